@@ -1,0 +1,35 @@
+#include "arch/arch.h"
+
+/* Of two whose uname prefixes overlap, the longer comes first. */
+static const struct pd_arch *const architectures[] = {
+	&pd_arch_x86_64, &pd_arch_i386,	     &pd_arch_aarch64, &pd_arch_arm,
+	&pd_arch_ppc64,	 &pd_arch_ppc,	     &pd_arch_s390,    &pd_arch_riscv,
+	&pd_arch_mips,	 &pd_arch_loongarch, &pd_arch_sparc64, &pd_arch_sparc,
+};
+
+const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine)
+{
+	for (size_t i = 0; i < PD_COUNT(architectures); i++)
+		if (architectures[i]->elf_machine == elf_machine)
+			return architectures[i];
+	return NULL;
+}
+
+const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
+{
+	for (size_t i = 0; capture->arch && i < PD_COUNT(architectures); i++)
+		for (const char *const *prefix = architectures[i]->uname_prefixes; *prefix;
+		     prefix++)
+			if (pd_starts_with(capture->arch->text, *prefix))
+				return architectures[i];
+	return pd_arch_of_elf_machine(capture->elf_machine);
+}
+
+struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number)
+{
+	const char *name = arch && arch->register_names ? arch->register_names : "";
+
+	for (; number && *name; name++)
+		number -= *name == ' ';
+	return (struct pd_span){ (const u8 *)name, strcspn(name, " -") };
+}

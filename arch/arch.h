@@ -1,0 +1,38 @@
+/*
+ * What differs between architectures. The table is chosen from the capture or from an ELF file,
+ * never from the host. To add one: write its file here, and list it in arch.c.
+ */
+#pragma once
+
+#include "arch/instructions.h"
+#include "format/model/capture.h"
+
+struct pd_plt_layout {
+	u8 header_size, entry_size; /* both 0 if its PLT holds no code */
+	u32 jump_slot, irelative;   /* the relocation types that have an entry */
+};
+
+struct pd_arch {
+	const char *name;
+	const char *uname_prefixes[4];
+	u16 elf_machine;
+	u16 compat_elf_machine; /* of the 32-bit programs that it also runs, or 0 */
+	/* In the order of perf's register numbers, separated by spaces; "-" skips a number. */
+	const char *register_names;
+	size_t (*instruction_size)(struct pd_code code);
+	struct pd_plt_layout plt;
+	bool has_mapping_symbols; /* "$x", "$d" and the like mark kinds of bytes, not functions */
+	bool has_thumb_bit;	  /* bit 0 of a function's address is an instruction set */
+	bool has_descriptors;	  /* a function's symbol may point at a descriptor in .opd */
+};
+
+extern const struct pd_arch pd_arch_x86_64, pd_arch_i386, pd_arch_aarch64, pd_arch_arm,
+	pd_arch_ppc64, pd_arch_ppc, pd_arch_s390, pd_arch_riscv, pd_arch_mips, pd_arch_loongarch,
+	pd_arch_sparc64, pd_arch_sparc;
+
+/* These return NULL for an architecture that we do not know. */
+const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture);
+const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine);
+
+/* Empty if @arch is NULL or has no name for the register. */
+struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number);

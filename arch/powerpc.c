@@ -1,0 +1,26 @@
+#include "arch/arch.h"
+
+#include <elf.h>
+
+static const char registers[] =
+	"r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 r16 r17 r18 r19 r20 r21 r22 r23 r24 "
+	"r25 r26 r27 r28 r29 r30 r31 nip msr orig_r3 ctr link xer ccr softe trap dar dsisr sier "
+	"mmcra mmcr0 mmcr1 mmcr2 mmcr3 sier2 sier3 pmc1 pmc2 pmc3 pmc4 pmc5 pmc6 sdar siar";
+
+const struct pd_arch pd_arch_ppc64 = {
+	.name = "ppc64",
+	.uname_prefixes = { "ppc64", "powerpc64" },
+	.elf_machine = EM_PPC64,
+	.instruction_size = pd_instruction_size_powerpc,
+	.compat_elf_machine = EM_PPC,
+	.register_names = registers,
+	.has_descriptors = true,
+};
+
+const struct pd_arch pd_arch_ppc = {
+	.name = "ppc",
+	.uname_prefixes = { "ppc", "powerpc" },
+	.elf_machine = EM_PPC,
+	.instruction_size = pd_instruction_size_powerpc,
+	.register_names = registers,
+};

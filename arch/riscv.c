@@ -1,0 +1,15 @@
+#include "arch/arch.h"
+
+#include <elf.h>
+
+const struct pd_arch pd_arch_riscv = {
+	.name = "riscv",
+	.uname_prefixes = { "riscv" },
+	.elf_machine = EM_RISCV,
+	.instruction_size = pd_instruction_size_riscv,
+	.register_names =
+		"pc ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 "
+		"s9 s10 s11 t3 t4 t5 t6",
+	.plt = { 32, 16, R_RISCV_JUMP_SLOT, R_RISCV_IRELATIVE },
+	.has_mapping_symbols = true,
+};

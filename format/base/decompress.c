@@ -1,0 +1,121 @@
+#include "format/base/decompress.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+
+struct pd_decompressor {
+	ZSTD_DCtx *zstd; /* NULL for gzip */
+	z_stream gzip;
+	const char *fault;
+	bool finished;
+	struct pd_error *error;
+};
+
+enum pd_compression pd_compression_of(struct pd_span first_bytes)
+{
+	if (pd_span_starts_with(first_bytes, "\x1f\x8b"))
+		return PD_GZIP;
+	/* The second magic is the skippable frame that pzstd starts with. */
+	if (pd_span_starts_with(first_bytes, "\x28\xb5\x2f\xfd") ||
+	    pd_span_starts_with(first_bytes, "\x50\x2a\x4d\x18"))
+		return PD_ZSTD;
+	return PD_UNCOMPRESSED;
+}
+
+const char *pd_compression_name(enum pd_compression compression)
+{
+	return compression == PD_GZIP ? "gzip" : compression == PD_ZSTD ? "zstd" : "none";
+}
+
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_error *error)
+{
+	struct pd_decompressor *decompressor = pd_new(struct pd_decompressor, error);
+
+	if (!decompressor)
+		return NULL;
+	decompressor->error = error;
+	if (compression == PD_ZSTD)
+		decompressor->zstd = ZSTD_createDCtx();
+	if (decompressor->zstd ||
+	    (compression == PD_GZIP && inflateInit2(&decompressor->gzip, GZIP_WINDOW_BITS) == Z_OK))
+		return decompressor;
+	free(decompressor);
+	pd_no_memory(error);
+	return NULL;
+}
+
+void pd_decompressor_free(struct pd_decompressor *decompressor)
+{
+	if (!decompressor)
+		return;
+	if (decompressor->zstd)
+		ZSTD_freeDCtx(decompressor->zstd);
+	else
+		inflateEnd(&decompressor->gzip);
+	free(decompressor);
+}
+
+static void step_zstd(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	size_t result = ZSTD_decompressStream(decompressor->zstd, out, in);
+
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		pd_no_memory(decompressor->error);
+	else if (ZSTD_isError(result))
+		decompressor->fault = ZSTD_getErrorName(result);
+	if (in->pos || out->pos)
+		decompressor->finished = result == 0;
+}
+
+static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	z_stream *gzip = &decompressor->gzip;
+
+	if (decompressor->finished && !in->size)
+		return;
+	if (decompressor->finished)
+		inflateReset(gzip); /* another member follows */
+	gzip->next_in = in->src;
+	gzip->avail_in = (uInt)in->size;
+	gzip->next_out = out->dst;
+	gzip->avail_out = (uInt)out->size;
+	int result = inflate(gzip, Z_NO_FLUSH);
+
+	in->pos = in->size - gzip->avail_in;
+	out->pos = out->size - gzip->avail_out;
+	decompressor->finished = result == Z_STREAM_END;
+	if (result == Z_MEM_ERROR)
+		pd_no_memory(decompressor->error);
+	else if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+		decompressor->fault = gzip->msg ? gzip->msg : "invalid data";
+}
+
+bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
+		   struct pd_buffer *output, size_t room)
+{
+	ZSTD_inBuffer in = { input->data, input->size, 0 };
+	ZSTD_outBuffer out = { pd_buffer_extend(output, room, decompressor->error), room, 0 };
+
+	if (!out.dst)
+		return false;
+	if (!decompressor->fault)
+		(decompressor->zstd ? step_zstd : step_gzip)(decompressor, &in, &out);
+	if (in.pos)
+		*input = pd_span_after(*input, in.pos);
+	output->count -= room - out.pos;
+	return !decompressor->fault && !pd_failed(decompressor->error);
+}
+
+const char *pd_decompressor_fault(const struct pd_decompressor *decompressor)
+{
+	return decompressor->fault;
+}
+
+bool pd_decompressor_finished(const struct pd_decompressor *decompressor)
+{
+	return decompressor->finished;
+}

@@ -1,0 +1,30 @@
+/* Streaming decompression, the same for gzip and zstd. */
+#pragma once
+
+#include "format/base/memory.h"
+
+enum pd_compression {
+	PD_UNCOMPRESSED,
+	PD_GZIP,
+	PD_ZSTD,
+};
+
+struct pd_decompressor;
+
+enum pd_compression pd_compression_of(struct pd_span first_bytes);
+const char *pd_compression_name(enum pd_compression compression);
+
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression,
+					    struct pd_error *error);
+void pd_decompressor_free(struct pd_decompressor *decompressor);
+
+/*
+ * Consumes some of @input and appends at most @room bytes to @output. Once the input is used up,
+ * call it until nothing more is appended. False means a failure or a corrupt stream.
+ */
+bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
+		   struct pd_buffer *output, size_t room);
+/* What is wrong with the stream, or NULL. */
+const char *pd_decompressor_fault(const struct pd_decompressor *decompressor);
+/* Whether the input so far ends where a stream may end. */
+bool pd_decompressor_finished(const struct pd_decompressor *decompressor);

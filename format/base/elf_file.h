@@ -1,0 +1,23 @@
+/* Opening an ELF file, and reading build ids. */
+#pragma once
+
+#include "format/layout/build_id.h"
+
+#include <gelf.h>
+
+struct pd_elf_file {
+	int fd;
+	Elf *elf; /* NULL if it is not open */
+	GElf_Ehdr header;
+	struct pd_build_id build_id;
+};
+
+/* False if @path is no regular ELF file, which is a failure only if memory ran out. */
+bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error);
+/* Does nothing to a zeroed or closed file. */
+void pd_elf_close(struct pd_elf_file *file);
+/* The first section of that name, or NULL. */
+Elf_Scn *pd_elf_section(const struct pd_elf_file *file, const char *name, GElf_Shdr *header);
+
+/* From a file of bare notes, as sysfs has for the running kernel and its modules. */
+struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error);

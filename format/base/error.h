@@ -1,0 +1,42 @@
+/*
+ * Errors are values. A function that fails describes the cause in the job's pd_error and returns
+ * false or NULL. The first failure stays, so where NULL also means "none", pd_failed() tells the
+ * two apart, and a loop may check once per turn.
+ */
+#pragma once
+
+#include "format/base/types.h"
+
+enum pd_failure {
+	PD_NO_FAILURE,
+	PD_BAD_USAGE,
+	PD_BAD_INPUT,
+	PD_SYSTEM_FAILURE,
+	PD_NO_MEMORY,
+	PD_OUTPUT_CLOSED, /* the reader of our pipe has had enough */
+};
+
+struct pd_error {
+	enum pd_failure failure;
+	char message[1024];
+};
+
+static inline bool pd_failed(const struct pd_error *error)
+{
+	return error->failure != PD_NO_FAILURE;
+}
+
+void pd_error_set(struct pd_error *error, enum pd_failure failure, const char *format, ...)
+	PD_PRINTF(3);
+/* Ends the message with the text for errno. */
+void pd_error_set_errno(struct pd_error *error, const char *format, ...) PD_PRINTF(2);
+
+/* These are false, for `return pd_fail(...)`. */
+#define pd_fail(...) (pd_error_set(__VA_ARGS__), pd_false())
+#define pd_fail_errno(...) (pd_error_set_errno(__VA_ARGS__), pd_false())
+#define pd_no_memory(error) pd_fail(error, PD_NO_MEMORY, "out of memory")
+
+static inline bool pd_false(void)
+{
+	return false;
+}

@@ -1,0 +1,93 @@
+#include "format/base/files.h"
+
+#include "format/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void pd_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+bool pd_write_all(int fd, struct pd_span bytes)
+{
+	while (bytes.size) {
+		ssize_t written = write(fd, bytes.data, bytes.size);
+
+		if (written < 0 && errno != EINTR)
+			return false;
+		bytes = pd_span_after(bytes, written < 0 ? 0 : (size_t)written);
+	}
+	return true;
+}
+
+bool pd_read_all_at(int fd, void *bytes, size_t size, u64 offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = pread(fd, (u8 *)bytes + done, size - done, (off_t)(offset + done));
+
+		if (got == 0)
+			errno = ENODATA;
+		if (got <= 0 && errno != EINTR)
+			return false;
+		done += got < 0 ? 0 : (size_t)got;
+	}
+	return true;
+}
+
+static const char *scratch_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
+static bool scratch_failed(const char *action, struct pd_error *error)
+{
+	return pd_fail_errno(error,
+			     "cannot %s a temporary file in %s (TMPDIR picks another folder)",
+			     action, scratch_folder());
+}
+
+int pd_open_scratch(struct pd_error *error)
+{
+	PD_AUTO_FREE char *path = pd_format(error, "%s/pdconv-XXXXXX", scratch_folder());
+
+	if (!path)
+		return -1;
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		scratch_failed("create", error);
+	else
+		unlink(path);
+	return fd;
+}
+
+bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_error *error)
+{
+	return pd_write_all(fd, bytes) || scratch_failed("write", error);
+}
+
+bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_error *error)
+{
+	return pd_read_all_at(fd, bytes, size, offset) || scratch_failed("read", error);
+}
+
+int pd_open_regular(const char *path, struct pd_error *error)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return -1;
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE))
+		pd_fail_errno(error, "cannot open %s", path);
+	return fd;
+}

@@ -1,0 +1,80 @@
+#include "format/base/hash.h"
+
+#include "format/base/memory.h"
+
+u64 pd_hash_bytes(struct pd_span bytes)
+{
+	u64 hash = bytes.size;
+
+	for (size_t at = 0; at < bytes.size; at += sizeof(u64)) {
+		u64 word = 0;
+
+		memcpy(&word, bytes.data + at, PD_MIN(sizeof(word), bytes.size - at));
+		hash = pd_hash_words(hash, word);
+	}
+	return hash;
+}
+
+/* The entry that has the key, or the unused one where it belongs. */
+static struct pd_hash_entry *probe(const struct pd_hash *hash, u64 key, u64 subkey)
+{
+	for (size_t index = pd_hash_words(key, subkey);; index++) {
+		struct pd_hash_entry *entry = &hash->entries[index & (hash->capacity - 1)];
+
+		if (!entry->used || (entry->key == key && entry->subkey == subkey))
+			return entry;
+	}
+}
+
+static bool grow(struct pd_hash *hash, struct pd_error *error)
+{
+	struct pd_hash grown = { .count = hash->count, .capacity = PD_MAX(hash->capacity * 2, 16) };
+
+	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), error);
+	if (!grown.entries)
+		return false;
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(hash, entry));)
+		*probe(&grown, entry->key, entry->subkey) = *entry;
+	free(hash->entries);
+	*hash = grown;
+	return true;
+}
+
+struct pd_hash_entry *pd_hash_find(const struct pd_hash *hash, u64 key, u64 subkey)
+{
+	if (!hash->count)
+		return NULL;
+	struct pd_hash_entry *entry = probe(hash, key, subkey);
+
+	return entry->used ? entry : NULL;
+}
+
+struct pd_hash_entry *pd_hash_add(struct pd_hash *hash, u64 key, u64 subkey, struct pd_error *error)
+{
+	if (hash->count >= hash->capacity / 4 * 3 && !grow(hash, error))
+		return NULL;
+	struct pd_hash_entry *entry = probe(hash, key, subkey);
+
+	if (!entry->used) {
+		entry->key = key;
+		entry->subkey = subkey;
+		entry->used = true;
+		hash->count++;
+	}
+	return entry;
+}
+
+struct pd_hash_entry *pd_hash_next(const struct pd_hash *hash, struct pd_hash_entry *previous)
+{
+	for (size_t i = previous ? (size_t)(previous - hash->entries) + 1 : 0; i < hash->capacity;
+	     i++)
+		if (hash->entries[i].used)
+			return &hash->entries[i];
+	return NULL;
+}
+
+void pd_hash_free(struct pd_hash *hash)
+{
+	free(hash->entries);
+	*hash = (struct pd_hash){ 0 };
+}

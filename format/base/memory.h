@@ -1,0 +1,99 @@
+/* Allocation that reports its failure, and the growable arrays built on it. */
+#pragma once
+
+#include "format/base/error.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+/* Zeroed memory for @count items. */
+void *pd_alloc(size_t count, size_t size, struct pd_error *error);
+#define pd_new(type, error) ((type *)pd_alloc(1, sizeof(type), error))
+
+/* A formatted string for the caller to free. */
+char *pd_format(struct pd_error *error, const char *format, ...) PD_PRINTF(2);
+char *pd_vformat(struct pd_error *error, const char *format, va_list arguments)
+	__attribute__((format(printf, 2, 0)));
+
+static inline void pd_free_pointer(void *pointer_address)
+{
+	void *pointer;
+
+	memcpy(&pointer, pointer_address, sizeof(pointer));
+	free(pointer);
+}
+#define PD_AUTO_FREE PD_SCOPED(pd_free_pointer)
+
+/* A growable array. It starts zeroed and ends with free(vector.items). */
+#define PD_VECTOR(type)                                                                            \
+	struct {                                                                                   \
+		typeof(type) *items;                                                               \
+		size_t count, capacity;                                                            \
+	}
+
+/* Returns the moved array, or @items with *@capacity unchanged if memory ran out. */
+void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size, struct pd_error *error);
+
+/* Makes room for @wanted items in all. */
+#define pd_reserve(vector, wanted, error)                                                          \
+	((wanted) <= (vector)->capacity ||                                                         \
+	 ((vector)->items = pd_grow((vector)->items, &(vector)->capacity, wanted,                  \
+				    sizeof(*(vector)->items), error),                              \
+	  (wanted) <= (vector)->capacity))
+
+#define pd_push(vector, item, error)                                                               \
+	(pd_reserve(vector, (vector)->count + 1, error) &&                                         \
+	 ((vector)->items[(vector)->count] = (item), (vector)->count++, true))
+
+/* Declares @item and points it at each element in turn. */
+#define pd_for_each(item, vector)                                                                  \
+	for (typeof((vector)->items[0]) *item = (vector)->items;                                   \
+	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+/* Growable bytes. */
+struct pd_buffer {
+	u8 *items;
+	size_t count, capacity;
+};
+
+/* Lengthens the buffer by @size bytes and returns them, for the caller to fill. */
+static inline u8 *pd_buffer_extend(struct pd_buffer *buffer, size_t size, struct pd_error *error)
+{
+	size_t wanted = size < SIZE_MAX - buffer->count ? buffer->count + size + 1 : SIZE_MAX;
+
+	if (!pd_reserve(buffer, wanted, error))
+		return NULL;
+	buffer->count += size;
+	return buffer->items + buffer->count - size;
+}
+
+bool pd_buffer_append(struct pd_buffer *buffer, struct pd_span bytes, struct pd_error *error);
+bool pd_buffer_append_zeros(struct pd_buffer *buffer, size_t size, struct pd_error *error);
+/* Drops the first @size bytes. */
+void pd_buffer_shift(struct pd_buffer *buffer, size_t size);
+void pd_buffer_free(struct pd_buffer *buffer);
+
+/* The contents as a C string; a buffer always keeps a spare byte for the NUL. */
+static inline const char *pd_buffer_text(struct pd_buffer *buffer)
+{
+	if (!buffer->items)
+		return "";
+	buffer->items[buffer->count] = 0;
+	return (const char *)buffer->items;
+}
+
+static inline struct pd_span pd_buffer_span(const struct pd_buffer *buffer)
+{
+	return buffer->items ? (struct pd_span){ buffer->items, buffer->count } : pd_span_of("");
+}
+
+/* Many small objects that never move and are freed together. It starts zeroed. */
+struct pd_arena {
+	struct pd_arena_block *newest;
+	size_t unused;
+};
+
+/* Zeroed, and aligned for any word. */
+void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_error *error);
+void pd_arena_free(struct pd_arena *arena);
+#define pd_arena_new(arena, type, error) ((type *)pd_arena_alloc(arena, sizeof(type), error))

@@ -1,0 +1,51 @@
+#include "format/base/names.h"
+
+static struct pd_name *store(struct pd_names *names, struct pd_span text, struct pd_error *error)
+{
+	struct pd_name *name =
+		pd_arena_alloc(&names->storage, sizeof(*name) + text.size + 1, error);
+
+	if (!name)
+		return NULL;
+	name->id = (u32)names->by_text.count - 1;
+	name->length = (u32)text.size;
+	if (text.size)
+		memcpy(name->text, text.data, text.size);
+	return name;
+}
+
+const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_error *error)
+{
+	u64 hash = pd_hash_bytes(text);
+
+	for (u64 collisions = 0;; collisions++) {
+		struct pd_hash_entry *entry = pd_hash_add(&names->by_text, hash, collisions, error);
+
+		if (!entry)
+			return NULL;
+		const struct pd_name *name = entry->pointer;
+
+		if (!name)
+			return entry->pointer = store(names, text, error);
+		if (name->length == text.size &&
+		    (!text.size || !memcmp(name->text, text.data, text.size)))
+			return name;
+	}
+}
+
+const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_error *error,
+				       const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	PD_AUTO_FREE char *text = pd_vformat(error, format, arguments);
+	va_end(arguments);
+	return text ? pd_intern(names, pd_span_of(text), error) : NULL;
+}
+
+void pd_names_free(struct pd_names *names)
+{
+	pd_hash_free(&names->by_text);
+	pd_arena_free(&names->storage);
+}

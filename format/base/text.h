@@ -1,0 +1,16 @@
+/* Making the arbitrary bytes of a name fit to show. */
+#pragma once
+
+#include "format/base/memory.h"
+
+/* Appends @bytes as valid UTF-8, with U+FFFD for whatever is not. */
+bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error);
+
+/* Likewise, with '?' for each character that could steer a terminal or break a line. */
+bool pd_append_printable(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error);
+
+/* "" or "s", to follow a noun. */
+static inline const char *pd_plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}

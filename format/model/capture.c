@@ -1,0 +1,291 @@
+#include "format/model/capture.h"
+
+#include "format/layout/binary.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#define NOTE_SIZE 900
+#define MAX_DAMAGE_NOTES 20
+
+struct pd_capture *pd_capture_new(const char *name, struct pd_error *error)
+{
+	struct pd_capture *capture = pd_new(struct pd_capture, error);
+
+	if (!capture)
+		return NULL;
+	capture->error = error;
+	capture->name = name;
+	capture->long_size = 8;
+	capture->totals.first_time = capture->totals.last_time = PD_NO_TIME;
+	return capture;
+}
+
+void pd_capture_free(struct pd_capture *capture)
+{
+	if (!capture)
+		return;
+	pd_for_each(event, &capture->events) {
+		free((*event)->ids.items);
+		for (int group = 0; group < PD_MEMBER_GROUP_COUNT; group++)
+			free((*event)->members[group].items);
+	}
+	pd_for_each(feature, &capture->features)
+		pd_buffer_free(&feature->bytes);
+	free(capture->events.items);
+	free(capture->features.items);
+	free(capture->build_ids.items);
+	free(capture->objects.items);
+	free(capture->notes.items);
+	pd_hash_free(&capture->events_by_id);
+	pd_hash_free(&capture->build_ids_by_path);
+	pd_hash_free(&capture->totals.other_records);
+	pd_names_free(&capture->names);
+	pd_arena_free(&capture->arena);
+	free(capture);
+}
+
+static void add_note(struct pd_capture *capture, struct pd_note note)
+{
+	pd_for_each(earlier, &capture->notes)
+		if (earlier->text == note.text)
+			return;
+	if (note.text)
+		(void)pd_push(&capture->notes, note, capture->error);
+}
+
+#define FORMAT_NOTE(text, format)                                                                  \
+	do {                                                                                       \
+		va_list arguments;                                                                 \
+		va_start(arguments, format);                                                       \
+		vsnprintf(text, sizeof(text), format, arguments);                                  \
+		va_end(arguments);                                                                 \
+	} while (0)
+
+void pd_capture_warn(struct pd_capture *capture, const char *format, ...)
+{
+	char text[NOTE_SIZE];
+
+	FORMAT_NOTE(text, format);
+	add_note(capture,
+		 (struct pd_note){ pd_capture_format(capture, "%s", text), PD_NO_OFFSET, false });
+}
+
+void pd_capture_damage(struct pd_capture *capture, u64 offset, const char *format, ...)
+{
+	struct pd_note note = { .offset = offset, .is_damage = true };
+	char text[NOTE_SIZE];
+
+	FORMAT_NOTE(text, format);
+	if (capture->damaged && capture->notes.count >= MAX_DAMAGE_NOTES)
+		note.text = pd_capture_format(capture, "there is more damage than is listed");
+	else if (offset == PD_NO_OFFSET)
+		note.text = pd_capture_format(capture, "%s", text);
+	else
+		note.text = pd_capture_format(capture, "at byte %" PRIu64 ": %s", offset, text);
+	capture->damaged = true;
+	add_note(capture, note);
+}
+
+bool pd_capture_refuse(struct pd_capture *capture, const char *format, ...)
+{
+	char text[NOTE_SIZE];
+
+	FORMAT_NOTE(text, format);
+	return pd_fail(capture->error, PD_BAD_INPUT, "%s: %s", capture->name, text);
+}
+
+/* The attr's newer fields point into the input, which will move on. */
+static bool keep_newer_fields(struct pd_capture *capture, struct pd_span *fields)
+{
+	const struct pd_name *copy = pd_capture_intern(capture, *fields);
+
+	if (copy)
+		*fields = pd_name_span(copy);
+	return copy;
+}
+
+struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct pd_attr *attr)
+{
+	if (capture->events.count == PD_MAX_EVENTS) {
+		pd_capture_refuse(capture, "it has more events than the limit of %d",
+				  PD_MAX_EVENTS);
+		return NULL;
+	}
+	struct pd_event *event = pd_arena_new(&capture->arena, struct pd_event, capture->error);
+
+	if (!event)
+		return NULL;
+	event->index = (u32)capture->events.count;
+	event->attr = *attr;
+	event->name = pd_name_of_config(attr, &capture->names, capture->error);
+	pd_event_plan(event);
+	if (attr->sample_type & ~(u64)PD_SAMPLE_KNOWN)
+		pd_capture_warn(
+			capture,
+			"its samples have fields newer than this pdconv, which were skipped");
+	if (!event->name || !keep_newer_fields(capture, &event->attr.newer_fields) ||
+	    !pd_push(&capture->events, event, capture->error))
+		return NULL;
+	return event;
+}
+
+bool pd_capture_add_event_id(struct pd_capture *capture, struct pd_event *event, u64 id)
+{
+	return pd_capture_event(capture, id) == event ||
+	       (pd_push(&event->ids, id, capture->error) &&
+		pd_hash_put(&capture->events_by_id, id, 0, event, capture->error));
+}
+
+void pd_capture_name_event(struct pd_capture *capture, struct pd_event *event, struct pd_span name,
+			   enum pd_name_origin origin)
+{
+	const struct pd_name *interned = pd_capture_intern(capture, name);
+
+	if (!interned || !name.size || origin < event->name_origin)
+		return;
+	event->name = interned;
+	event->name_origin = origin;
+}
+
+u64 pd_capture_sample_types(const struct pd_capture *capture)
+{
+	u64 types = 0;
+
+	pd_for_each(event, &capture->events)
+		types |= (*event)->attr.sample_type;
+	return types;
+}
+
+struct pd_feature *pd_capture_feature(const struct pd_capture *capture, u32 id)
+{
+	pd_for_each(feature, &capture->features)
+		if (feature->id == id)
+			return feature;
+	return NULL;
+}
+
+static struct pd_feature *insert_feature(struct pd_capture *capture, u32 id)
+{
+	if (!pd_reserve(&capture->features, capture->features.count + 1, capture->error))
+		return NULL;
+	struct pd_feature *feature = capture->features.items + capture->features.count++;
+
+	for (; feature > capture->features.items && feature[-1].id > id; feature--)
+		*feature = feature[-1];
+	*feature = (struct pd_feature){ .id = id };
+	return feature;
+}
+
+bool pd_capture_set_feature(struct pd_capture *capture, u32 id, struct pd_buffer *bytes)
+{
+	struct pd_feature *feature = pd_capture_feature(capture, id);
+
+	if (!feature)
+		feature = insert_feature(capture, id);
+	pd_buffer_free(feature ? &feature->bytes : bytes);
+	if (feature)
+		*feature = (struct pd_feature){ id, *bytes, !pd_feature_layout(id) };
+	*bytes = (struct pd_buffer){ 0 };
+	return feature;
+}
+
+bool pd_capture_walk_feature(const struct pd_capture *capture, const struct pd_feature *feature,
+			     struct pd_walk *walk, struct pd_feature_fields *fields)
+{
+	struct pd_binary_source source =
+		pd_binary_source(pd_buffer_span(&feature->bytes), capture->order);
+
+	source.long_size = capture->long_size;
+	*fields = (struct pd_feature_fields){ .cpus_available = capture->cpus_available };
+	walk->source = &source.end;
+	pd_describe_feature(walk, feature->id, fields);
+	walk->source = NULL;
+	return !walk->misfit;
+}
+
+static bool is_guest(enum pd_cpumode cpumode)
+{
+	return cpumode == PD_CPUMODE_GUEST_KERNEL || cpumode == PD_CPUMODE_GUEST_USER;
+}
+
+bool pd_capture_add_build_id(struct pd_capture *capture, const struct pd_build_id_entry *entry)
+{
+	static const struct pd_build_id zeros = { .size = PD_BUILD_ID_MAX };
+	struct pd_recorded_build_id recorded = {
+		pd_capture_intern(capture, entry->path),
+		entry->id,
+		pd_cpumode_of(entry->misc),
+		entry->pid,
+	};
+
+	if (!recorded.path || !entry->id.size || pd_build_ids_match(&entry->id, &zeros))
+		return recorded.path;
+	struct pd_hash_entry *known = pd_hash_add(&capture->build_ids_by_path, recorded.path->id,
+						  is_guest(recorded.cpumode), capture->error);
+
+	if (!known)
+		return false;
+	if (known->number &&
+	    pd_build_ids_match(&capture->build_ids.items[known->number - 1].id, &entry->id))
+		return true;
+	if (!pd_push(&capture->build_ids, recorded, capture->error))
+		return false;
+	known->number = capture->build_ids.count;
+	return true;
+}
+
+const struct pd_recorded_build_id *pd_capture_build_id(const struct pd_capture *capture,
+						       const struct pd_name *path, bool in_guest)
+{
+	const struct pd_hash_entry *known =
+		pd_hash_find(&capture->build_ids_by_path, path->id, in_guest);
+
+	return known && known->number ? &capture->build_ids.items[known->number - 1] : NULL;
+}
+
+static int compare_record_types(const void *first_count, const void *second_count)
+{
+	const struct pd_record_count *first = first_count, *second = second_count;
+
+	return first->type != second->type ? PD_COMPARE(first->type, second->type)
+					   : strcmp(first->name, second->name);
+}
+
+struct pd_record_count *pd_capture_record_counts(const struct pd_capture *capture, size_t *count)
+{
+	const struct pd_hash *others = &capture->totals.other_records;
+	struct pd_record_count *counts =
+		pd_alloc(others->count + 1, sizeof(*counts), capture->error);
+
+	*count = 0;
+	if (!counts)
+		return NULL;
+	counts[(*count)++] = (struct pd_record_count){ PD_RECORD_SAMPLE, "sample",
+						       capture->totals.sample_records };
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(others, entry));) {
+		struct pd_record_count *next = &counts[(*count)++];
+
+		*next = (struct pd_record_count){ (u32)entry->key, "", entry->number };
+		if (entry->subkey)
+			snprintf(next->name, sizeof(next->name), "unknown_%" PRIu32, next->type);
+		else
+			snprintf(next->name, sizeof(next->name), "%s",
+				 pd_record_layout(next->type)->name);
+	}
+	qsort(counts, *count, sizeof(*counts), compare_record_types);
+	return counts;
+}
+
+bool pd_capture_date(const struct pd_capture *capture, char text[PD_DATE_SIZE])
+{
+	time_t seconds = (time_t)((capture->start_date ? capture->start_date : capture->file_date) /
+				  PD_NS_PER_SECOND);
+	struct tm date;
+
+	return (capture->start_date || (capture->file_date && !capture->from_stdin)) &&
+	       gmtime_r(&seconds, &date) &&
+	       strftime(text, PD_DATE_SIZE, "%Y-%m-%dT%H:%M:%SZ", &date);
+}

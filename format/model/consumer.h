@@ -1,0 +1,25 @@
+/* Whatever takes a capture's samples or records: a writer or an analyzer. */
+#pragma once
+
+#include "format/model/sample.h"
+
+/* Embed this first in your own state. Any hook but @close may be NULL; false means a failure. */
+struct pd_consumer {
+	unsigned parts; /* of enum pd_sample_part; @begin may still set it */
+	/* Called just before the first sample, or at the end: only then is a pipe's header known.
+	 */
+	bool (*begin)(struct pd_consumer *self);
+	/* Every sound record but samples, in time order and unfiltered. Some come before @begin. */
+	bool (*record)(struct pd_consumer *self, const struct pd_record *record);
+	/* Every sample that passes the filters. */
+	bool (*sample)(struct pd_consumer *self, const struct pd_sample *sample);
+	/* The capture's totals and warnings are complete by now. */
+	bool (*finish)(struct pd_consumer *self);
+	void (*close)(struct pd_consumer *self);
+};
+
+static inline void pd_consumer_close(struct pd_consumer *consumer)
+{
+	if (consumer)
+		consumer->close(consumer);
+}

@@ -1,0 +1,53 @@
+/* An event: one thing that was counted or sampled, on any number of CPUs and threads. */
+#pragma once
+
+#include "format/base/names.h"
+#include "format/layout/sample.h"
+
+/* Where an event's name came from; a later one overrules an earlier one. */
+enum pd_name_origin {
+	PD_NAMED_BY_CONFIG,
+	PD_NAMED_BY_TYPE_TABLE,
+	PD_NAMED_BY_TRACEPOINT_FORMAT,
+	PD_NAMED_BY_RECORDER,
+};
+
+/* The parts of a sample whose members differ from event to event. */
+enum pd_member_group {
+	PD_TRACEPOINT_FIELDS,
+	PD_USER_REGISTERS,
+	PD_INTERRUPT_REGISTERS,
+	PD_MEMBER_GROUP_COUNT,
+};
+
+struct pd_event {
+	u32 index;
+	struct pd_attr attr;
+	PD_VECTOR(u64) ids;
+	const struct pd_name *name;
+	enum pd_name_origin name_origin;
+	const struct pd_name *unit;    /* or NULL */
+	double scale;		       /* of its counts to that unit; 0 if not given */
+	const struct pd_event *leader; /* of its group, or NULL */
+
+	struct pd_sample_layout layout;
+	/* Byte positions, or -1. In a sample they count from the start, else back from the end. */
+	int sample_id_at, sample_time_at, trailer_id_at;
+	size_t trailer_size;
+
+	/* Set by the analysis. */
+	PD_VECTOR(const struct pd_name *) members[PD_MEMBER_GROUP_COUNT];
+	u64 samples, total_period; /* of those that passed the filters */
+};
+
+/* Works out the layout and positions from the attr. */
+void pd_event_plan(struct pd_event *event);
+/* perf's name for what @attr configures. */
+const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
+					struct pd_error *error);
+
+/* Whether its samples carry counter values that each stand for a sample of their own event. */
+static inline bool pd_event_samples_counters(const struct pd_event *event)
+{
+	return (event->attr.sample_type & PD_SAMPLE_READ) && (event->attr.read_format & PD_READ_ID);
+}

@@ -1,0 +1,58 @@
+/* A sample in its context: what analyzers and writers work on. It lasts until the next one. */
+#pragma once
+
+#include "format/model/capture.h"
+#include "format/model/data_src.h"
+#include "format/model/value.h"
+
+struct pd_branch {
+	struct pd_frame from, to;
+	struct pd_raw_branch raw;
+};
+
+/* The parts that cost time to work out. A consumer asks for those that it reads. */
+enum pd_sample_part {
+	PD_PART_SYMBOL = 1 << 0, /* of the sampled address; its object is always known */
+	PD_PART_CALLCHAIN = 1 << 1,
+	PD_PART_BRANCHES = 1 << 2,
+	PD_PART_DATA_ADDRESS = 1 << 3,
+	PD_PART_MEMBERS = 1 << 4,
+	PD_ALL_PARTS = (1 << 5) - 1,
+};
+
+struct pd_sample {
+	const struct pd_capture *capture;
+	struct pd_raw_sample raw;
+	const struct pd_event *sampled_event; /* whose record it is */
+	u64 recorded;			      /* that event's sample_type */
+	/* A group read gives one sample per member; only these four differ between them. */
+	struct pd_event *event;
+	u64 period; /* 1 if it is not known */
+	bool has_period;
+	size_t counter_index;
+
+	const struct pd_name *comm;    /* or NULL */
+	const struct pd_name *cpumode; /* the name of frame.cpumode */
+	const struct pd_name *cgroup;  /* its path, or NULL */
+	struct pd_frame frame;
+	const struct pd_frame *callchain; /* leaf first; at least the sampled address */
+	size_t depth;
+	const struct pd_branch *branches; /* newest first */
+	size_t branch_count;
+	struct pd_frame data;		       /* where raw.addr lies */
+	const struct pd_memory_access *access; /* or NULL */
+	/* Values for the names in sampled_event->members[], or NULL. */
+	const struct pd_value *members[PD_MEMBER_GROUP_COUNT];
+};
+
+/* The access latency, without the other parts of a weight struct. */
+static inline u64 pd_sample_weight(const struct pd_sample *sample)
+{
+	return sample->recorded & PD_SAMPLE_WEIGHT_STRUCT ? (u32)sample->raw.weight
+							  : sample->raw.weight;
+}
+
+/* NULL where the hardware did not say. */
+const char *pd_branch_type_name(const struct pd_raw_branch *branch);
+const char *pd_branch_speculation_name(const struct pd_raw_branch *branch);
+const char *pd_branch_privilege_name(const struct pd_raw_branch *branch);

@@ -1,0 +1,82 @@
+/* One typed value: a field of a sample, or a cell of a table. */
+#pragma once
+
+#include "format/base/names.h"
+
+enum pd_value_kind {
+	PD_ABSENT,
+	PD_UNSIGNED,
+	PD_SIGNED,
+	PD_HEX,
+	PD_SECONDS, /* held in nanoseconds, as a signed number */
+	PD_REAL,
+	PD_BOOLEAN,
+	PD_NAME,
+	PD_TEXT,  /* like a name, but too passing to be worth interning */
+	PD_BYTES, /* shown as hexadecimal digits */
+	PD_LIST,  /* of numbers */
+};
+
+/* Small enough to be returned in registers. */
+struct pd_value {
+	enum pd_value_kind kind;
+	u32 size; /* of text, bytes or a list */
+	union {
+		u64 number;
+		s64 signed_number;
+		double real;
+		const struct pd_name *name;
+		const u8 *bytes;
+		const struct pd_value *elements;
+	};
+};
+
+#define PD_NO_VALUE ((struct pd_value){ .kind = PD_ABSENT })
+
+static inline struct pd_value pd_number(enum pd_value_kind kind, u64 number)
+{
+	return (struct pd_value){ .kind = kind, .number = number };
+}
+
+static inline struct pd_value pd_unsigned(u64 number)
+{
+	return pd_number(PD_UNSIGNED, number);
+}
+
+static inline struct pd_value pd_signed(s64 number)
+{
+	return pd_number(PD_SIGNED, (u64)number);
+}
+
+static inline struct pd_value pd_hex(u64 number)
+{
+	return pd_number(PD_HEX, number);
+}
+
+static inline struct pd_value pd_real(double real)
+{
+	return (struct pd_value){ .kind = PD_REAL, .real = real };
+}
+
+/* Absent for NULL. */
+static inline struct pd_value pd_name_value(const struct pd_name *name)
+{
+	return (struct pd_value){ .kind = name ? PD_NAME : PD_ABSENT, .name = name };
+}
+
+/* @kind is PD_TEXT or PD_BYTES. */
+static inline struct pd_value pd_span_value(enum pd_value_kind kind, struct pd_span span)
+{
+	return (struct pd_value){ .kind = kind, .size = (u32)span.size, .bytes = span.data };
+}
+
+/* The bytes of a name, a text or bytes. */
+static inline struct pd_span pd_value_span(struct pd_value value)
+{
+	return value.kind == PD_NAME ? pd_name_span(value.name)
+				     : (struct pd_span){ value.bytes, value.size };
+}
+
+/* Appends @value as plain text: not quoted, escaped or made valid. Lists are joined by spaces. */
+bool pd_append_value(struct pd_buffer *text, struct pd_value value, char decimal_point,
+		     struct pd_error *error);
