@@ -1,0 +1,94 @@
+/* A run: records in ascending time, held in memory or in a scratch file. */
+#pragma once
+
+#include "format/model/capture.h"
+
+/* What precedes each body in a run. Only this process ever reads it back. */
+struct pd_run_entry {
+	u64 time, offset;
+	u16 size, misc, event_index;
+	u8 type, order;
+};
+
+struct pd_run {
+	u64 time;     /* of the first record left */
+	u64 sequence; /* of two records with one time, that of the lower run came first */
+	struct pd_buffer bytes;
+	size_t next;
+	unsigned level; /* 0 in memory; otherwise how many merges made it */
+	int fd;
+	u64 file_size, file_next;
+};
+
+struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_error *error);
+void pd_run_free(struct pd_run *run);
+
+static inline bool pd_run_append(struct pd_run *run, const struct pd_record *record,
+				 struct pd_error *error)
+{
+	struct pd_run_entry entry = { record->time,
+				      record->offset,
+				      (u16)record->body.size,
+				      record->misc,
+				      (u16)record->event->index,
+				      (u8)record->type,
+				      record->order };
+	u8 *room = pd_buffer_extend(&run->bytes, sizeof(entry) + entry.size, error);
+
+	if (!room)
+		return false;
+	memcpy(room, &entry, sizeof(entry));
+	memcpy(room + sizeof(entry), record->body.data, entry.size);
+	return true;
+}
+
+/* Moves what has been appended to the run's file. */
+bool pd_run_spill(struct pd_run *run, struct pd_error *error);
+bool pd_run_refill(struct pd_run *run, struct pd_error *error);
+
+/* Makes the next record ready and sets the run's time. False if none is left. */
+static inline bool pd_run_ready(struct pd_run *run, struct pd_error *error)
+{
+	if ((run->level && !pd_run_refill(run, error)) || run->next == run->bytes.count)
+		return false;
+	memcpy(&run->time, run->bytes.items + run->next, sizeof(run->time));
+	return true;
+}
+
+/* The record lasts until pd_run_ready(). */
+static inline void pd_run_take(struct pd_run *run, const struct pd_capture *capture,
+			       struct pd_record *record)
+{
+	struct pd_run_entry entry;
+
+	memcpy(&entry, run->bytes.items + run->next, sizeof(entry));
+	*record = (struct pd_record){
+		.type = entry.type,
+		.misc = entry.misc,
+		.order = entry.order,
+		.body = { run->bytes.items + run->next + sizeof(entry), entry.size },
+		.event = capture->events.items[entry.event_index],
+		.time = entry.time,
+		.offset = entry.offset,
+	};
+	run->next += sizeof(entry) + entry.size;
+}
+
+/* Runs that are ready, the earliest on top. It starts zeroed. */
+struct pd_run_heap {
+	PD_VECTOR(struct pd_run *) runs;
+};
+
+/* Takes over @run, and frees it if it is empty or on failure. */
+bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error);
+/* Call after taking a record from the top run. Returns how much memory that freed. */
+size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error);
+void pd_heap_free(struct pd_run_heap *heap);
+
+/* What a run counts against the budget. */
+static inline size_t pd_run_memory(const struct pd_run *run)
+{
+	const size_t allocator_overhead = 48;
+
+	return run->level ? 0 : sizeof(*run) + run->bytes.capacity + allocator_overhead;
+}

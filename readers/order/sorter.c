@@ -1,0 +1,190 @@
+/*
+ * perf empties each CPU's buffer in turn and then writes a round marker, so a capture is made of
+ * runs that are each in order:
+ *
+ *	round 1           round 2            round 3
+ *	[1 4 7] [2 3 9] | [8 12] [10 15] |  [13 16] [17] |
+ *	                                 ^ up to 9 is safe ^ up to 15
+ *
+ * A record may be older than some in the round before it, but not in the one before that. So each
+ * marker releases what is no newer than the newest record at the previous marker, by merging runs.
+ */
+#include "readers/order/sorter.h"
+
+#include "readers/order/run.h"
+
+/* Longer runs are cut, so that memory is given back as they drain. */
+#define RUN_SIZE 65536
+/* This many spilled runs of one level are merged, which keeps their number logarithmic. */
+#define RUNS_PER_LEVEL 16
+#define MAX_LEVELS 16
+
+struct sorter {
+	struct pd_source source;
+	struct pd_source *unsorted;
+	struct pd_capture *capture;
+	size_t memory, memory_limit;
+
+	struct pd_run_heap heap;
+	struct pd_run *growing;
+	u64 run_count;
+	unsigned spilled_runs[MAX_LEVELS];
+	bool top_was_taken, input_ended;
+
+	u64 last_time, newest_time, newest_at_last_round;
+	u64 released_until;
+};
+
+static bool merge_into(struct pd_run *merged, struct pd_run_heap *heap, struct pd_capture *capture)
+{
+	struct pd_record record;
+
+	while (heap->runs.count && !pd_failed(capture->error)) {
+		pd_run_take(heap->runs.items[0], capture, &record);
+		if (pd_run_append(merged, &record, capture->error) &&
+		    merged->bytes.count >= RUN_SIZE)
+			pd_run_spill(merged, capture->error);
+		pd_heap_advance(heap, capture->error);
+	}
+	return !pd_failed(capture->error) && pd_run_spill(merged, capture->error);
+}
+
+/* Turns the runs of @level, which are the newest, into one of the next. */
+static bool spill_level(struct sorter *sorter, unsigned level)
+{
+	struct pd_error *error = sorter->capture->error;
+	struct pd_run_heap all = sorter->heap, merging = { 0 };
+
+	sorter->heap = (struct pd_run_heap){ 0 };
+	pd_for_each(run, &all.runs)
+		pd_heap_add((*run)->level == level ? &merging : &sorter->heap, *run, error);
+	free(all.runs.items);
+	struct pd_run *merged = pd_run_new(sorter->run_count++, level + 1, error);
+	bool spilled = merged && merge_into(merged, &merging, sorter->capture);
+
+	pd_heap_free(&merging);
+	if (!spilled) {
+		pd_run_free(merged);
+		return false;
+	}
+	sorter->spilled_runs[level] = 0;
+	sorter->spilled_runs[level + 1]++;
+	return pd_heap_add(&sorter->heap, merged, error);
+}
+
+static bool finish_run(struct sorter *sorter)
+{
+	struct pd_run *run = sorter->growing;
+
+	if (!run)
+		return true;
+	sorter->growing = NULL;
+	sorter->memory += pd_run_memory(run);
+	if (!pd_heap_add(&sorter->heap, run, sorter->capture->error))
+		return false;
+	if (sorter->memory <= sorter->memory_limit)
+		return true;
+	sorter->memory = 0;
+	for (unsigned level = 0; !level || sorter->spilled_runs[level] == RUNS_PER_LEVEL; level++)
+		if (!spill_level(sorter, level))
+			return false;
+	return true;
+}
+
+static bool start_run(struct sorter *sorter)
+{
+	/* A run that follows a full one is likely to fill up too. */
+	size_t likely_size =
+		sorter->growing && sorter->growing->bytes.count >= RUN_SIZE ? RUN_SIZE + 512 : 0;
+
+	if (!finish_run(sorter))
+		return false;
+	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->error);
+	return sorter->growing &&
+	       pd_reserve(&sorter->growing->bytes, likely_size, sorter->capture->error);
+}
+
+static void hold(struct sorter *sorter, const struct pd_record *record)
+{
+	bool continues = sorter->growing && record->time >= sorter->last_time &&
+			 sorter->growing->bytes.count < RUN_SIZE;
+
+	if (continues || start_run(sorter))
+		pd_run_append(sorter->growing, record, sorter->capture->error);
+	sorter->last_time = record->time;
+	sorter->newest_time = PD_MAX(sorter->newest_time, record->time);
+}
+
+/* Without sample_id_all, maps and names have no times, and only file order keeps them in place. */
+static bool has_place_in_time(const struct pd_record *record)
+{
+	return record->time && record->time != PD_NO_TIME && record->event->trailer_size;
+}
+
+/* Reads on until some held records are released, or true for a @record that passes at once. */
+static bool read_round(struct sorter *sorter, struct pd_record *record)
+{
+	sorter->released_until = 0;
+	while (sorter->unsorted->next(sorter->unsorted, record)) {
+		if (record->type == PD_RECORD_FINISHED_ROUND) {
+			finish_run(sorter);
+			sorter->released_until = sorter->newest_at_last_round;
+			sorter->newest_at_last_round = sorter->newest_time;
+			return false;
+		}
+		if (!has_place_in_time(record))
+			return true;
+		hold(sorter, record);
+	}
+	finish_run(sorter);
+	sorter->input_ended = true;
+	sorter->released_until = UINT64_MAX;
+	return false;
+}
+
+static bool next_in_order(struct pd_source *source, struct pd_record *record)
+{
+	struct sorter *sorter = (struct sorter *)source;
+	struct pd_run_heap *heap = &sorter->heap;
+
+	if (sorter->top_was_taken)
+		sorter->memory -= pd_heap_advance(heap, sorter->capture->error);
+	sorter->top_was_taken = false;
+	while (!pd_failed(sorter->capture->error)) {
+		if (heap->runs.count && heap->runs.items[0]->time <= sorter->released_until) {
+			pd_run_take(heap->runs.items[0], sorter->capture, record);
+			return sorter->top_was_taken = true;
+		}
+		if (sorter->input_ended)
+			return false;
+		if (read_round(sorter, record))
+			return true;
+	}
+	return false;
+}
+
+static void close_sorter(struct pd_source *source)
+{
+	struct sorter *sorter = (struct sorter *)source;
+
+	pd_source_close(sorter->unsorted);
+	pd_run_free(sorter->growing);
+	pd_heap_free(&sorter->heap);
+	free(sorter);
+}
+
+struct pd_source *pd_sorter_open(struct pd_source *unsorted, struct pd_capture *capture,
+				 size_t memory_limit)
+{
+	struct sorter *sorter = pd_new(struct sorter, capture->error);
+
+	if (!sorter) {
+		pd_source_close(unsorted);
+		return NULL;
+	}
+	sorter->source = (struct pd_source){ next_in_order, close_sorter };
+	sorter->unsorted = unsorted;
+	sorter->capture = capture;
+	sorter->memory_limit = memory_limit ? memory_limit : PD_DEFAULT_SORT_MEMORY;
+	return &sorter->source;
+}

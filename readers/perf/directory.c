@@ -1,0 +1,136 @@
+/* perf record --threads: "data" is an ordinary file, and each "data.N" is more records. */
+#include "format/base/files.h"
+#include "readers/perf/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct directory {
+	struct pd_source source;
+	struct pd_capture *capture;
+	struct pd_progress progress;
+	int fd;
+	struct dirent **parts;
+	int part_count, next_part;
+	u64 bytes_done, bytes_left;
+	struct pd_framer *framer;
+};
+
+static int is_part(const struct dirent *entry)
+{
+	const char *suffix = entry->d_name + strlen("data.");
+
+	return pd_starts_with(entry->d_name, "data.") && *suffix >= '0' && *suffix <= '9';
+}
+
+static bool start_part(struct directory *directory, const char *name)
+{
+	struct pd_capture *capture = directory->capture;
+	struct stat status;
+
+	if (fstatat(directory->fd, name, &status, 0) || !S_ISREG(status.st_mode))
+		return pd_capture_refuse(capture,
+					 "it is a directory without a file named '%s', so not a "
+					 "whole recording of 'perf record --threads'",
+					 name);
+	int fd = openat(directory->fd, name, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return pd_fail_errno(capture->error, "cannot open %s/%s", capture->name, name);
+	struct pd_input *input = pd_input_open(fd, capture, directory->progress);
+
+	pd_framer_free(directory->framer);
+	directory->framer = input ? pd_framer_new(input) : NULL;
+	if (!directory->framer)
+		return false;
+	directory->bytes_left -= directory->next_part ? input->size : 0;
+	input->progress_before = directory->bytes_done;
+	input->progress_after = directory->bytes_left;
+	directory->bytes_done += input->size;
+	snprintf(directory->framer->part, sizeof(directory->framer->part), " of %.40s", name);
+	capture->file_date = PD_MAX(capture->file_date, input->date);
+	return true;
+}
+
+/* The parts come one after another, so their round markers would promise an order that is not. */
+static bool next_record(struct pd_source *source, struct pd_record *record)
+{
+	struct directory *directory = (struct directory *)source;
+
+	for (;;) {
+		struct pd_source *part = &directory->framer->source;
+
+		while (part->next(part, record))
+			if (record->type != PD_RECORD_FINISHED_ROUND || !directory->part_count)
+				return true;
+		if (pd_failed(directory->capture->error) ||
+		    directory->next_part == directory->part_count ||
+		    !start_part(directory, directory->parts[directory->next_part++]->d_name))
+			return false;
+	}
+}
+
+static void close_directory(struct pd_source *source)
+{
+	struct directory *directory = (struct directory *)source;
+
+	pd_framer_free(directory->framer);
+	for (int i = 0; i < directory->part_count; i++)
+		free(directory->parts[i]);
+	free(directory->parts);
+	close(directory->fd);
+	free(directory);
+}
+
+/* perf numbers the parts from 0, so a gap is a lost file. */
+static bool list_parts(struct directory *directory)
+{
+	int count = scandirat(directory->fd, ".", &directory->parts, is_part, versionsort);
+	struct stat status;
+
+	if (count < 0)
+		return pd_fail_errno(directory->capture->error, "cannot list %s",
+				     directory->capture->name);
+	directory->part_count = count;
+	for (int i = 0, expected = 0; i < count; i++) {
+		const char *name = directory->parts[i]->d_name;
+		long number = strtol(name + strlen("data."), NULL, 10);
+
+		if (number < expected)
+			return pd_capture_refuse(directory->capture,
+						 "it holds both %s and %s; remove the copy",
+						 directory->parts[i - 1]->d_name, name);
+		if (number > expected)
+			pd_capture_damage(directory->capture, PD_NO_OFFSET,
+					  "data.%d is missing from the directory", expected);
+		expected = (int)PD_MIN(number, INT32_MAX - 1) + 1;
+		if (!fstatat(directory->fd, name, &status, 0))
+			directory->bytes_left += (u64)status.st_size;
+	}
+	return true;
+}
+
+struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct pd_progress progress)
+{
+	struct directory *directory = pd_new(struct directory, capture->error);
+
+	if (!directory) {
+		close(fd);
+		return NULL;
+	}
+	*directory =
+		(struct directory){ { next_record, close_directory }, capture, progress, .fd = fd };
+	capture->container = "directory";
+	if (!list_parts(directory) || !start_part(directory, "data") ||
+	    !pd_read_file_header(directory->framer)) {
+		close_directory(&directory->source);
+		return NULL;
+	}
+	if (!directory->part_count && pd_capture_feature(capture, PD_FEATURE_DIR_FORMAT))
+		pd_capture_damage(capture, PD_NO_OFFSET,
+				  "the data.N files that hold its samples are missing");
+	return &directory->source;
+}

@@ -1,0 +1,327 @@
+#include "readers/perf/framing.h"
+
+#include "format/layout/binary.h"
+#include "readers/perf/intake.h"
+
+#include <inttypes.h>
+
+#define AUXTRACE_SIZE 48
+#define TRACING_DATA_LARGEST_SIZE 16
+#define LARGEST_LIKELY_TYPE 255
+#define DECOMPRESS_SIZE 131072
+/* After damage, this many sound records in a row show where reading can go on. */
+#define RECORDS_TO_RESUME 3
+
+/* How far a record reaches. */
+struct extent {
+	u32 type;
+	u16 misc;
+	u64 size, payload_size;
+};
+
+static inline struct extent read_extent(const u8 *header, enum pd_order order)
+{
+	struct extent extent = { pd_load_u32(header, order), pd_load_u16(header + 4, order),
+				 pd_load_u16(header + 6, order), 0 };
+
+	if (extent.type - PD_RECORD_FIRST_SIMPLEPERF <= LARGEST_LIKELY_TYPE) {
+		extent.size |= (u64)extent.misc << 16;
+		extent.misc = 0;
+	}
+	return extent;
+}
+
+static inline void set_record(struct pd_record *record, struct extent extent, const u8 *bytes,
+			      enum pd_order order, u64 offset)
+{
+	*record = (struct pd_record){
+		.type = extent.type,
+		.misc = extent.misc,
+		.order = (u8)order,
+		.body = { bytes + PD_RECORD_HEADER_SIZE,
+			  (size_t)extent.size - PD_RECORD_HEADER_SIZE },
+		.payload = { bytes + extent.size, (size_t)extent.payload_size },
+		.time = PD_NO_TIME,
+		.offset = offset,
+	};
+}
+
+/* Two types are followed by bytes that their size leaves out. */
+static u64 payload_size(struct extent extent, const u8 *bytes, enum pd_order order)
+{
+	const u8 *body = bytes + PD_RECORD_HEADER_SIZE;
+
+	if (extent.type == PD_RECORD_AUXTRACE && extent.size == AUXTRACE_SIZE)
+		return PD_MIN(pd_load_u64(body, order), INT64_MAX);
+	if (extent.type == PD_RECORD_TRACING_DATA &&
+	    extent.size >= PD_RECORD_HEADER_SIZE + sizeof(u32) &&
+	    extent.size <= TRACING_DATA_LARGEST_SIZE)
+		return pd_load_u32(body, order);
+	return 0;
+}
+
+/* Peeks at @size bytes if the records hold them, without reading on for a size that is absurd. */
+static inline const u8 *peek_within(struct pd_framer *framer, u64 size)
+{
+	struct pd_input *input = framer->input;
+
+	if (size > framer->end - input->offset ||
+	    (input->seekable && size > UINT16_MAX && !pd_input_holds(input, input->offset, size)))
+		return NULL;
+	struct pd_span bytes = pd_input_peek(input, size);
+
+	return bytes.size >= size ? bytes.data : NULL;
+}
+
+/* Whether @count records of known types, or fewer and then the end, start @at bytes ahead. */
+static bool records_follow(struct pd_framer *framer, u64 at, int count)
+{
+	for (const u8 *bytes; count--;) {
+		if (!(bytes = peek_within(framer, at + PD_RECORD_HEADER_SIZE)))
+			return at && peek_within(framer, at) && !peek_within(framer, at + 1);
+		struct extent extent = read_extent(bytes + at, framer->input->capture->order);
+
+		if (!pd_record_layout(extent.type) || extent.size < PD_RECORD_HEADER_SIZE ||
+		    extent.size > UINT16_MAX)
+			return false;
+		if (extent.type == PD_RECORD_AUXTRACE && at)
+			return true;
+		at += extent.size;
+	}
+	return true;
+}
+
+static bool is_sound(struct pd_framer *framer, struct extent extent)
+{
+	return extent.size >= PD_RECORD_HEADER_SIZE &&
+	       (extent.type - 1 < LARGEST_LIKELY_TYPE || pd_is_simpleperf_type(extent.type) ||
+		records_follow(framer, extent.size, 1));
+}
+
+/* Moves on to where records resume, and says whether they do. */
+static bool skip_damage(struct pd_framer *framer)
+{
+	while (peek_within(framer, 1)) {
+		pd_input_skip(framer->input, 1);
+		if (records_follow(framer, 0, RECORDS_TO_RESUME))
+			return true;
+	}
+	return false;
+}
+
+static void recover(struct pd_framer *framer, bool seems_cut)
+{
+	struct pd_input *input = framer->input;
+	u64 start = input->offset;
+	bool is_message = pd_span_starts_with(pd_input_peek(input, 8), "[ perf ");
+
+	framer->finished = !skip_damage(framer);
+	if (seems_cut && framer->finished && input->offset != framer->end)
+		pd_capture_damage(
+			input->capture, start,
+			"the capture is cut short inside this record%s; all before it was saved",
+			framer->part);
+	else
+		pd_capture_damage(input->capture, start, "skipped %" PRIu64 " bytes%s that are %s",
+				  input->offset - start, framer->part,
+				  is_message ? "perf's own messages; record without '2>&1'"
+					     : "not records");
+}
+
+static void finish(struct pd_framer *framer)
+{
+	struct pd_input *input = framer->input;
+
+	framer->finished = true;
+	if (framer->end != PD_UNTIL_END_OF_INPUT && input->offset < framer->end)
+		pd_capture_damage(
+			input->capture, input->offset,
+			"the capture is cut short, with %" PRIu64
+			" bytes of records%s and the header features missing; all before was saved",
+			framer->end - input->offset, framer->part);
+	else if (framer->inner.next < framer->inner.bytes.count && !framer->inner.broken)
+		pd_capture_damage(input->capture, framer->inner.offset,
+				  "the compressed data%s ends inside a record", framer->part);
+}
+
+/* False if there is no sound record here, in which case it has moved on or finished. */
+static inline bool frame_outer(struct pd_framer *framer, struct pd_record *record)
+{
+	struct pd_input *input = framer->input;
+	enum pd_order order = input->capture->order;
+	const u8 *bytes = peek_within(framer, PD_RECORD_HEADER_SIZE);
+
+	if (!bytes) {
+		if (peek_within(framer, 1))
+			recover(framer, true);
+		else
+			finish(framer);
+		return false;
+	}
+	struct extent extent = read_extent(bytes, order);
+	bool sound = is_sound(framer, extent);
+
+	bytes = sound ? peek_within(framer, extent.size) : NULL;
+	if (bytes && extent.type >= PD_RECORD_FIRST_USER) {
+		extent.payload_size = payload_size(extent, bytes, order);
+		bytes = peek_within(framer, extent.size + extent.payload_size);
+	}
+	if (!bytes) {
+		recover(framer, sound);
+		return false;
+	}
+	set_record(record, extent, bytes, order, input->offset);
+	pd_input_skip(input, (size_t)(extent.size + extent.payload_size));
+	return true;
+}
+
+/* Nothing after a fault in a zstd stream can be read. */
+static bool break_inner(struct pd_framer *framer, u64 offset, const char *fault)
+{
+	if (fault)
+		pd_capture_damage(framer->input->capture, offset,
+				  "the compressed records%s are lost from here on (%s)",
+				  framer->part, fault);
+	framer->inner.broken = true;
+	return false;
+}
+
+static void start_chunk(struct pd_framer *framer, const struct pd_record *record)
+{
+	struct pd_inner_stream *inner = &framer->inner;
+	struct pd_cursor cursor = pd_cursor_over(record->body, record->order);
+
+	inner->chunk = record->type == PD_RECORD_COMPRESSED
+			       ? record->body
+			       : pd_take_bytes(&cursor, pd_take_u64(&cursor));
+	inner->offset = record->offset;
+	if (cursor.overrun && !inner->broken)
+		break_inner(framer, record->offset, "a wrong length");
+	if (!inner->decompressor)
+		inner->decompressor = pd_decompressor_new(PD_ZSTD, framer->input->capture->error);
+}
+
+static bool decompress_more(struct pd_framer *framer)
+{
+	struct pd_inner_stream *inner = &framer->inner;
+
+	pd_buffer_shift(&inner->bytes, inner->next);
+	inner->next = 0;
+	size_t before = inner->bytes.count;
+
+	if (!pd_decompress(inner->decompressor, &inner->chunk, &inner->bytes, DECOMPRESS_SIZE) &&
+	    inner->bytes.count == before)
+		return break_inner(framer, inner->offset,
+				   pd_decompressor_fault(inner->decompressor));
+	return inner->bytes.count > before || inner->chunk.size;
+}
+
+/* False if the chunks so far hold no further whole record. */
+static bool frame_inner(struct pd_framer *framer, struct pd_record *record)
+{
+	struct pd_inner_stream *inner = &framer->inner;
+	enum pd_order order = framer->input->capture->order;
+
+	do {
+		struct pd_span bytes = pd_span_after(pd_buffer_span(&inner->bytes), inner->next);
+
+		if (bytes.size < PD_RECORD_HEADER_SIZE)
+			continue;
+		struct extent extent = read_extent(bytes.data, order);
+
+		if (extent.size < PD_RECORD_HEADER_SIZE || extent.size > UINT16_MAX || !extent.type)
+			return break_inner(framer, inner->offset,
+					   "they hold something that is not a record");
+		if (extent.size <= bytes.size) {
+			set_record(record, extent, bytes.data, order, inner->offset);
+			inner->next += extent.size;
+			return true;
+		}
+	} while (decompress_more(framer));
+	return false;
+}
+
+/* simpleperf cuts a record that is too long into SPLIT bodies. True once @record is the whole. */
+static bool join_split(struct pd_framer *framer, struct pd_record *record)
+{
+	struct pd_buffer *joined = &framer->joined;
+
+	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT) {
+		pd_buffer_append(joined, record->body, framer->input->capture->error);
+		return false;
+	}
+	size_t size = joined->count;
+	struct extent extent = size >= PD_RECORD_HEADER_SIZE
+				       ? read_extent(joined->items, record->order)
+				       : (struct extent){ 0 };
+
+	joined->count = 0;
+	if (extent.size < PD_RECORD_HEADER_SIZE || extent.size > size ||
+	    (extent.type < PD_RECORD_FIRST_USER && size > UINT16_MAX)) {
+		pd_capture_damage(framer->input->capture, record->offset,
+				  "the pieces of a split record do not add up");
+		return false;
+	}
+	extent.size = size;
+	set_record(record, extent, joined->items, record->order, record->offset);
+	return true;
+}
+
+/* True if @record is, or has become, one with content of its own. */
+static bool unwrap(struct pd_framer *framer, struct pd_record *record)
+{
+	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT ||
+	    record->type == PD_RECORD_SIMPLEPERF_SPLIT_END)
+		return join_split(framer, record);
+	if (record->type != PD_RECORD_COMPRESSED && record->type != PD_RECORD_COMPRESSED2)
+		return true;
+	start_chunk(framer, record);
+	return false;
+}
+
+static bool next_record(struct pd_source *source, struct pd_record *record)
+{
+	struct pd_framer *framer = (struct pd_framer *)source;
+	struct pd_capture *capture = framer->input->capture;
+
+	while (!framer->finished && !pd_failed(capture->error)) {
+		bool framed = (framer->inner.decompressor && !framer->inner.broken &&
+			       frame_inner(framer, record)) ||
+			      (frame_outer(framer, record) &&
+			       (record->type < PD_RECORD_FIRST_USER || unwrap(framer, record)));
+
+		if (framed && pd_take_in_record(capture, record))
+			return true;
+	}
+	return false;
+}
+
+void pd_framer_free(struct pd_framer *framer)
+{
+	if (!framer)
+		return;
+	pd_input_close(framer->input);
+	pd_decompressor_free(framer->inner.decompressor);
+	pd_buffer_free(&framer->inner.bytes);
+	pd_buffer_free(&framer->joined);
+	free(framer);
+}
+
+static void close_framer(struct pd_source *source)
+{
+	pd_framer_free((struct pd_framer *)source);
+}
+
+struct pd_framer *pd_framer_new(struct pd_input *input)
+{
+	struct pd_framer *framer = pd_new(struct pd_framer, input->capture->error);
+
+	if (!framer) {
+		pd_input_close(input);
+		return NULL;
+	}
+	framer->source = (struct pd_source){ next_record, close_framer };
+	framer->input = input;
+	framer->end = PD_UNTIL_END_OF_INPUT;
+	return framer;
+}

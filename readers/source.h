@@ -1,0 +1,31 @@
+/* A source of records, and the readers that make one. To add a reader, list it in source.c. */
+#pragma once
+
+#include "readers/input.h"
+
+/* Embed this first in your own state. */
+struct pd_source {
+	/* False at the end, or after a failure. */
+	bool (*next)(struct pd_source *source, struct pd_record *record);
+	void (*close)(struct pd_source *source);
+};
+
+struct pd_reader {
+	const char *name;
+	bool (*recognizes)(struct pd_span first_bytes);
+	/* Takes over @input, also on failure, and fills in what the capture says up front. */
+	struct pd_source *(*open)(struct pd_input *input);
+};
+
+extern const struct pd_reader pd_file_reader, pd_pipe_reader, pd_records_reader;
+
+/* Reads the file, stream or directory @fd in its own order. Takes over @fd, also on failure. */
+struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_progress progress);
+struct pd_source *pd_directory_open(int fd, struct pd_capture *capture,
+				    struct pd_progress progress);
+
+static inline void pd_source_close(struct pd_source *source)
+{
+	if (source)
+		source->close(source);
+}
