@@ -1,0 +1,244 @@
+#include "analyze/info/overview.h"
+
+#include <inttypes.h>
+
+struct facts {
+	struct pd_capture *capture;
+	struct pd_table *table;
+	struct pd_buffer text; /* of the fact that is being put together */
+};
+
+static void add_fact(struct facts *facts, const char *label, struct pd_value value)
+{
+	struct pd_value row[] = { pd_span_value(PD_TEXT, pd_span_of(label)), value };
+
+	if (value.kind != PD_ABSENT && (value.kind != PD_NAME || value.name->length))
+		pd_table_add_row(facts->table, row, facts->capture->error);
+}
+
+static void add_word(struct facts *facts, struct pd_span word)
+{
+	pd_buffer_append(&facts->text, pd_span_of(facts->text.count ? " " : ""),
+			 facts->capture->error);
+	pd_buffer_append(&facts->text, word, facts->capture->error);
+}
+
+static void add_words_as_fact(struct facts *facts, const char *label)
+{
+	add_fact(facts, label,
+		 pd_name_value(pd_capture_intern(facts->capture, pd_buffer_span(&facts->text))));
+	facts->text.count = 0;
+}
+
+static void add_listed_word(void *facts, const void *word)
+{
+	add_word(facts, *(const struct pd_span *)word);
+}
+
+/* For a feature that is a string or a list of them. */
+static void add_feature_text(struct facts *facts, const char *label, u32 id)
+{
+	const struct pd_feature *feature = pd_capture_feature(facts->capture, id);
+	struct pd_walk walk = { .on_element = add_listed_word, .context = facts };
+	struct pd_feature_fields fields;
+
+	if (feature && pd_capture_walk_feature(facts->capture, feature, &walk, &fields) &&
+	    fields.text.size)
+		add_word(facts, fields.text);
+	add_words_as_fact(facts, label);
+}
+
+#define add_formatted(facts, label, ...)                                                           \
+	add_fact(facts, label, pd_name_value(pd_capture_format((facts)->capture, __VA_ARGS__)))
+
+static void add_machine_facts(struct facts *facts)
+{
+	const struct pd_feature *cpus = pd_capture_feature(facts->capture, PD_FEATURE_NRCPUS);
+	struct pd_feature_fields fields;
+
+	add_feature_text(facts, "Host", PD_FEATURE_HOSTNAME);
+	add_feature_text(facts, "Kernel", PD_FEATURE_OSRELEASE);
+	add_feature_text(facts, "Architecture", PD_FEATURE_ARCH);
+	add_feature_text(facts, "Processor", PD_FEATURE_CPUDESC);
+	if (cpus && pd_capture_walk_feature(facts->capture, cpus, &(struct pd_walk){ 0 }, &fields))
+		add_formatted(facts, "CPUs", "%" PRIu32 " online of %" PRIu32, fields.cpus_online,
+			      fields.cpus_available);
+	add_feature_text(facts, "perf version", PD_FEATURE_VERSION);
+	add_feature_text(facts, "Command", PD_FEATURE_CMDLINE);
+}
+
+static void add_content_facts(struct facts *facts)
+{
+	const struct pd_totals *totals = &facts->capture->totals;
+
+	add_fact(facts, "Samples", pd_unsigned(totals->samples));
+	if (totals->first_time != PD_NO_TIME)
+		add_formatted(
+			facts, "Time",
+			"%" PRIu64 " ms, from %" PRIu64 ".%09" PRIu64 " to %" PRIu64 ".%09" PRIu64,
+			(totals->last_time - totals->first_time) / 1000000,
+			totals->first_time / PD_NS_PER_SECOND,
+			totals->first_time % PD_NS_PER_SECOND, totals->last_time / PD_NS_PER_SECOND,
+			totals->last_time % PD_NS_PER_SECOND);
+	add_fact(facts, "Lost samples",
+		 totals->lost_samples ? pd_unsigned(totals->lost_samples) : PD_NO_VALUE);
+	add_fact(facts, "Lost records",
+		 totals->lost_records ? pd_unsigned(totals->lost_records) : PD_NO_VALUE);
+	add_formatted(facts, "State", "%s",
+		      facts->capture->damaged ? "damaged or unfinished" : "complete");
+}
+
+bool pd_add_capture_facts(struct pd_document *document)
+{
+	static const struct pd_column columns[] = { { .name = "fact", .label = "Fact" },
+						    { .name = "value", .label = "Value" },
+						    { 0 } };
+	struct pd_capture *capture = document->capture;
+	struct facts facts = { capture, .table = pd_document_add_table(document, NULL, columns) };
+	char date[PD_DATE_SIZE];
+
+	if (!facts.table)
+		return false;
+	facts.table->headless = true;
+	add_formatted(&facts, "Format", "%s %s, %s-endian%s%s",
+		      capture->header_version ? "PERFILE2" : "PERFFILE", capture->container,
+		      pd_order_name(capture->order), capture->compression ? ", in " : "",
+		      capture->compression ? pd_compression_name(capture->compression) : "");
+	if (pd_capture_date(capture, date))
+		add_formatted(&facts, "Captured on", "%s", date);
+	add_machine_facts(&facts);
+	add_content_facts(&facts);
+	pd_buffer_free(&facts.text);
+	return !pd_failed(capture->error);
+}
+
+static const struct pd_name *describe_rate(struct pd_capture *capture, const struct pd_attr *attr)
+{
+	if (!attr->sample_period)
+		return pd_capture_format(capture, "counted");
+	if (attr->flags & PD_ATTR_FREQ)
+		return pd_capture_format(capture, "%" PRIu64 " Hz", attr->sample_period);
+	return pd_capture_format(capture, "every %" PRIu64, attr->sample_period);
+}
+
+static const struct pd_name *list_recorded(struct pd_capture *capture, u64 sample_type)
+{
+	struct facts words = { .capture = capture };
+
+	for (unsigned bit = 0; pd_sample_type_name(bit); bit++)
+		if (sample_type & PD_BIT(bit))
+			add_word(&words, pd_span_of(pd_sample_type_name(bit)));
+	const struct pd_name *list = pd_capture_intern(capture, pd_buffer_span(&words.text));
+
+	pd_buffer_free(&words.text);
+	return list;
+}
+
+static bool add_events(struct pd_document *document)
+{
+	static const struct pd_column columns[] = {
+		{ .name = "event", .label = "Event" },
+		{ .name = "samples", .label = "Samples" },
+		{ .name = "period", .label = "Period" },
+		{ .name = "rate", .label = "Rate" },
+		{ .name = "sample_fields", .label = "Recorded" },
+		{ 0 },
+	};
+	struct pd_capture *capture = document->capture;
+	struct pd_table *table = pd_document_add_table(document, NULL, columns);
+
+	for (size_t i = 0; table && i < capture->events.count; i++) {
+		const struct pd_event *event = capture->events.items[i];
+		struct pd_value row[] = {
+			pd_name_value(event->name),
+			pd_unsigned(event->samples),
+			pd_unsigned(event->total_period),
+			pd_name_value(describe_rate(capture, &event->attr)),
+			pd_name_value(list_recorded(capture, event->attr.sample_type)),
+		};
+
+		pd_table_add_row(table, row, capture->error);
+	}
+	return !pd_failed(capture->error);
+}
+
+static const struct pd_name *describe_symbols(struct pd_capture *capture,
+					      const struct pd_object *object)
+{
+	if (!object->source)
+		return pd_capture_format(capture, "%s", pd_symbol_status_text(object->status));
+	if (object->status == PD_SYMBOLS_LOADED)
+		return object->source;
+	return pd_capture_format(capture, "%s: %s", pd_symbol_status_text(object->status),
+				 object->source->text);
+}
+
+static int compare_heat(const void *first_object, const void *second_object)
+{
+	const struct pd_object *first = *(struct pd_object *const *)first_object,
+			       *second = *(struct pd_object *const *)second_object;
+
+	return first->samples != second->samples ? PD_COMPARE(second->samples, first->samples)
+						 : strcmp(first->path->text, second->path->text);
+}
+
+static bool add_objects(struct pd_document *document)
+{
+	static const struct pd_column columns[] = {
+		{ .name = "path", .label = "Object" },
+		{ .name = "samples", .label = "Samples" },
+		{ .name = "build_id", .label = "Build id" },
+		{ .name = "symbols", .label = "Symbols" },
+		{ 0 },
+	};
+	struct pd_capture *capture = document->capture;
+	PD_AUTO_FREE struct pd_object **used =
+		pd_alloc(capture->objects.count, sizeof(*used), capture->error);
+	size_t count = 0;
+
+	if (!used)
+		return false;
+	pd_for_each(object, &capture->objects)
+		if (pd_object_was_used(*object))
+			used[count++] = *object;
+	qsort(used, count, sizeof(*used), compare_heat);
+	struct pd_table *table = count ? pd_document_add_table(document, NULL, columns) : NULL;
+
+	for (size_t i = 0; table && i < count; i++) {
+		struct pd_value row[] = {
+			pd_name_value(used[i]->path),
+			pd_unsigned(used[i]->samples),
+			pd_build_id_value(&used[i]->build_id),
+			pd_name_value(describe_symbols(capture, used[i])),
+		};
+
+		pd_table_add_row(table, row, capture->error);
+	}
+	return !pd_failed(capture->error);
+}
+
+static bool add_records(struct pd_document *document)
+{
+	static const struct pd_column columns[] = { { .name = "record", .label = "Record" },
+						    { .name = "count", .label = "Count" },
+						    { 0 } };
+	struct pd_capture *capture = document->capture;
+	struct pd_table *table = pd_document_add_table(document, NULL, columns);
+	size_t count;
+	PD_AUTO_FREE struct pd_record_count *counts = pd_capture_record_counts(capture, &count);
+
+	for (size_t i = 0; table && counts && i < count; i++) {
+		struct pd_value row[] = { pd_name_value(
+						  pd_capture_format(capture, "%s", counts[i].name)),
+					  pd_unsigned(counts[i].count) };
+
+		pd_table_add_row(table, row, capture->error);
+	}
+	return !pd_failed(capture->error);
+}
+
+bool pd_add_overview(struct pd_document *document)
+{
+	return pd_add_capture_facts(document) && add_events(document) && add_objects(document) &&
+	       add_records(document);
+}

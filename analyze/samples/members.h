@@ -1,0 +1,14 @@
+/* The parts of a sample that are lists of named values: its registers. */
+#pragma once
+
+#include "format/model/sample.h"
+
+/* Holds the current sample's values. It starts zeroed but for @capture. */
+struct pd_members {
+	struct pd_capture *capture;
+	struct pd_value registers[2][64];
+};
+
+/* Fills in the names in @event->members. */
+bool pd_name_members(struct pd_members *members, struct pd_event *event);
+void pd_resolve_members(struct pd_members *members, struct pd_sample *sample);

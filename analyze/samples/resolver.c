@@ -1,0 +1,287 @@
+#include "analyze/samples/resolver.h"
+
+#include "analyze/samples/members.h"
+#include "analyze/samples/stacks.h"
+#include "format/base/text.h"
+
+#include <inttypes.h>
+
+struct pd_resolver {
+	struct pd_capture *capture;
+	enum pd_data_src_layout data_src_layout;
+	unsigned parts;
+	struct pd_filter filter;
+	struct pd_catalog catalog;
+	struct pd_machine machine;
+	struct pd_locator locator;
+	struct pd_stacks stacks;
+	struct pd_members members;
+	size_t events_named;
+	const struct pd_name *cpumode_names[PD_CPUMODE_COUNT];
+	struct pd_hash accesses; /* struct pd_memory_access, by the value as recorded */
+	struct pd_hash counters; /* the last value read, by id and thread */
+
+	struct pd_sample sample;
+	u64 record_offset;
+	bool is_wanted;
+	size_t next_member, member_count;
+	u64 samples_seen, late_samples;
+};
+
+struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
+				    const struct pd_resolver_options *options)
+{
+	struct pd_resolver *resolver = pd_new(struct pd_resolver, capture->error);
+
+	if (!resolver)
+		return NULL;
+	resolver->capture = resolver->machine.capture = resolver->members.capture = capture;
+	resolver->sample.capture = capture;
+	resolver->data_src_layout = options->data_src_layout;
+	resolver->machine.catalog = &resolver->catalog;
+	resolver->stacks.locator = &resolver->locator;
+	for (enum pd_cpumode mode = 0; mode < PD_CPUMODE_COUNT; mode++)
+		resolver->cpumode_names[mode] =
+			pd_capture_intern(capture, pd_span_of(pd_cpumode_name(mode)));
+	if (pd_filter_init(&resolver->filter, capture, &options->filter) &&
+	    pd_catalog_init(&resolver->catalog, capture, &options->symbols) &&
+	    !pd_failed(capture->error))
+		return resolver;
+	pd_resolver_free(resolver);
+	return NULL;
+}
+
+void pd_resolver_free(struct pd_resolver *resolver)
+{
+	if (!resolver)
+		return;
+	pd_hash_free(&resolver->accesses);
+	pd_hash_free(&resolver->counters);
+	pd_stacks_free(&resolver->stacks);
+	pd_locator_free(&resolver->locator);
+	pd_machine_free(&resolver->machine);
+	pd_catalog_free(&resolver->catalog);
+	pd_filter_free(&resolver->filter);
+	free(resolver);
+}
+
+struct pd_catalog *pd_resolver_catalog(struct pd_resolver *resolver)
+{
+	return &resolver->catalog;
+}
+
+bool pd_resolver_take_in_events(struct pd_resolver *resolver)
+{
+	struct pd_capture *capture = resolver->capture;
+
+	while (resolver->events_named < capture->events.count)
+		if (!pd_name_members(&resolver->members,
+				     capture->events.items[resolver->events_named++]))
+			return false;
+	return pd_filter_match_events(&resolver->filter);
+}
+
+bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts)
+{
+	resolver->parts = parts;
+	return pd_locator_init(&resolver->locator, &resolver->machine,
+			       parts & ~(unsigned)PD_PART_MEMBERS);
+}
+
+static const struct pd_memory_access *decode_access(struct pd_resolver *resolver, u64 recorded)
+{
+	struct pd_capture *capture = resolver->capture;
+	struct pd_memory_access *access = pd_hash_get(&resolver->accesses, recorded, 0);
+
+	if (access)
+		return access;
+	bool is_mirrored = pd_data_src_is_mirrored(recorded, resolver->data_src_layout);
+
+	if (is_mirrored && resolver->data_src_layout == PD_DATA_SRC_DETECT)
+		pd_capture_warn(capture,
+				"data_src was in the mirrored layout of old big-endian kernels, "
+				"and has been normalized (--data-src-layout overrides this)");
+	access = pd_arena_new(&capture->arena, struct pd_memory_access, capture->error);
+	if (!access || !pd_data_src_decode(is_mirrored ? pd_data_src_unmirror(recorded) : recorded,
+					   access, &capture->names, capture->error))
+		return NULL;
+	return pd_hash_put(&resolver->accesses, recorded, 0, access, capture->error) ? access
+										     : NULL;
+}
+
+static void note_time(struct pd_resolver *resolver, u64 time)
+{
+	struct pd_totals *totals = &resolver->capture->totals;
+
+	if (totals->first_time == PD_NO_TIME)
+		totals->first_time = totals->last_time = time;
+	resolver->late_samples += time < totals->last_time;
+	totals->last_time = PD_MAX(totals->last_time, time);
+}
+
+/* What the filters need. */
+static void resolve_origin(struct pd_resolver *resolver, struct pd_thread *thread,
+			   enum pd_cpumode cpumode)
+{
+	struct pd_sample *sample = &resolver->sample;
+
+	if (cpumode == PD_CPUMODE_USER && thread->space->before_exec)
+		pd_machine_finish_exec(&resolver->machine, thread);
+	sample->comm = sample->recorded & PD_SAMPLE_TID ? thread->comm : NULL;
+	sample->cpumode = resolver->cpumode_names[cpumode];
+	if (sample->recorded & PD_SAMPLE_IP)
+		sample->frame = *pd_locate(&resolver->locator, thread, cpumode, sample->raw.ip);
+	else
+		sample->frame = (struct pd_frame){ .cpumode = (u8)cpumode };
+}
+
+static bool is_asked_for(const struct pd_resolver *resolver, enum pd_sample_part part,
+			 u64 recorded_by)
+{
+	return (resolver->parts & part) && (resolver->sample.recorded & recorded_by);
+}
+
+static void resolve_details(struct pd_resolver *resolver, const struct pd_thread *thread)
+{
+	struct pd_sample *sample = &resolver->sample;
+
+	sample->callchain = &sample->frame;
+	sample->depth = (sample->recorded & PD_SAMPLE_IP) != 0;
+	if (is_asked_for(resolver, PD_PART_CALLCHAIN, PD_SAMPLE_CALLCHAIN))
+		pd_resolve_callchain(&resolver->stacks, thread, sample);
+	if (is_asked_for(resolver, PD_PART_BRANCHES, PD_SAMPLE_BRANCH_STACK))
+		pd_resolve_branches(&resolver->stacks, thread, sample);
+	if (is_asked_for(resolver, PD_PART_DATA_ADDRESS, PD_SAMPLE_ADDR))
+		sample->data = *pd_locate_either(&resolver->locator, thread, sample->frame.cpumode,
+						 sample->raw.addr);
+	if (is_asked_for(resolver, PD_PART_MEMBERS,
+			 PD_SAMPLE_REGS_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_RAW))
+		pd_resolve_members(&resolver->members, sample);
+	if (sample->recorded & PD_SAMPLE_DATA_SRC)
+		sample->access = decode_access(resolver, sample->raw.data_src);
+	if (sample->recorded & PD_SAMPLE_CGROUP)
+		sample->cgroup = pd_hash_get(&resolver->machine.cgroups, sample->raw.cgroup, 0);
+}
+
+static bool feed_sample(struct pd_resolver *resolver, const struct pd_record *record)
+{
+	struct pd_sample *sample = &resolver->sample;
+	const struct pd_event *event = record->event;
+
+	if (event->index >= resolver->events_named && !pd_resolver_take_in_events(resolver))
+		return false;
+	if (sample->sampled_event != event)
+		*sample =
+			(struct pd_sample){ resolver->capture, .recorded = event->attr.sample_type,
+					    .sampled_event = event };
+	if (!pd_sample_decode(event->layout, record->body, record->order, &sample->raw)) {
+		pd_capture_damage(resolver->capture, record->offset,
+				  "skipped a sample whose fields do not fit its size");
+		return false;
+	}
+	bool has_task = sample->recorded & PD_SAMPLE_TID;
+	struct pd_thread *thread =
+		pd_machine_thread(&resolver->machine, has_task ? sample->raw.id.pid : -1,
+				  has_task ? sample->raw.id.tid : -1);
+
+	if (!thread)
+		return false;
+	if (sample->recorded & PD_SAMPLE_TIME)
+		note_time(resolver, sample->raw.id.time);
+	resolve_origin(resolver, thread, pd_cpumode_of(record->misc));
+	resolver->is_wanted =
+		!resolver->filter.is_active || pd_filter_passes(&resolver->filter, sample);
+	if (resolver->is_wanted)
+		resolve_details(resolver, thread);
+	resolver->record_offset = record->offset;
+	resolver->member_count = pd_event_samples_counters(event) ? sample->raw.counters.count : 1;
+	resolver->samples_seen++;
+	return !pd_failed(resolver->capture->error);
+}
+
+bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record)
+{
+	resolver->next_member = resolver->member_count = 0;
+	if (record->type == PD_RECORD_SAMPLE)
+		return feed_sample(resolver, record);
+	return record->opaque || pd_machine_apply(&resolver->machine, record);
+}
+
+/* Counters only ever add up, so a sample's share is the rise since the last one. */
+static bool choose_counter(struct pd_resolver *resolver, size_t index)
+{
+	struct pd_capture *capture = resolver->capture;
+	struct pd_sample *sample = &resolver->sample;
+	struct pd_counter counter = pd_counter_at(&sample->raw, index);
+	/* Inherited events count per thread under one id. */
+	u32 tid = sample->raw.attr->flags & PD_ATTR_INHERIT ? (u32)sample->raw.id.tid : 0;
+
+	sample->event = pd_capture_event(capture, counter.id);
+	if (!sample->event) {
+		pd_capture_damage(capture, resolver->record_offset,
+				  "skipped a counter whose id, %" PRIu64 ", belongs to no event",
+				  counter.id);
+		return false;
+	}
+	struct pd_hash_entry *last =
+		pd_hash_add(&resolver->counters, counter.id, tid, capture->error);
+
+	if (!last)
+		return false;
+	/* A fall means that the counter started again, as when a tid is reused. */
+	sample->period =
+		counter.value >= last->number ? counter.value - last->number : counter.value;
+	sample->has_period = true;
+	sample->counter_index = index;
+	last->number = counter.value;
+	return sample->period;
+}
+
+static bool choose_member(struct pd_resolver *resolver, size_t index)
+{
+	struct pd_sample *sample = &resolver->sample;
+	const struct pd_attr *attr = sample->raw.attr;
+
+	if (pd_event_samples_counters(sample->sampled_event))
+		return choose_counter(resolver, index);
+	sample->event = resolver->capture->events.items[sample->sampled_event->index];
+	sample->has_period = (sample->recorded & PD_SAMPLE_PERIOD) ||
+			     (!(attr->flags & PD_ATTR_FREQ) && attr->sample_period);
+	sample->period = sample->recorded & PD_SAMPLE_PERIOD ? sample->raw.period
+			 : sample->has_period		     ? attr->sample_period
+							     : 1;
+	return true;
+}
+
+const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver)
+{
+	struct pd_sample *sample = &resolver->sample;
+
+	while (resolver->next_member < resolver->member_count) {
+		if (!choose_member(resolver, resolver->next_member++) || !resolver->is_wanted ||
+		    (resolver->filter.is_active &&
+		     !pd_filter_passes_event(&resolver->filter, sample->event)))
+			continue;
+		resolver->capture->totals.samples++;
+		sample->event->samples++;
+		sample->event->total_period += sample->period;
+		if (sample->frame.object)
+			sample->frame.object->samples++;
+		return sample;
+	}
+	return NULL;
+}
+
+void pd_resolver_finish(struct pd_resolver *resolver)
+{
+	struct pd_capture *capture = resolver->capture;
+
+	if (resolver->late_samples)
+		pd_capture_warn(capture,
+				"%" PRIu64 " sample%s could not be put in time order, as the "
+				"capture gives too little to go by",
+				resolver->late_samples, pd_plural(resolver->late_samples));
+	if (resolver->samples_seen && !capture->totals.samples && resolver->filter.is_active)
+		pd_capture_warn(capture, "none of its samples passed the filters");
+	pd_catalog_finish(&resolver->catalog);
+}

@@ -1,0 +1,31 @@
+/* Turns records, fed in time order, into samples in their context. */
+#pragma once
+
+#include "analyze/samples/filter.h"
+#include "analyze/symbols/catalog.h"
+
+struct pd_resolver_options {
+	struct pd_symbol_options symbols;
+	struct pd_filter_options filter;
+	enum pd_data_src_layout data_src_layout;
+};
+
+struct pd_resolver;
+
+struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
+				    const struct pd_resolver_options *options);
+void pd_resolver_free(struct pd_resolver *resolver);
+
+/* Names the members of the events so far, and holds the filters against them. */
+bool pd_resolver_take_in_events(struct pd_resolver *resolver);
+/* Call before any sample is fed. @parts is of enum pd_sample_part. */
+bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts);
+
+/* False after a failure, or if the record is damaged. It must last until its samples are taken. */
+bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record);
+/* The next sample of the last record that passes the filters, or NULL. */
+const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver);
+/* Adds the warnings that sum up the whole capture. */
+void pd_resolver_finish(struct pd_resolver *resolver);
+
+struct pd_catalog *pd_resolver_catalog(struct pd_resolver *resolver);

@@ -1,0 +1,39 @@
+/* The capture's objects, each made once, and their symbols, each loaded on first use. */
+#pragma once
+
+#include "analyze/symbols/image.h"
+
+struct pd_symbol_options {
+	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
+	bool no_symbols, no_demangle, debuginfod;
+	bool inlines, source_lines;
+};
+
+struct pd_catalog {
+	struct pd_capture *capture;
+	struct pd_symbol_options options;
+	struct pd_hash images; /* by path and identity */
+	struct pd_image *kernel;
+	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
+	bool kallsyms_is_live;
+};
+
+/* Checks that the files and folders in @options exist. */
+bool pd_catalog_init(struct pd_catalog *catalog, struct pd_capture *capture,
+		     const struct pd_symbol_options *options);
+void pd_catalog_free(struct pd_catalog *catalog);
+
+struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struct pd_mmap *mmap,
+					 bool executable);
+/* The kernel or a module; NULL for anything else. */
+struct pd_object *pd_catalog_kernel_object(struct pd_catalog *catalog, const struct pd_mmap *mmap,
+					   enum pd_cpumode cpumode);
+struct pd_object *pd_catalog_kernel_code(struct pd_catalog *catalog,
+					 const struct pd_ksymbol *symbol);
+
+/* Looks for the object's symbols, if that has not been done. */
+void pd_catalog_load(struct pd_catalog *catalog, struct pd_object *object);
+/* Fills in the symbol of a frame that has its object and offset. */
+void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame);
+/* Settles each object's build id, and sums up in one warning which lack symbols. */
+void pd_catalog_finish(struct pd_catalog *catalog);

@@ -1,0 +1,213 @@
+#include "analyze/symbols/elf_symbols.h"
+
+#include "arch/arch.h"
+
+#include <errno.h>
+
+struct loading {
+	struct pd_image *image;
+	const struct pd_arch *arch; /* or NULL */
+	struct pd_error *error;
+	u64 reference_address;
+	/* ppc64's function descriptors. */
+	struct pd_span descriptors;
+	u64 descriptors_address;
+};
+
+static Elf_Scn *section_of_type(const struct pd_elf_file *file, unsigned type, GElf_Shdr *header)
+{
+	for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, header) && header->sh_type == type)
+			return section;
+	return NULL;
+}
+
+bool pd_elf_has_symtab(const struct pd_elf_file *file)
+{
+	GElf_Shdr header;
+
+	return section_of_type(file, SHT_SYMTAB, &header);
+}
+
+bool pd_elf_has_code(const struct pd_elf_file *file)
+{
+	GElf_Shdr header;
+
+	return !pd_elf_section(file, ".text", &header) || header.sh_type != SHT_NOBITS;
+}
+
+/* Functions, variables, and the labels that assembly has in their place. */
+static bool is_wanted(const struct loading *loading, const GElf_Sym *symbol, const char *name)
+{
+	int type = GELF_ST_TYPE(symbol->st_info), visibility = GELF_ST_VISIBILITY(symbol->st_other);
+
+	if (!*name || symbol->st_shndx == SHN_UNDEF || symbol->st_shndx >= SHN_LORESERVE)
+		return false;
+	if (loading->arch && loading->arch->has_mapping_symbols && *name == '$')
+		return false;
+	if (type == STT_NOTYPE)
+		return visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
+		       !pd_starts_with(name, ".L");
+	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+}
+
+/* False for a descriptor whose code address cannot be read. */
+static bool follow_descriptor(const struct loading *loading, const struct pd_elf_file *file,
+			      u64 *address)
+{
+	u64 offset = *address - loading->descriptors_address;
+
+	if (loading->descriptors.size < sizeof(u64) ||
+	    offset > loading->descriptors.size - sizeof(u64))
+		return false;
+	*address = pd_load_u64(loading->descriptors.data + offset,
+			       file->header.e_ident[EI_DATA] == ELFDATA2MSB ? PD_BIG : PD_LITTLE);
+	return *address;
+}
+
+static void add_symbol(struct loading *loading, const struct pd_elf_file *file,
+		       const GElf_Sym *symbol, const char *name)
+{
+	int binding = GELF_ST_BIND(symbol->st_info);
+	bool is_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC ||
+			   GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+	struct pd_symtab_entry entry = {
+		.start = symbol->st_value &
+			 ~(u64)(is_function && loading->arch && loading->arch->has_thumb_bit),
+		.size = (u32)PD_MIN(symbol->st_size, UINT32_MAX),
+		.binding = binding == STB_GLOBAL ? PD_BINDING_GLOBAL
+			   : binding == STB_WEAK ? PD_BINDING_WEAK
+						 : PD_BINDING_LOCAL,
+		.unsized = !symbol->st_size,
+	};
+	GElf_Shdr section;
+
+	if (!gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &section) ||
+	    !(section.sh_flags & SHF_ALLOC))
+		return;
+	u64 rest_of_section = section.sh_addr + section.sh_size - entry.start;
+
+	if (is_function && !(section.sh_flags & SHF_EXECINSTR) && loading->arch &&
+	    loading->arch->has_descriptors) {
+		if (!follow_descriptor(loading, file, &entry.start))
+			return;
+		rest_of_section = UINT32_MAX;
+	} else if (!rest_of_section || rest_of_section > section.sh_size) {
+		return;
+	}
+	if (entry.unsized)
+		entry.size = (u32)PD_MIN(rest_of_section, UINT32_MAX);
+	pd_symtab_add(&loading->image->symtab, entry, pd_span_of(name), "", loading->error);
+}
+
+static void add_symbols(struct loading *loading, const struct pd_elf_file *file,
+			unsigned table_type)
+{
+	const struct pd_name *reference = loading->image->reference;
+	GElf_Shdr table = { 0 }, text;
+	Elf_Data *symbols = elf_getdata(section_of_type(file, table_type, &table), NULL);
+	GElf_Sym symbol;
+
+	if (!symbols)
+		return;
+	/* A module's addresses count from each section, and only where .text was is recorded. */
+	bool is_module = file->header.e_type == ET_REL;
+	size_t text_index = is_module ? elf_ndxscn(pd_elf_section(file, ".text", &text)) : 0;
+
+	for (int i = 1; !pd_failed(loading->error) && gelf_getsym(symbols, i, &symbol); i++) {
+		const char *name = elf_strptr(file->elf, table.sh_link, symbol.st_name);
+
+		if (name && reference && !strcmp(name, reference->text))
+			loading->reference_address = symbol.st_value;
+		if (name && is_wanted(loading, &symbol, name) &&
+		    (!is_module || symbol.st_shndx == text_index))
+			add_symbol(loading, file, &symbol, name);
+	}
+}
+
+static void find_descriptors(struct loading *loading, const struct pd_elf_file *code)
+{
+	GElf_Shdr header;
+	Elf_Data *data =
+		code->elf ? elf_getdata(pd_elf_section(code, ".opd", &header), NULL) : NULL;
+
+	if (data && data->d_buf) {
+		loading->descriptors = (struct pd_span){ data->d_buf, data->d_size };
+		loading->descriptors_address = header.sh_addr;
+	}
+}
+
+/*
+ * A debug file does not say where in the real file its segments were. The recorded mapping does,
+ * if its length shows that it is the whole of this segment.
+ */
+static bool place_by_mapping(const struct pd_image *image, struct pd_segment *segment)
+{
+	for (u64 page = 4096; page <= 65536; page *= 4) {
+		u64 lead = segment->address % page;
+
+		if (pd_round_up(lead + segment->memory_size, page) == image->code_length) {
+			segment->offset = image->code_offset + lead;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void add_segments(struct loading *loading, const struct pd_elf_file *file,
+			 bool is_debug_file)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+		struct pd_segment segment = { header.p_offset, header.p_vaddr, header.p_filesz,
+					      header.p_memsz };
+
+		if (header.p_type == PT_LOAD &&
+		    (!is_debug_file ||
+		     ((header.p_flags & PF_X) && place_by_mapping(loading->image, &segment))))
+			(void)pd_push(&loading->image->segments, segment, loading->error);
+	}
+}
+
+/* False if there is no telling how the recorded addresses relate to the file's. */
+static bool place_image(struct loading *loading, const struct pd_elf_file *code,
+			const struct pd_elf_file *debug)
+{
+	struct pd_image *image = loading->image;
+
+	if (image->object.kind == PD_OBJECT_MODULE)
+		return (code->elf ? code : debug)->header.e_type == ET_REL;
+	if (image->object.kind == PD_OBJECT_KERNEL) {
+		image->bias = loading->reference_address - image->load_address;
+		return loading->reference_address && image->load_address;
+	}
+	add_segments(loading, code->elf ? code : debug, !code->elf);
+	return image->segments.count;
+}
+
+enum pd_symbol_status pd_load_elf_symbols(struct pd_image *image, const struct pd_elf_file *code,
+					  const struct pd_elf_file *debug, struct pd_error *error)
+{
+	struct loading loading = {
+		image, pd_arch_of_elf_machine((code->elf ? code : debug)->header.e_machine),
+		.error = error
+	};
+
+	errno = 0;
+	if (loading.arch && loading.arch->has_descriptors)
+		find_descriptors(&loading, code);
+	add_symbols(&loading, debug->elf ? debug : code, SHT_SYMTAB);
+	add_symbols(&loading, code, SHT_DYNSYM);
+	pd_symtab_seal(&image->symtab);
+	bool has_symbols = image->symtab.entries.count,
+	     is_placed = place_image(&loading, code, debug);
+
+	if (code->elf && is_placed)
+		pd_add_plt_symbols(&image->symtab, code, error);
+	if (errno == ENOMEM) /* libelf has no other way to tell */
+		pd_no_memory(error);
+	if (!is_placed)
+		pd_symtab_free(&image->symtab);
+	return has_symbols && is_placed ? PD_SYMBOLS_LOADED : PD_SYMBOLS_STRIPPED;
+}

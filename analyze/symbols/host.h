@@ -1,0 +1,8 @@
+/* Whether what this host has is what was recorded, where no build id can tell. */
+#pragma once
+
+#include "format/model/capture.h"
+
+bool pd_is_recording_host(const struct pd_capture *capture);
+/* Whether @fd is the inode that was mapped, and has not been written since. */
+bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd);

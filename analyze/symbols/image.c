@@ -1,0 +1,25 @@
+#include "analyze/symbols/image.h"
+
+bool pd_image_address(const struct pd_image *image, u64 offset, u64 *address)
+{
+	const struct pd_segment *holder = NULL;
+
+	/* Zero-filled data has no bytes in the file, but starts in the last page that is mapped. */
+	pd_for_each(segment, &image->segments) {
+		u64 within = offset - segment->offset;
+
+		if (within < segment->file_size || (!holder && within < segment->memory_size))
+			holder = segment;
+	}
+	*address = holder ? offset - holder->offset + holder->address : offset + image->bias;
+	return holder || !image->segments.count;
+}
+
+void pd_image_report(struct pd_image *image, enum pd_symbol_status status, const char *file,
+		     struct pd_capture *capture)
+{
+	if (status <= image->object.status)
+		return;
+	image->object.status = status;
+	image->object.source = file ? pd_capture_intern(capture, pd_span_of(file)) : NULL;
+}

@@ -1,0 +1,19 @@
+/* Symbols kept as lines of text, plain or gzipped: kallsyms, and a JIT's perf-PID.map. */
+#pragma once
+
+#include "analyze/symbols/symtab.h"
+
+struct pd_kallsyms {
+	const char *path; /* for messages */
+	struct pd_symtab *kernel;
+	/* The table for "[name]", which is left unsealed. Its code is global, and its data weak. */
+	struct pd_symtab *(*module)(void *context, struct pd_span name);
+	void *context;
+	const char *reference;
+	u64 reference_address; /* set if that symbol is listed */
+	bool is_strict;	       /* a list that is damaged or useless is a failure */
+};
+
+/* These take over @fd. */
+bool pd_read_kallsyms(int fd, struct pd_kallsyms *list, struct pd_error *error);
+bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_error *error);

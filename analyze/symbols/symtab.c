@@ -1,0 +1,137 @@
+#include "analyze/symbols/symtab.h"
+
+#include "analyze/symbols/demangle.h"
+
+#define MAX_TEXT_SIZE (1 << 29)
+/* How many symbols may lie inside another without hiding the rest of it. */
+#define MAX_NESTED 8
+/* A longer gap after an unsized symbol is a hole between sections, not part of it. */
+#define LONGEST_UNSIZED (16 << 20)
+#define PAGE_SIZE 4096
+
+bool pd_symtab_add(struct pd_symtab *symtab, struct pd_symtab_entry entry, struct pd_span name,
+		   const char *suffix, struct pd_error *error)
+{
+	size_t suffix_size = strlen(suffix) + 1;
+
+	if (symtab->text.count >= MAX_TEXT_SIZE)
+		return pd_fail(error, PD_BAD_INPUT,
+			       "a symbol table's names exceed the limit of 512 MiB");
+	entry.name = symtab->text.count & (MAX_TEXT_SIZE - 1);
+	u8 *room = pd_buffer_extend(&symtab->text, name.size + suffix_size, error);
+
+	if (!room)
+		return false;
+	memcpy(mempcpy(room, name.data, name.size), suffix, suffix_size);
+	return pd_push(&symtab->entries, entry, error);
+}
+
+/* By address, and then in the order of adding. */
+static int compare_entries(const void *first_entry, const void *second_entry)
+{
+	const struct pd_symtab_entry *first = first_entry, *second = second_entry;
+
+	return first->start != second->start ? PD_COMPARE(first->start, second->start)
+					     : PD_COMPARE(first->name, second->name);
+}
+
+static void sort_entries(struct pd_symtab *symtab)
+{
+	struct pd_symtab_entry *entries = symtab->entries.items;
+
+	for (size_t i = 1; i < symtab->entries.count; i++) {
+		if (entries[i - 1].start > entries[i].start) {
+			qsort(entries, symtab->entries.count, sizeof(*entries), compare_entries);
+			return;
+		}
+	}
+}
+
+/* perf's choice among aliases, so that names agree with it. */
+static bool is_better_alias(const struct pd_symtab *symtab, const struct pd_symtab_entry *later,
+			    const struct pd_symtab_entry *earlier)
+{
+	if (later->unsized || earlier->unsized)
+		return earlier->unsized;
+	if (later->binding != earlier->binding)
+		return later->binding > earlier->binding;
+	const char *later_name = pd_symtab_name(symtab, later),
+		   *earlier_name = pd_symtab_name(symtab, earlier);
+	int underscores = PD_COMPARE(strspn(later_name, "_"), strspn(earlier_name, "_"));
+
+	return underscores ? underscores < 0 : strlen(later_name) > strlen(earlier_name);
+}
+
+void pd_symtab_seal(struct pd_symtab *symtab)
+{
+	struct pd_symtab_entry *entries = symtab->entries.items;
+	size_t kept = 0;
+
+	sort_entries(symtab);
+	pd_for_each(entry, &symtab->entries) {
+		if (!kept || entries[kept - 1].start != entry->start)
+			entries[kept++] = *entry;
+		else if (is_better_alias(symtab, entry, &entries[kept - 1]))
+			entries[kept - 1] = *entry;
+	}
+	symtab->entries.count = kept;
+	for (size_t i = 0; i < kept; i++) {
+		if (!entries[i].unsized)
+			continue;
+		u64 size =
+			PD_MIN(i + 1 < kept ? entries[i + 1].start - entries[i].start : UINT64_MAX,
+			       entries[i].size);
+
+		entries[i].size = size > LONGEST_UNSIZED ? PAGE_SIZE : (u32)size;
+	}
+}
+
+const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address)
+{
+	const struct pd_symtab_entry *entries = symtab->entries.items;
+	size_t after = 0;
+
+	for (size_t left = symtab->entries.count; left;) {
+		size_t half = left / 2;
+		bool starts_before = entries[after + half].start <= address;
+
+		after += starts_before ? half + 1 : 0;
+		left = starts_before ? left - half - 1 : half;
+	}
+	for (size_t back = 1; back <= PD_MIN(after, MAX_NESTED); back++)
+		if (address - entries[after - back].start < entries[after - back].size)
+			return &entries[after - back];
+	return NULL;
+}
+
+const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
+				       struct pd_capture *capture)
+{
+	const struct pd_symtab_entry *entry = pd_symtab_entry_at(symtab, address);
+
+	if (entry && !symtab->found)
+		symtab->found =
+			pd_alloc(symtab->entries.count, sizeof(*symtab->found), capture->error);
+	if (!entry || !symtab->found)
+		return NULL;
+	struct pd_symbol **found = &symtab->found[entry - symtab->entries.items];
+
+	if (*found)
+		return *found;
+	const char *text = pd_symtab_name(symtab, entry);
+	const struct pd_name *name = demangle ? pd_demangle(text, capture)
+					      : pd_capture_intern(capture, pd_span_of(text));
+
+	*found = name ? pd_arena_new(&capture->arena, struct pd_symbol, capture->error) : NULL;
+	if (*found)
+		**found = (struct pd_symbol){ name, entry->start, entry->size };
+	return *found;
+}
+
+void pd_symtab_free(struct pd_symtab *symtab)
+{
+	free(symtab->entries.items);
+	free(symtab->found);
+	pd_buffer_free(&symtab->text);
+	*symtab = (struct pd_symtab){ 0 };
+}

@@ -1,0 +1,44 @@
+/* A table from addresses to names, kept small: most of its symbols are never looked up. */
+#pragma once
+
+#include "format/model/capture.h"
+
+/* Of two names for one address, the higher is the better. */
+enum pd_binding {
+	PD_BINDING_WEAK,
+	PD_BINDING_LOCAL,
+	PD_BINDING_GLOBAL,
+};
+
+struct pd_symtab_entry {
+	u64 start;
+	u32 size;
+	u32 name : 29; /* an offset into the table's text */
+	u32 binding : 2;
+	u32 unsized : 1; /* it ends at the next symbol, or after @size at the latest */
+};
+
+/* It starts zeroed. Add the symbols, seal it, then look up. */
+struct pd_symtab {
+	PD_VECTOR(struct pd_symtab_entry) entries;
+	struct pd_buffer text;
+	struct pd_symbol **found; /* by entry, made on first use */
+};
+
+/* @entry's name is filled in from @name and @suffix. */
+bool pd_symtab_add(struct pd_symtab *symtab, struct pd_symtab_entry entry, struct pd_span name,
+		   const char *suffix, struct pd_error *error);
+/* Sorts it and keeps the best name for each address. More may be added, and sealed again. */
+void pd_symtab_seal(struct pd_symtab *symtab);
+void pd_symtab_free(struct pd_symtab *symtab);
+
+/* These return NULL if no symbol covers @address. */
+const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address);
+const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
+				       struct pd_capture *capture);
+
+static inline const char *pd_symtab_name(const struct pd_symtab *symtab,
+					 const struct pd_symtab_entry *entry)
+{
+	return (const char *)symtab->text.items + entry->name;
+}
