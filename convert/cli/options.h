@@ -1,0 +1,49 @@
+/* Command-line options as tables, from which both the parsing and --help follow. */
+#pragma once
+
+#include "format/base/list.h"
+#include "format/base/memory.h"
+
+#include <stdio.h>
+
+/* What an option stores, and so the type of its field. */
+enum cli_option_kind {
+	CLI_FLAG,   /* bool */
+	CLI_TEXT,   /* const char * */
+	CLI_LIST,   /* const char *; repeating it adds to the list, after a comma */
+	CLI_MANY,   /* struct pd_texts; one for each time that it is given */
+	CLI_NUMBER, /* unsigned */
+	CLI_SIZE,   /* size_t, with K, M or G */
+	CLI_REAL,   /* double, with or without a '%' */
+	CLI_CHOICE, /* an enum: the index of the word in the argument's "a|b|c" */
+	CLI_IGNORED,
+};
+
+struct cli_option {
+	const char *name;
+	char letter; /* or 0 */
+	enum cli_option_kind kind;
+	size_t offset;	      /* of its field, in the group's struct */
+	const char *argument; /* its name in the help; in brackets if it is optional */
+	const char *help;     /* NULL for another spelling, which is not listed */
+};
+
+struct cli_option_group {
+	const char *title;
+	const struct cli_option *options; /* the last has a NULL name */
+	void *values;
+};
+
+/* It starts zeroed, and owns whatever the parsed values point at. */
+struct cli_arguments {
+	struct pd_texts operands;
+	size_t operands_before_dashes; /* those before "--" */
+	bool wants_help;
+	struct pd_arena storage;
+};
+
+/* @groups ends with a NULL title. An optional argument that is left out is stored as "". */
+bool cli_parse_options(int argc, char **argv, const struct cli_option_group *groups,
+		       struct cli_arguments *arguments, struct pd_error *error);
+void cli_arguments_free(struct cli_arguments *arguments);
+void cli_print_options(const struct cli_option_group *groups);

@@ -1,0 +1,129 @@
+#include "convert/cli/session.h"
+
+#include "convert/cli/signals.h"
+
+#include <unistd.h>
+
+static void print_help(const struct cli_command *command, const struct cli_option_group *groups)
+{
+	printf("Usage: pdconv %s\n%s\n\nExamples:\n%s", command->usage, command->summary,
+	       command->examples);
+	cli_print_options(groups);
+	printf("\nFormats:\n");
+	for (const struct pd_writer *const *writer = pd_writers; *writer; writer++)
+		if (pd_writer_takes(*writer, command->content))
+			printf("  %-9s%-15s%s\n", (*writer)->name, (*writer)->extensions[0],
+			       (*writer)->summary);
+}
+
+bool cli_parse(struct cli_session *session, const struct cli_option_group *groups)
+{
+	if (!cli_parse_options(session->argc, session->argv, groups, &session->arguments,
+			       &session->error))
+		return false;
+	if (session->arguments.wants_help) {
+		print_help(session->command, groups);
+		return false;
+	}
+	if (session->json_path) {
+		session->destination.path = session->json_path;
+		session->destination.format = "json";
+	}
+	/* Tables come at the end, when the bar has gone. */
+	bool streams_to_terminal = session->command->content == PD_CONTENT_CAPTURE &&
+				   !session->destination.path && isatty(STDOUT_FILENO);
+
+	if (!session->is_quiet)
+		session->read.progress =
+			cli_progress_bar_start(&session->progress_bar, streams_to_terminal);
+	return true;
+}
+
+static bool choose_input(struct cli_session *session)
+{
+	const struct pd_texts *operands = &session->arguments.operands;
+	size_t count = operands->count + (session->input != NULL);
+
+	if (count > 1)
+		return pd_fail(&session->error, PD_BAD_USAGE,
+			       "expected one input, but got '%s' and '%s'; an output needs -o",
+			       session->input ? session->input : operands->items[0],
+			       operands->items[!session->input]);
+	if (operands->count)
+		session->input = operands->items[0];
+	else if (!session->input && session->json_path) /* as 'perf data convert' would */
+		session->input = "perf.data";
+	return session->input || pd_fail(&session->error, PD_BAD_USAGE,
+					 "no input; usage: pdconv %s", session->command->usage);
+}
+
+bool cli_open_output(struct cli_session *session)
+{
+	const char *path = session->destination.path;
+
+	session->writer = pd_choose_writer(&session->destination, session->command->content,
+					   session->command->default_format, &session->error);
+	if (!session->writer)
+		return false;
+	if (session->writer->is_binary && (!path || !strcmp(path, "-")) && isatty(STDOUT_FILENO))
+		return pd_fail(&session->error, PD_BAD_USAGE,
+			       "%s is binary, and not for a terminal; pass -o FILE",
+			       session->writer->name);
+	cli_hold_signals();
+	session->job.writer = session->writer;
+	session->job.options = &session->destination.write;
+	session->job.output = pd_output_open(path, pd_compression_for_path(path), &session->error);
+	cli_release_signals(session->job.output ? session->job.output->temporary_path : NULL);
+	return session->job.output;
+}
+
+bool cli_open(struct cli_session *session)
+{
+	if (!choose_input(session) ||
+	    !pd_check_output_spares(session->destination.path, session->input, &session->error) ||
+	    !cli_open_output(session))
+		return false;
+	session->pipeline = pd_pipeline_open(session->input, &session->read, &session->error);
+	session->job.capture = session->pipeline ? session->pipeline->capture : NULL;
+	return session->pipeline;
+}
+
+bool cli_write_document(struct cli_session *session, const struct pd_document *document)
+{
+	cli_progress_bar_clear(&session->progress_bar);
+	return session->writer->write_document(&session->job, document) && cli_commit(session);
+}
+
+bool cli_commit(struct cli_session *session)
+{
+	cli_progress_bar_clear(&session->progress_bar);
+	return pd_output_commit(session->job.output);
+}
+
+void cli_report_notes(struct cli_session *session, const struct pd_capture *capture)
+{
+	pd_for_each(note, &capture->notes)
+		if (note->is_damage || !session->is_quiet)
+			cli_message("%s: %s%s", capture->name,
+				    note->is_damage ? "" : "warning: ", note->text->text);
+	if (capture->damaged)
+		session->status = CLI_DAMAGED;
+}
+
+int cli_run(const struct cli_command *command, int argc, char **argv)
+{
+	struct cli_session session = { .command = command, .argc = argc, .argv = argv };
+	bool succeeded = command->run(&session);
+	bool failed = pd_failed(&session.error) && session.error.failure != PD_OUTPUT_CLOSED;
+
+	cli_progress_bar_clear(&session.progress_bar);
+	if (failed)
+		cli_message("%s", session.error.message);
+	else if (succeeded && session.pipeline)
+		cli_report_notes(&session, session.pipeline->capture);
+	cli_hold_signals();
+	pd_output_close(session.job.output);
+	pd_pipeline_close(session.pipeline);
+	cli_arguments_free(&session.arguments);
+	return failed ? CLI_FAILED : (int)session.status;
+}

@@ -1,0 +1,99 @@
+#include "convert/destination.h"
+
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool pd_writer_takes(const struct pd_writer *writer, enum pd_content content)
+{
+	return content == PD_CONTENT_CAPTURE ? writer->open != NULL
+					     : writer->write_document != NULL;
+}
+
+static bool is_standard(const char *path)
+{
+	return !path || !strcmp(path, "-");
+}
+
+static bool is_stream(const char *path)
+{
+	struct stat status;
+
+	return is_standard(path) || pd_starts_with(path, "/dev/std") ||
+	       (!stat(path, &status) && !S_ISREG(status.st_mode));
+}
+
+static void refuse_format(const struct pd_output_options *options, const struct pd_writer *writer,
+			  enum pd_content content, struct pd_error *error)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
+
+	for (const struct pd_writer *const *known = pd_writers; *known; known++) {
+		if (pd_writer_takes(*known, content)) {
+			pd_buffer_append(&names, pd_span_of(names.count ? ", " : ""), error);
+			pd_buffer_append(&names, pd_span_of((*known)->name), error);
+		}
+	}
+	const char *choices = pd_buffer_text(&names);
+
+	if (writer)
+		pd_fail(error, PD_BAD_USAGE, "this command cannot write %s; it writes %s",
+			writer->name, choices);
+	else if (options->format)
+		pd_fail(error, PD_BAD_USAGE, "there is no format '%s'; this command writes %s",
+			options->format, choices);
+	else
+		pd_fail(error, PD_BAD_USAGE,
+			"%s: its extension names no format; pass -f with one of %s", options->path,
+			choices);
+}
+
+const struct pd_writer *pd_choose_writer(const struct pd_output_options *options,
+					 enum pd_content content, const char *fallback,
+					 struct pd_error *error)
+{
+	const struct pd_writer *writer = options->format ? pd_writer_named(options->format)
+					 : options->path ? pd_writer_for_path(options->path)
+							 : NULL;
+
+	if (!writer && !options->format && is_stream(options->path))
+		writer = pd_writer_named(fallback);
+	if (writer && pd_writer_takes(writer, content))
+		return writer;
+	refuse_format(options, writer, content, error);
+	return NULL;
+}
+
+static bool is_same_file(const struct stat *first, const struct stat *second)
+{
+	return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
+/* Whether @path is, or would be taken for, a file of the recording in @folder. */
+static bool is_part_of(const char *path, const struct stat *folder, struct pd_error *error)
+{
+	PD_AUTO_FREE char *copy = pd_format(error, "%s", path);
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	struct stat parent;
+
+	return copy && !stat(dirname(copy), &parent) && is_same_file(&parent, folder) &&
+	       (!strcmp(name, "data") ||
+		(pd_starts_with(name, "data.") && name[5] >= '0' && name[5] <= '9'));
+}
+
+bool pd_check_output_spares(const char *output, const char *input, struct pd_error *error)
+{
+	struct stat source, target;
+
+	if (is_standard(input) ? fstat(STDIN_FILENO, &source) : stat(input, &source))
+		return true;
+	bool exists =
+		!(is_standard(output) ? fstat(STDOUT_FILENO, &target) : stat(output, &target));
+
+	if ((exists && S_ISREG(target.st_mode) && is_same_file(&source, &target)) ||
+	    (S_ISDIR(source.st_mode) && !is_standard(output) && is_part_of(output, &source, error)))
+		return pd_fail(error, PD_BAD_USAGE,
+			       "%s: the output would overwrite the input; choose another name",
+			       input);
+	return !pd_failed(error);
+}

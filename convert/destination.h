@@ -1,0 +1,23 @@
+/* Where output goes and in which format, as the user asked for it. */
+#pragma once
+
+#include "writers/writer.h"
+
+struct pd_output_options {
+	const char *path;   /* NULL or "-" for standard output */
+	const char *format; /* NULL to go by the path */
+	struct pd_write_options write;
+};
+
+enum pd_content {
+	PD_CONTENT_CAPTURE,
+	PD_CONTENT_DOCUMENT,
+};
+
+bool pd_writer_takes(const struct pd_writer *writer, enum pd_content content);
+/* By -f, else by the extension, else @fallback for standard output. */
+const struct pd_writer *pd_choose_writer(const struct pd_output_options *options,
+					 enum pd_content content, const char *fallback,
+					 struct pd_error *error);
+/* Fails if writing @output would destroy @input, or part of it. */
+bool pd_check_output_spares(const char *output, const char *input, struct pd_error *error);

@@ -1,0 +1,157 @@
+#include "convert/pipeline.h"
+
+#include "format/base/text.h"
+#include "readers/order/sorter.h"
+#include "readers/perf/features.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+struct run {
+	struct pd_pipeline *pipeline;
+	struct pd_consumer *const *consumers;
+	size_t count;
+	bool has_begun;
+};
+
+static bool open_source(struct pd_pipeline *pipeline, const char *path,
+			const struct pd_read_options *options)
+{
+	struct pd_capture *capture = pipeline->capture;
+
+	if (capture->from_stdin && isatty(STDIN_FILENO))
+		return pd_capture_refuse(capture,
+					 "it is a terminal; pipe a capture in, or name a file");
+	int fd = capture->from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				     : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return pd_fail_errno(capture->error, "cannot open %s", capture->name);
+	struct pd_source *unsorted = pd_source_open(fd, capture, options->progress);
+
+	pipeline->source =
+		unsorted ? pd_sorter_open(unsorted, capture, options->memory_limit) : NULL;
+	return pipeline->source;
+}
+
+struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
+				     struct pd_error *error)
+{
+	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, error);
+	bool from_stdin = !strcmp(path, "-");
+
+	if (!pipeline)
+		return NULL;
+	pipeline->capture = pd_capture_new(from_stdin ? "standard input" : path, error);
+	if (pipeline->capture) {
+		pipeline->capture->from_stdin = from_stdin;
+		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
+		if (pipeline->resolver && open_source(pipeline, path, options))
+			return pipeline;
+	}
+	pd_pipeline_close(pipeline);
+	return NULL;
+}
+
+void pd_pipeline_close(struct pd_pipeline *pipeline)
+{
+	if (!pipeline)
+		return;
+	pd_source_close(pipeline->source);
+	pd_resolver_free(pipeline->resolver);
+	pd_capture_free(pipeline->capture);
+	free(pipeline);
+}
+
+static bool begin(struct run *run)
+{
+	struct pd_resolver *resolver = run->pipeline->resolver;
+	unsigned parts = 0;
+
+	run->has_begun = true;
+	pd_apply_features_to_events(run->pipeline->capture);
+	if (!pd_resolver_take_in_events(resolver))
+		return false;
+	for (size_t i = 0; i < run->count; i++) {
+		struct pd_consumer *consumer = run->consumers[i];
+
+		if (consumer->begin && !consumer->begin(consumer))
+			return false;
+		parts |= consumer->parts;
+	}
+	return pd_resolver_start(resolver, parts);
+}
+
+static inline void pass_samples(struct run *run)
+{
+	for (const struct pd_sample *sample; (sample = pd_resolver_next(run->pipeline->resolver));)
+		for (size_t i = 0; i < run->count; i++)
+			if (run->consumers[i]->sample &&
+			    !run->consumers[i]->sample(run->consumers[i], sample))
+				return;
+}
+
+static inline void pass_record(struct run *run, const struct pd_record *record)
+{
+	for (size_t i = 0; i < run->count; i++)
+		if (run->consumers[i]->record &&
+		    !run->consumers[i]->record(run->consumers[i], record))
+			return;
+}
+
+static void warn_of_gaps(struct pd_capture *capture)
+{
+	const struct pd_totals *totals = &capture->totals;
+	/* The two count the same overflows. */
+	u64 lost = PD_MAX(totals->lost_records, totals->lost_samples);
+
+	if (lost)
+		pd_capture_warn(capture,
+				"%" PRIu64 " %s%s lost while recording; a lower rate (-F) or a "
+				"larger buffer (-m) avoids that",
+				lost,
+				totals->lost_records > totals->lost_samples ? "record" : "sample",
+				lost == 1 ? " was" : "s were");
+	if (totals->unknown_records)
+		pd_capture_warn(capture, "passed over %" PRIu64 " record%s of unknown types",
+				totals->unknown_records, pd_plural(totals->unknown_records));
+	pd_for_each(feature, &capture->features)
+		if (!pd_feature_layout(feature->id))
+			pd_capture_warn(capture, "passed over the unknown header feature %" PRIu32,
+					feature->id);
+	if (!capture->events.count)
+		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
+}
+
+static bool finish(struct run *run)
+{
+	warn_of_gaps(run->pipeline->capture);
+	pd_resolver_finish(run->pipeline->resolver);
+	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->error); i++)
+		if (run->consumers[i]->finish && !run->consumers[i]->finish(run->consumers[i]))
+			return false;
+	return !pd_failed(run->pipeline->capture->error);
+}
+
+bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
+		     size_t count)
+{
+	struct run run = { pipeline, consumers, count, false };
+	struct pd_record record;
+
+	while (pipeline->source->next(pipeline->source, &record)) {
+		bool is_sample = record.type == PD_RECORD_SAMPLE;
+
+		if (is_sample && !run.has_begun && !begin(&run))
+			return false;
+		if (!pd_resolver_feed(pipeline->resolver, &record))
+			continue;
+		if (is_sample)
+			pass_samples(&run);
+		else
+			pass_record(&run, &record);
+	}
+	return !pd_failed(pipeline->capture->error) && (run.has_begun || begin(&run)) &&
+	       finish(&run);
+}

@@ -1,0 +1,29 @@
+/* Joins a reader, the sorter and the resolver, and drives consumers with what comes out. */
+#pragma once
+
+#include "analyze/samples/resolver.h"
+#include "format/model/consumer.h"
+#include "readers/source.h"
+
+struct pd_read_options {
+	struct pd_resolver_options resolver;
+	size_t memory_limit; /* for records that wait to be put in order; 0 for the default */
+	unsigned jobs;	     /* the most threads to use; 0 for as many as help */
+	struct pd_progress progress;
+};
+
+struct pd_pipeline {
+	struct pd_capture *capture;
+	struct pd_source *source;
+	struct pd_resolver *resolver;
+};
+
+/* @path is a file, a directory, or "-" for standard input. */
+struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
+				     struct pd_error *error);
+/* The capture goes with it. */
+void pd_pipeline_close(struct pd_pipeline *pipeline);
+
+/* Feeds the whole capture to each of @count consumers, in their order. */
+bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
+		     size_t count);

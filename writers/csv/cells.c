@@ -1,0 +1,77 @@
+#include "writers/csv/cells.h"
+
+#include "format/base/text.h"
+
+#include <csv.h>
+
+/* Spreadsheets run a cell that starts with one of these, some even after blanks. */
+static bool looks_like_formula(struct pd_span text)
+{
+	while (text.size && (*text.data == ' ' || *text.data == '\n'))
+		text = pd_span_after(text, 1);
+	return text.size && strchr("=+-@\t\r", *text.data);
+}
+
+static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quoted)
+{
+	struct pd_csv *csv = context;
+	struct pd_error *error = csv->output->error;
+
+	csv->valid.count = 0;
+	if (!pd_buffer_append(&csv->valid, pd_span_of("'"), error) ||
+	    !pd_append_utf8(&csv->valid, text, error))
+		return false;
+	bool keeps_guard = !csv->is_verbatim && looks_like_formula(text);
+	struct pd_span cell = pd_span_after(pd_buffer_span(&csv->valid), !keeps_guard);
+	size_t room = 2 * cell.size + 2;
+	u8 *out = pd_buffer_extend(quoted, room, error);
+
+	if (out)
+		quoted->count -= room - csv_write(out, room, cell.data, cell.size);
+	return out;
+}
+
+void pd_csv_write_rare_value(struct pd_csv *csv, struct pd_value value)
+{
+	csv->plain.count = 0;
+	pd_append_value(&csv->plain, value, csv->decimal_point, csv->output->error);
+	struct pd_span plain = pd_buffer_span(&csv->plain);
+	bool is_text = value.kind == PD_TEXT || value.kind == PD_BYTES || value.kind == PD_LIST;
+
+	pd_output_write(csv->output, is_text ? pd_escape_once(&csv->names, plain) : plain);
+}
+
+/* Our own names are plain words and stay bare; a tracepoint's field could be named anything. */
+void pd_csv_heading(struct pd_csv *csv, const char *name)
+{
+	bool is_plain = *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_.")];
+
+	pd_output_write(csv->output, is_plain ? pd_span_of(name)
+					      : pd_escape_once(&csv->names, pd_span_of(name)));
+	pd_output_char(csv->output, csv->separator);
+}
+
+bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
+{
+	const char *separator = job->options->separator ? job->options->separator : ",";
+
+	if (!strcmp(separator, "\\t") || !strcmp(separator, "tab"))
+		separator = "\t";
+	*csv = (struct pd_csv){
+		.output = job->output,
+		.separator = *separator,
+		.decimal_point = *separator == ';' ? ',' : '.',
+		.is_verbatim = job->options->csv_verbatim,
+		.names = { quote_cell, csv, .error = job->output->error },
+	};
+	return (strlen(separator) == 1 && strchr(",;|\t", *separator)) ||
+	       pd_fail(job->output->error, PD_BAD_USAGE,
+		       "--separator %s: expected ',', ';', '|' or tab", separator);
+}
+
+void pd_csv_free(struct pd_csv *csv)
+{
+	pd_name_cache_free(&csv->names);
+	pd_buffer_free(&csv->plain);
+	pd_buffer_free(&csv->valid);
+}

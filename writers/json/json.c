@@ -1,0 +1,122 @@
+/* "json" is one object around the samples; "jsonl" is the samples alone, one a line. */
+#include "writers/json/document.h"
+#include "writers/json/metadata.h"
+#include "writers/json/sample.h"
+
+struct json_writer {
+	struct pd_consumer consumer;
+	const struct pd_write_job *job;
+	struct pd_json_samples samples;
+	bool has_samples;
+};
+
+static bool begin_lines(struct pd_consumer *self)
+{
+	struct json_writer *writer = (struct json_writer *)self;
+	bool ready = pd_json_samples_init(&writer->samples, writer->job);
+
+	self->parts = writer->samples.selection.parts;
+	return ready;
+}
+
+static bool write_line(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct json_writer *writer = (struct json_writer *)self;
+
+	pd_json_write_sample(&writer->samples, sample);
+	pd_output_char(writer->samples.output, '\n');
+	return true;
+}
+
+/* Writes the keys of @object without its braces. */
+static void write_keys(struct pd_output *output, json_object *object)
+{
+	const size_t brace_and_newline = 2;
+	struct pd_span text = pd_json_text(object, true, output->error);
+
+	if (text.size > 2 * brace_and_newline)
+		pd_output_write(output, (struct pd_span){ text.data + brace_and_newline,
+							  text.size - 2 * brace_and_newline });
+}
+
+static bool begin_object(struct pd_consumer *self)
+{
+	const struct pd_write_job *job = ((struct json_writer *)self)->job;
+	PD_AUTO_JSON json_object *preamble = json_object_new_object();
+
+	pd_json_add_preamble(preamble, job->capture);
+	if (!begin_lines(self))
+		return false;
+	pd_output_text(job->output, "{\n");
+	write_keys(job->output, preamble);
+	pd_output_text(job->output, ",\n  \"samples\": [");
+	return !pd_failed(job->capture->error);
+}
+
+static bool write_element(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct json_writer *writer = (struct json_writer *)self;
+
+	if (writer->has_samples)
+		pd_output_char(writer->samples.output, ',');
+	pd_output_char(writer->samples.output, '\n');
+	pd_json_write_sample(&writer->samples, sample);
+	return writer->has_samples = true;
+}
+
+static bool finish_object(struct pd_consumer *self)
+{
+	const struct pd_write_job *job = ((struct json_writer *)self)->job;
+	PD_AUTO_JSON json_object *ending = json_object_new_object();
+
+	pd_json_add_ending(ending, job->capture);
+	pd_output_text(job->output, "\n  ],\n");
+	write_keys(job->output, ending);
+	pd_output_text(job->output, "\n}\n");
+	return !pd_failed(job->capture->error);
+}
+
+static void close_writer(struct pd_consumer *self)
+{
+	pd_json_samples_free(&((struct json_writer *)self)->samples);
+	free(self);
+}
+
+static struct pd_consumer *open_with(const struct pd_write_job *job, struct pd_consumer hooks)
+{
+	struct json_writer *writer = pd_new(struct json_writer, job->capture->error);
+
+	if (!writer)
+		return NULL;
+	writer->consumer = hooks;
+	writer->consumer.close = close_writer;
+	writer->job = job;
+	return &writer->consumer;
+}
+
+static struct pd_consumer *open_object(const struct pd_write_job *job)
+{
+	return open_with(job, (struct pd_consumer){ .begin = begin_object,
+						    .sample = write_element,
+						    .finish = finish_object });
+}
+
+static struct pd_consumer *open_lines(const struct pd_write_job *job)
+{
+	return open_with(job, (struct pd_consumer){ .begin = begin_lines, .sample = write_line });
+}
+
+const struct pd_writer pd_json_writer = {
+	.name = "json",
+	.extensions = { ".json" },
+	.summary = "one object: headers, events, samples and a summary",
+	.open = open_object,
+	.write_document = pd_write_json_document,
+};
+
+const struct pd_writer pd_jsonl_writer = {
+	.name = "jsonl",
+	.extensions = { ".jsonl", ".ndjson" },
+	.summary = "one sample a line",
+	.open = open_lines,
+};

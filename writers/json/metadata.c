@@ -1,0 +1,200 @@
+#include "writers/json/metadata.h"
+
+#include "format/layout/tracing_data.h"
+
+#define PERF_JSON_VERSION 1
+
+/* From the capture, not the feature, because a pipe has records for them instead. */
+static void add_build_ids(json_object *headers, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	json_object *list =
+		capture->build_ids.count ? pd_json_add_array(headers, "build-ids", error) : NULL;
+
+	pd_for_each(entry, &capture->build_ids) {
+		json_object *object = pd_json_add_object(list, NULL, error);
+
+		pd_json_add_value(object, "path", pd_name_value(entry->path), error);
+		pd_json_add_value(object, "build_id", pd_build_id_value(&entry->id), error);
+		pd_json_add_text(object, "cpumode", pd_cpumode_name(entry->cpumode), error);
+	}
+}
+
+static void add_tracing_data(json_object *headers, const struct pd_feature *feature,
+			     struct pd_error *error)
+{
+	struct pd_tracing_data data;
+
+	if (!pd_tracing_data_open(&data, pd_buffer_span(&feature->bytes)))
+		return;
+	json_object *object = pd_json_add_object(headers, "tracing-data", error);
+
+	pd_json_add_text(object, "byte_order", pd_order_name(data.order), error);
+	pd_json_add_value(object, "long_size", pd_unsigned(data.long_size), error);
+	pd_json_add_value(object, "page_size", pd_unsigned(data.page_size), error);
+}
+
+static void add_feature_content(json_object *headers, const struct pd_capture *capture,
+				const struct pd_feature *feature)
+{
+	struct pd_json_sink sink = pd_json_sink(headers, capture->error);
+	struct pd_feature_fields fields;
+
+	if (feature->id == PD_FEATURE_TRACING_DATA)
+		add_tracing_data(headers, feature, capture->error);
+	else if (!feature->opaque && feature->id != PD_FEATURE_BUILD_ID &&
+		 feature->id != PD_FEATURE_EVENT_DESC)
+		pd_capture_walk_feature(capture, feature, &(struct pd_walk){ .sink = &sink.end },
+					&fields);
+}
+
+static void add_features(json_object *headers, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+
+	pd_for_each(feature, &capture->features)
+		add_feature_content(headers, capture, feature);
+	add_build_ids(headers, capture);
+	json_object *names = pd_json_add_array(headers, "features", error);
+	json_object *unknown = pd_json_add_array(headers, "unknown-features", error);
+
+	pd_for_each(feature, &capture->features) {
+		if (pd_feature_layout(feature->id))
+			pd_json_add_text(names, NULL, pd_feature_layout(feature->id)->name, error);
+		else
+			pd_json_add_value(unknown, NULL, pd_unsigned(feature->id), error);
+	}
+}
+
+void pd_json_add_headers(json_object *root, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	json_object *headers = pd_json_add_object(root, "headers", error);
+	char date[PD_DATE_SIZE];
+
+	pd_json_add_value(headers, "header-version", pd_unsigned(capture->header_version), error);
+	pd_json_add_text(headers, "captured-on", pd_capture_date(capture, date) ? date : NULL,
+			 error);
+	pd_json_add_value(headers, "data-offset", pd_unsigned(capture->data_offset), error);
+	pd_json_add_value(headers, "data-size", pd_unsigned(capture->data_size), error);
+	pd_json_add_value(headers, "feat-offset",
+			  pd_unsigned(capture->data_offset + capture->data_size), error);
+	pd_json_add_text(headers, "container", capture->container, error);
+	pd_json_add_text(headers, "byte-order", pd_order_name(capture->order), error);
+	add_features(headers, capture);
+}
+
+static void add_event(json_object *events, const struct pd_event *event, struct pd_error *error)
+{
+	json_object *object = pd_json_add_object(events, NULL, error);
+	struct pd_json_sink sink = pd_json_sink(object, error);
+	struct pd_attr attr = event->attr;
+
+	pd_json_add_value(object, "name", pd_name_value(event->name), error);
+	pd_describe_attr(&(struct pd_walk){ .sink = &sink.end }, &attr,
+			 PD_ATTR_SIZE_KNOWN + (u32)attr.newer_fields.size);
+	json_object *recorded = pd_json_add_array(object, "sample_fields", error);
+
+	for (unsigned bit = 0; pd_sample_type_name(bit); bit++)
+		if (attr.sample_type & PD_BIT(bit))
+			pd_json_add_text(recorded, NULL, pd_sample_type_name(bit), error);
+	pd_json_add_value(object, "group_leader",
+			  pd_name_value(event->leader ? event->leader->name : NULL), error);
+	pd_json_add_value(object, "unit", pd_name_value(event->unit), error);
+	pd_json_add_value(object, "scale", event->scale != 0 ? pd_real(event->scale) : PD_NO_VALUE,
+			  error);
+	json_object *ids = pd_json_add_array(object, "ids", error);
+
+	pd_for_each(id, &event->ids)
+		pd_json_add_value(ids, NULL, pd_unsigned(*id), error);
+}
+
+void pd_json_add_preamble(json_object *root, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+
+	pd_json_add_value(root, "linux-perf-json-version", pd_unsigned(PERF_JSON_VERSION), error);
+	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), error);
+	pd_json_add_headers(root, capture);
+	json_object *events = pd_json_add_array(root, "events", error);
+
+	pd_for_each(event, &capture->events)
+		add_event(events, *event, error);
+}
+
+static void add_event_totals(json_object *summary, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	json_object *events = pd_json_add_array(summary, "events", error);
+
+	pd_for_each(event, &capture->events) {
+		json_object *object = pd_json_add_object(events, NULL, error);
+
+		pd_json_add_value(object, "name", pd_name_value((*event)->name), error);
+		pd_json_add_value(object, "samples", pd_unsigned((*event)->samples), error);
+		pd_json_add_value(object, "period", pd_unsigned((*event)->total_period), error);
+	}
+}
+
+static void add_record_counts(json_object *summary, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	json_object *records = pd_json_add_object(summary, "records", error);
+	size_t count;
+	PD_AUTO_FREE struct pd_record_count *counts = pd_capture_record_counts(capture, &count);
+
+	for (size_t i = 0; counts && i < count; i++)
+		pd_json_add_value(records, counts[i].name, pd_unsigned(counts[i].count), error);
+}
+
+static void add_objects(json_object *summary, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	json_object *objects = pd_json_add_array(summary, "objects", error);
+
+	pd_for_each(item, &capture->objects) {
+		const struct pd_object *object = *item;
+
+		if (!pd_object_was_used(object))
+			continue;
+		json_object *entry = pd_json_add_object(objects, NULL, error);
+
+		pd_json_add_value(entry, "dso", pd_name_value(object->name), error);
+		pd_json_add_value(entry, "path", pd_name_value(object->path), error);
+		pd_json_add_value(entry, "build_id", pd_build_id_value(&object->build_id), error);
+		pd_json_add_value(entry, "samples", pd_unsigned(object->samples), error);
+		pd_json_add_text(entry, "symbols", pd_symbol_status_name(object->status), error);
+		pd_json_add_value(entry, "symbol_file", pd_name_value(object->source), error);
+	}
+}
+
+json_object *pd_json_add_summary(json_object *root, const struct pd_capture *capture)
+{
+	struct pd_error *error = capture->error;
+	const struct pd_totals *totals = &capture->totals;
+	json_object *summary = pd_json_add_object(root, "summary", error);
+
+	pd_json_add_value(summary, "samples", pd_unsigned(totals->samples), error);
+	pd_json_add_value(summary, "lost_samples", pd_unsigned(totals->lost_samples), error);
+	pd_json_add_value(summary, "lost_records", pd_unsigned(totals->lost_records), error);
+	pd_json_add_value(summary, "unknown_records", pd_unsigned(totals->unknown_records), error);
+	pd_json_add_value(summary, "complete", pd_number(PD_BOOLEAN, !capture->damaged), error);
+	json_object *warnings = pd_json_add_array(summary, "warnings", error);
+
+	pd_for_each(note, &capture->notes)
+		pd_json_add_value(warnings, NULL, pd_name_value(note->text), error);
+	if (totals->first_time != PD_NO_TIME) {
+		pd_json_add_value(summary, "first_timestamp", pd_unsigned(totals->first_time),
+				  error);
+		pd_json_add_value(summary, "last_timestamp", pd_unsigned(totals->last_time), error);
+	}
+	add_event_totals(summary, capture);
+	add_record_counts(summary, capture);
+	add_objects(summary, capture);
+	return summary;
+}
+
+void pd_json_add_ending(json_object *root, const struct pd_capture *capture)
+{
+	pd_json_add_summary(root, capture);
+}

@@ -1,0 +1,30 @@
+#include "writers/name_cache.h"
+
+struct pd_span pd_escape_once(struct pd_name_cache *cache, struct pd_span text)
+{
+	cache->scratch.count = 0;
+	return cache->escape(cache->context, text, &cache->scratch)
+		       ? pd_buffer_span(&cache->scratch)
+		       : pd_span_of("");
+}
+
+struct pd_span pd_name_cache_fill(struct pd_name_cache *cache, const struct pd_name *name)
+{
+	struct pd_span escaped = pd_escape_once(cache, pd_name_span(name));
+	u8 *kept = pd_arena_alloc(&cache->storage, escaped.size, cache->error);
+
+	while (kept && cache->by_id.count <= name->id)
+		if (!pd_push(&cache->by_id, (struct pd_span){ 0 }, cache->error))
+			kept = NULL;
+	if (!kept)
+		return pd_span_of("");
+	memcpy(kept, escaped.data, escaped.size);
+	return cache->by_id.items[name->id] = (struct pd_span){ kept, escaped.size };
+}
+
+void pd_name_cache_free(struct pd_name_cache *cache)
+{
+	free(cache->by_id.items);
+	pd_arena_free(&cache->storage);
+	pd_buffer_free(&cache->scratch);
+}

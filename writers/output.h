@@ -1,0 +1,61 @@
+/*
+ * Where a writer's bytes go. A file appears whole, by a rename, or not at all. After a failure
+ * further writes are dropped, so a writer need only check the error now and then.
+ */
+#pragma once
+
+#include "format/base/decompress.h"
+
+/* The most that pd_output_room() can be asked for. */
+#define PD_OUTPUT_ROOM 4096
+
+struct pd_output {
+	char *next, *limit; /* PD_OUTPUT_ROOM more bytes lie beyond the limit */
+	char *buffer;
+	struct pd_error *error;
+	const char *name; /* for messages */
+	int fd;
+	bool owns_fd;
+	char *final_path, *temporary_path; /* NULL unless it is a file that will be renamed */
+	struct pd_compressor *compressor;
+	u64 flushed; /* bytes so far, before compression */
+};
+
+/* @path may be NULL or "-" for standard output. */
+struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
+				 struct pd_error *error);
+/* Writes out the rest, and puts the file in its place. */
+bool pd_output_commit(struct pd_output *output);
+/* Removes the file if it was not committed. */
+void pd_output_close(struct pd_output *output);
+
+void pd_output_flush(struct pd_output *output);
+void pd_output_write_long(struct pd_output *output, struct pd_span bytes);
+void pd_output_format(struct pd_output *output, const char *format, ...) PD_PRINTF(2);
+
+/* Room for PD_OUTPUT_ROOM bytes. Set output->next to the end of those that you wrote. */
+static inline char *pd_output_room(struct pd_output *output)
+{
+	if (output->next >= output->limit)
+		pd_output_flush(output);
+	return output->next;
+}
+
+static inline void pd_output_write(struct pd_output *output, struct pd_span bytes)
+{
+	if (bytes.size > PD_OUTPUT_ROOM)
+		pd_output_write_long(output, bytes);
+	else if (bytes.size)
+		output->next = mempcpy(pd_output_room(output), bytes.data, bytes.size);
+}
+
+static inline void pd_output_text(struct pd_output *output, const char *text)
+{
+	pd_output_write(output, pd_span_of(text));
+}
+
+static inline void pd_output_char(struct pd_output *output, char character)
+{
+	*pd_output_room(output) = character;
+	output->next++;
+}

@@ -1,0 +1,133 @@
+#include "writers/samples/selection.h"
+
+#include "format/base/list.h"
+
+#define LEADING_COLUMNS "elapsed,timestamp,event,period,cpu,pid,tid,comm,cpumode,ip,symbol,dso"
+
+struct selecting {
+	struct pd_selection *selection;
+	struct pd_capture *capture;
+	bool as_columns;
+	struct pd_hash taken; /* by name id */
+};
+
+static bool add(struct selecting *selecting, const struct pd_field *field,
+		const struct pd_name *member)
+{
+	struct pd_capture *capture = selecting->capture;
+	struct pd_selected selected = {
+		pd_capture_format(capture, "%s%s%s", field->name, member ? "." : "",
+				  member ? member->text : ""),
+		field,
+		member,
+	};
+
+	if (!selected.name || pd_hash_find(&selecting->taken, selected.name->id, 0))
+		return selected.name;
+	selecting->selection->parts |= field->parts;
+	return pd_hash_add(&selecting->taken, selected.name->id, 0, capture->error) &&
+	       pd_push(&selecting->selection->list, selected, capture->error);
+}
+
+static bool add_field(struct selecting *selecting, const struct pd_field *field)
+{
+	if (field->shape != PD_SHAPE_MEMBERS || !selecting->as_columns)
+		return add(selecting, field, NULL);
+	pd_for_each(event, &selecting->capture->events)
+		pd_for_each(member, &(*event)->members[field->group])
+			if (!add(selecting, field, *member))
+				return false;
+	return true;
+}
+
+static bool add_member(struct selecting *selecting, const struct pd_field *field,
+		       struct pd_span name)
+{
+	pd_for_each(event, &selecting->capture->events)
+		pd_for_each(member, &(*event)->members[field->group])
+			if (pd_span_is(name, (*member)->text))
+				return add(selecting, field, *member);
+	return pd_capture_refuse(selecting->capture, "none of its events has %s.%.*s", field->name,
+				 PD_SPAN_ARGUMENTS(name));
+}
+
+static bool refuse_field(struct pd_error *error, struct pd_span name)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer known = { 0 };
+
+	for (const struct pd_field *field = pd_fields; field->name; field++) {
+		pd_buffer_append(&known, pd_span_of(" "), error);
+		pd_buffer_append(&known, pd_span_of(field->name), error);
+	}
+	return pd_fail(error, PD_BAD_USAGE, "--fields: there is no field '%.*s'; there are%s",
+		       PD_SPAN_ARGUMENTS(name), pd_buffer_text(&known));
+}
+
+static bool add_listed(struct selecting *selecting, const char *list)
+{
+	for (struct pd_span item; pd_list_next(&list, false, &item);) {
+		const u8 *dot = memchr(item.data, '.', item.size);
+		struct pd_span name = { item.data, dot ? (size_t)(dot - item.data) : item.size };
+		const struct pd_field *field = pd_field_named(name);
+
+		if (!field || (dot && field->shape != PD_SHAPE_MEMBERS))
+			return refuse_field(selecting->capture->error, item);
+		if (!(dot ? add_member(selecting, field, pd_span_after(item, name.size + 1))
+			  : add_field(selecting, field)))
+			return false;
+	}
+	return selecting->selection->list.count ||
+	       pd_fail(selecting->capture->error, PD_BAD_USAGE,
+		       "--fields: it names nothing that this capture has");
+}
+
+/* Raw bytes deserve a column only if some event's are not decoded. */
+static bool has_column(const struct pd_capture *capture, const struct pd_field *field)
+{
+	bool is_raw = field->recorded_by == PD_SAMPLE_RAW && field->shape == PD_SHAPE_SCALAR;
+
+	pd_for_each(event, &capture->events)
+		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
+		    !(is_raw && (*event)->members[PD_TRACEPOINT_FIELDS].count))
+			return field->uses & PD_IN_COLUMNS;
+	return false;
+}
+
+static bool add_defaults(struct selecting *selecting)
+{
+	if (selecting->as_columns && !add_listed(selecting, LEADING_COLUMNS))
+		return false;
+	for (const struct pd_field *field = pd_fields; field->name; field++)
+		if ((selecting->as_columns ? has_column(selecting->capture, field)
+					   : field->uses & PD_IN_OBJECTS) &&
+		    !add_field(selecting, field))
+			return false;
+	return true;
+}
+
+bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job *job,
+		      bool as_columns)
+{
+	struct selecting selecting = { selection, job->capture, .as_columns = as_columns };
+	bool selected = job->options->fields ? add_listed(&selecting, job->options->fields)
+					     : add_defaults(&selecting);
+
+	pd_hash_free(&selecting.taken);
+	return selected;
+}
+
+void pd_selection_free(struct pd_selection *selection)
+{
+	free(selection->list.items);
+}
+
+struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample)
+{
+	enum pd_member_group group = selected->field->group;
+
+	for (size_t i = 0;
+	     sample->members[group] && i < sample->sampled_event->members[group].count; i++)
+		if (sample->sampled_event->members[group].items[i] == selected->member)
+			return sample->members[group][i];
+	return PD_NO_VALUE;
+}

@@ -1,0 +1,31 @@
+/* Which fields of each sample are written, and in what order. */
+#pragma once
+
+#include "format/model/field.h"
+#include "writers/writer.h"
+
+struct pd_selected {
+	const struct pd_name *name;
+	const struct pd_field *field;
+	const struct pd_name *member; /* one of the field's members, or NULL for the whole field */
+};
+
+struct pd_selection {
+	PD_VECTOR(struct pd_selected) list;
+	unsigned parts; /* of enum pd_sample_part */
+};
+
+/* @selection starts zeroed. As columns, a field with members becomes one column for each. */
+bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job *job,
+		      bool as_columns);
+void pd_selection_free(struct pd_selection *selection);
+
+/* The value of a scalar field or of a member. */
+struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample);
+
+static inline struct pd_value pd_selected_value(const struct pd_selected *selected,
+						const struct pd_sample *sample)
+{
+	return selected->member ? pd_member_value(selected, sample)
+				: pd_field_value(selected->field, sample);
+}

@@ -1,0 +1,46 @@
+/* An output format. To add one, write its file and list it in registry.c. */
+#pragma once
+
+#include "format/model/consumer.h"
+#include "format/model/table.h"
+#include "writers/options.h"
+#include "writers/output.h"
+
+/* What a writer works with. It outlives the writer's state. */
+struct pd_write_job {
+	struct pd_capture *capture;
+	struct pd_output *output;
+	const struct pd_write_options *options;
+	const struct pd_writer *writer;
+	const struct pd_document
+		*digest; /* complete by the writer's finish; see pd_writer.digest */
+};
+
+/* The analysis of a capture that a writer may ask for. */
+enum pd_digest {
+	PD_DIGEST_STACKS = 1 << 0,   /* the stack tree */
+	PD_DIGEST_REPORTS = 1 << 1,  /* the facts, and each report that the capture allows */
+	PD_DIGEST_ACTIVITY = 1 << 2, /* cost over time */
+};
+
+/* A format takes a capture, a document of tables, or either. */
+struct pd_writer {
+	const char *name;
+	const char *extensions[3];
+	const char *summary;
+	unsigned digest;     /* of enum pd_digest */
+	bool is_binary;	     /* never for a terminal */
+	bool keeps_features; /* its output is a capture again */
+	struct pd_consumer *(*open)(const struct pd_write_job *job);
+	bool (*write_document)(const struct pd_write_job *job, const struct pd_document *document);
+};
+
+/* The last is NULL. */
+extern const struct pd_writer *const pd_writers[];
+
+/* NULL if there is none. */
+const struct pd_writer *pd_writer_named(const char *name);
+/* By the longest extension that fits, before any ".gz" or ".zst". */
+const struct pd_writer *pd_writer_for_path(const char *path);
+/* What the end of @path, which may be NULL, asks for. */
+enum pd_compression pd_compression_for_path(const char *path);
