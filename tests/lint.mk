@@ -1,0 +1,29 @@
+LINT_PACKAGES += clang-format clang-tidy flake8 mypy shellcheck
+C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
+SHELL_FILES = $(shell grep -rlE '^#!/bin/(ba)?sh' .ci $(LAYERS) tests)
+TYPED_PYTHON = $(shell find $(LAYERS) tests -name '*.py' ! -name 'test_*' ! -name conftest.py)
+
+.PHONY: lint lint-deps lint-quick tidy reformat
+
+lint-deps:
+	@.ci/install-packages $(LINT_PACKAGES)
+
+lint: lint-quick tidy
+
+lint-quick:
+	.ci/check-layers
+	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
+	@echo shellcheck; shellcheck $(SHELL_FILES)
+	flake8 .
+	@echo mypy; MYPYPATH=tests mypy --strict --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED_PYTHON)
+
+tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+# After the object, so that it runs again when a header changes and finds generated ones.
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	@echo "  TIDY $<"
+	@clang-tidy --quiet $< -- $(PD_CPPFLAGS) $(WARNINGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+reformat:
+	@clang-format -i $(C_FILES) && clang-format -i $(C_FILES) # it can take two passes to settle
