@@ -1,5 +1,11 @@
 #include "format/model/table.h"
 
+#include "format/base/digits.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns)
 {
@@ -11,10 +17,31 @@ struct pd_table *pd_document_add_table(struct pd_document *document, const char 
 		return NULL;
 	}
 	table->title = title;
-	for (; columns->name; columns++)
-		if (!pd_push(&table->columns, *columns, error))
-			return NULL;
-	return table;
+	return pd_table_add_columns(table, columns, error) ? table : NULL;
+}
+
+struct pd_table *pd_document_table(const struct pd_document *document, const char *name)
+{
+	pd_for_each(table, &document->tables)
+		if ((*table)->name && !strcmp((*table)->name, name))
+			return *table;
+	return NULL;
+}
+
+bool pd_document_add_fact(struct pd_document *document, const char *group, const char *name,
+			  struct pd_value value)
+{
+	struct pd_fact fact = { group, name, value };
+
+	return pd_push(&document->facts, fact, document->capture->error);
+}
+
+struct pd_value pd_document_fact(const struct pd_document *document, const char *name)
+{
+	pd_for_each(fact, &document->facts)
+		if (!strcmp(fact->name, name))
+			return fact->value;
+	return PD_NO_VALUE;
 }
 
 void pd_document_free(struct pd_document *document)
@@ -22,9 +49,28 @@ void pd_document_free(struct pd_document *document)
 	pd_for_each(table, &document->tables) {
 		free((*table)->columns.items);
 		free((*table)->cells.items);
+		free((*table)->sections.items);
 		free(*table);
 	}
 	free(document->tables.items);
+	free(document->facts.items);
+}
+
+bool pd_table_add_columns(struct pd_table *table, const struct pd_column *columns,
+			  struct pd_error *error)
+{
+	for (; columns && columns->name; columns++)
+		if (!pd_push(&table->columns, *columns, error))
+			return false;
+	return true;
+}
+
+bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
+			  struct pd_error *error)
+{
+	struct pd_section section = { heading, pd_table_row_count(table) };
+
+	return heading && pd_push(&table->sections, section, error);
 }
 
 bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_error *error)
@@ -34,4 +80,62 @@ bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, stru
 	for (size_t i = 0; i < table->columns.count; i++)
 		table->cells.items[table->cells.count++] = cells[i];
 	return true;
+}
+
+int pd_table_column(const struct pd_table *table, const char *name)
+{
+	for (size_t i = 0; i < table->columns.count; i++)
+		if (!strcmp(table->columns.items[i].name, name))
+			return (int)i;
+	return -1;
+}
+
+struct pd_value pd_ratio(double dividend, double divisor)
+{
+	return divisor != 0 ? pd_real(round(dividend / divisor * 1e6) / 1e6) : PD_NO_VALUE;
+}
+
+const char *pd_grouped(u64 number, char text[PD_GROUPED_SIZE])
+{
+	char digits[PD_NUMBER_ROOM], *out = text;
+	const char *end = pd_put_unsigned(digits, number);
+
+	for (const char *digit = digits; digit < end; digit++) {
+		if (digit > digits && (end - digit) % 3 == 0)
+			*out++ = ',';
+		*out++ = *digit;
+	}
+	*out = 0;
+	return text;
+}
+
+static bool append_decimal(struct pd_buffer *text, double real, enum pd_column_kind kind,
+			   struct pd_error *error)
+{
+	bool is_percent = kind != PD_COLUMN_DECIMAL && kind != PD_COLUMN_COUNT;
+	char digits[DBL_MAX_10_EXP + PD_NUMBER_ROOM];
+
+	snprintf(digits, sizeof(digits), "%s%.2f%s",
+		 kind == PD_COLUMN_CHANGE && !signbit(real) ? "+" : "", real,
+		 is_percent ? "%" : "");
+	/* printf takes its decimal point from the locale of the program that embeds us. */
+	char *comma = strchr(digits, ',');
+
+	if (comma)
+		*comma = '.';
+	return pd_buffer_append(text, pd_span_of(digits), error);
+}
+
+bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
+		    struct pd_error *error)
+{
+	char digits[PD_GROUPED_SIZE];
+
+	if (kind == PD_COLUMN_COUNT && value.kind == PD_UNSIGNED)
+		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), error);
+	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && isfinite(value.real))
+		return append_decimal(text, value.real, kind, error);
+	if (kind == PD_COLUMN_KEY && value.kind == PD_ABSENT)
+		return pd_buffer_append(text, pd_span_of("[unknown]"), error);
+	return pd_append_value(text, value, '.', error);
 }

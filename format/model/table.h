@@ -4,31 +4,80 @@
 #include "format/model/capture.h"
 #include "format/model/value.h"
 
+/* What a column holds, and so how to show it to people. Programs get the bare values. */
+enum pd_column_kind {
+	PD_COLUMN_PLAIN,
+	PD_COLUMN_KEY,	   /* a sort key: a name, an address or an identifying number */
+	PD_COLUMN_COUNT,   /* 1,234,567 */
+	PD_COLUMN_DECIMAL, /* 1.25 */
+	PD_COLUMN_PERCENT, /* 42.26% for the real 42.26 */
+	PD_COLUMN_SHARE,   /* a percent of the whole cost, where a large one deserves attention */
+	PD_COLUMN_CHANGE,  /* +5.10% */
+};
+
 struct pd_column {
 	const char *name;  /* for programs */
-	const char *label; /* for people */
+	const char *label; /* for people; NULL if text leaves it out, as when sections say it */
+	enum pd_column_kind kind;
+};
+
+/* A run of rows that belong together, as those of one event do. */
+struct pd_section {
+	const struct pd_name *heading;
+	size_t first_row;
 };
 
 struct pd_table {
-	const char *title; /* or NULL */
+	const char *title; /* for people, or NULL */
+	const char *name;  /* for programs, or NULL; JSON's summary has all but the main table */
 	bool headless;	   /* people need no column labels for it */
+	bool hidden;	   /* people need none of it */
 	PD_VECTOR(struct pd_column) columns;
-	PD_VECTOR(struct pd_value) cells; /* row by row */
+	PD_VECTOR(struct pd_value) cells;      /* row by row */
+	PD_VECTOR(struct pd_section) sections; /* none, or enough to cover every row */
+	const struct pd_name *footnote;	       /* or NULL */
 };
+
+/* Something that JSON's summary says about a report: how it was made, or what it leaves out. */
+struct pd_fact {
+	const char *group; /* the object that it goes into, or NULL */
+	const char *name;
+	struct pd_value value;
+};
+
+struct pd_stack_tree;
 
 /* It starts zeroed but for @capture, whose names the cells use. */
 struct pd_document {
 	struct pd_capture *capture;
-	PD_VECTOR(struct pd_table *) tables;
+	PD_VECTOR(struct pd_table *) tables; /* in the order to read them */
+	/* The table that is all that CSV shows; NULL if the document just describes the capture. */
+	struct pd_table *main;
+	PD_VECTOR(struct pd_fact) facts;
+	const struct pd_stack_tree *stacks; /* someone else's, or NULL */
 };
 
-/* @columns ends with a NULL name. */
+/* @columns is NULL, or ends with a NULL name. */
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns);
+/* NULL if there is none. */
+struct pd_table *pd_document_table(const struct pd_document *document, const char *name);
+bool pd_document_add_fact(struct pd_document *document, const char *group, const char *name,
+			  struct pd_value value);
+/* Absent if there is none. */
+struct pd_value pd_document_fact(const struct pd_document *document, const char *name);
 void pd_document_free(struct pd_document *document);
 
+/* Only before the first row. */
+bool pd_table_add_columns(struct pd_table *table, const struct pd_column *columns,
+			  struct pd_error *error);
+/* The rows that are added next belong to it. */
+bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
+			  struct pd_error *error);
 /* @cells has one value per column. */
 bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_error *error);
+/* The index of a column, or -1. */
+int pd_table_column(const struct pd_table *table, const char *name);
 
 static inline size_t pd_table_row_count(const struct pd_table *table)
 {
@@ -39,3 +88,23 @@ static inline struct pd_value *pd_table_row(const struct pd_table *table, size_t
 {
 	return table->cells.items + row * table->columns.count;
 }
+
+/* The row after the last of @section. */
+static inline size_t pd_section_end(const struct pd_table *table, const struct pd_section *section)
+{
+	return section + 1 < table->sections.items + table->sections.count
+		       ? section[1].first_row
+		       : pd_table_row_count(table);
+}
+
+/* To six decimals, which keeps saved reports short. Absent if @divisor is 0. */
+struct pd_value pd_ratio(double dividend, double divisor);
+#define pd_percent(part, whole) pd_ratio(100 * (double)(part), (double)(whole))
+
+/* Appends @value as people read it in a column of that kind; not escaped or made valid. */
+bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
+		    struct pd_error *error);
+
+#define PD_GROUPED_SIZE 28
+/* Writes @number with commas between its thousands, and returns @text. */
+const char *pd_grouped(u64 number, char text[PD_GROUPED_SIZE]);

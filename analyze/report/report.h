@@ -1,0 +1,49 @@
+/* Reports: each takes a capture's samples or counts, and adds its tables to a document. */
+#pragma once
+
+#include "analyze/samples/filter.h"
+#include "format/model/consumer.h"
+#include "format/model/table.h"
+
+/* The main table of each has the name in its comment; pdconv-report(1) lists the columns. */
+enum pd_report_kind {
+	PD_REPORT_PROFILE,  /* "profile" */
+	PD_REPORT_BRANCHES, /* "branches" */
+	PD_REPORT_MEM,	    /* "mem", after the table "levels" */
+	PD_REPORT_IPC,	    /* "ipc" */
+	PD_REPORT_STAT,	    /* "stat" */
+};
+
+enum pd_ipc_method {
+	PD_IPC_BEST,
+	PD_IPC_COUNTERS,
+	PD_IPC_BRANCHES,
+};
+
+/* Zero means the default. */
+struct pd_report_options {
+	enum pd_report_kind kind;
+	enum pd_ipc_method ipc_method;
+	const char *sort; /* a comma-separated list of keys */
+	bool children;
+	double percent_limit;
+	unsigned top; /* rows in each section */
+	u64 interval; /* nanoseconds; it makes "elapsed" the first key */
+	/* Those that the resolver has: for the summary, and for counts, which are no samples. */
+	struct pd_filter_options filter;
+	/* If the capture does not allow the report, add nothing instead of failing. */
+	bool is_optional;
+};
+
+/*
+ * The consumer's finish adds the tables and facts to @document, and sets its main table. Several
+ * reports may share a document, and be found in it by pd_document_table(). @options is copied.
+ */
+struct pd_consumer *pd_report_open(const struct pd_report_options *options,
+				   struct pd_document *document);
+
+/* Only known from the consumers' begin on. */
+bool pd_report_is_possible(const struct pd_report_options *options,
+			   const struct pd_capture *capture);
+/* Whether the keys need the symbol option source_lines, which must be set before reading. */
+bool pd_report_needs_source_lines(const struct pd_report_options *options);
