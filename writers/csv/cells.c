@@ -1,8 +1,10 @@
 #include "writers/csv/cells.h"
 
 #include "format/base/text.h"
+#include "writers/samples/row.h"
 
 #include <csv.h>
+#include <inttypes.h>
 
 /* Spreadsheets run a cell that starts with one of these, some even after blanks. */
 static bool looks_like_formula(struct pd_span text)
@@ -23,6 +25,9 @@ static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quo
 		return false;
 	bool keeps_guard = !csv->is_verbatim && looks_like_formula(text);
 	struct pd_span cell = pd_span_after(pd_buffer_span(&csv->valid), !keeps_guard);
+
+	if (csv->is_tsv && cell.size && !strpbrk(pd_buffer_text(&csv->valid), "\t\r\n\""))
+		return pd_buffer_append(quoted, cell, error);
 	size_t room = 2 * cell.size + 2;
 	u8 *out = pd_buffer_extend(quoted, room, error);
 
@@ -53,7 +58,10 @@ void pd_csv_heading(struct pd_csv *csv, const char *name)
 
 bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
 {
-	const char *separator = job->options->separator ? job->options->separator : ",";
+	bool is_tsv = job->writer == &pd_tsv_writer;
+	const char *separator = job->options->separator ? job->options->separator
+				: is_tsv		? "\t"
+							: ",";
 
 	if (!strcmp(separator, "\\t") || !strcmp(separator, "tab"))
 		separator = "\t";
@@ -62,11 +70,28 @@ bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
 		.separator = *separator,
 		.decimal_point = *separator == ';' ? ',' : '.',
 		.is_verbatim = job->options->csv_verbatim,
+		.is_tsv = is_tsv,
 		.names = { quote_cell, csv, .error = job->output->error },
 	};
+	if (job->options->bom)
+		pd_output_text(job->output, "\xef\xbb\xbf");
+	if (is_tsv && strcmp(separator, "\t") != 0)
+		return pd_fail(job->output->error, PD_BAD_USAGE,
+			       "--separator %s: tsv always has tabs; pass -f csv", separator);
 	return (strlen(separator) == 1 && strchr(",;|\t", *separator)) ||
 	       pd_fail(job->output->error, PD_BAD_USAGE,
 		       "--separator %s: expected ',', ';', '|' or tab", separator);
+}
+
+void pd_csv_check_length(struct pd_capture *capture, u64 rows)
+{
+	if (rows >= PD_SHEET_ROWS)
+		pd_capture_warn(capture,
+				"a spreadsheet will show only the first %d of these %" PRIu64
+				" rows; "
+				"-o FILE.xlsx continues on further sheets, and 'pdconv report "
+				"--interval 100ms' sums them up",
+				PD_SHEET_ROWS - 1, rows);
 }
 
 void pd_csv_free(struct pd_csv *csv)

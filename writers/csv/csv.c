@@ -39,6 +39,14 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 	return true;
 }
 
+static bool check_length(struct pd_consumer *self)
+{
+	struct pd_capture *capture = ((struct csv_writer *)self)->job->capture;
+
+	pd_csv_check_length(capture, capture->totals.samples);
+	return true;
+}
+
 static void close_writer(struct pd_consumer *self)
 {
 	struct csv_writer *writer = (struct csv_writer *)self;
@@ -57,6 +65,7 @@ static struct pd_consumer *open_writer(const struct pd_write_job *job)
 		return NULL;
 	writer->consumer = (struct pd_consumer){ .begin = write_header,
 						 .sample = write_row,
+						 .finish = check_length,
 						 .close = close_writer };
 	writer->job = job;
 	if (pd_csv_init(&writer->csv, job))
@@ -69,5 +78,12 @@ const struct pd_writer pd_csv_writer = {
 	.name = "csv",
 	.extensions = { ".csv" },
 	.summary = "one row a sample",
+	.open = open_writer,
+};
+
+const struct pd_writer pd_tsv_writer = {
+	.name = "tsv",
+	.extensions = { ".tsv" },
+	.summary = "the same, with tabs",
 	.open = open_writer,
 };

@@ -3,6 +3,9 @@
 
 #include "writers/samples/selection.h"
 
+/* The most that Excel and LibreOffice hold on one sheet, the header included. */
+#define PD_SHEET_ROWS 1048576
+
 /* A callchain, branch stack or data_src as one value, whose text is kept in @scratch. */
 struct pd_value pd_flatten(const struct pd_field *field, const struct pd_sample *sample,
 			   struct pd_buffer *scratch);

@@ -1,6 +1,7 @@
 #include "writers/samples/selection.h"
 
 #include "format/base/list.h"
+#include "writers/samples/labels.h"
 
 #define LEADING_COLUMNS "elapsed,timestamp,event,period,cpu,pid,tid,comm,cpumode,ip,symbol,dso"
 
@@ -9,24 +10,35 @@ struct selecting {
 	struct pd_capture *capture;
 	bool as_columns;
 	struct pd_hash taken; /* by name id */
+	struct pd_labels labels;
 };
+
+static const struct pd_field label_field = { .name = "label" };
+
+static bool add_once(struct selecting *selecting, struct pd_selected selected)
+{
+	struct pd_error *error = selecting->capture->error;
+
+	if (!selected.name || pd_hash_find(&selecting->taken, selected.name->id, 0))
+		return selected.name;
+	selecting->selection->parts |= selected.field->parts;
+	return pd_hash_add(&selecting->taken, selected.name->id, 0, error) &&
+	       pd_push(&selecting->selection->list, selected, error);
+}
+
+static bool add_label(struct selecting *selecting, const struct pd_label *label)
+{
+	return add_once(selecting, (struct pd_selected){ label->key, &label_field, label->value });
+}
 
 static bool add(struct selecting *selecting, const struct pd_field *field,
 		const struct pd_name *member)
 {
-	struct pd_capture *capture = selecting->capture;
-	struct pd_selected selected = {
-		pd_capture_format(capture, "%s%s%s", field->name, member ? "." : "",
-				  member ? member->text : ""),
-		field,
-		member,
-	};
+	const struct pd_name *name =
+		pd_capture_format(selecting->capture, "%s%s%s", field->name, member ? "." : "",
+				  member ? member->text : "");
 
-	if (!selected.name || pd_hash_find(&selecting->taken, selected.name->id, 0))
-		return selected.name;
-	selecting->selection->parts |= field->parts;
-	return pd_hash_add(&selecting->taken, selected.name->id, 0, capture->error) &&
-	       pd_push(&selecting->selection->list, selected, capture->error);
+	return add_once(selecting, (struct pd_selected){ name, field, member });
 }
 
 static bool add_field(struct selecting *selecting, const struct pd_field *field)
@@ -63,19 +75,26 @@ static bool refuse_field(struct pd_error *error, struct pd_span name)
 		       PD_SPAN_ARGUMENTS(name), pd_buffer_text(&known));
 }
 
+static bool add_named(struct selecting *selecting, struct pd_span item)
+{
+	const u8 *dot = memchr(item.data, '.', item.size);
+	struct pd_span name = { item.data, dot ? (size_t)(dot - item.data) : item.size };
+	const struct pd_field *field = pd_field_named(name);
+
+	pd_for_each(label, &selecting->labels)
+		if (pd_span_is(item, label->key->text))
+			return add_label(selecting, label);
+	if (!field || (dot && field->shape != PD_SHAPE_MEMBERS))
+		return refuse_field(selecting->capture->error, item);
+	return dot ? add_member(selecting, field, pd_span_after(item, name.size + 1))
+		   : add_field(selecting, field);
+}
+
 static bool add_listed(struct selecting *selecting, const char *list)
 {
-	for (struct pd_span item; pd_list_next(&list, false, &item);) {
-		const u8 *dot = memchr(item.data, '.', item.size);
-		struct pd_span name = { item.data, dot ? (size_t)(dot - item.data) : item.size };
-		const struct pd_field *field = pd_field_named(name);
-
-		if (!field || (dot && field->shape != PD_SHAPE_MEMBERS))
-			return refuse_field(selecting->capture->error, item);
-		if (!(dot ? add_member(selecting, field, pd_span_after(item, name.size + 1))
-			  : add_field(selecting, field)))
+	for (struct pd_span item; pd_list_next(&list, false, &item);)
+		if (!add_named(selecting, item))
 			return false;
-	}
 	return selecting->selection->list.count ||
 	       pd_fail(selecting->capture->error, PD_BAD_USAGE,
 		       "--fields: it names nothing that this capture has");
@@ -109,9 +128,13 @@ bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job 
 		      bool as_columns)
 {
 	struct selecting selecting = { selection, job->capture, .as_columns = as_columns };
-	bool selected = job->options->fields ? add_listed(&selecting, job->options->fields)
-					     : add_defaults(&selecting);
+	bool selected = pd_parse_labels(&selecting.labels, job) &&
+			(job->options->fields ? add_listed(&selecting, job->options->fields)
+					      : add_defaults(&selecting));
 
+	pd_for_each(label, &selecting.labels)
+		selected = selected && add_label(&selecting, label);
+	free(selecting.labels.items);
 	pd_hash_free(&selecting.taken);
 	return selected;
 }
@@ -125,6 +148,8 @@ struct pd_value pd_member_value(const struct pd_selected *selected, const struct
 {
 	enum pd_member_group group = selected->field->group;
 
+	if (selected->field == &label_field)
+		return pd_name_value(selected->member);
 	for (size_t i = 0;
 	     sample->members[group] && i < sample->sampled_event->members[group].count; i++)
 		if (sample->sampled_event->members[group].items[i] == selected->member)

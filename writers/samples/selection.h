@@ -7,7 +7,8 @@
 struct pd_selected {
 	const struct pd_name *name;
 	const struct pd_field *field;
-	const struct pd_name *member; /* one of the field's members, or NULL for the whole field */
+	/* One of the field's members, or a label's value; NULL for the whole field. */
+	const struct pd_name *member;
 };
 
 struct pd_selection {
@@ -20,9 +21,9 @@ bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job 
 		      bool as_columns);
 void pd_selection_free(struct pd_selection *selection);
 
-/* The value of a scalar field or of a member. */
 struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample);
 
+/* The value of a scalar field, a member or a label. */
 static inline struct pd_value pd_selected_value(const struct pd_selected *selected,
 						const struct pd_sample *sample)
 {
