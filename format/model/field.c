@@ -52,6 +52,9 @@ GETTER(symoff, present_if(sample->frame.symbol, pd_hex(sample->frame.symbol_offs
 GETTER(dso, pd_frame_dso(&sample->frame))
 GETTER(dso_path, pd_name_value(sample->frame.object ? sample->frame.object->path : NULL))
 GETTER(offset, present_if(sample->frame.object, pd_hex(sample->frame.offset)))
+GETTER(srcline, pd_name_value(sample->srcline))
+GETTER(file, pd_name_value(sample->frame.source ? sample->frame.source->file : NULL))
+GETTER(line, sample->frame.source ? pd_unsigned(sample->frame.source->line) : PD_NO_VALUE)
 GETTER(addr, pd_hex(sample->raw.addr))
 GETTER(symbol_daddr, pd_frame_symbol(&sample->data))
 GETTER(dso_daddr, pd_frame_dso(&sample->data))
@@ -102,6 +105,9 @@ const struct pd_field pd_fields[] = {
 	SCALAR(dso,		PD_SAMPLE_IP,		0, ALWAYS),
 	SCALAR(dso_path,	PD_SAMPLE_IP,		0, ON_REQUEST),
 	SCALAR(offset,		PD_SAMPLE_IP,		0, ON_REQUEST),
+	SCALAR(srcline,		PD_SAMPLE_IP,		PD_PART_SOURCE_LINE, PD_SOURCE_COLUMN),
+	SCALAR(file,		PD_SAMPLE_IP,		PD_PART_SOURCE_LINE, PD_SOURCE_COLUMN),
+	SCALAR(line,		PD_SAMPLE_IP,		PD_PART_SOURCE_LINE, PD_SOURCE_COLUMN),
 	{ "callchain", 0, PD_PART_CALLCHAIN, PD_IN_OBJECTS, .shape = PD_SHAPE_CALLCHAIN },
 	SCALAR(addr,		PD_SAMPLE_ADDR,		0, IF_RECORDED),
 	SCALAR(symbol_daddr,	PD_SAMPLE_ADDR,		PD_PART_DATA_ADDRESS, IF_RECORDED),

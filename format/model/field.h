@@ -17,6 +17,7 @@ enum pd_field_use {
 	PD_IN_OBJECTS = 1 << 0,	    /* JSON */
 	PD_IN_COLUMNS = 1 << 1,	    /* CSV and sheets, if the capture has it */
 	PD_LEADING_COLUMN = 1 << 2, /* the same, whether or not */
+	PD_SOURCE_COLUMN = 1 << 3,  /* the same, with --srcline */
 };
 
 struct pd_field {

@@ -18,6 +18,8 @@ enum pd_sample_part {
 	PD_PART_DATA_ADDRESS = 1 << 3,
 	PD_PART_MEMBERS = 1 << 4,
 	PD_ALL_PARTS = (1 << 5) - 1,
+	/* The line of the sampled address even without --srcline, and so not among "all". */
+	PD_PART_SOURCE_LINE = 1 << 5,
 };
 
 struct pd_sample {
@@ -35,8 +37,11 @@ struct pd_sample {
 	const struct pd_name *cpumode; /* the name of frame.cpumode */
 	const struct pd_name *cgroup;  /* its path, or NULL */
 	struct pd_frame frame;
+	const struct pd_name *srcline;	  /* frame.source as perf shows it, "name.c:12", or NULL */
 	const struct pd_frame *callchain; /* leaf first; at least the sampled address */
 	size_t depth;
+	/* What the stack dump gave, with its context markers: entries to follow raw.callchain. */
+	struct pd_words unwound;
 	const struct pd_branch *branches; /* newest first */
 	size_t branch_count;
 	struct pd_frame data;		       /* where raw.addr lies */
