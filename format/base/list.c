@@ -1,10 +1,12 @@
 #include "format/base/list.h"
 
+#define BLANKS " \t\r\n"
+
 struct pd_span pd_trim(const char *start, const char *end)
 {
-	while (start < end && *start == ' ')
+	while (start < end && strchr(BLANKS, *start))
 		start++;
-	while (start < end && end[-1] == ' ')
+	while (start < end && strchr(BLANKS, end[-1]))
 		end--;
 	return (struct pd_span){ (const u8 *)start, (size_t)(end - start) };
 }
@@ -13,7 +15,7 @@ bool pd_list_next(const char **list, bool in_event_syntax, struct pd_span *item)
 {
 	if (!*list)
 		return false;
-	const char *start = *list + strspn(*list, ", "), *end = start;
+	const char *start = *list + strspn(*list, "," BLANKS), *end = start;
 
 	for (bool in_terms = false; *end && (*end != ',' || in_terms); end++)
 		in_terms ^= in_event_syntax && *end == '/';

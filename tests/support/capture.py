@@ -85,7 +85,8 @@ class Capture:
         """@rest is every field that follows the period."""
         chosen = self.events[event]
         event_id = self.words(chosen.ids[0] if chosen.ids else 0)
-        parts = {IDENTIFIER: event_id, IP: self.words(ip), TID: self.pack("ii", pid, pid if tid is None else tid),
+        task = self.pack("ii", pid, pid if tid is None else tid)
+        parts = {IDENTIFIER: event_id, IP: self.words(ip), TID: task,
                  TIME: self.words(time), ADDR: self.words(addr), ID: event_id, STREAM_ID: event_id,
                  CPU: self.pack("iI", cpu, 0), PERIOD: self.words(period)}
         self.record(9, b"".join(v for bit, v in parts.items() if chosen.sample_type & bit) + rest, mode)

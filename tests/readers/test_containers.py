@@ -1,0 +1,171 @@
+"""The same records in every wrapping give the same samples."""
+import gzip
+from pathlib import Path
+
+import pytest
+from support.capture import BASIC, ID, PRECISE_IP, SAMPLE_ID_ALL, Capture, Event, padded
+from support.commands import as_json, message, samples, tool
+
+TIMES = list(range(10, 210))
+
+
+def simple(order, *events, **options):
+    capture = Capture(order, *events, **options)
+    capture.comm("worker", pid=7)
+    for time in TIMES:
+        capture.sample(time, ip=0x1000 + time, pid=7, tid=7, cpu=3)
+    return capture
+
+
+def expect_simple(found):
+    assert [(s["timestamp"], s["ip"], s["comm"], s["pid"], s["cpu"]) for s in found] == [
+        (time, hex(0x1000 + time), "worker", 7, 3) for time in TIMES]
+
+
+def zstd(data):
+    Path("plain").write_bytes(data)
+    tool("zstd", "-qf", "--no-check", "plain")
+    return Path("plain.zst").read_bytes()
+
+
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress, zstd], ids=["plain", "gzip", "zstd"])
+@pytest.mark.parametrize("mode", ["file_bytes", "pipe_bytes"])
+def test_as_a_file_and_on_standard_input(order, mode, wrap):
+    data = wrap(getattr(simple(order), mode)())
+    Path("any-name.txt").write_bytes(data)
+    expect_simple(samples("any-name.txt"))
+    expect_simple(samples("-", stdin=data))
+
+
+def test_gzip_in_several_members():
+    data = simple("<").file_bytes()
+    expect_simple(samples("-", stdin=gzip.compress(data[:1000]) + gzip.compress(data[1000:])))
+
+
+@pytest.mark.parametrize("mode", ["file_bytes", "pipe_bytes"])
+def test_the_old_magic(order, mode):
+    result = as_json("-", stdin=b"PERFFILE" + getattr(simple(order, attr_size=72), mode)()[8:])
+    expect_simple(result["samples"])
+    assert result["headers"]["header-version"] == 0
+
+
+@pytest.mark.parametrize("size", [64, 72, 80, 96, 104, 112, 136, 144, 200])
+@pytest.mark.parametrize("as_pipe", [False, True])
+def test_attrs_shorter_and_longer_than_we_know(order, size, as_pipe):
+    expect_simple(samples(simple(order, attr_size=size).save(as_pipe=as_pipe)))
+
+
+@pytest.mark.parametrize("precision", [0, 1, 2, 3])
+def test_precise_ip_keeps_its_value(order, precision):
+    capture = simple(order, Event(flags={SAMPLE_ID_ALL: 1, PRECISE_IP: precision}))
+    event = as_json("info", capture.save())["events"][0]
+    assert (event["precise_ip"], event["sample_id_all"]) == (precision, True)
+
+
+@pytest.mark.parametrize("kind", [81, 83])
+def test_records_straddle_compressed_chunks(order, kind):
+    capture = simple(order)
+    stream, capture.records = zstd(b"".join(capture.records)), []
+    for at in range(0, len(stream), 101):
+        chunk = stream[at:at + 101]
+        capture.record(kind, chunk if kind == 81 else capture.words(len(chunk)) + padded(chunk))
+        capture.round()
+    expect_simple(samples(capture.save()))
+
+
+def as_directory(capture):
+    comm, *records = capture.records
+    capture.records, capture.features[24] = [comm], capture.words(1)
+    Path("threads").mkdir()
+    capture.save("threads/data")
+    for part in range(12):
+        Path(f"threads/data.{part}").write_bytes(b"".join(records[part::12]))
+    return Path("threads")
+
+
+def test_a_directory_is_merged_by_time(order):
+    expect_simple(samples(as_directory(simple(order))))
+
+
+def test_a_missing_part_of_a_directory_is_damage():
+    directory = as_directory(simple("<"))
+    (directory / "data.4").unlink()
+    assert "data.4 is missing" in message(directory, status=3)
+
+
+def test_the_head_of_a_directory_alone_is_pointed_out():
+    assert "pass the whole directory" in message(as_directory(simple("<")) / "data", status=0)
+
+
+def test_a_trace_that_follows_its_record_is_stepped_over(order):
+    capture = simple(order)
+    trace = b"".join(capture.records[1:3])  # bytes that would pass for samples
+    capture.records.insert(5, capture.framed(71, capture.words(len(trace), 0, 0, 0, 0)) + trace)
+    expect_simple(samples(capture.save()))
+
+
+def test_simpleperf_long_and_split_records():
+    capture = simple("<")
+    long_record = capture.pack("IHH", 32778, 1, 8) + bytes(65536)
+    last = capture.records.pop()
+    capture.records += [long_record, capture.framed(32772, last[:16]), capture.framed(32772, last[16:]),
+                        capture.framed(32773)]
+    expect_simple(samples(capture.save()))
+
+
+def test_simpleperf_adds_ids_later():
+    capture = Capture("<", Event("a", BASIC | ID, ids=[1]), Event("b", BASIC | ID, ids=[2]))
+    capture.record(32774, capture.words(1, 1, 9))
+    capture.record(9, capture.words(0x1000, 0, 5, 9, 0, 1))
+    assert [s["event"] for s in samples(capture.save())] == ["b"]
+
+
+@pytest.mark.parametrize("kind", [40, 63, 99, 1000, 0x12345678])
+def test_unknown_record_types(order, kind):
+    capture = simple(order)
+    capture.records.insert(9, capture.framed(kind, bytes(20)))
+    result = as_json(capture.save())
+    expect_simple(result["samples"])
+    assert result["summary"]["unknown_records"] == 1
+
+
+def test_a_vendors_private_use_of_later_types():
+    capture = simple(">")
+    private = [capture.framed(kind, capture.string("private")) for kind in range(69, 81)]
+    data = capture.pipe_bytes()
+    expect_simple(samples("-", stdin=data[:16] + b"".join(private) + data[16:]))
+
+
+@pytest.mark.parametrize("kind, config, name", [
+    (0, 1, "instructions"), (1, 2, "page-faults"), (3, 0x10002, "LLC-load-misses"), (4, 0x1c2, "raw 0x1c2")])
+def test_events_without_stored_names(kind, config, name):
+    capture = simple("<", Event(type=kind, config=config))
+    capture.features[12] = capture.pack("II", 0, 128)
+    assert samples(capture.save())[0]["event"] == name
+
+
+def test_every_kind_of_feature(order):
+    capture = simple(order)
+    text, pack = capture.string, capture.pack
+    capture.features.update({
+        7: pack("II", 2, 1), 10: capture.words(4096), 11: pack("I", 2) + text("perf") + text("record"),
+        13: pack("I", 1) + text("0-1") + pack("I", 1) + text("0") + pack("4i", 0, 0, 1, 0),
+        14: pack("IIQQ", 1, 0, 100, 50) + text("0-1"), 16: pack("II", 1, 4) + text("cpu"),
+        20: pack("6I", 1, 1, 2, 64, 512, 8) + text("Data") + text("256K") + text("0"),
+        22: capture.words(1, 1 << 27, 1, 0, 2, 2, 3), 29: pack("IIQQ", 1, 1, 86400 * 10**9, 5),
+        31: pack("II", 1, 1) + text("branches") + text("32") + text("cpu"), 33: pack("II", 62, 0)})
+    capture.build_id("/bin/x", "aabbccdd")
+    expected = {
+        "nrcpus-avail": 2, "nrcpus-online": 1, "total-memory-kb": 4096, "cmdline": ["perf", "record"],
+        "cpu-topology": [{"core": 0, "socket": 0}, {"core": 1, "socket": 0}],
+        "numa-nodes": [{"node": 0, "total_kb": 100, "free_kb": 50, "cpus": "0-1"}],
+        "pmu-mappings": [{"type": 4, "name": "cpu"}],
+        "caches": [{"level": 2, "line_size": 64, "sets": 512, "ways": 8, "type": "Data", "size": "256K",
+                    "cpus": "0"}],
+        "memory-nodes": [{"node": 0, "size": 2, "bits": 2, "blocks": ["0x3"]}],
+        "clockid": 1, "clock-time": 5, "captured-on": "1970-01-02T00:00:00Z", "elf-machine": 62,
+        "pmu-caps": [{"caps": [{"name": "branches", "value": "32"}], "pmu": "cpu"}],
+        "build-ids": [{"path": "/bin/x", "build_id": "aabbccdd", "cpumode": "user"}]}
+    for as_pipe in (False, True):
+        headers = as_json("info", capture.save(as_pipe=as_pipe))["headers"]
+        assert {key: headers[key] for key in expected} == expected
