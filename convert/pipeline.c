@@ -28,28 +28,55 @@ static bool open_source(struct pd_pipeline *pipeline, const char *path,
 
 	if (fd < 0)
 		return pd_fail_errno(capture->error, "cannot open %s", capture->name);
-	struct pd_source *unsorted = pd_source_open(fd, capture, options->progress);
+	return pd_pipeline_attach(pipeline, pd_source_open(fd, capture, options->progress),
+				  options);
+}
 
-	pipeline->source =
-		unsorted ? pd_sorter_open(unsorted, capture, options->memory_limit) : NULL;
+static bool filters_anything(const struct pd_filter_options *filter)
+{
+	return filter->events || filter->comms || filter->dsos || filter->pids || filter->tids ||
+	       filter->cpus || filter->time;
+}
+
+struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
+				    struct pd_error *error)
+{
+	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, error);
+
+	if (!pipeline)
+		return NULL;
+	pipeline->capture = pd_capture_new(name, error);
+	if (pipeline->capture) {
+		pipeline->capture->is_filtered = filters_anything(&options->resolver.filter);
+		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
+	}
+	if (pipeline->resolver)
+		return pipeline;
+	pd_pipeline_close(pipeline);
+	return NULL;
+}
+
+bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
+			const struct pd_read_options *options)
+{
+	if (unsorted)
+		pipeline->source =
+			pd_sorter_open(unsorted, pipeline->capture, options->memory_limit);
 	return pipeline->source;
 }
 
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
 				     struct pd_error *error)
 {
-	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, error);
 	bool from_stdin = !strcmp(path, "-");
+	struct pd_pipeline *pipeline =
+		pd_pipeline_new(from_stdin ? "standard input" : path, options, error);
 
 	if (!pipeline)
 		return NULL;
-	pipeline->capture = pd_capture_new(from_stdin ? "standard input" : path, error);
-	if (pipeline->capture) {
-		pipeline->capture->from_stdin = from_stdin;
-		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
-		if (pipeline->resolver && open_source(pipeline, path, options))
-			return pipeline;
-	}
+	pipeline->capture->from_stdin = from_stdin;
+	if (open_source(pipeline, path, options))
+		return pipeline;
 	pd_pipeline_close(pipeline);
 	return NULL;
 }
@@ -83,13 +110,17 @@ static bool begin(struct run *run)
 	return pd_resolver_start(resolver, parts);
 }
 
-static inline void pass_samples(struct run *run)
+static inline void pass_samples(struct run *run, const struct pd_record *record)
 {
 	for (const struct pd_sample *sample; (sample = pd_resolver_next(run->pipeline->resolver));)
 		for (size_t i = 0; i < run->count; i++)
 			if (run->consumers[i]->sample &&
 			    !run->consumers[i]->sample(run->consumers[i], sample))
 				return;
+	for (size_t i = 0; i < run->count; i++)
+		if (run->consumers[i]->sample_record &&
+		    !run->consumers[i]->sample_record(run->consumers[i], record))
+			return;
 }
 
 static inline void pass_record(struct run *run, const struct pd_record *record)
@@ -148,7 +179,7 @@ bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *co
 		if (!pd_resolver_feed(pipeline->resolver, &record))
 			continue;
 		if (is_sample)
-			pass_samples(&run);
+			pass_samples(&run, &record);
 		else
 			pass_record(&run, &record);
 	}

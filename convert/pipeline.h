@@ -21,6 +21,12 @@ struct pd_pipeline {
 /* @path is a file, a directory, or "-" for standard input. */
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
 				     struct pd_error *error);
+/* For records that come from no file: make a source for the new capture, then attach it. */
+struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
+				    struct pd_error *error);
+/* Takes over @unsorted, also on failure. It may be NULL, after a failure to make it. */
+bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
+			const struct pd_read_options *options);
 /* The capture goes with it. */
 void pd_pipeline_close(struct pd_pipeline *pipeline);
 

@@ -42,6 +42,9 @@ void pd_capture_free(struct pd_capture *capture)
 	pd_hash_free(&capture->events_by_id);
 	pd_hash_free(&capture->build_ids_by_path);
 	pd_hash_free(&capture->totals.other_records);
+	pd_hash_free(&capture->origin.trcconfigr);
+	pd_hash_free(&capture->coresight.hardware_ids);
+	free(capture->coresight.units.items);
 	pd_names_free(&capture->names);
 	pd_arena_free(&capture->arena);
 	free(capture);

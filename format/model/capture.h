@@ -3,6 +3,7 @@
 
 #include "format/base/decompress.h"
 #include "format/layout/feature.h"
+#include "format/model/coresight.h"
 #include "format/model/event.h"
 #include "format/model/object.h"
 
@@ -39,6 +40,15 @@ struct pd_totals {
 	struct pd_hash other_records; /* counts, by type and opaqueness */
 };
 
+/* What normalizing would hide. Only a capture that pdconv wrote has it. */
+struct pd_origin {
+	bool is_present;
+	u64 date;		      /* nanoseconds since 1970, or 0 */
+	u64 first_sample_time;	      /* if a filter took that sample, else 0 */
+	const struct pd_name *damage; /* what was repaired, a line each, or NULL */
+	struct pd_hash trcconfigr;    /* as first recorded, by CPU, where it was repaired */
+};
+
 struct pd_capture {
 	struct pd_error *error;
 	struct pd_names names;
@@ -65,7 +75,10 @@ struct pd_capture {
 	u32 cpus_available, elf_machine;
 	PD_VECTOR(struct pd_recorded_build_id) build_ids;
 	struct pd_hash build_ids_by_path;
+	struct pd_origin origin;
+	struct pd_coresight coresight;
 
+	bool is_filtered;
 	PD_VECTOR(struct pd_object *) objects;
 	struct pd_totals totals;
 	PD_VECTOR(struct pd_note) notes;
@@ -83,6 +96,12 @@ static inline const struct pd_name *pd_capture_intern(struct pd_capture *capture
 
 #define pd_capture_format(capture, ...)                                                            \
 	pd_intern_format(&(capture)->names, (capture)->error, __VA_ARGS__)
+
+/* Whether samples may be missing: it is damaged, or was made from a capture that was. */
+static inline bool pd_capture_is_partial(const struct pd_capture *capture)
+{
+	return capture->damaged || capture->origin.damage;
+}
 
 /* Each distinct text is kept once. Damage makes the capture incomplete, and the exit status 3. */
 void pd_capture_warn(struct pd_capture *capture, const char *format, ...) PD_PRINTF(2);

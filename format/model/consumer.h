@@ -13,9 +13,12 @@ struct pd_consumer {
 	bool (*record)(struct pd_consumer *self, const struct pd_record *record);
 	/* Every sample that passes the filters. */
 	bool (*sample)(struct pd_consumer *self, const struct pd_sample *sample);
+	/* Every sound sample record, after the samples that it gave: any number, or none. */
+	bool (*sample_record)(struct pd_consumer *self, const struct pd_record *record);
 	/* The capture's totals and warnings are complete by now. */
 	bool (*finish)(struct pd_consumer *self);
 	void (*close)(struct pd_consumer *self);
+	bool wants_host_build_ids; /* by @finish, for every object that this host can vouch for */
 };
 
 static inline void pd_consumer_close(struct pd_consumer *consumer)
