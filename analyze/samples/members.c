@@ -25,7 +25,8 @@ bool pd_name_members(struct pd_members *members, struct pd_event *event)
 {
 	const struct pd_attr *attr = &event->attr;
 
-	return name_registers(members->capture, event, PD_USER_REGISTERS,
+	return pd_tracepoints_add_event(&members->tracepoints, event, members->capture) &&
+	       name_registers(members->capture, event, PD_USER_REGISTERS,
 			      attr->sample_type & PD_SAMPLE_REGS_USER ? attr->sample_regs_user
 								      : 0) &&
 	       name_registers(members->capture, event, PD_INTERRUPT_REGISTERS,
@@ -42,8 +43,15 @@ static const struct pd_value *register_values(const struct pd_registers *registe
 
 void pd_resolve_members(struct pd_members *members, struct pd_sample *sample)
 {
+	sample->members[PD_TRACEPOINT_FIELDS] = pd_tracepoints_decode(
+		&members->tracepoints, sample->sampled_event, sample->raw.raw, members->capture);
 	sample->members[PD_USER_REGISTERS] =
 		register_values(&sample->raw.regs_user, members->registers[0]);
 	sample->members[PD_INTERRUPT_REGISTERS] =
 		register_values(&sample->raw.regs_intr, members->registers[1]);
+}
+
+void pd_members_free(struct pd_members *members)
+{
+	pd_tracepoints_free(&members->tracepoints);
 }

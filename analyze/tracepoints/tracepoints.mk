@@ -1,0 +1,4 @@
+ifndef MINIMAL
+PACKAGES += libtraceevent-dev
+LIBRARIES += -ltraceevent
+endif
