@@ -39,12 +39,14 @@ void pd_catalog_free(struct pd_catalog *catalog)
 		struct pd_image *image = entry->pointer;
 
 		pd_symtab_free(&image->symtab);
+		pd_hash_free(&image->source_chains);
 		free(image->segments.items);
 	}
 	for (struct pd_hash_entry *entry = NULL;
 	     (entry = pd_hash_next(&catalog->module_symbols, entry));)
 		pd_symtab_free(entry->pointer);
 	pd_hash_free(&catalog->images);
+	pd_hash_free(&catalog->instruction_sizes);
 	pd_hash_free(&catalog->module_symbols);
 }
 

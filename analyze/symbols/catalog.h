@@ -16,6 +16,7 @@ struct pd_catalog {
 	struct pd_image *kernel;
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
 	bool kallsyms_is_live;
+	struct pd_hash instruction_sizes; /* each a struct pd_name, by symbol */
 };
 
 /* Checks that the files and folders in @options exist. */
@@ -35,5 +36,12 @@ struct pd_object *pd_catalog_kernel_code(struct pd_catalog *catalog,
 void pd_catalog_load(struct pd_catalog *catalog, struct pd_object *object);
 /* Fills in the symbol of a frame that has its object and offset. */
 void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame);
+/*
+ * The size of each instruction of the frame's symbol, a byte each, from its start for as far as it
+ * decodes. Empty if its code cannot be had. It is worked out once, and lasts as long as the
+ * capture.
+ */
+struct pd_span pd_catalog_instruction_sizes(struct pd_catalog *catalog,
+					    const struct pd_frame *frame);
 /* Settles each object's build id, and sums up in one warning which lack symbols. */
 void pd_catalog_finish(struct pd_catalog *catalog);

@@ -71,9 +71,11 @@ static void add_symbol(struct loading *loading, const struct pd_elf_file *file,
 	int binding = GELF_ST_BIND(symbol->st_info);
 	bool is_function = GELF_ST_TYPE(symbol->st_info) == STT_FUNC ||
 			   GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+	bool is_thumb = is_function && loading->arch && loading->arch->has_thumb_bit &&
+			(symbol->st_value & 1);
 	struct pd_symtab_entry entry = {
-		.start = symbol->st_value &
-			 ~(u64)(is_function && loading->arch && loading->arch->has_thumb_bit),
+		.start = symbol->st_value - is_thumb,
+		.is_thumb = is_thumb,
 		.size = (u32)PD_MIN(symbol->st_size, UINT32_MAX),
 		.binding = binding == STB_GLOBAL ? PD_BINDING_GLOBAL
 			   : binding == STB_WEAK ? PD_BINDING_WEAK

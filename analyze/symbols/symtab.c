@@ -2,7 +2,7 @@
 
 #include "analyze/symbols/demangle.h"
 
-#define MAX_TEXT_SIZE (1 << 29)
+#define MAX_TEXT_SIZE (1 << 28)
 /* How many symbols may lie inside another without hiding the rest of it. */
 #define MAX_NESTED 8
 /* A longer gap after an unsized symbol is a hole between sections, not part of it. */
@@ -16,7 +16,7 @@ bool pd_symtab_add(struct pd_symtab *symtab, struct pd_symtab_entry entry, struc
 
 	if (symtab->text.count >= MAX_TEXT_SIZE)
 		return pd_fail(error, PD_BAD_INPUT,
-			       "a symbol table's names exceed the limit of 512 MiB");
+			       "a symbol table's names exceed the limit of 256 MiB");
 	entry.name = symtab->text.count & (MAX_TEXT_SIZE - 1);
 	u8 *room = pd_buffer_extend(&symtab->text, name.size + suffix_size, error);
 

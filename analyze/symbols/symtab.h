@@ -13,8 +13,9 @@ enum pd_binding {
 struct pd_symtab_entry {
 	u64 start;
 	u32 size;
-	u32 name : 29; /* an offset into the table's text */
+	u32 name : 28; /* an offset into the table's text */
 	u32 binding : 2;
+	u32 is_thumb : 1;
 	u32 unsized : 1; /* it ends at the next symbol, or after @size at the latest */
 };
 

@@ -19,5 +19,10 @@ void pd_elf_close(struct pd_elf_file *file);
 /* The first section of that name, or NULL. */
 Elf_Scn *pd_elf_section(const struct pd_elf_file *file, const char *name, GElf_Shdr *header);
 
+static inline enum pd_order pd_elf_order(const struct pd_elf_file *file)
+{
+	return file->header.e_ident[EI_DATA] == ELFDATA2MSB ? PD_BIG : PD_LITTLE;
+}
+
 /* From a file of bare notes, as sysfs has for the running kernel and its modules. */
 struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error);

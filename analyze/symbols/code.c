@@ -1,0 +1,74 @@
+/* Reading a function's machine code, for where its instructions start. */
+#include "analyze/symbols/catalog.h"
+#include "arch/arch.h"
+#include "format/base/elf_file.h"
+
+/* Where in the file the code at @address is, and how much of its section follows. */
+static u64 find_code(const struct pd_elf_file *file, u64 address, u64 *offset)
+{
+	GElf_Shdr header;
+	/* All of a module's sections start at 0, and its symbols are those of .text. */
+	Elf_Scn *only =
+		file->header.e_type == ET_REL ? pd_elf_section(file, ".text", &header) : NULL;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		if ((only && section != only) || !gelf_getshdr(section, &header) ||
+		    header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR) ||
+		    address - header.sh_addr >= header.sh_size)
+			continue;
+		*offset = header.sh_offset + address - header.sh_addr;
+		return header.sh_addr + header.sh_size - address;
+	}
+	return 0;
+}
+
+static void measure(const struct pd_elf_file *file, const struct pd_symtab_entry *symbol,
+		    struct pd_buffer *sizes, struct pd_error *error)
+{
+	const struct pd_arch *arch = pd_arch_of_elf_machine(file->header.e_machine);
+	u64 offset = 0, available = find_code(file, symbol->start, &offset);
+	size_t size = (size_t)PD_MIN(available, symbol->size);
+	Elf_Data *bytes = elf_getdata_rawchunk(file->elf, (s64)offset, size, ELF_T_BYTE);
+
+	if (!arch || !arch->instruction_size || !size || !bytes)
+		return;
+	struct pd_code code = { { bytes->d_buf, size }, pd_elf_order(file), symbol->is_thumb };
+
+	for (size_t step; (step = arch->instruction_size(code)) && pd_push(sizes, (u8)step, error);)
+		code.bytes = pd_span_after(code.bytes, step);
+}
+
+static const struct pd_name *read_instruction_sizes(struct pd_catalog *catalog,
+						    const struct pd_frame *frame)
+{
+	struct pd_capture *capture = catalog->capture;
+	struct pd_image *image = pd_image_of(frame->object);
+	PD_SCOPED(pd_buffer_free) struct pd_buffer sizes = { 0 };
+	const struct pd_symtab_entry *symbol = NULL;
+	struct pd_elf_file file;
+	u64 address;
+
+	pd_catalog_load(catalog, frame->object);
+	if (image->code_file && pd_image_address(image, frame->offset, &address))
+		symbol = pd_symtab_entry_at(&image->symtab, address);
+	if (symbol && address - symbol->start == frame->symbol_offset &&
+	    pd_elf_open(&file, image->code_file->text, capture->error)) {
+		measure(&file, symbol, &sizes, capture->error);
+		pd_elf_close(&file);
+	}
+	return pd_capture_intern(capture, pd_buffer_span(&sizes));
+}
+
+struct pd_span pd_catalog_instruction_sizes(struct pd_catalog *catalog,
+					    const struct pd_frame *frame)
+{
+	u64 key = (uintptr_t)frame->symbol;
+	const struct pd_name *sizes = pd_hash_get(&catalog->instruction_sizes, key, 0);
+
+	if (!sizes && frame->symbol) {
+		sizes = read_instruction_sizes(catalog, frame);
+		pd_hash_put(&catalog->instruction_sizes, key, 0, (void *)sizes,
+			    catalog->capture->error);
+	}
+	return sizes ? pd_name_span(sizes) : pd_span_of("");
+}
