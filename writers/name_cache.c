@@ -11,13 +11,15 @@ struct pd_span pd_escape_once(struct pd_name_cache *cache, struct pd_span text)
 struct pd_span pd_name_cache_fill(struct pd_name_cache *cache, const struct pd_name *name)
 {
 	struct pd_span escaped = pd_escape_once(cache, pd_name_span(name));
-	u8 *kept = pd_arena_alloc(&cache->storage, escaped.size, cache->error);
+	static const u8 nothing[PD_COPY_BLOCK];
+	u8 *kept = pd_arena_alloc(&cache->storage, pd_round_up(escaped.size + 1, PD_COPY_BLOCK),
+				  cache->error);
 
 	while (kept && cache->by_id.count <= name->id)
 		if (!pd_push(&cache->by_id, (struct pd_span){ 0 }, cache->error))
 			kept = NULL;
 	if (!kept)
-		return pd_span_of("");
+		return (struct pd_span){ nothing, 0 };
 	memcpy(kept, escaped.data, escaped.size);
 	return cache->by_id.items[name->id] = (struct pd_span){ kept, escaped.size };
 }

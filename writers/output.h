@@ -41,6 +41,15 @@ static inline char *pd_output_room(struct pd_output *output)
 	return output->next;
 }
 
+/* The same, for a writer that keeps its place in a variable. */
+static inline char *pd_output_room_at(struct pd_output *output, char *next)
+{
+	if (next < output->limit)
+		return next;
+	output->next = next;
+	return pd_output_room(output);
+}
+
 static inline void pd_output_write(struct pd_output *output, struct pd_span bytes)
 {
 	if (bytes.size > PD_OUTPUT_ROOM)

@@ -172,6 +172,8 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 	};
 	struct parser parser = { .letters = "-:", .arguments = arguments, .error = error };
 
+	if (arguments->ends_at_operand)
+		parser.letters[0] = '+';
 	add_option(&parser, &help, arguments);
 	for (; groups->title; groups++)
 		for (const struct cli_option *option = groups->options; option->name; option++)

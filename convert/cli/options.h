@@ -38,6 +38,7 @@ struct cli_option_group {
 struct cli_arguments {
 	struct pd_texts operands;
 	size_t operands_before_dashes; /* those before "--" */
+	bool ends_at_operand; /* set beforehand if the first operand starts a command of its own */
 	bool wants_help;
 	struct pd_arena storage;
 };

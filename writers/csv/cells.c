@@ -36,12 +36,13 @@ static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quo
 	return out;
 }
 
-void pd_csv_write_rare_value(struct pd_csv *csv, struct pd_value value)
+void pd_csv_value(struct pd_csv *csv, struct pd_value value)
 {
 	csv->plain.count = 0;
 	pd_append_value(&csv->plain, value, csv->decimal_point, csv->output->error);
 	struct pd_span plain = pd_buffer_span(&csv->plain);
-	bool is_text = value.kind == PD_TEXT || value.kind == PD_BYTES || value.kind == PD_LIST;
+	bool is_text = value.kind == PD_NAME || value.kind == PD_TEXT || value.kind == PD_BYTES ||
+		       value.kind == PD_LIST;
 
 	pd_output_write(csv->output, is_text ? pd_escape_once(&csv->names, plain) : plain);
 }

@@ -1,7 +1,6 @@
 /* CSV cells and rows, per RFC 4180, for samples and tables alike. */
 #pragma once
 
-#include "format/base/digits.h"
 #include "writers/name_cache.h"
 #include "writers/writer.h"
 
@@ -24,27 +23,13 @@ void pd_csv_check_length(struct pd_capture *capture, u64 rows);
 
 /* A column's name, and the separator after it. */
 void pd_csv_heading(struct pd_csv *csv, const char *name);
-void pd_csv_write_rare_value(struct pd_csv *csv, struct pd_value value);
+void pd_csv_value(struct pd_csv *csv, struct pd_value value);
 
 /* Writes a cell and the separator after it. */
 static inline void pd_csv_cell(struct pd_csv *csv, struct pd_value value)
 {
-	struct pd_output *output = csv->output;
-
-	if (value.kind == PD_NAME)
-		pd_output_write(output, pd_escaped(&csv->names, value.name));
-	else if (value.kind == PD_UNSIGNED)
-		output->next = pd_put_unsigned(pd_output_room(output), value.number);
-	else if (value.kind == PD_SIGNED)
-		output->next = pd_put_signed(pd_output_room(output), value.signed_number);
-	else if (value.kind == PD_HEX)
-		output->next = pd_put_hex(pd_output_room(output), value.number);
-	else if (value.kind == PD_SECONDS)
-		output->next = pd_put_seconds(pd_output_room(output), value.signed_number,
-					      csv->decimal_point);
-	else if (value.kind != PD_ABSENT)
-		pd_csv_write_rare_value(csv, value);
-	pd_output_char(output, csv->separator);
+	pd_csv_value(csv, value);
+	pd_output_char(csv->output, csv->separator);
 }
 
 /* Follows a cell, whose separator is still in the output's buffer. */

@@ -1,40 +1,99 @@
 /* One header row, and then one row per sample. */
+#include "format/base/digits.h"
 #include "writers/csv/cells.h"
+#include "writers/samples/line.h"
 #include "writers/samples/row.h"
 
 struct csv_writer {
 	struct pd_consumer consumer;
 	const struct pd_write_job *job;
 	struct pd_csv csv;
-	struct pd_selection columns;
+	struct pd_line_writer line;
 	struct pd_buffer scratch;
 };
+
+static void write_rare_value(void *writer, struct pd_value value)
+{
+	pd_csv_value(&((struct csv_writer *)writer)->csv, value);
+}
+
+/* A name's cell without its quotes, and without the guard unless it starts the whole cell. */
+static void write_inside_cell(struct pd_csv *csv, const struct pd_name *name, bool is_first)
+{
+	struct pd_span cell = pd_escaped(&csv->names, name);
+
+	if (cell.size < 2)
+		return;
+	size_t start = 1 + (!is_first && cell.data[1] == '\'' && name->text[0] != '\'');
+
+	pd_output_write(csv->output, (struct pd_span){ cell.data + start, cell.size - start - 1 });
+}
+
+/* The text of pd_flatten(), put together from names that are already quoted. */
+static void write_stack(struct pd_csv *csv, const struct pd_sample *sample)
+{
+	pd_output_char(csv->output, '"');
+	for (size_t i = sample->depth; i--;) {
+		const struct pd_frame *frame = &sample->callchain[i];
+
+		if (frame->symbol || frame->object)
+			write_inside_cell(csv,
+					  frame->symbol ? frame->symbol->name : frame->object->name,
+					  i + 1 == sample->depth);
+		if (!frame->symbol && frame->object)
+			pd_output_char(csv->output, '+');
+		if (!frame->symbol)
+			csv->output->next = pd_put_hex(pd_output_room(csv->output), frame->offset);
+		pd_output_char(csv->output, i ? ';' : '"');
+	}
+}
+
+/* A blank name could put the next one at the start of the cell, unguarded. */
+static bool can_join_names(const struct pd_sample *sample)
+{
+	const struct pd_frame *first = sample->depth ? &sample->callchain[sample->depth - 1] : NULL;
+
+	return first && (first->symbol || !first->object || (u8)first->object->name->text[0] > ' ');
+}
+
+static void write_structure(void *context, const struct pd_field *field,
+			    const struct pd_sample *sample)
+{
+	struct csv_writer *writer = context;
+
+	if (field->shape == PD_SHAPE_CALLCHAIN && !writer->csv.is_tsv && can_join_names(sample))
+		write_stack(&writer->csv, sample);
+	else
+		pd_csv_value(&writer->csv, pd_flatten(field, sample, &writer->scratch));
+}
 
 static bool write_header(struct pd_consumer *self)
 {
 	struct csv_writer *writer = (struct csv_writer *)self;
+	struct pd_csv *csv = &writer->csv;
+	struct pd_line_style style = { false,	    csv->separator,   csv->decimal_point,
+				       &csv->names, write_rare_value, write_structure,
+				       writer };
 
-	if (!pd_select_fields(&writer->columns, writer->job, true))
+	if (!pd_line_writer_init(&writer->line, writer->job, style))
 		return false;
-	self->parts = writer->columns.parts;
-	pd_for_each(column, &writer->columns.list)
-		pd_csv_heading(&writer->csv, column->name->text);
-	pd_csv_end_row(&writer->csv);
+	self->parts = writer->line.selection.parts;
+	pd_for_each(column, &writer->line.selection.list)
+		pd_csv_heading(csv, column->name->text);
+	pd_csv_end_row(csv);
 	return true;
 }
 
 static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct csv_writer *writer = (struct csv_writer *)self;
+	const struct pd_selection *columns = &writer->line.selection;
 
-	pd_for_each(column, &writer->columns.list) {
-		struct pd_value value = pd_cell_value(column, sample, &writer->scratch);
-
-		/* A row of one empty cell would be a blank line, which readers skip. */
-		if (value.kind == PD_ABSENT && writer->columns.list.count == 1)
-			value = pd_span_value(PD_TEXT, pd_span_of(""));
-		pd_csv_cell(&writer->csv, value);
-	}
+	/* A row of one empty cell would be a blank line, which readers skip. */
+	if (columns->list.count == 1 &&
+	    pd_cell_value(columns->list.items, sample, &writer->scratch).kind == PD_ABSENT)
+		pd_output_text(writer->csv.output, "\"\"");
+	pd_write_line(&writer->line, sample);
 	pd_csv_end_row(&writer->csv);
 	return true;
 }
@@ -52,7 +111,7 @@ static void close_writer(struct pd_consumer *self)
 	struct csv_writer *writer = (struct csv_writer *)self;
 
 	pd_csv_free(&writer->csv);
-	pd_selection_free(&writer->columns);
+	pd_line_writer_free(&writer->line);
 	pd_buffer_free(&writer->scratch);
 	free(writer);
 }

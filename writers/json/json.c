@@ -15,7 +15,7 @@ static bool begin_lines(struct pd_consumer *self)
 	struct json_writer *writer = (struct json_writer *)self;
 	bool ready = pd_json_samples_init(&writer->samples, writer->job);
 
-	self->parts = writer->samples.selection.parts;
+	self->parts = writer->samples.line.selection.parts;
 	return ready;
 }
 

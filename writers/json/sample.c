@@ -6,60 +6,42 @@
 #define write_literal(json, literal)                                                               \
 	((json)->output->next = pd_put_literal(pd_output_room((json)->output), literal))
 
-static void write_name(struct pd_json_samples *json, const struct pd_name *name)
+static void write_value(void *context, struct pd_value value);
+
+static void write_list(struct pd_json_samples *json, struct pd_value list)
 {
-	pd_output_write(json->output, pd_escaped(&json->names, name));
-}
-
-static void write_hex(struct pd_json_samples *json, u64 number)
-{
-	char *out = pd_output_room(json->output);
-
-	*out++ = '"';
-	out = pd_put_hex(out, number);
-	*out++ = '"';
-	json->output->next = out;
-}
-
-static inline void write_value(struct pd_json_samples *json, struct pd_value value);
-
-static void write_rare_value(struct pd_json_samples *json, struct pd_value value)
-{
-	if (value.kind == PD_TEXT) {
-		pd_output_write(json->output, pd_escape_once(&json->names, pd_value_span(value)));
-	} else if (value.kind == PD_LIST) {
-		write_literal(json, "[");
-		for (u32 i = 0; i < value.size; i++) {
-			pd_output_text(json->output, i ? "," : "");
-			write_value(json, value.elements[i]);
-		}
-		write_literal(json, "]");
-	} else {
-		const char *quote = value.kind == PD_BYTES ? "\"" : "";
-
-		json->scratch.count = 0;
-		pd_append_value(&json->scratch, value, '.', json->output->error);
-		pd_output_text(json->output, quote);
-		pd_output_write(json->output, json->scratch.count || *quote
-						      ? pd_buffer_span(&json->scratch)
-						      : pd_span_of("null"));
-		pd_output_text(json->output, quote);
+	write_literal(json, "[");
+	for (u32 i = 0; i < list.size; i++) {
+		pd_output_text(json->output, i ? "," : "");
+		write_value(json, list.elements[i]);
 	}
+	write_literal(json, "]");
 }
 
-static inline void write_value(struct pd_json_samples *json, struct pd_value value)
+static void write_scalar(struct pd_json_samples *json, struct pd_value value)
 {
+	const char *quote = value.kind == PD_BYTES || value.kind == PD_HEX ? "\"" : "";
+
+	json->scratch.count = 0;
+	pd_append_value(&json->scratch, value, '.', json->output->error);
+	pd_output_text(json->output, quote);
+	pd_output_write(json->output, json->scratch.count || *quote ? pd_buffer_span(&json->scratch)
+								    : pd_span_of("null"));
+	pd_output_text(json->output, quote);
+}
+
+static void write_value(void *context, struct pd_value value)
+{
+	struct pd_json_samples *json = context;
+
 	if (value.kind == PD_NAME)
-		write_name(json, value.name);
-	else if (value.kind == PD_UNSIGNED)
-		json->output->next = pd_put_unsigned(pd_output_room(json->output), value.number);
-	else if (value.kind == PD_SIGNED)
-		json->output->next =
-			pd_put_signed(pd_output_room(json->output), value.signed_number);
-	else if (value.kind == PD_HEX)
-		write_hex(json, value.number);
+		pd_output_write(json->output, pd_escaped(&json->names, value.name));
+	else if (value.kind == PD_TEXT)
+		pd_output_write(json->output, pd_escape_once(&json->names, pd_value_span(value)));
+	else if (value.kind == PD_LIST)
+		write_list(json, value);
 	else
-		write_rare_value(json, value);
+		write_scalar(json, value);
 }
 
 /* @key has its comma, quotes and colon. */
@@ -71,31 +53,35 @@ static inline void write_entry(struct pd_json_samples *json, const char *key, st
 	write_value(json, value);
 }
 
-static void write_frame(struct pd_json_samples *json, const struct pd_frame *frame)
+#define put_name(json, out, key, name)                                                             \
+	pd_put_escaped((json)->output, pd_put_literal(out, key), pd_escaped(&(json)->names, name))
+
+static inline char *put_frame(struct pd_json_samples *json, const struct pd_frame *frame, char *out)
 {
-	write_entry(json, "{\"ip\":", pd_hex(frame->ip));
-	write_entry(json, ",\"symbol\":", pd_frame_symbol(frame));
-	write_entry(json, ",\"dso\":", pd_frame_dso(frame));
+	out = pd_put_literal(pd_put_hex(pd_put_literal(out, "{\"ip\":\""), frame->ip), "\"");
+	if (frame->symbol)
+		out = put_name(json, out, ",\"symbol\":", frame->symbol->name);
+	if (frame->object)
+		out = put_name(json, out, ",\"dso\":", frame->object->name);
 	if (frame->object && !frame->symbol)
-		write_entry(json, ",\"offset\":", pd_hex(frame->offset));
+		out = pd_put_literal(
+			pd_put_hex(pd_put_literal(out, ",\"offset\":\""), frame->offset), "\"");
 	if (frame->inlined)
-		write_literal(json, ",\"inlined\":true");
+		out = pd_put_literal(out, ",\"inlined\":true");
 	if (frame->source) {
-		write_entry(json, ",\"file\":", pd_name_value(frame->source->file));
-		write_entry(json, ",\"line\":", pd_unsigned(frame->source->line));
+		out = put_name(json, out, ",\"file\":", frame->source->file);
+		out = pd_put_unsigned(pd_put_literal(out, ",\"line\":"), frame->source->line);
 	}
-	write_literal(json, "}");
+	return pd_put_literal(out, "},");
 }
 
 static void write_callchain(struct pd_json_samples *json, const struct pd_sample *sample)
 {
-	write_literal(json, "[");
-	for (size_t i = 0; i < sample->depth; i++) {
-		if (i)
-			write_literal(json, ",");
-		write_frame(json, &sample->callchain[i]);
-	}
-	write_literal(json, "]");
+	char *out = pd_put_literal(pd_output_room(json->output), "[");
+
+	for (size_t i = 0; i < sample->depth; i++)
+		out = put_frame(json, &sample->callchain[i], pd_output_room_at(json->output, out));
+	json->output->next = pd_put_literal(out - (sample->depth > 0), "]");
 }
 
 /* For our own words, which need no escaping. */
@@ -172,62 +158,28 @@ static void write_members(struct pd_json_samples *json, const struct pd_sample *
 	write_literal(json, "}");
 }
 
-static void write_structure(struct pd_json_samples *json, const struct pd_field *field,
+static void write_structure(void *json, const struct pd_field *field,
 			    const struct pd_sample *sample)
 {
 	if (field->shape == PD_SHAPE_CALLCHAIN)
 		write_callchain(json, sample);
 	else if (field->shape == PD_SHAPE_BRANCHES)
 		write_branches(json, sample);
-	else if (field->shape == PD_SHAPE_DATA_SRC)
+	else if (field->shape == PD_SHAPE_DATA_SRC && sample->access)
 		write_data_src(json, sample->access);
-	else
+	else if (field->shape == PD_SHAPE_MEMBERS)
 		write_members(json, sample, field->group);
-}
-
-static void write_key(struct pd_json_samples *json, const struct pd_json_step *step, char *opener)
-{
-	pd_output_char(json->output, *opener);
-	pd_output_write(json->output, step->key);
-	pd_output_char(json->output, ':');
-	*opener = ',';
-}
-
-static void plan_for(struct pd_json_samples *json, u64 sample_type)
-{
-	json->planned_type = sample_type;
-	json->plan.count = 0;
-	pd_for_each(selected, &json->selection.list)
-		if (pd_field_is_recorded(selected->field, sample_type))
-			json->plan.items[json->plan.count++] =
-				(struct pd_json_step){ selected,
-						       pd_escaped(&json->names, selected->name) };
 }
 
 void pd_json_write_sample(struct pd_json_samples *json, const struct pd_sample *sample)
 {
-	char opener = '{';
+	struct pd_output *output = json->output;
 
-	if (json->planned_type != sample->recorded)
-		plan_for(json, sample->recorded);
-	pd_for_each(step, &json->plan) {
-		const struct pd_field *field = step->selected->field;
-
-		if (field->get || step->selected->member) {
-			struct pd_value value = pd_selected_value(step->selected, sample);
-
-			if (value.kind == PD_ABSENT)
-				continue;
-			write_key(json, step, &opener);
-			write_value(json, value);
-		} else if (field->shape != PD_SHAPE_MEMBERS || sample->members[field->group]) {
-			write_key(json, step, &opener);
-			write_structure(json, field, sample);
-		}
-	}
-	if (opener == '{')
-		write_literal(json, "{");
-	write_literal(json, "}");
+	write_literal(json, "{");
+	pd_write_line(&json->line, sample);
+	if (output->next > output->buffer && output->next[-1] == ',')
+		output->next--;
+	*output->next++ = '}';
 }
 
 bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_write_job *job)
@@ -236,17 +188,14 @@ bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_write_jo
 
 	json->output = job->output;
 	json->names = (struct pd_name_cache){ pd_json_escape, error, .error = error };
-	if (!pd_select_fields(&json->selection, job, false) ||
-	    !pd_reserve(&json->plan, json->selection.list.count, error))
-		return false;
-	plan_for(json, 0);
-	return true;
+	return pd_line_writer_init(&json->line, job,
+				   (struct pd_line_style){ true, ',', '.', &json->names,
+							   write_value, write_structure, json });
 }
 
 void pd_json_samples_free(struct pd_json_samples *json)
 {
-	pd_selection_free(&json->selection);
+	pd_line_writer_free(&json->line);
 	pd_name_cache_free(&json->names);
 	pd_buffer_free(&json->scratch);
-	free(json->plan.items);
 }
