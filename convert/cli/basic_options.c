@@ -10,7 +10,7 @@ const struct cli_option cli_basic_options[] = {
 	{ "format", 'f', CLI_TEXT, IN_SESSION(destination.format), "FORMAT",
 	  "the format, if not that of FILE's extension" },
 	{ "quiet", 'q', CLI_FLAG, IN_SESSION(is_quiet), NULL, "no warnings and no progress bar" },
-	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(read.jobs), "N", "use at most N threads" },
+	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(destination.write.jobs), "N", "use at most N threads" },
 	{ "memory-limit", 0, CLI_SIZE, IN_SESSION(read.memory_limit), "SIZE",
 	  "for putting records in order (default 6M)" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),

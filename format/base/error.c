@@ -8,9 +8,9 @@ void pd_error_set(struct pd_error *error, enum pd_failure failure, const char *f
 {
 	va_list arguments;
 
-	if (pd_failed(error))
+	if (!atomic_compare_exchange_strong(&error->failure, &(enum pd_failure){ PD_NO_FAILURE },
+					    failure))
 		return;
-	error->failure = failure;
 	va_start(arguments, format);
 	vsnprintf(error->message, sizeof(error->message), format, arguments);
 	va_end(arguments);

@@ -7,6 +7,8 @@
 
 #include "format/base/types.h"
 
+#include <stdatomic.h>
+
 enum pd_failure {
 	PD_NO_FAILURE,
 	PD_BAD_USAGE,
@@ -17,13 +19,14 @@ enum pd_failure {
 };
 
 struct pd_error {
-	enum pd_failure failure;
+	_Atomic enum pd_failure
+		failure; /* either thread may fail; read the message once both are done */
 	char message[1024];
 };
 
 static inline bool pd_failed(const struct pd_error *error)
 {
-	return error->failure != PD_NO_FAILURE;
+	return atomic_load_explicit(&error->failure, memory_order_relaxed) != PD_NO_FAILURE;
 }
 
 void pd_error_set(struct pd_error *error, enum pd_failure failure, const char *format, ...)

@@ -1,7 +1,9 @@
 /* One header row, and then one row per sample. */
 #include "format/base/digits.h"
 #include "writers/csv/cells.h"
+#include "writers/csv/table.h"
 #include "writers/samples/line.h"
+#include "writers/samples/relay.h"
 #include "writers/samples/row.h"
 
 struct csv_writer {
@@ -128,7 +130,7 @@ static struct pd_consumer *open_writer(const struct pd_write_job *job)
 						 .close = close_writer };
 	writer->job = job;
 	if (pd_csv_init(&writer->csv, job))
-		return &writer->consumer;
+		return pd_relay_open(&writer->consumer, job);
 	close_writer(&writer->consumer);
 	return NULL;
 }
@@ -138,6 +140,7 @@ const struct pd_writer pd_csv_writer = {
 	.extensions = { ".csv" },
 	.summary = "one row a sample",
 	.open = open_writer,
+	.write_document = pd_write_csv_document,
 };
 
 const struct pd_writer pd_tsv_writer = {
@@ -145,4 +148,5 @@ const struct pd_writer pd_tsv_writer = {
 	.extensions = { ".tsv" },
 	.summary = "the same, with tabs",
 	.open = open_writer,
+	.write_document = pd_write_csv_document,
 };

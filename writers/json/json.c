@@ -2,6 +2,7 @@
 #include "writers/json/document.h"
 #include "writers/json/metadata.h"
 #include "writers/json/sample.h"
+#include "writers/samples/relay.h"
 
 struct json_writer {
 	struct pd_consumer consumer;
@@ -91,7 +92,7 @@ static struct pd_consumer *open_with(const struct pd_write_job *job, struct pd_c
 	writer->consumer = hooks;
 	writer->consumer.close = close_writer;
 	writer->job = job;
-	return &writer->consumer;
+	return pd_relay_open(&writer->consumer, job);
 }
 
 static struct pd_consumer *open_object(const struct pd_write_job *job)

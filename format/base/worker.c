@@ -1,0 +1,76 @@
+#include "format/base/worker.h"
+
+#include <sched.h>
+
+bool pd_worker_would_help(unsigned jobs)
+{
+	cpu_set_t allowed;
+
+	if (jobs)
+		return jobs > 1;
+	/* It fails where there are more CPUs than the set has room for. */
+	return sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) > 1;
+}
+
+static void *run(void *argument)
+{
+	struct pd_worker *worker = argument;
+
+	pthread_mutex_lock(&worker->lock);
+	while (worker->finished < worker->handed_over || !worker->must_stop) {
+		if (worker->finished == worker->handed_over) {
+			pthread_cond_wait(&worker->changed, &worker->lock);
+			continue;
+		}
+		pthread_mutex_unlock(&worker->lock);
+		worker->work(worker->context, worker->finished % PD_WORKER_BATCHES);
+		pthread_mutex_lock(&worker->lock);
+		worker->finished++;
+		pthread_cond_signal(&worker->changed);
+	}
+	pthread_mutex_unlock(&worker->lock);
+	return NULL;
+}
+
+static bool start(struct pd_worker *worker)
+{
+	worker->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	worker->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+	return worker->is_running = !pthread_create(&worker->thread, NULL, run, worker);
+}
+
+static void hand_over_and_wait(struct pd_worker *worker, unsigned added, unsigned most_unfinished)
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->handed_over += added;
+	pthread_cond_signal(&worker->changed);
+	while (worker->handed_over - worker->finished > most_unfinished)
+		pthread_cond_wait(&worker->changed, &worker->lock);
+	pthread_mutex_unlock(&worker->lock);
+}
+
+void pd_worker_hand_over(struct pd_worker *worker)
+{
+	if (worker->is_running || start(worker))
+		hand_over_and_wait(worker, 1, PD_WORKER_BATCHES - 1);
+	else
+		worker->work(worker->context, pd_worker_batch_to_fill(worker));
+}
+
+void pd_worker_wait(struct pd_worker *worker)
+{
+	if (worker->is_running)
+		hand_over_and_wait(worker, 0, 0);
+}
+
+void pd_worker_stop(struct pd_worker *worker)
+{
+	if (!worker->is_running)
+		return;
+	pthread_mutex_lock(&worker->lock);
+	worker->must_stop = true;
+	pthread_cond_signal(&worker->changed);
+	pthread_mutex_unlock(&worker->lock);
+	pthread_join(worker->thread, NULL);
+	worker->is_running = false;
+}

@@ -1,0 +1,205 @@
+#include "writers/samples/relay.h"
+
+#include "format/base/worker.h"
+
+#define BATCH_SAMPLES 2048
+#define BATCH_FRAMES 4096
+/* A sample with other fields points into its record, and is written on the spot instead. */
+#define PORTABLE_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN)
+
+/* What such a sample amounts to. */
+struct packed_sample {
+	struct pd_sample_id id;
+	struct pd_frame frame;
+	struct pd_event *event;
+	const struct pd_name *comm, *cpumode, *srcline;
+	u64 period;
+	u32 chain_depth; /* of its frames in the batch; 0 if its callchain is just @frame */
+	bool has_period;
+};
+
+struct batch {
+	PD_VECTOR(struct packed_sample) samples;
+	PD_VECTOR(struct pd_frame) frames;
+};
+
+struct relay {
+	struct pd_consumer consumer;
+	struct pd_consumer *writer;
+	struct pd_capture *capture;
+	/* A pipe may rename an event at any time, so the worker sees copies that never change. */
+	struct pd_hash event_copies; /* by index and name */
+	struct pd_event *last_copy;
+	struct batch *filling;
+	struct batch *batches[PD_WORKER_BATCHES];
+	struct pd_worker worker;
+};
+
+static void unpack(const struct packed_sample *packed, const struct pd_frame *chain,
+		   struct pd_sample *sample)
+{
+	sample->raw.attr = &packed->event->attr;
+	sample->raw.id = packed->id;
+	sample->raw.ip = packed->frame.ip;
+	sample->sampled_event = sample->event = packed->event;
+	sample->recorded = packed->event->attr.sample_type;
+	sample->period = packed->period;
+	sample->has_period = packed->has_period;
+	sample->comm = packed->comm;
+	sample->cpumode = packed->cpumode;
+	sample->srcline = packed->srcline;
+	sample->frame = packed->frame;
+	sample->callchain = packed->chain_depth ? chain : &sample->frame;
+	sample->depth = packed->chain_depth ? packed->chain_depth : 1;
+}
+
+static void write_batch(struct relay *relay, struct batch *batch)
+{
+	struct pd_consumer *writer = relay->writer;
+	struct pd_sample sample = { .capture = relay->capture };
+	size_t frames_used = 0;
+
+	pd_for_each(packed, &batch->samples) {
+		__builtin_prefetch(packed + 4);
+		unpack(packed, batch->frames.items + frames_used, &sample);
+		frames_used += packed->chain_depth;
+		writer->sample(writer, &sample);
+	}
+	batch->samples.count = batch->frames.count = 0;
+}
+
+static void work(void *context, unsigned batch)
+{
+	struct relay *relay = context;
+
+	write_batch(relay, relay->batches[batch]);
+}
+
+/* Afterwards the writer has had every sample, and is ours to call. */
+static void catch_up(struct relay *relay)
+{
+	pd_worker_wait(&relay->worker);
+	if (relay->filling)
+		write_batch(relay, relay->filling);
+}
+
+static struct pd_event *copy_of_event(struct relay *relay, const struct pd_event *event)
+{
+	struct pd_capture *capture = relay->capture;
+
+	if (relay->last_copy && relay->last_copy->index == event->index &&
+	    relay->last_copy->name == event->name)
+		return relay->last_copy;
+	struct pd_hash_entry *copy =
+		pd_hash_add(&relay->event_copies, event->index, event->name->id, capture->error);
+
+	if (copy && !copy->pointer &&
+	    (copy->pointer = pd_arena_new(&capture->arena, struct pd_event, capture->error)))
+		*(struct pd_event *)copy->pointer = *event;
+	return relay->last_copy = copy ? copy->pointer : NULL;
+}
+
+static bool start_batch(struct relay *relay)
+{
+	struct pd_error *error = relay->capture->error;
+	struct batch **batch = &relay->batches[pd_worker_batch_to_fill(&relay->worker)];
+
+	/* Each apart, so that the threads do not write to one cache line. */
+	if (!*batch)
+		*batch = pd_alloc(4, sizeof(**batch), error);
+	relay->filling = *batch;
+	return *batch && pd_reserve(&(*batch)->samples, BATCH_SAMPLES, error) &&
+	       pd_reserve(&(*batch)->frames, 1, error);
+}
+
+static bool pack(struct relay *relay, const struct pd_sample *sample)
+{
+	struct batch *batch = relay->filling;
+	struct pd_event *event = copy_of_event(relay, sample->event);
+	size_t depth = sample->callchain == &sample->frame ? 0 : sample->depth;
+
+	if (!event ||
+	    !pd_reserve(&batch->frames, batch->frames.count + depth, relay->capture->error))
+		return false;
+	struct packed_sample *packed = &batch->samples.items[batch->samples.count++];
+
+	__builtin_prefetch(packed + 4, 1);
+	*packed = (struct packed_sample){ sample->raw.id, sample->frame,   event,
+					  sample->comm,	  sample->cpumode, sample->srcline,
+					  sample->period, (u32)depth,	   sample->has_period };
+	if (depth)
+		memcpy(batch->frames.items + batch->frames.count, sample->callchain,
+		       depth * sizeof(struct pd_frame));
+	batch->frames.count += depth;
+	return true;
+}
+
+static bool relay_sample(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct relay *relay = (struct relay *)self;
+
+	if ((sample->recorded & ~(u64)PORTABLE_FIELDS) || !sample->depth ||
+	    sample->event != sample->sampled_event) {
+		catch_up(relay);
+		return relay->writer->sample(relay->writer, sample);
+	}
+	if (!pack(relay, sample))
+		return false;
+	if (relay->filling->samples.count < BATCH_SAMPLES &&
+	    relay->filling->frames.count < BATCH_FRAMES)
+		return true;
+	pd_worker_hand_over(&relay->worker);
+	return start_batch(relay);
+}
+
+static bool begin(struct pd_consumer *self)
+{
+	struct relay *relay = (struct relay *)self;
+	bool has_begun = relay->writer->begin(relay->writer);
+
+	self->parts = relay->writer->parts;
+	return has_begun && start_batch(relay);
+}
+
+static bool finish(struct pd_consumer *self)
+{
+	struct relay *relay = (struct relay *)self;
+
+	catch_up(relay);
+	pd_worker_stop(&relay->worker);
+	return !relay->writer->finish || relay->writer->finish(relay->writer);
+}
+
+static void close_relay(struct pd_consumer *self)
+{
+	struct relay *relay = (struct relay *)self;
+
+	pd_worker_stop(&relay->worker);
+	for (int i = 0; i < PD_WORKER_BATCHES && relay->batches[i]; i++) {
+		free(relay->batches[i]->samples.items);
+		free(relay->batches[i]->frames.items);
+		free(relay->batches[i]);
+	}
+	pd_hash_free(&relay->event_copies);
+	pd_consumer_close(relay->writer);
+	free(relay);
+}
+
+struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_write_job *job)
+{
+	if (!writer || !pd_worker_would_help(job->options->jobs))
+		return writer;
+	struct relay *relay = pd_new(struct relay, job->capture->error);
+
+	if (!relay) {
+		pd_consumer_close(writer);
+		return NULL;
+	}
+	relay->consumer = (struct pd_consumer){
+		.begin = begin, .sample = relay_sample, .finish = finish, .close = close_relay
+	};
+	relay->writer = writer;
+	relay->capture = job->capture;
+	relay->worker = (struct pd_worker){ .work = work, .context = relay };
+	return &relay->consumer;
+}
