@@ -1,8 +1,127 @@
 #include "convert/digest.h"
 
+#include "analyze/activity/activity.h"
+#include "analyze/info/overview.h"
+#include "analyze/report/report.h"
+#include "analyze/stacks/collector.h"
+
+#define TOP_ROWS 1000
+
+/* Each is left out where the capture does not allow it. */
+static const struct pd_report_options reports[] = {
+	{ PD_REPORT_PROFILE, .sort = "symbol,dso", .top = TOP_ROWS, .is_optional = true },
+	{ PD_REPORT_MEM, .sort = "mem,symbol,dso,symbol_daddr", .top = TOP_ROWS,
+	  .is_optional = true },
+	{ PD_REPORT_IPC, .top = TOP_ROWS, .is_optional = true },
+	{ PD_REPORT_STAT, .is_optional = true },
+};
+
+struct digest {
+	struct pd_consumer consumer;
+	struct pd_document document;
+	struct pd_stack_tree stacks;
+	unsigned wanted;
+	struct pd_consumer *analyzers[PD_COUNT(reports) + 2];
+	size_t count;
+};
+
+static bool begin(struct pd_consumer *self)
+{
+	struct digest *digest = (struct digest *)self;
+
+	for (size_t i = 0; i < digest->count; i++) {
+		struct pd_consumer *analyzer = digest->analyzers[i];
+
+		if (analyzer->begin && !analyzer->begin(analyzer))
+			return false;
+		self->parts |= analyzer->parts;
+	}
+	return true;
+}
+
+static bool take_record(struct pd_consumer *self, const struct pd_record *record)
+{
+	struct digest *digest = (struct digest *)self;
+
+	for (size_t i = 0; i < digest->count; i++) {
+		struct pd_consumer *analyzer = digest->analyzers[i];
+
+		if (analyzer->record && !analyzer->record(analyzer, record))
+			return false;
+	}
+	return true;
+}
+
+static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct digest *digest = (struct digest *)self;
+
+	for (size_t i = 0; i < digest->count; i++) {
+		struct pd_consumer *analyzer = digest->analyzers[i];
+
+		if (analyzer->sample && !analyzer->sample(analyzer, sample))
+			return false;
+	}
+	return true;
+}
+
+static bool finish(struct pd_consumer *self)
+{
+	struct digest *digest = (struct digest *)self;
+
+	if ((digest->wanted & PD_DIGEST_REPORTS) && !pd_add_capture_facts(&digest->document))
+		return false;
+	for (size_t i = 0; i < digest->count; i++) {
+		struct pd_consumer *analyzer = digest->analyzers[i];
+
+		if (analyzer->finish && !analyzer->finish(analyzer))
+			return false;
+	}
+	return true;
+}
+
+static void close_digest(struct pd_consumer *self)
+{
+	struct digest *digest = (struct digest *)self;
+
+	while (digest->count--)
+		pd_consumer_close(digest->analyzers[digest->count]);
+	pd_document_free(&digest->document);
+	pd_stack_tree_free(&digest->stacks);
+	free(digest);
+}
+
+static void open_analyzers(struct digest *digest)
+{
+	struct pd_document *document = &digest->document;
+
+	if (digest->wanted & PD_DIGEST_STACKS) {
+		document->stacks = &digest->stacks;
+		digest->analyzers[digest->count++] =
+			pd_stack_collector_open(&digest->stacks, document->capture->error);
+	}
+	if (digest->wanted & PD_DIGEST_ACTIVITY)
+		digest->analyzers[digest->count++] = pd_activity_open(document);
+	for (size_t i = 0; (digest->wanted & PD_DIGEST_REPORTS) && i < PD_COUNT(reports); i++)
+		digest->analyzers[digest->count++] = pd_report_open(&reports[i], document);
+}
+
 struct pd_consumer *pd_digest_open(struct pd_pipeline *pipeline, unsigned wanted,
 				   struct pd_write_job *job)
 {
-	pd_fail(pipeline->capture->error, PD_BAD_USAGE, "NOT BUILT YET");
-	return NULL;
+	struct digest *digest = pd_new(struct digest, pipeline->capture->error);
+
+	if (!digest)
+		return NULL;
+	digest->consumer =
+		(struct pd_consumer){ 0, begin, take_record, take_sample, finish, close_digest };
+	digest->document.capture = pipeline->capture;
+	digest->wanted = wanted;
+	open_analyzers(digest);
+	if (pd_failed(pipeline->capture->error)) {
+		close_digest(&digest->consumer);
+		return NULL;
+	}
+	job->digest = &digest->document;
+	return &digest->consumer;
 }
