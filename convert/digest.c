@@ -113,8 +113,11 @@ struct pd_consumer *pd_digest_open(struct pd_pipeline *pipeline, unsigned wanted
 
 	if (!digest)
 		return NULL;
-	digest->consumer =
-		(struct pd_consumer){ 0, begin, take_record, take_sample, finish, close_digest };
+	digest->consumer = (struct pd_consumer){ .begin = begin,
+						 .record = take_record,
+						 .sample = take_sample,
+						 .finish = finish,
+						 .close = close_digest };
 	digest->document.capture = pipeline->capture;
 	digest->wanted = wanted;
 	open_analyzers(digest);
