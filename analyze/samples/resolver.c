@@ -58,6 +58,7 @@ void pd_resolver_free(struct pd_resolver *resolver)
 	pd_hash_free(&resolver->accesses);
 	pd_hash_free(&resolver->counters);
 	pd_stacks_free(&resolver->stacks);
+	pd_members_free(&resolver->members);
 	pd_locator_free(&resolver->locator);
 	pd_machine_free(&resolver->machine);
 	pd_catalog_free(&resolver->catalog);
@@ -270,6 +271,33 @@ const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver)
 		return sample;
 	}
 	return NULL;
+}
+
+bool pd_resolver_switch(struct pd_resolver *resolver, const struct pd_record *record,
+			struct pd_switch *change)
+{
+	struct pd_record_fields fields;
+
+	if ((record->type != PD_RECORD_SWITCH && record->type != PD_RECORD_SWITCH_CPU_WIDE) ||
+	    record->opaque || record->time == PD_NO_TIME || pd_record_decode(record, &fields) ||
+	    !fields.has_trailer || !(record->event->attr.sample_type & PD_SAMPLE_TID))
+		return false;
+	const struct pd_thread *thread =
+		pd_machine_thread(&resolver->machine, fields.trailer.pid, fields.trailer.tid);
+
+	if (!thread)
+		return false;
+	struct pd_sample origin = { .raw.id = fields.trailer,
+				    .recorded = record->event->attr.sample_type,
+				    .comm = thread->comm };
+
+	*change = (struct pd_switch){ fields.trailer, thread->comm,
+				      .is_out = record->misc & PD_MISC_SWITCH_OUT,
+				      .was_preempted = record->misc & PD_MISC_SWITCH_PREEMPTED,
+				      .is_wanted = pd_filter_passes(&resolver->filter, &origin) };
+	if (!(origin.recorded & PD_SAMPLE_CPU))
+		change->id.cpu = -1;
+	return true;
 }
 
 void pd_resolver_finish(struct pd_resolver *resolver)

@@ -25,6 +25,9 @@ bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts);
 bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record);
 /* The next sample of the last record that passes the filters, or NULL. */
 const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver);
+/* Whether @record is a context switch that says whose it is, and when. */
+bool pd_resolver_switch(struct pd_resolver *resolver, const struct pd_record *record,
+			struct pd_switch *change);
 /* Adds the warnings that sum up the whole capture. */
 void pd_resolver_finish(struct pd_resolver *resolver);
 

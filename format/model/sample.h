@@ -50,6 +50,14 @@ struct pd_sample {
 	const struct pd_value *members[PD_MEMBER_GROUP_COUNT];
 };
 
+/* A thread getting or leaving a CPU. */
+struct pd_switch {
+	struct pd_sample_id id; /* the CPU is -1 if it was not recorded */
+	const struct pd_name *comm;
+	bool is_out, was_preempted;
+	bool is_wanted; /* it passes the filters */
+};
+
 /* The access latency, without the other parts of a weight struct. */
 static inline u64 pd_sample_weight(const struct pd_sample *sample)
 {
