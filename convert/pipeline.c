@@ -1,5 +1,6 @@
 #include "convert/pipeline.h"
 
+#include "analyze/symbols/host_ids.h"
 #include "format/base/text.h"
 #include "readers/order/sorter.h"
 #include "readers/perf/features.h"
@@ -158,6 +159,9 @@ static void warn_of_gaps(struct pd_capture *capture)
 static bool finish(struct run *run)
 {
 	warn_of_gaps(run->pipeline->capture);
+	for (size_t i = 0; i < run->count; i++)
+		if (run->consumers[i]->wants_host_build_ids)
+			pd_find_host_build_ids(pd_resolver_catalog(run->pipeline->resolver));
 	pd_resolver_finish(run->pipeline->resolver);
 	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->error); i++)
 		if (run->consumers[i]->finish && !run->consumers[i]->finish(run->consumers[i]))

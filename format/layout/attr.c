@@ -112,6 +112,32 @@ void pd_describe_attr(struct pd_walk *walk, struct pd_attr *attr, u32 stored_siz
 		pd_walk_reserved(walk, size % 8);
 }
 
+u32 pd_attr_smallest_size(const struct pd_attr *attr)
+{
+	const struct {
+		u32 size;
+		bool is_needed;
+	} versions[] = {
+		{ 144, attr->config4 },
+		{ 136, attr->config3 },
+		{ 128, attr->sig_data },
+		{ 120, attr->aux_sample_size || attr->aux_action },
+		{ 112, attr->aux_watermark || attr->sample_max_stack },
+		{ 104, attr->sample_regs_intr },
+		{ 96, attr->sample_regs_user || attr->sample_stack_user || attr->clockid },
+		{ 80, attr->branch_sample_type },
+		{ 72, attr->config2 },
+	};
+
+	for (size_t used = attr->newer_fields.size; used; used--)
+		if (attr->newer_fields.data[used - 1])
+			return PD_ATTR_SIZE_KNOWN + (u32)pd_round_up(used, sizeof(u64));
+	for (size_t i = 0; i < PD_COUNT(versions); i++)
+		if (versions[i].is_needed)
+			return versions[i].size;
+	return PD_ATTR_SIZE_FIRST;
+}
+
 const char *pd_sample_type_name(unsigned bit)
 {
 	static const char *const names[] = {

@@ -77,6 +77,7 @@ enum pd_attr_flag {
 	PD_ATTR_SAMPLE_ID_ALL = 1 << 18,
 	PD_ATTR_EXCLUDE_HOST = 1 << 19,
 	PD_ATTR_EXCLUDE_GUEST = 1 << 20,
+	PD_ATTR_EXCLUDE_CALLCHAIN_USER = 1 << 22,
 };
 
 /* Fields past @size are zero. */
@@ -104,6 +105,9 @@ static inline unsigned pd_attr_precise_ip(const struct pd_attr *attr)
 
 /* The attr takes @stored_size bytes or, if that is 0, as many as it says itself. */
 void pd_describe_attr(struct pd_walk *walk, struct pd_attr *attr, u32 stored_size);
+
+/* The size of the oldest version that holds every field that is set. */
+u32 pd_attr_smallest_size(const struct pd_attr *attr);
 
 /* The name of bit @bit of sample_type, or NULL. */
 const char *pd_sample_type_name(unsigned bit);

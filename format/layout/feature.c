@@ -291,6 +291,39 @@ static void describe_meta_info(struct pd_walk *walk, struct pd_feature_fields *f
 	}
 }
 
+static void describe_repaired_registers(struct pd_walk *walk, const struct pd_origin_fields *origin)
+{
+	size_t next = 0;
+
+	pd_walk_list(walk, "trcconfigr",
+		     pd_walk_length(walk, "trcconfigr", 4, origin->repaired_count)) {
+		struct pd_repaired_register repaired = { 0 };
+
+		if (next < origin->repaired_count)
+			repaired = origin->repaired[next++];
+		pd_walk_begin(walk, PD_ITEM_GROUP, NULL);
+		pd_walk_u64(walk, "cpu", &repaired.cpu);
+		pd_walk_hex(walk, "recorded", &repaired.recorded);
+		pd_walk_end(walk);
+		pd_walk_yield(walk, &repaired);
+	}
+}
+
+static void describe_origin(struct pd_walk *walk, struct pd_feature_fields *fields)
+{
+	struct pd_origin_fields *origin = &fields->origin;
+
+	pd_walk_begin(walk, PD_ITEM_GROUP, "origin");
+	if (pd_walk_u32(walk, "version", &origin->version) == PD_ORIGIN_VERSION) {
+		pd_walk_string(walk, "byte_order", &origin->byte_order);
+		pd_walk_u64(walk, "date_ns", &origin->date);
+		pd_walk_u64(walk, "first_sample_time", &origin->first_sample_time);
+		pd_walk_string(walk, "damage", &origin->damage);
+		describe_repaired_registers(walk, origin);
+	}
+	pd_walk_end(walk);
+}
+
 const struct pd_feature_layout *pd_feature_layout(u32 id)
 {
 	static const struct pd_feature_layout layouts[] = {
@@ -338,6 +371,7 @@ const struct pd_feature_layout *pd_feature_layout(u32 id)
 		[PD_FEATURE_SIMPLEPERF_FILE2] = { "simpleperf_file2", NULL },
 		[PD_FEATURE_SIMPLEPERF_ETM_BRANCH_LIST] = { "simpleperf_etm_branch_list", NULL },
 		[PD_FEATURE_SIMPLEPERF_INIT_MAP] = { "simpleperf_init_map", NULL },
+		[PD_FEATURE_PDCONV_ORIGIN] = { "pdconv_origin", describe_origin },
 		[PD_FEATURE_PDCONV_SYMBOLS] = { "pdconv_symbols", NULL },
 	};
 

@@ -78,6 +78,22 @@ struct pd_text_pair {
 	struct pd_span key, value;
 };
 
+/* What the list of our origin feature yields. */
+struct pd_repaired_register {
+	u64 cpu, recorded;
+};
+
+/* Fields may be appended without a new version, which is for what an older reader must refuse. */
+#define PD_ORIGIN_VERSION 1
+
+struct pd_origin_fields {
+	u32 version;
+	struct pd_span byte_order, damage;
+	u64 date, first_sample_time;
+	const struct pd_repaired_register *repaired; /* only for encoding */
+	size_t repaired_count;
+};
+
 struct pd_feature_fields {
 	u32 cpus_available; /* NRCPUS sets it, CPU_TOPOLOGY needs it */
 	u32 cpus_online;
@@ -86,6 +102,7 @@ struct pd_feature_fields {
 	u64 wall_time, clock_time; /* CLOCK_DATA: one moment on both clocks */
 	u64 directory_version;
 	u32 elf_machine;
+	struct pd_origin_fields origin;
 	struct pd_span
 		extra; /* what follows the known fields, or all of a feature that is just bytes */
 };

@@ -11,6 +11,7 @@
 #define PD_CONTEXT_KERNEL ((u64)-128)
 #define PD_CONTEXT_USER ((u64)-512)
 #define PD_CONTEXT_USER_DEFERRED ((u64)-640) /* a cookie follows, not an address */
+#define PD_CONTEXT_GUEST ((u64)-2048)
 #define PD_CONTEXT_GUEST_KERNEL ((u64)-2176)
 #define PD_CONTEXT_GUEST_USER ((u64)-2560)
 

@@ -162,6 +162,15 @@ u64 pd_capture_sample_types(const struct pd_capture *capture)
 	return types;
 }
 
+u32 pd_capture_attr_size(const struct pd_capture *capture)
+{
+	u32 size = PD_ATTR_SIZE_FIRST;
+
+	pd_for_each(event, &capture->events)
+		size = PD_MAX(size, pd_attr_smallest_size(&(*event)->attr));
+	return size;
+}
+
 struct pd_feature *pd_capture_feature(const struct pd_capture *capture, u32 id)
 {
 	pd_for_each(feature, &capture->features)
@@ -282,13 +291,21 @@ struct pd_record_count *pd_capture_record_counts(const struct pd_capture *captur
 	return counts;
 }
 
+u64 pd_capture_date_ns(const struct pd_capture *capture)
+{
+	if (capture->origin.is_present)
+		return capture->origin.date;
+	if (capture->start_date)
+		return capture->start_date;
+	return capture->from_stdin ? 0 : capture->file_date;
+}
+
 bool pd_capture_date(const struct pd_capture *capture, char text[PD_DATE_SIZE])
 {
-	time_t seconds = (time_t)((capture->start_date ? capture->start_date : capture->file_date) /
-				  PD_NS_PER_SECOND);
+	u64 nanoseconds = pd_capture_date_ns(capture);
+	time_t seconds = (time_t)(nanoseconds / PD_NS_PER_SECOND);
 	struct tm date;
 
-	return (capture->start_date || (capture->file_date && !capture->from_stdin)) &&
-	       gmtime_r(&seconds, &date) &&
+	return nanoseconds && gmtime_r(&seconds, &date) &&
 	       strftime(text, PD_DATE_SIZE, "%Y-%m-%dT%H:%M:%SZ", &date);
 }

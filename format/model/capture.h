@@ -44,7 +44,6 @@ struct pd_totals {
 struct pd_origin {
 	bool is_present;
 	u64 date;		      /* nanoseconds since 1970, or 0 */
-	u64 first_sample_time;	      /* if a filter took that sample, else 0 */
 	const struct pd_name *damage; /* what was repaired, a line each, or NULL */
 	struct pd_hash trcconfigr;    /* as first recorded, by CPU, where it was repaired */
 };
@@ -122,6 +121,8 @@ static inline struct pd_event *pd_capture_event(const struct pd_capture *capture
 
 /* Every sample_type bit that some event has. */
 u64 pd_capture_sample_types(const struct pd_capture *capture);
+/* The smallest that holds the attr of every event. */
+u32 pd_capture_attr_size(const struct pd_capture *capture);
 
 /* Takes over @bytes, also on failure, and replaces any feature with that id. */
 bool pd_capture_set_feature(struct pd_capture *capture, u32 id, struct pd_buffer *bytes);
@@ -143,6 +144,8 @@ struct pd_record_count {
 /* How many records of each type there were, by type, for the caller to free. */
 struct pd_record_count *pd_capture_record_counts(const struct pd_capture *capture, size_t *count);
 
+/* "captured-on", in nanoseconds since 1970; 0 if the capture has no date. */
+u64 pd_capture_date_ns(const struct pd_capture *capture);
 #define PD_DATE_SIZE 32
 /* Writes "captured-on" in ISO 8601; false if the capture has no date. */
 bool pd_capture_date(const struct pd_capture *capture, char text[PD_DATE_SIZE]);

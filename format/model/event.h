@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/base/names.h"
-#include "format/layout/sample.h"
+#include "format/layout/record.h"
 
 /* Where an event's name came from; a later one overrules an earlier one. */
 enum pd_name_origin {
@@ -50,4 +50,10 @@ const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_na
 static inline bool pd_event_samples_counters(const struct pd_event *event)
 {
 	return (event->attr.sample_type & PD_SAMPLE_READ) && (event->attr.read_format & PD_READ_ID);
+}
+
+/* Without sample_id_all, maps and names have no times, and only file order keeps them in place. */
+static inline bool pd_has_place_in_time(const struct pd_record *record)
+{
+	return record->time && record->time != PD_NO_TIME && record->event->trailer_size;
 }

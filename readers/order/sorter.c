@@ -115,12 +115,6 @@ static void hold(struct sorter *sorter, const struct pd_record *record)
 	sorter->newest_time = PD_MAX(sorter->newest_time, record->time);
 }
 
-/* Without sample_id_all, maps and names have no times, and only file order keeps them in place. */
-static bool has_place_in_time(const struct pd_record *record)
-{
-	return record->time && record->time != PD_NO_TIME && record->event->trailer_size;
-}
-
 /* Reads on until some held records are released, or true for a @record that passes at once. */
 static bool read_round(struct sorter *sorter, struct pd_record *record)
 {
@@ -132,7 +126,7 @@ static bool read_round(struct sorter *sorter, struct pd_record *record)
 			sorter->newest_at_last_round = sorter->newest_time;
 			return false;
 		}
-		if (!has_place_in_time(record))
+		if (!pd_has_place_in_time(record))
 			return true;
 		hold(sorter, record);
 	}

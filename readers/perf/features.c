@@ -4,6 +4,7 @@
 #include "format/layout/binary.h"
 #include "format/layout/tracing_data.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* The table is keyed by config alone, so it is no help where generic events share theirs. */
@@ -135,10 +136,49 @@ void pd_apply_features_to_events(struct pd_capture *capture)
 	name_tracepoints(capture);
 }
 
+static void note_repaired_register(void *context, const void *element)
+{
+	struct pd_capture *capture = ((struct listing *)context)->capture;
+	const struct pd_repaired_register *repaired = element;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&capture->origin.trcconfigr, repaired->cpu, 0, capture->error);
+
+	if (entry)
+		entry->number = repaired->recorded;
+}
+
+static void apply_origin(struct pd_capture *capture, const struct pd_origin_fields *origin)
+{
+	if (origin->version != PD_ORIGIN_VERSION) {
+		pd_capture_refuse(
+			capture,
+			"it was normalized to version %" PRIu32
+			" of the format, and this pdconv reads version %d; use a newer one",
+			origin->version, PD_ORIGIN_VERSION);
+		return;
+	}
+	capture->origin.is_present = true;
+	capture->payload_order = pd_span_is(origin->byte_order, "big") ? PD_BIG : PD_LITTLE;
+	capture->origin.date = origin->date;
+	/* Without a date, no file of this host counts as older than the capture. */
+	capture->file_date = PD_MAX(origin->date, 1);
+	if (origin->first_sample_time && capture->totals.first_time == PD_NO_TIME)
+		capture->totals.first_time = capture->totals.last_time = origin->first_sample_time;
+	if (origin->damage.size) {
+		capture->origin.damage = pd_capture_intern(capture, origin->damage);
+		pd_capture_warn(capture, "it was made from a damaged or unfinished capture, so "
+					 "samples may be missing ('pdconv info' has the details)");
+	}
+	apply_list(capture, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register);
+}
+
 static void apply_fields(struct pd_capture *capture, u32 id, const struct pd_feature_fields *fields)
 {
 	if (id == PD_FEATURE_HOSTNAME)
-		capture->hostname = pd_capture_intern(capture, fields->text);
+		capture->hostname =
+			fields->text.size ? pd_capture_intern(capture, fields->text) : NULL;
+	else if (id == PD_FEATURE_PDCONV_ORIGIN)
+		apply_origin(capture, &fields->origin);
 	else if (id == PD_FEATURE_OSRELEASE)
 		capture->os_release = pd_capture_intern(capture, fields->text);
 	else if (id == PD_FEATURE_ARCH)

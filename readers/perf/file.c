@@ -9,8 +9,6 @@
 #include <inttypes.h>
 
 #define HEADER_SIZE_WITHOUT_FEATURES 72
-#define HEADER_SIZE 104
-#define SECTION_SIZE 16
 #define EVENT_TYPE_NAME_SIZE 64
 #define BITMAP_WORDS (PD_FEATURE_LIMIT / 64)
 
@@ -62,7 +60,7 @@ static void take_feature_bitmap(struct pd_cursor *cursor, struct header *header,
 static bool parse_header(struct pd_input *input, struct header *header)
 {
 	struct pd_capture *capture = input->capture;
-	struct pd_span bytes = pd_input_peek(input, HEADER_SIZE);
+	struct pd_span bytes = pd_input_peek(input, PD_FILE_HEADER_SIZE);
 	struct pd_magic magic;
 
 	if (!pd_read_magic(bytes, &magic))
@@ -76,7 +74,7 @@ static bool parse_header(struct pd_input *input, struct header *header)
 	header->attrs = take_section(&cursor);
 	header->data = take_section(&cursor);
 	header->event_types = take_section(&cursor);
-	if (magic.header_size >= HEADER_SIZE)
+	if (magic.header_size >= PD_FILE_HEADER_SIZE)
 		take_feature_bitmap(&cursor, header, capture);
 	if (cursor.overrun)
 		return pd_capture_refuse(
@@ -84,7 +82,7 @@ static bool parse_header(struct pd_input *input, struct header *header)
 			bytes.size);
 	if (magic.header_size < HEADER_SIZE_WITHOUT_FEATURES ||
 	    header->data.offset < magic.header_size ||
-	    header->attr_stride < PD_ATTR_SIZE_FIRST + SECTION_SIZE ||
+	    header->attr_stride < PD_ATTR_SIZE_FIRST + PD_SECTION_SIZE ||
 	    header->attr_stride > UINT16_MAX)
 		return pd_capture_refuse(
 			capture,
@@ -138,7 +136,7 @@ static bool read_events(struct pd_input *input, const struct header *header)
 		struct pd_attr attr = { 0 };
 
 		pd_describe_attr(&(struct pd_walk){ .source = &source.end }, &attr,
-				 (u32)header->attr_stride - SECTION_SIZE);
+				 (u32)header->attr_stride - PD_SECTION_SIZE);
 		struct pd_event *event = pd_capture_add_event(capture, &attr);
 
 		if (!event ||
@@ -173,8 +171,8 @@ static bool read_feature(struct pd_input *input, u32 id, u64 entry_offset, u64 *
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
 
-	if (!pd_input_holds(input, entry_offset, SECTION_SIZE) ||
-	    !pd_input_read_at(input, entry_offset, SECTION_SIZE, &bytes))
+	if (!pd_input_holds(input, entry_offset, PD_SECTION_SIZE) ||
+	    !pd_input_read_at(input, entry_offset, PD_SECTION_SIZE, &bytes))
 		return false;
 	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(&bytes), input->capture->order);
 	struct section section = take_section(&cursor);
@@ -193,7 +191,7 @@ static bool read_features(struct pd_input *input, const struct header *header)
 
 	for (u32 id = 0; id < PD_FEATURE_LIMIT; id++)
 		if (header->features[id / 64] & PD_BIT(id % 64))
-			missing += !read_feature(input, id, table + (u64)count++ * SECTION_SIZE,
+			missing += !read_feature(input, id, table + (u64)count++ * PD_SECTION_SIZE,
 						 &budget);
 	if (missing)
 		pd_capture_damage(input->capture, input->size,

@@ -1,6 +1,7 @@
 #include "readers/perf/framing.h"
 
-#include "format/layout/binary.h"
+#include "format/layout/container.h"
+#include "readers/perf/features.h"
 #include "readers/perf/intake.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ static inline struct extent read_extent(const u8 *header, enum pd_order order)
 	struct extent extent = { pd_load_u32(header, order), pd_load_u16(header + 4, order),
 				 pd_load_u16(header + 6, order), 0 };
 
-	if (extent.type - PD_RECORD_FIRST_SIMPLEPERF <= LARGEST_LIKELY_TYPE) {
+	if (pd_has_long_size(extent.type)) {
 		extent.size |= (u64)extent.misc << 16;
 		extent.misc = 0;
 	}
@@ -267,15 +268,37 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 	return true;
 }
 
+static bool is_feature_piece(const struct pd_record *record)
+{
+	return record->type == PD_RECORD_FINISHED_ROUND &&
+	       record->body.size >= PD_PIECE_HEADER_SIZE &&
+	       pd_span_starts_with(record->body, PD_PIECE_MAGIC);
+}
+
+static void join_feature(struct pd_framer *framer, const struct pd_record *record)
+{
+	struct pd_capture *capture = framer->input->capture;
+	struct pd_cursor cursor =
+		pd_cursor_over(pd_span_after(record->body, strlen(PD_PIECE_MAGIC)), record->order);
+	u32 id = pd_take_u32(&cursor), more = pd_take_u32(&cursor);
+
+	if (id < PD_FEATURE_LIMIT &&
+	    pd_buffer_append(&framer->joined, pd_cursor_rest(&cursor), capture->error) && !more)
+		pd_take_in_feature(capture, id, &framer->joined);
+}
+
 /* True if @record is, or has become, one with content of its own. */
 static bool unwrap(struct pd_framer *framer, struct pd_record *record)
 {
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT ||
 	    record->type == PD_RECORD_SIMPLEPERF_SPLIT_END)
 		return join_split(framer, record);
-	if (record->type != PD_RECORD_COMPRESSED && record->type != PD_RECORD_COMPRESSED2)
+	if (record->type == PD_RECORD_COMPRESSED || record->type == PD_RECORD_COMPRESSED2)
+		start_chunk(framer, record);
+	else if (is_feature_piece(record))
+		join_feature(framer, record);
+	else
 		return true;
-	start_chunk(framer, record);
 	return false;
 }
 

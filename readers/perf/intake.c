@@ -1,5 +1,6 @@
 #include "readers/perf/intake.h"
 
+#include "arch/coresight.h"
 #include "readers/perf/features.h"
 
 #include <inttypes.h>
@@ -75,6 +76,9 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 	}
 	if (fields.has_trailer && (record->event->attr.sample_type & PD_SAMPLE_TIME))
 		record->time = fields.trailer.time;
+	if (record->type == PD_RECORD_AUX_OUTPUT_HW_ID && fields.has_trailer &&
+	    (record->event->attr.sample_type & PD_SAMPLE_CPU))
+		pd_coresight_take_in_id(capture, fields.trailer.cpu, fields.hardware_id);
 	if (record->type == PD_RECORD_LOST)
 		capture->totals.lost_records += fields.lost.count;
 	if (record->type == PD_RECORD_LOST_SAMPLES && !(record->misc & PD_MISC_LOST_TO_BPF_FILTER))
@@ -184,6 +188,9 @@ static bool take_in_user_record(struct pd_capture *capture, struct pd_record *re
 	record->opaque = misfit || is_private_use(capture, record);
 	if (!record->opaque && record->type == PD_RECORD_EVENT_UPDATE)
 		update_event(capture, &fields.event_update);
+	if (!record->opaque && record->type == PD_RECORD_AUXTRACE_INFO &&
+	    fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
+		pd_coresight_take_in(capture, record);
 	return record->opaque || !absorb(capture, record, &fields);
 }
 

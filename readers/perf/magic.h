@@ -1,9 +1,7 @@
 /* The first 16 bytes, which file mode and pipe mode share. */
 #pragma once
 
-#include "format/base/cursor.h"
-
-#define PD_PIPE_HEADER_SIZE 16
+#include "format/layout/container.h"
 
 struct pd_magic {
 	unsigned version; /* 0 or 1 */

@@ -1,0 +1,33 @@
+/* Arm CoreSight: the metadata that a decoder needs, and the repair of what old perfs stored. */
+#pragma once
+
+#include "format/model/capture.h"
+
+#define PD_AUXTRACE_CORESIGHT 3
+#define PD_ETM_MAX_OPTIONS 6
+
+/* Decodes an AUXTRACE_INFO of that kind into capture->coresight, and judges each TRCCONFIGR. */
+void pd_coresight_take_in(struct pd_capture *capture, const struct pd_record *record);
+/* Notes the payload of an AUX_OUTPUT_HW_ID record. */
+void pd_coresight_take_in_id(struct pd_capture *capture, s32 cpu, u64 hardware_id);
+
+/* TRCCONFIGR's bits for the options in an event's config. */
+u64 pd_trcconfigr_of_options(u64 config);
+/* @config is the event's, or NULL if the capture lacks it. Sets *@right, if need be to @stored. */
+enum pd_etm_verdict pd_judge_trcconfigr(u64 stored, const u64 *config, u64 *right);
+
+const char *pd_etm_kind_name(enum pd_etm_kind kind);
+const char *pd_etm_register_name(const struct pd_etm *unit, size_t index);
+/* The options that its configuration turns on, by perf's names. Returns how many. */
+size_t pd_etm_options(const struct pd_etm *unit, const char *names[PD_ETM_MAX_OPTIONS]);
+
+struct pd_trace_id {
+	u8 id;
+	bool is_from_hardware, has_sink;
+	u32 sink;
+};
+
+struct pd_trace_id pd_etm_trace_id(const struct pd_coresight *coresight, const struct pd_etm *unit);
+
+/* "coresight", "intel_pt" and so on; "unknown" for a kind of trace that is. */
+const char *pd_auxtrace_kind_name(u32 kind);

@@ -1,0 +1,33 @@
+/* What the readers and the writer of perf.data's two containers agree on. */
+#pragma once
+
+#include "format/layout/binary.h"
+#include "format/layout/record.h"
+
+#define PD_FILE_HEADER_SIZE 104
+#define PD_PIPE_HEADER_SIZE 16
+#define PD_SECTION_SIZE 16
+#define PD_MAX_BODY_SIZE (UINT16_MAX - PD_RECORD_HEADER_SIZE)
+
+/*
+ * In a pipe, perf refuses a feature that it does not know, and none can pass 64 KiB. It ignores the
+ * body of a round marker, so those carry such features: this magic, u32 id, u32 more, a piece.
+ */
+#define PD_PIECE_MAGIC "PDCONVF1"
+#define PD_PIECE_HEADER_SIZE 16
+
+/* simpleperf's types, present and future, keep the upper half of their size in misc. */
+static inline bool pd_has_long_size(u32 type)
+{
+	return type - PD_RECORD_FIRST_SIMPLEPERF <= UINT8_MAX;
+}
+
+static inline void pd_store_record_header(u8 *bytes, const struct pd_record *record)
+{
+	size_t size = PD_RECORD_HEADER_SIZE + record->body.size;
+
+	pd_store(bytes, 4, record->type, record->order);
+	pd_store(bytes + 4, 2, pd_has_long_size(record->type) ? size >> 16 : record->misc,
+		 record->order);
+	pd_store(bytes + 6, 2, (u16)size, record->order);
+}

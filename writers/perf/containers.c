@@ -1,0 +1,179 @@
+#include "writers/perf/containers.h"
+
+#include "format/layout/container.h"
+
+#define MAGIC 0x32454c4946524550 /* "PERFILE2" in a little-endian file */
+/* In a pipe, older perfs refuse the features from here on. */
+#define FIRST_REFUSED_FEATURE PD_FEATURE_CPU_DOMAIN_INFO
+
+static void put_number(struct pd_binary_sink *sink, size_t size, u64 number)
+{
+	pd_walk_number(&(struct pd_walk){ .sink = &sink->end }, PD_ITEM_UNSIGNED, NULL, size,
+		       number);
+}
+
+static void put_pair(struct pd_binary_sink *sink, u64 first, u64 second)
+{
+	put_number(sink, 8, first);
+	put_number(sink, 8, second);
+}
+
+static void put_attr(struct pd_binary_sink *sink, struct pd_attr attr)
+{
+	pd_describe_attr(&(struct pd_walk){ .sink = &sink->end }, &attr, 0);
+}
+
+static void put_ids(struct pd_binary_sink *sink, const struct pd_event *event)
+{
+	pd_for_each(id, &event->ids)
+		put_number(sink, 8, *id);
+}
+
+static u64 attrs_size(const struct pd_capture *capture)
+{
+	return (u64)capture->events.count * (pd_capture_attr_size(capture) + PD_SECTION_SIZE);
+}
+
+u64 pd_file_head_size(const struct pd_capture *capture)
+{
+	return PD_FILE_HEADER_SIZE + capture->events_by_id.count * sizeof(u64) +
+	       attrs_size(capture);
+}
+
+bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+		      const struct pd_stored_features *features, u64 data_size)
+{
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+	u64 bitmap[PD_FEATURE_LIMIT / 64] = { 0 }, ids_at = PD_FILE_HEADER_SIZE;
+	u64 data_at = pd_file_head_size(normal);
+
+	for (size_t i = 0; i < features->count; i++)
+		bitmap[features->items[i].id / 64] |= PD_BIT(features->items[i].id % 64);
+	put_pair(&sink, MAGIC, PD_FILE_HEADER_SIZE);
+	put_number(&sink, 8, pd_capture_attr_size(normal) + PD_SECTION_SIZE);
+	put_pair(&sink, data_at - attrs_size(normal), attrs_size(normal));
+	put_pair(&sink, data_at, data_size);
+	put_pair(&sink, 0, 0); /* the obsolete table of event types */
+	for (size_t i = 0; i < PD_COUNT(bitmap); i++)
+		put_number(&sink, 8, bitmap[i]);
+	pd_for_each(event, &normal->events)
+		put_ids(&sink, *event);
+	pd_for_each(event, &normal->events) {
+		put_attr(&sink, (*event)->attr);
+		put_pair(&sink, ids_at, (*event)->ids.count * sizeof(u64));
+		ids_at += (*event)->ids.count * sizeof(u64);
+	}
+	return !pd_failed(normal->error);
+}
+
+bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_capture *normal,
+			  const struct pd_stored_features *features, u64 offset)
+{
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+
+	offset += features->count * PD_SECTION_SIZE;
+	for (size_t i = 0; i < features->count; i++) {
+		put_pair(&sink, offset, features->items[i].bytes.size);
+		offset += features->items[i].bytes.size;
+	}
+	return !pd_failed(normal->error);
+}
+
+static void put_record_header(struct pd_binary_sink *sink, u32 type, size_t body_size)
+{
+	struct pd_record record = { type, .order = (u8)sink->order, .body.size = body_size };
+	u8 *room = pd_buffer_extend(sink->bytes, PD_RECORD_HEADER_SIZE, sink->error);
+
+	if (room)
+		pd_store_record_header(room, &record);
+}
+
+static bool put_attr_record(struct pd_binary_sink *sink, const struct pd_event *event)
+{
+	size_t size = event->attr.size + event->ids.count * sizeof(u64);
+
+	if (size > PD_MAX_BODY_SIZE)
+		return pd_fail(sink->error, PD_BAD_USAGE,
+			       "an event has %zu ids, more than a pipe's attr record can hold; "
+			       "write to a file with -o",
+			       event->ids.count);
+	put_record_header(sink, PD_RECORD_ATTR, size);
+	put_attr(sink, event->attr);
+	put_ids(sink, event);
+	return true;
+}
+
+/* The entries of the table are records but for their type. */
+static void put_build_id_records(struct pd_binary_sink *sink, struct pd_span table)
+{
+	while (table.size) {
+		size_t size = pd_load_u16(table.data + 6, sink->order);
+
+		put_number(sink, 4, PD_RECORD_BUILD_ID);
+		pd_buffer_append(sink->bytes, (struct pd_span){ table.data + 4, size - 4 },
+				 sink->error);
+		table = pd_span_after(table, size);
+	}
+}
+
+static void put_tracing_data(struct pd_binary_sink *sink, struct pd_span data)
+{
+	put_record_header(sink, PD_RECORD_TRACING_DATA, 8);
+	put_number(sink, 4, data.size);
+	put_number(sink, 4, 0);
+	pd_buffer_append(sink->bytes, data, sink->error);
+}
+
+static void put_pieces(struct pd_binary_sink *sink, struct pd_stored_feature feature)
+{
+	const size_t most = (PD_MAX_BODY_SIZE - PD_PIECE_HEADER_SIZE) & ~(size_t)7;
+
+	do {
+		struct pd_span piece = { feature.bytes.data, PD_MIN(feature.bytes.size, most) };
+
+		feature.bytes = pd_span_after(feature.bytes, piece.size);
+		put_record_header(sink, PD_RECORD_FINISHED_ROUND,
+				  PD_PIECE_HEADER_SIZE + piece.size);
+		pd_buffer_append(sink->bytes, pd_span_of(PD_PIECE_MAGIC), sink->error);
+		put_number(sink, 4, feature.id);
+		put_number(sink, 4, feature.bytes.size > 0);
+		pd_buffer_append(sink->bytes, piece, sink->error);
+	} while (feature.bytes.size);
+}
+
+static bool fits_feature_record(struct pd_stored_feature feature)
+{
+	if (!feature.bytes.size) /* any other would be taken for the end of the features */
+		return feature.id == PD_FEATURE_BRANCH_STACK || feature.id == PD_FEATURE_STAT;
+	return feature.id && feature.id < FIRST_REFUSED_FEATURE &&
+	       feature.bytes.size <= PD_MAX_BODY_SIZE - sizeof(u64);
+}
+
+static void put_feature_records(struct pd_binary_sink *sink, struct pd_stored_feature feature)
+{
+	if (feature.id == PD_FEATURE_BUILD_ID) {
+		put_build_id_records(sink, feature.bytes);
+	} else if (feature.id == PD_FEATURE_TRACING_DATA) {
+		put_tracing_data(sink, feature.bytes);
+	} else if (fits_feature_record(feature)) {
+		put_record_header(sink, PD_RECORD_FEATURE, sizeof(u64) + feature.bytes.size);
+		put_number(sink, 8, feature.id);
+		pd_buffer_append(sink->bytes, feature.bytes, sink->error);
+	} else {
+		put_pieces(sink, feature);
+	}
+}
+
+bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+		      const struct pd_stored_features *features)
+{
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+
+	put_pair(&sink, MAGIC, PD_PIPE_HEADER_SIZE);
+	pd_for_each(event, &normal->events)
+		if (!put_attr_record(&sink, *event))
+			return false;
+	for (size_t i = 0; i < features->count; i++)
+		put_feature_records(&sink, features->items[i]);
+	return !pd_failed(normal->error);
+}

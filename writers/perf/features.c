@@ -1,0 +1,223 @@
+/* The normal form of a capture's header features. */
+#include "format/layout/binary.h"
+#include "writers/perf/form.h"
+
+/* A feature of the normal form while it is being written. */
+struct draft {
+	struct pd_normal_form *form;
+	struct pd_buffer bytes;
+	struct pd_binary_sink sink;
+	struct pd_walk walk;
+};
+
+static bool keep(struct draft *draft, u32 id)
+{
+	draft->walk.misfit = NULL;
+	return pd_capture_set_feature(draft->form->normal, id, &draft->bytes);
+}
+
+static bool encode(struct draft *draft, u32 id, struct pd_feature_fields fields)
+{
+	pd_describe_feature(&draft->walk, id, &fields);
+	return keep(draft, id);
+}
+
+static bool is_rebuilt(u32 id)
+{
+	return id == PD_FEATURE_BUILD_ID || id == PD_FEATURE_EVENT_DESC ||
+	       id == PD_FEATURE_SAMPLE_TIME || id == PD_FEATURE_PDCONV_ORIGIN ||
+	       id == PD_FEATURE_AUXTRACE || id == PD_FEATURE_COMPRESSED ||
+	       id == PD_FEATURE_DIR_FORMAT;
+}
+
+/* These say their own byte order, or stay in the one that the origin names. */
+static bool is_read_in_any_order(u32 id)
+{
+	return id == PD_FEATURE_TRACING_DATA ||
+	       (id >= PD_FEATURE_SIMPLEPERF_FILE && pd_feature_layout(id));
+}
+
+static bool carry_bytes(struct draft *draft, const struct pd_feature *feature)
+{
+	struct pd_normal_form *form = draft->form;
+	struct pd_span bytes = pd_buffer_span(&feature->bytes);
+	bool is_misfit = feature->opaque && pd_feature_layout(feature->id);
+	/* In a pipe it is padded. */
+	size_t padding = feature->id == PD_FEATURE_TRACING_DATA ? -bytes.size % 8 : 0;
+
+	if (is_misfit && !bytes.size)
+		return true;
+	if (is_misfit && form->options->compat)
+		return ++form->losses[PD_LOSS_COMPAT].features;
+	if (pd_changes_order(form) && !is_read_in_any_order(feature->id) && !pd_is_blank(bytes))
+		return ++form->losses[PD_LOSS_ORDER].features;
+	if (!pd_buffer_append(&draft->bytes, bytes, form->capture->error) ||
+	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->error) ||
+	    !keep(draft, feature->id))
+		return false;
+	pd_capture_feature(form->normal, feature->id)->opaque = feature->opaque;
+	return true;
+}
+
+static bool carry(struct draft *draft, const struct pd_feature *feature)
+{
+	struct pd_normal_form *form = draft->form;
+	struct pd_feature_fields fields;
+
+	if (feature->opaque || !pd_feature_layout(feature->id)->describe)
+		return carry_bytes(draft, feature);
+	/* A topology can fit until the number of CPUs arrives. */
+	if (!pd_capture_walk_feature(form->capture, feature, &draft->walk, &fields)) {
+		draft->walk.misfit = NULL;
+		draft->bytes.count = 0;
+		return ++form->losses[PD_LOSS_MISREAD].features;
+	}
+	bool is_padding = pd_is_blank(fields.extra);
+
+	if (is_padding || pd_changes_order(form))
+		draft->bytes.count -= fields.extra.size;
+	form->losses[PD_LOSS_ORDER].features += !is_padding && pd_changes_order(form);
+	return keep(draft, feature->id);
+}
+
+static bool describe_events(struct draft *draft)
+{
+	const struct pd_capture *normal = draft->form->normal;
+	struct pd_walk *walk = &draft->walk;
+
+	pd_walk_length(walk, "events", 4, normal->events.count);
+	pd_walk_u32(walk, "attr_size", &(u32){ pd_capture_attr_size(normal) });
+	pd_for_each(item, &normal->events) {
+		struct pd_event *event = *item;
+		struct pd_span name = pd_name_span(event->name);
+
+		pd_describe_attr(walk, &event->attr, 0);
+		pd_walk_length(walk, "ids", 4, event->ids.count);
+		pd_walk_string(walk, "name", &name);
+		pd_for_each(id, &event->ids)
+			pd_walk_u64(walk, NULL, id);
+	}
+	return keep(draft, PD_FEATURE_EVENT_DESC);
+}
+
+static void list_build_id(struct draft *draft, struct pd_recorded_build_id recorded)
+{
+	struct pd_build_id_entry entry = { (u16)(recorded.cpumode | PD_MISC_BUILD_ID_SIZE),
+					   recorded.pid, recorded.id, pd_name_span(recorded.path) };
+	size_t before = draft->bytes.count;
+
+	pd_describe_build_id_entry(&draft->walk, &entry);
+	if (draft->walk.misfit) { /* a path of nearly 64 KiB */
+		draft->walk.misfit = NULL;
+		draft->bytes.count = before;
+		draft->form->losses[PD_LOSS_MISREAD].records++;
+	}
+}
+
+/* The table goes by path, so an id may join it only if every object at that path has it. */
+static void list_host_build_ids(struct draft *draft)
+{
+	struct pd_capture *capture = draft->form->capture;
+	PD_SCOPED(pd_hash_free) struct pd_hash by_path = { 0 };
+
+	pd_for_each(object, &capture->objects)
+		if ((*object)->build_id_from_host)
+			pd_hash_put(&by_path, (*object)->path->id, 0, *object, capture->error);
+	pd_for_each(object, &capture->objects) {
+		const struct pd_object *verified = pd_hash_get(&by_path, (*object)->path->id, 0);
+
+		if (verified && !pd_build_ids_match(&verified->build_id, &(*object)->build_id))
+			pd_hash_find(&by_path, (*object)->path->id, 0)->pointer = NULL;
+	}
+	pd_for_each(item, &capture->objects) {
+		const struct pd_object *object = *item;
+
+		if (pd_hash_get(&by_path, object->path->id, 0) == object &&
+		    !pd_capture_build_id(capture, object->path, false))
+			list_build_id(draft,
+				      (struct pd_recorded_build_id){ object->path, object->build_id,
+								     object->cpumode, -1 });
+	}
+}
+
+static bool list_build_ids(struct draft *draft)
+{
+	pd_for_each(recorded, &draft->form->capture->build_ids)
+		list_build_id(draft, *recorded);
+	list_host_build_ids(draft);
+	return !draft->bytes.count || keep(draft, PD_FEATURE_BUILD_ID);
+}
+
+static void list_damage(const struct pd_capture *capture, struct pd_buffer *lines)
+{
+	if (capture->origin.damage)
+		pd_buffer_append(lines, pd_name_span(capture->origin.damage), capture->error);
+	pd_for_each(note, &capture->notes) {
+		if (!note->is_damage)
+			continue;
+		pd_buffer_append(lines, pd_span_of(lines->count ? "\n" : ""), capture->error);
+		pd_buffer_append(lines, pd_name_span(note->text), capture->error);
+	}
+}
+
+static bool describe_origin(struct draft *draft)
+{
+	const struct pd_capture *capture = draft->form->capture;
+	const struct pd_feature *earlier = pd_capture_feature(capture, PD_FEATURE_PDCONV_ORIGIN);
+	PD_SCOPED(pd_buffer_free) struct pd_buffer damage = { 0 };
+	PD_AUTO_FREE struct pd_repaired_register *repaired =
+		pd_alloc(capture->coresight.units.count + 1, sizeof(*repaired), capture->error);
+	struct pd_feature_fields fields = { 0 };
+	u64 first_time = capture->totals.first_time;
+
+	if (!repaired)
+		return false;
+	if (earlier) /* for the fields that a later pdconv has appended */
+		pd_capture_walk_feature(capture, earlier, &(struct pd_walk){ 0 }, &fields);
+	list_damage(capture, &damage);
+	fields.origin = (struct pd_origin_fields){
+		.version = PD_ORIGIN_VERSION,
+		.byte_order = pd_span_of(pd_order_name(capture->payload_order)),
+		.date = pd_capture_date_ns(capture),
+		.first_sample_time = first_time < draft->form->first_time ? first_time : 0,
+		.damage = pd_buffer_span(&damage),
+		.repaired = repaired,
+	};
+	pd_for_each(unit, &capture->coresight.units)
+		if (unit->verdict == PD_ETM_FAULTY || unit->verdict == PD_ETM_REPAIRED)
+			repaired[fields.origin.repaired_count++] =
+				(struct pd_repaired_register){ unit->cpu, unit->recorded_config };
+	return encode(draft, PD_FEATURE_PDCONV_ORIGIN, fields);
+}
+
+static bool rebuild(struct draft *draft)
+{
+	const struct pd_normal_form *form = draft->form;
+	struct pd_feature_fields times = { .first_sample_time = form->first_time,
+					   .last_sample_time = form->last_time };
+
+	/* perf finds a foreign file's word size by this one, so it is there, if only empty. */
+	if (!pd_capture_feature(form->normal, PD_FEATURE_HOSTNAME) &&
+	    !encode(draft, PD_FEATURE_HOSTNAME, (struct pd_feature_fields){ 0 }))
+		return false;
+	return (form->first_time == PD_NO_TIME || encode(draft, PD_FEATURE_SAMPLE_TIME, times)) &&
+	       (!form->has_counts || keep(draft, PD_FEATURE_STAT)) && describe_events(draft) &&
+	       list_build_ids(draft) && describe_origin(draft);
+}
+
+bool pd_normalize_features(struct pd_normal_form *form)
+{
+	struct pd_error *error = form->capture->error;
+	struct draft draft = { .form = form };
+
+	draft.sink = pd_binary_sink(&draft.bytes, form->normal->order, error);
+	draft.walk.sink = &draft.sink.end;
+	form->normal->cpus_available = form->capture->cpus_available;
+	pd_for_each(feature, &form->capture->features)
+		if (!is_rebuilt(feature->id) && !carry(&draft, feature))
+			break;
+	bool rebuilt = !pd_failed(error) && rebuild(&draft);
+
+	pd_buffer_free(&draft.bytes);
+	return rebuilt && !pd_failed(error);
+}

@@ -1,0 +1,41 @@
+/* What the parts of the normalizer share: the capture, and its normal form as it takes shape. */
+#pragma once
+
+#include "writers/writer.h"
+
+/* Why something could not be carried over. */
+enum pd_loss {
+	PD_LOSS_ORDER,	/* its layout is unknown, and the byte order changes */
+	PD_LOSS_COMPAT, /* perf 6.1 would refuse it */
+	PD_LOSS_MISREAD,
+	PD_LOSS_COUNT,
+};
+
+struct pd_normal_form {
+	struct pd_capture *capture, *normal;
+	const struct pd_write_options *options;
+	u64 first_time, last_time; /* of the samples written; PD_NO_TIME before the first */
+	bool has_counts;	   /* perf stat's */
+	struct {
+		u64 records, features, attrs;
+	} losses[PD_LOSS_COUNT];
+};
+
+static inline bool pd_changes_order(const struct pd_normal_form *form)
+{
+	return form->capture->order != form->normal->order;
+}
+
+/* Zeros, or nothing, are the same in either byte order. */
+static inline bool pd_is_blank(struct pd_span bytes)
+{
+	return !bytes.size ||
+	       (!bytes.data[0] && !memcmp(bytes.data, bytes.data + 1, bytes.size - 1));
+}
+
+/* Adds the normal events for those that the capture has gained. */
+bool pd_normalize_new_events(struct pd_normal_form *form);
+/* At the end: gives them their ids, their names and the smallest attr size that holds them all. */
+bool pd_complete_events(struct pd_normal_form *form);
+/* After that: carries the features over, and rebuilds those that describe the content. */
+bool pd_normalize_features(struct pd_normal_form *form);

@@ -1,0 +1,271 @@
+#include "writers/perf/normalizer.h"
+
+#include "arch/coresight.h"
+#include "format/base/text.h"
+#include "format/layout/container.h"
+#include "writers/perf/replay.h"
+#include "writers/perf/sample_edit.h"
+
+#include <inttypes.h>
+
+/* A reader holds two rounds in memory. */
+#define ROUND_SIZE 131072
+
+struct normalizer {
+	struct pd_consumer consumer;
+	struct pd_normal_form form;
+	struct pd_normal_backend *backend;
+	struct pd_sample_editor editor;
+	struct pd_spool held;
+	struct pd_buffer body;
+	bool has_seen_coresight;
+
+	size_t round_size;
+	u64 last_time; /* of the records that a reader would still be holding, or 0 */
+};
+
+static inline bool deliver(struct normalizer *self, const struct pd_record *record)
+{
+	return self->backend->wants_head_first ? pd_hold_record(&self->held, record)
+					       : self->backend->record(self->backend, record);
+}
+
+static bool end_round(struct normalizer *self)
+{
+	struct pd_record marker = { PD_RECORD_FINISHED_ROUND, .order = self->form.normal->order,
+				    .body = pd_span_of(""), .time = PD_NO_TIME };
+
+	self->round_size = 0;
+	return deliver(self, &marker);
+}
+
+/*
+ * A reader must get the records in the order that we did. It lets one without a time overtake
+ * those that it holds, and sorts a late one in among them, unless two markers have released them.
+ */
+static inline bool emit(struct normalizer *self, const struct pd_record *record)
+{
+	u64 time = pd_has_place_in_time(record) ? record->time : 0;
+
+	for (int markers = time < self->last_time ? 2 : self->round_size >= ROUND_SIZE; markers--;)
+		if (!end_round(self))
+			return false;
+	self->last_time = time;
+	self->round_size += time ? PD_RECORD_HEADER_SIZE + record->body.size : 0;
+	return deliver(self, record);
+}
+
+static inline bool take_normal_event(struct normalizer *self, const struct pd_event **event)
+{
+	const struct pd_capture *normal = self->form.normal;
+
+	if ((*event)->index >= normal->events.count && !pd_normalize_new_events(&self->form))
+		return false;
+	*event = normal->events.items[(*event)->index];
+	return true;
+}
+
+/* Writes the body anew, in the output's order and with clean padding. False if it does not fit. */
+static bool transcode(struct normalizer *self, struct pd_record *record,
+		      struct pd_record_fields *fields)
+{
+	const struct pd_capture *normal = self->form.normal;
+	struct pd_binary_source source = pd_binary_source(record->body, record->order);
+	struct pd_binary_sink sink = pd_binary_sink(&self->body, normal->order, normal->error);
+	struct pd_walk walk = { .source = &source.end, .sink = &sink.end };
+
+	self->body.count = 0;
+	memset(fields, 0, sizeof(*fields));
+	pd_describe_record(&walk, record, fields);
+	record->body = pd_buffer_span(&self->body);
+	record->order = (u8)normal->order;
+	return !walk.misfit;
+}
+
+static bool lose_record(struct normalizer *self, enum pd_loss loss)
+{
+	self->form.losses[loss].records++;
+	return !pd_failed(self->form.capture->error);
+}
+
+static bool note_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
+{
+	return pd_note_sample(&((struct normalizer *)consumer)->editor, sample);
+}
+
+static bool take_sample_record(struct pd_consumer *consumer, const struct pd_record *original)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+	struct pd_normal_form *form = &self->form;
+	const struct pd_event *event = original->event;
+	struct pd_record record = *original;
+	struct pd_record_fields fields;
+
+	if (form->capture->is_filtered && !self->editor.sample)
+		return true;
+	if (!take_normal_event(self, &event) || !pd_edit_sample(&self->editor, &record, event))
+		return false;
+	record.event = event;
+	if (pd_changes_order(form) && !transcode(self, &record, &fields))
+		return lose_record(self, PD_LOSS_ORDER);
+	if (record.time != PD_NO_TIME) {
+		form->first_time = PD_MIN(form->first_time, record.time);
+		form->last_time = PD_MAX(form->last_time, record.time);
+	}
+	return emit(self, &record);
+}
+
+static bool is_known_to_old_perf(const struct pd_record *record)
+{
+	return !record->opaque &&
+	       (record->type <= PD_RECORD_AUX_OUTPUT_HW_ID ||
+		(record->type >= PD_RECORD_FIRST_USER && record->type <= PD_RECORD_FINISHED_INIT));
+}
+
+static bool has_unknown_layout(const struct pd_record *record)
+{
+	return record->opaque || record->type == PD_RECORD_SCHEDSTAT_CPU ||
+	       record->type == PD_RECORD_SCHEDSTAT_DOMAIN;
+}
+
+/* Someone's private use of a known type, which only its place before the attrs gave away. */
+static bool would_be_misread(const struct pd_record *record)
+{
+	struct pd_record_fields fields;
+
+	return record->opaque && pd_record_layout(record->type) &&
+	       !pd_record_decode(record, &fields);
+}
+
+static void repair_coresight(struct normalizer *self)
+{
+	pd_for_each(unit, &self->form.capture->coresight.units)
+		if (unit->verdict == PD_ETM_FAULTY && !self->has_seen_coresight)
+			pd_store(self->body.items + unit->config_at, sizeof(u64),
+				 unit->registers[0], self->form.normal->order);
+	self->has_seen_coresight = true;
+}
+
+static bool take_record(struct pd_consumer *consumer, const struct pd_record *original)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+	struct pd_record record = *original;
+	struct pd_record_fields fields = { 0 };
+
+	if (self->form.options->compat && !is_known_to_old_perf(&record))
+		return lose_record(self, PD_LOSS_COMPAT);
+	if (pd_changes_order(&self->form) && has_unknown_layout(&record) &&
+	    !pd_is_blank(record.body))
+		return lose_record(self, PD_LOSS_ORDER);
+	if (record.event && !take_normal_event(self, &record.event))
+		return false;
+	if (would_be_misread(&record) || (!record.opaque && !transcode(self, &record, &fields)) ||
+	    (record.body.size > PD_MAX_BODY_SIZE && !pd_has_long_size(record.type)))
+		return lose_record(self, PD_LOSS_MISREAD);
+	record.order = (u8)self->form.normal->order;
+	if (record.type == PD_RECORD_AUXTRACE_INFO && fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
+		repair_coresight(self);
+	self->form.has_counts |= record.type == PD_RECORD_STAT_CONFIG && !record.opaque;
+	return emit(self, &record);
+}
+
+static void warn_of_loss(struct pd_capture *capture, u64 count, const char *what, enum pd_loss loss)
+{
+	static const char *const causes[PD_LOSS_COUNT] = {
+		"whose byte order cannot be changed; --endian keep carries that over",
+		"that perf 6.1 would refuse",
+		"that would be misread in the output",
+	};
+
+	if (count)
+		pd_capture_warn(capture, "left out %s%" PRIu64 " %s%s %s",
+				strcmp(what, "event attr") ? "" : "the newest fields of ", count,
+				what, pd_plural(count), causes[loss]);
+}
+
+static void warn_of_losses(const struct pd_normal_form *form)
+{
+	for (enum pd_loss loss = 0; loss < PD_LOSS_COUNT; loss++) {
+		warn_of_loss(form->capture, form->losses[loss].records, "record", loss);
+		warn_of_loss(form->capture, form->losses[loss].features, "header feature", loss);
+		warn_of_loss(form->capture, form->losses[loss].attrs, "event attr", loss);
+	}
+	if (pd_changes_order(form) &&
+	    (pd_capture_sample_types(form->normal) & ~(u64)PD_SAMPLE_KNOWN))
+		pd_capture_warn(
+			form->capture,
+			"the sample fields that are newer than this pdconv stay in their old "
+			"byte order; --endian keep avoids that");
+}
+
+/* The last marker also keeps the data from being empty, which would mean a killed recording. */
+static bool finish(struct pd_consumer *consumer)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+	struct pd_normal_form *form = &self->form;
+
+	if (!end_round(self) || !pd_complete_events(form) || !pd_normalize_features(form))
+		return false;
+	warn_of_losses(form);
+	return self->backend->head(self->backend, form->normal) &&
+	       pd_replay_records(&self->held, self->backend);
+}
+
+static void close_normalizer(struct pd_consumer *consumer)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+
+	self->backend->close(self->backend);
+	pd_sample_editor_free(&self->editor);
+	pd_spool_close(&self->held);
+	pd_buffer_free(&self->body);
+	pd_capture_free(self->form.normal);
+	free(self);
+}
+
+/* Only stack dumps need unwinding; without them the samples are copied unresolved. */
+static bool begin(struct pd_consumer *consumer)
+{
+	const struct pd_normal_form *form = &((struct normalizer *)consumer)->form;
+
+	if (form->options->embed_symbols &&
+	    (pd_capture_sample_types(form->capture) & PD_SAMPLE_STACK_USER))
+		consumer->parts = PD_PART_CALLCHAIN;
+	return true;
+}
+
+enum pd_order pd_normal_order(const struct pd_write_job *job)
+{
+	if (job->options->endian == PD_ENDIAN_KEEP)
+		return job->capture->order;
+	return job->options->endian == PD_ENDIAN_BIG ? PD_BIG : PD_LITTLE;
+}
+
+struct pd_consumer *pd_normalizer_open(const struct pd_write_job *job,
+				       struct pd_normal_backend *backend)
+{
+	struct pd_error *error = job->capture->error;
+	struct normalizer *self = pd_new(struct normalizer, error);
+	struct pd_capture *normal = self ? pd_capture_new(job->capture->name, error) : NULL;
+
+	if (!normal) {
+		backend->close(backend);
+		free(self);
+		return NULL;
+	}
+	normal->order = pd_normal_order(job);
+	*self = (struct normalizer){
+		.consumer = { .begin = begin,
+			      .record = take_record,
+			      .sample = note_sample,
+			      .sample_record = take_sample_record,
+			      .finish = finish,
+			      .close = close_normalizer,
+			      .wants_host_build_ids = true },
+		.form = { job->capture, normal, job->options, .first_time = PD_NO_TIME },
+		.backend = backend,
+		.editor = { .form = &self->form },
+		.held = pd_spool_in(NULL, error),
+	};
+	return &self->consumer;
+}

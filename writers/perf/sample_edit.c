@@ -1,0 +1,231 @@
+#include "writers/perf/sample_edit.h"
+
+#include "format/layout/container.h"
+
+#define WORD sizeof(u64)
+#define BEFORE_CPU ((PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_ADDR) & ~PD_SAMPLE_CPU)
+
+struct extent {
+	size_t start, end;
+};
+
+/* Where the fields lie in a body, or would lie. */
+struct map {
+	struct extent callchain, branch_counters, user_stack;
+	size_t counters, data_src;
+};
+
+void pd_sample_editor_free(struct pd_sample_editor *editor)
+{
+	free(editor->rises.items);
+	pd_hash_free(&editor->totals);
+	pd_buffer_free(&editor->body);
+	pd_buffer_free(&editor->chain);
+}
+
+static bool needs_rebasing(const struct pd_sample_editor *editor, const struct pd_event *event)
+{
+	return editor->form->capture->is_filtered && pd_event_samples_counters(event);
+}
+
+bool pd_note_sample(struct pd_sample_editor *editor, const struct pd_sample *sample)
+{
+	bool is_first = !editor->sample;
+	size_t count = sample->raw.counters.count;
+
+	editor->sample = sample;
+	if (!needs_rebasing(editor, sample->sampled_event))
+		return true;
+	if (!pd_reserve(&editor->rises, count, sample->capture->error))
+		return false;
+	if (is_first)
+		memset(editor->rises.items, 0, count * sizeof(*editor->rises.items));
+	editor->rises.items[sample->counter_index] = sample->period;
+	return true;
+}
+
+static struct extent extent_of(struct pd_words words, struct pd_span body)
+{
+	size_t start = (size_t)(words.bytes - body.data);
+
+	return (struct extent){ start, start + words.count * WORD };
+}
+
+static struct map map_sample(const struct pd_raw_sample *raw, const struct pd_record *record)
+{
+	u64 type = raw->attr->sample_type;
+	size_t at = pd_sample_words_size(type & (BEFORE_CPU | PD_SAMPLE_CPU | PD_SAMPLE_PERIOD));
+	struct map map = { 0 };
+
+	if (type & PD_SAMPLE_READ) {
+		map.counters = extent_of(raw->counters.words, record->body).start;
+		at = extent_of(raw->counters.words, record->body).end;
+	}
+	map.callchain.start = at;
+	if (type & PD_SAMPLE_CALLCHAIN)
+		at = extent_of(raw->callchain, record->body).end;
+	map.callchain.end = at;
+	if (type & PD_SAMPLE_RAW)
+		at += sizeof(u32) + raw->raw.size;
+	map.branch_counters = type & PD_SAMPLE_BRANCH_STACK
+				      ? extent_of(raw->branch_counters, record->body)
+				      : (struct extent){ at, at };
+	at = type & PD_SAMPLE_REGS_USER ? extent_of(raw->regs_user.values, record->body).end
+					: map.branch_counters.end;
+	map.user_stack.start = at;
+	if (type & PD_SAMPLE_STACK_USER) {
+		size_t size = (size_t)pd_load_u64(record->body.data + at, record->order);
+
+		at += WORD + (size ? size + WORD : 0);
+	}
+	map.user_stack.end = at;
+	map.data_src = at + (type & PD_SAMPLE_ANY_WEIGHT ? WORD : 0);
+	return map;
+}
+
+/* Each counter becomes the sum of the rises that were kept, so that they read back the same. */
+static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *raw, u8 *values)
+{
+	struct pd_words words = raw->counters.words;
+	u32 tid = raw->attr->flags & PD_ATTR_INHERIT ? (u32)raw->id.tid : 0;
+
+	for (size_t i = 0; i < raw->counters.count; i++) {
+		struct pd_hash_entry *total = pd_hash_add(&editor->totals, pd_counter_at(raw, i).id,
+							  tid, editor->form->capture->error);
+
+		if (!total)
+			return false;
+		total->number += editor->rises.items[i];
+		pd_store(values + i * (words.count / raw->counters.count) * WORD, WORD,
+			 total->number, words.order);
+	}
+	return true;
+}
+
+static u64 context_marker(enum pd_cpumode cpumode)
+{
+	static const u64 markers[PD_CPUMODE_COUNT] = {
+		[PD_CPUMODE_UNKNOWN] = PD_CONTEXT_GUEST,
+		[PD_CPUMODE_KERNEL] = PD_CONTEXT_KERNEL,
+		[PD_CPUMODE_USER] = PD_CONTEXT_USER,
+		[PD_CPUMODE_HYPERVISOR] = PD_CONTEXT_HYPERVISOR,
+		[PD_CPUMODE_GUEST_KERNEL] = PD_CONTEXT_GUEST_KERNEL,
+		[PD_CPUMODE_GUEST_USER] = PD_CONTEXT_GUEST_USER,
+	};
+
+	return markers[cpumode];
+}
+
+/* Writes the frames of @sample, which may be NULL, as a callchain field of at most @room bytes. */
+static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sample *sample,
+			     size_t room)
+{
+	struct pd_capture *capture = editor->form->capture;
+	struct pd_binary_sink sink = pd_binary_sink(&editor->chain, capture->order, capture->error);
+	struct pd_walk walk = { .sink = &sink.end };
+	enum pd_cpumode cpumode = PD_CPUMODE_COUNT;
+
+	editor->chain.count = 0;
+	pd_walk_u64(&walk, NULL, NULL);
+	for (size_t i = 0; sample && i < sample->depth && editor->chain.count + 2 * WORD <= room;
+	     i++) {
+		struct pd_frame frame = sample->callchain[i];
+
+		if (frame.inlined)
+			continue;
+		if (frame.cpumode != cpumode)
+			pd_walk_u64(&walk, NULL, &(u64){ context_marker(frame.cpumode) });
+		cpumode = frame.cpumode;
+		pd_walk_u64(&walk, NULL, &frame.ip);
+	}
+	if (!walk.misfit)
+		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1, capture->order);
+	return !walk.misfit;
+}
+
+static bool replace(struct pd_sample_editor *editor, struct extent extent, struct pd_span bytes)
+{
+	struct pd_buffer *body = &editor->body;
+	size_t rest = body->count - extent.end;
+
+	if (!pd_buffer_extend(body, bytes.size, editor->form->capture->error))
+		return false;
+	memmove(body->items + extent.start + bytes.size, body->items + extent.end, rest);
+	memcpy(body->items + extent.start, bytes.data, bytes.size);
+	body->count = extent.start + bytes.size + rest;
+	return true;
+}
+
+/* From the back, so that the map stays true for what is still to do. */
+static bool reshape(struct pd_sample_editor *editor, const struct pd_sample *sample, struct map map,
+		    const struct pd_event *normal)
+{
+	const struct pd_span nothing = pd_span_of("");
+	bool unwinds = !(normal->attr.sample_type & PD_SAMPLE_STACK_USER) &&
+		       map.user_stack.end > map.user_stack.start;
+
+	if ((unwinds && !replace(editor, map.user_stack, nothing)) ||
+	    (editor->form->options->compat && !replace(editor, map.branch_counters, nothing)))
+		return false;
+	size_t others = editor->body.count - (map.callchain.end - map.callchain.start);
+
+	return !unwinds || (encode_callchain(editor, sample, PD_MAX_BODY_SIZE - others) &&
+			    replace(editor, map.callchain, pd_buffer_span(&editor->chain)));
+}
+
+/* The half word after the CPU, which a change of byte order would clear; NULL if it is clear. */
+static const u8 *stray_padding(const struct pd_record *record)
+{
+	u64 type = record->event->attr.sample_type;
+
+	if (!(type & PD_SAMPLE_CPU))
+		return NULL;
+	const u8 *padding =
+		record->body.data + pd_sample_words_size(type & BEFORE_CPU) + sizeof(u32);
+
+	return pd_load_u32(padding, PD_LITTLE) ? padding : NULL;
+}
+
+static bool has_mirrored_data_src(const struct pd_sample *sample)
+{
+	return sample && sample->access && sample->access->raw != sample->raw.data_src;
+}
+
+static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample,
+		 const struct pd_record *record, const struct pd_event *normal)
+{
+	struct pd_raw_sample raw = { 0 };
+
+	editor->body.count = 0;
+	if (!pd_buffer_append(&editor->body, record->body, editor->form->capture->error))
+		return false;
+	pd_sample_decode(record->event->layout, record->body, record->order, &raw);
+	struct map map = map_sample(&raw, record);
+	u8 *body = editor->body.items;
+
+	if (stray_padding(record))
+		memset(body + (stray_padding(record) - record->body.data), 0, sizeof(u32));
+	if (has_mirrored_data_src(sample))
+		pd_store(body + map.data_src, WORD, sample->access->raw, record->order);
+	return (!needs_rebasing(editor, record->event) ||
+		rebase(editor, &raw, body + map.counters)) &&
+	       reshape(editor, sample, map, normal);
+}
+
+bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
+		    const struct pd_event *normal)
+{
+	const struct pd_sample *sample = editor->sample;
+	const struct pd_event *event = record->event;
+
+	editor->sample = NULL;
+	if (event->attr.sample_type == normal->attr.sample_type &&
+	    event->layout.branch_counters == normal->layout.branch_counters &&
+	    !needs_rebasing(editor, event) && !has_mirrored_data_src(sample) &&
+	    !stray_padding(record))
+		return true;
+	if (!edit(editor, sample, record, normal))
+		return false;
+	record->body = pd_buffer_span(&editor->body);
+	return true;
+}
