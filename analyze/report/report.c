@@ -1,28 +1,256 @@
-#include "analyze/report/report.h"
+/* What all reports share: choosing the analyzer and its keys, and saying how it was made. */
+#include "analyze/report/analyzer.h"
 
-static void close_report(struct pd_consumer *self)
+#include "analyze/report/cache_line.h"
+#include "format/base/list.h"
+
+#define DEFAULT_INTERVAL (PD_NS_PER_SECOND / 10)
+
+static bool sorts_by(const struct pd_report_options *options, bool (*fits)(const struct pd_key *))
 {
-	free(self);
+	const char *list = options->sort ? options->sort + (*options->sort == '+') : NULL;
+
+	for (struct pd_span word; pd_list_next(&list, false, &word);)
+		if (pd_key_named(word) && fits(pd_key_named(word)))
+			return true;
+	return false;
 }
 
-/* NOT BUILT YET */
-struct pd_consumer *pd_report_open(const struct pd_report_options *options,
-				   struct pd_document *document)
+static bool is_of_blocks(const struct pd_key *key)
 {
-	struct pd_consumer *consumer = pd_new(struct pd_consumer, document->capture->error);
+	return key->scope == PD_SCOPE_BLOCKS;
+}
 
-	if (consumer)
-		consumer->close = close_report;
-	return consumer;
+static bool needs_source_lines(const struct pd_key *key)
+{
+	return key->needs_source_lines;
+}
+
+bool pd_report_needs_source_lines(const struct pd_report_options *options)
+{
+	return sorts_by(options, needs_source_lines);
+}
+
+/* Counters see all of the code and need no binaries, so they come first. */
+static const struct pd_analyzer *choose_ipc(const struct pd_report_options *options,
+					    const struct pd_capture *capture)
+{
+	bool by_branches = options->ipc_method == PD_IPC_BRANCHES;
+
+	if (options->ipc_method == PD_IPC_BEST)
+		by_branches = sorts_by(options, is_of_blocks) ||
+			      (pd_counter_ipc_analyzer.lacks(options, capture) &&
+			       !pd_block_ipc_analyzer.lacks(options, capture));
+	return by_branches ? &pd_block_ipc_analyzer : &pd_counter_ipc_analyzer;
+}
+
+static const struct pd_analyzer *choose_analyzer(const struct pd_report_options *options,
+						 const struct pd_capture *capture)
+{
+	switch (options->kind) {
+	case PD_REPORT_BRANCHES:
+		return &pd_branch_analyzer;
+	case PD_REPORT_MEM:
+		return &pd_mem_analyzer;
+	case PD_REPORT_IPC:
+		return choose_ipc(options, capture);
+	case PD_REPORT_STAT:
+		return &pd_stat_analyzer;
+	default:
+		return &pd_profile_analyzer;
+	}
+}
+
+static bool takes_counts(const struct pd_report_options *options)
+{
+	return options->kind == PD_REPORT_STAT || options->kind == PD_REPORT_IPC;
+}
+
+static const char *what_is_lacking(const struct pd_report_options *options,
+				   const struct pd_capture *capture)
+{
+	bool holds_counts = pd_capture_holds_counts(capture);
+
+	if (holds_counts && !takes_counts(options))
+		return "it has counts but no samples; pass --stat, or record with 'perf record'";
+	const char *lack = choose_analyzer(options, capture)->lacks(options, capture);
+
+	/* Of a damaged capture, the damage is what the user must hear about. */
+	if (!lack && !holds_counts && !capture->totals.sample_records && !capture->damaged)
+		return "it has no samples; record for longer or more often, as with "
+		       "'perf record -F 10000'";
+	return lack;
 }
 
 bool pd_report_is_possible(const struct pd_report_options *options,
 			   const struct pd_capture *capture)
 {
-	return false;
+	return !what_is_lacking(options, capture);
 }
 
-bool pd_report_needs_source_lines(const struct pd_report_options *options)
+/* Counts have no place in the code, only a CPU, a thread and an interval. */
+static bool check_keys_of_counts(const struct pd_report *report, const struct pd_keys *asked)
 {
-	return false;
+	if (report->options.interval)
+		return pd_capture_refuse(report->capture, "--interval is for samples; counts have "
+							  "those of 'perf stat record -I MS'");
+	for (size_t i = 0; i < asked->count; i++) {
+		u64 needed = asked->items[i]->recorded_by;
+
+		if (!(needed & report->counts.recorded))
+			return pd_capture_refuse(
+				report->capture, "its counts have no %s; record with 'perf %s'",
+				asked->items[i]->name,
+				needed == PD_SAMPLE_CPU	   ? "stat record -a -A"
+				: needed == PD_SAMPLE_TIME ? "stat record -I 100"
+				: needed == PD_SAMPLE_TID  ? "stat record --per-thread -p PID"
+							   : "record");
+	}
+	return true;
+}
+
+static bool add_default_keys(struct pd_report *report)
+{
+	const struct pd_counts *counts = &report->counts;
+	struct pd_keys *keys = &report->tally.keys;
+
+	if (!pd_capture_holds_counts(report->capture))
+		return pd_keys_add(keys, report->analyzer->default_keys);
+	return pd_keys_add(keys, counts->recorded & PD_SAMPLE_TIME ? "elapsed" : NULL) &&
+	       pd_keys_add(keys, report->options.as_recorded ? counts->recorded_keys : NULL);
+}
+
+/* As in perf, a list that starts with '+' adds to the default keys. */
+static bool choose_keys(struct pd_report *report)
+{
+	const struct pd_report_options *options = &report->options;
+	struct pd_capture *capture = report->capture;
+	bool adds = options->sort && *options->sort == '+';
+	const char *first = options->interval ? "elapsed" : NULL;
+	const char *list = adds ? options->sort + 1 : options->sort;
+	struct pd_keys *keys = &report->tally.keys, asked = { .capture = capture };
+
+	if (!pd_keys_add(&asked, first) || !pd_keys_add(&asked, list))
+		return false;
+	if (pd_capture_holds_counts(capture)) {
+		if (!check_keys_of_counts(report, &asked))
+			return false;
+	} else {
+		keys->interval = options->interval ? options->interval : DEFAULT_INTERVAL;
+		if (!pd_keys_check(&asked, report->analyzer->scope,
+				   pd_capture_sample_types(capture)))
+			return false;
+	}
+	keys->line_size = pd_cache_line_size(capture);
+	return pd_keys_add(keys, first) &&
+	       (!(adds || !(list || first)) || add_default_keys(report)) && pd_keys_add(keys, list);
+}
+
+static bool begin(struct pd_consumer *self)
+{
+	struct pd_report *report = (struct pd_report *)self;
+	const char *lack = what_is_lacking(&report->options, report->capture);
+	const struct pd_analyzer *analyzer = choose_analyzer(&report->options, report->capture);
+
+	if (lack)
+		return pd_report_give_up(report, lack);
+	report->state = pd_alloc(1, PD_MAX(analyzer->state_size, 1), report->capture->error);
+	if (!report->state)
+		return false;
+	report->analyzer = analyzer;
+	report->tally.row_size = analyzer->row_size;
+	if (!choose_keys(report) || (analyzer->begin && !analyzer->begin(report)))
+		return false;
+	self->parts |= analyzer->parts;
+	for (size_t i = 0; i < report->tally.keys.count; i++)
+		self->parts |= report->tally.keys.items[i]->parts;
+	return true;
+}
+
+static bool take_record(struct pd_consumer *self, const struct pd_record *record)
+{
+	return pd_counts_take(&((struct pd_report *)self)->counts, record);
+}
+
+static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct pd_report *report = (struct pd_report *)self;
+
+	return !report->analyzer || report->analyzer->sample(report, sample);
+}
+
+static void add_filter(struct pd_document *document, const char *name, const char *text)
+{
+	pd_document_add_fact(document, "filters", name,
+			     text ? pd_span_value(PD_TEXT, pd_span_of(text)) : PD_NO_VALUE);
+}
+
+static bool add_facts(const struct pd_report *report)
+{
+	const struct pd_report_options *options = &report->options;
+	struct pd_document *document = report->document;
+
+	if (options->kind == PD_REPORT_PROFILE)
+		pd_document_add_fact(document, NULL, "children",
+				     pd_number(PD_BOOLEAN, options->children));
+	if (options->top)
+		pd_document_add_fact(document, NULL, "top", pd_unsigned(options->top));
+	if (options->percent_limit > 0)
+		pd_document_add_fact(document, NULL, "percent_limit",
+				     pd_real(options->percent_limit));
+	if (report->tally.keys.interval && pd_keys_find(&report->tally.keys, "elapsed") >= 0)
+		pd_document_add_fact(document, NULL, "interval",
+				     pd_number(PD_SECONDS, report->tally.keys.interval));
+	add_filter(document, "event", options->filter.events);
+	add_filter(document, "comm", options->filter.comms);
+	add_filter(document, "dso", options->filter.dsos);
+	add_filter(document, "pid", options->filter.pids);
+	add_filter(document, "tid", options->filter.tids);
+	add_filter(document, "cpu", options->filter.cpus);
+	add_filter(document, "time", options->filter.time);
+	return !pd_failed(report->capture->error);
+}
+
+static bool finish(struct pd_consumer *self)
+{
+	struct pd_report *report = (struct pd_report *)self;
+
+	if (!report->analyzer)
+		return true;
+	if (pd_capture_holds_counts(report->capture) &&
+	    !pd_counts_replay(&report->counts, &report->options.filter, self))
+		return false;
+	return report->analyzer->finish(report) && add_facts(report);
+}
+
+static void close_report(struct pd_consumer *self)
+{
+	struct pd_report *report = (struct pd_report *)self;
+
+	if (report->analyzer && report->analyzer->release)
+		report->analyzer->release(report->state);
+	free(report->state);
+	pd_tally_free(&report->tally);
+	pd_counts_free(&report->counts);
+	free(report);
+}
+
+struct pd_consumer *pd_report_open(const struct pd_report_options *options,
+				   struct pd_document *document)
+{
+	struct pd_report *report = pd_new(struct pd_report, document->capture->error);
+
+	if (!report)
+		return NULL;
+	report->consumer = (struct pd_consumer){
+		.begin = begin,
+		.record = takes_counts(options) ? take_record : NULL,
+		.sample = take_sample,
+		.finish = finish,
+		.close = close_report,
+	};
+	report->options = *options;
+	report->document = document;
+	report->capture = report->tally.keys.capture = report->counts.capture = document->capture;
+	return &report->consumer;
 }

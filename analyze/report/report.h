@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/samples/filter.h"
+#include "analyze/symbols/catalog.h"
 #include "format/model/consumer.h"
 #include "format/model/table.h"
 
@@ -26,11 +27,14 @@ struct pd_report_options {
 	enum pd_ipc_method ipc_method;
 	const char *sort; /* a comma-separated list of keys */
 	bool children;
+	bool as_recorded; /* counts stay apart by CPU or thread, if 'perf stat' kept them so */
 	double percent_limit;
 	unsigned top; /* rows in each section */
 	u64 interval; /* nanoseconds; it makes "elapsed" the first key */
 	/* Those that the resolver has: for the summary, and for counts, which are no samples. */
 	struct pd_filter_options filter;
+	/* The resolver's, for the code that IPC from branches reads. */
+	struct pd_catalog *catalog;
 	/* If the capture does not allow the report, add nothing instead of failing. */
 	bool is_optional;
 };

@@ -135,6 +135,8 @@ bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_colum
 		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), error);
 	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && isfinite(value.real))
 		return append_decimal(text, value.real, kind, error);
+	if (kind == PD_COLUMN_FLAG && value.kind == PD_BOOLEAN)
+		return pd_buffer_append(text, pd_span_of(value.number ? "yes" : ""), error);
 	if (kind == PD_COLUMN_KEY && value.kind == PD_ABSENT)
 		return pd_buffer_append(text, pd_span_of("[unknown]"), error);
 	return pd_append_value(text, value, '.', error);

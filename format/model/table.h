@@ -13,6 +13,7 @@ enum pd_column_kind {
 	PD_COLUMN_PERCENT, /* 42.26% for the real 42.26 */
 	PD_COLUMN_SHARE,   /* a percent of the whole cost, where a large one deserves attention */
 	PD_COLUMN_CHANGE,  /* +5.10% */
+	PD_COLUMN_FLAG,	   /* "yes" for true, and nothing for false */
 };
 
 struct pd_column {

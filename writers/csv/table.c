@@ -22,6 +22,7 @@ bool pd_write_csv_document(const struct pd_write_job *job, const struct pd_docum
 		return pd_fail(job->output->error, PD_BAD_USAGE,
 			       "%s holds one table, and this command has several; try -f json",
 			       job->writer->name);
+	pd_csv_check_length(document->capture, pd_table_row_count(document->main));
 	if (pd_csv_init(&csv, job))
 		write_table(&csv, document->main);
 	return !pd_failed(job->output->error);

@@ -29,17 +29,6 @@ static bool write_line(struct pd_consumer *self, const struct pd_sample *sample)
 	return true;
 }
 
-/* Writes the keys of @object without its braces. */
-static void write_keys(struct pd_output *output, json_object *object)
-{
-	const size_t brace_and_newline = 2;
-	struct pd_span text = pd_json_text(object, true, output->error);
-
-	if (text.size > 2 * brace_and_newline)
-		pd_output_write(output, (struct pd_span){ text.data + brace_and_newline,
-							  text.size - 2 * brace_and_newline });
-}
-
 static bool begin_object(struct pd_consumer *self)
 {
 	const struct pd_write_job *job = ((struct json_writer *)self)->job;
@@ -49,7 +38,7 @@ static bool begin_object(struct pd_consumer *self)
 	if (!begin_lines(self))
 		return false;
 	pd_output_text(job->output, "{\n");
-	write_keys(job->output, preamble);
+	pd_json_write_keys(job->output, preamble);
 	pd_output_text(job->output, ",\n  \"samples\": [");
 	return !pd_failed(job->capture->error);
 }
@@ -72,7 +61,7 @@ static bool finish_object(struct pd_consumer *self)
 
 	pd_json_add_ending(ending, job->capture);
 	pd_output_text(job->output, "\n  ],\n");
-	write_keys(job->output, ending);
+	pd_json_write_keys(job->output, ending);
 	pd_output_text(job->output, "\n}\n");
 	return !pd_failed(job->capture->error);
 }
@@ -120,4 +109,5 @@ const struct pd_writer pd_jsonl_writer = {
 	.extensions = { ".jsonl", ".ndjson" },
 	.summary = "one sample a line",
 	.open = open_lines,
+	.write_document = pd_write_jsonl_document,
 };

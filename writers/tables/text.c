@@ -1,96 +1,163 @@
-/* Tables as aligned text. */
-#include "format/base/text.h"
+/* Tables as aligned text. Only on a terminal is it coloured, or cut to fit. */
+#include "writers/tables/fit.h"
 #include "writers/writer.h"
 
-#include <uniwidth.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
-#define COLUMN_GAP 2
+#define BOLD "\033[1m"
+#define FAINT "\033[2m"
+#define RED "\033[31m"
+#define GREEN "\033[32m"
+#define NORMAL "\033[0m"
 
-struct layout {
+/* The shares at which perf changes colour. */
+#define HOT_PERCENT 5.0
+#define WARM_PERCENT 0.5
+
+struct page {
 	struct pd_output *output;
+	size_t room; /* 0 if there is no limit */
+	bool has_colour;
+	struct pd_cell_text text;
 	const struct pd_table *table;
-	size_t *widths;
-	bool *is_numeric;
-	struct pd_buffer plain, shown;
+	const struct pd_column_fit *fits;
 };
 
-/* Leaves the cell's text in layout->shown, and returns how wide it is. */
-static size_t render(struct layout *layout, struct pd_value value)
+static void write_shown(struct page *page, const char *style)
 {
-	layout->plain.count = layout->shown.count = 0;
-	pd_append_value(&layout->plain, value, '.', layout->output->error);
-	pd_append_printable(&layout->shown, pd_buffer_span(&layout->plain), layout->output->error);
-	return (size_t)u8_width(pd_buffer_span(&layout->shown).data, layout->shown.count, "UTF-8");
+	bool is_styled = style && page->has_colour && page->text.shown.count;
+
+	pd_output_text(page->output, is_styled ? style : "");
+	pd_output_write(page->output, pd_buffer_span(&page->text.shown));
+	pd_output_text(page->output, is_styled ? NORMAL : "");
 }
 
-/* Row 0 is the heading. */
-static struct pd_value cell_at(const struct pd_table *table, size_t row, size_t column)
+/* Breaks the line between words where the terminal ends. */
+static void write_paragraph(struct page *page, const char *text, const char *style)
 {
-	if (row)
-		return pd_table_row(table, row - 1)[column];
-	return pd_span_value(PD_TEXT, pd_span_of(table->columns.items[column].label));
-}
+	for (size_t used = 0; *text; text += *text == ' ') {
+		struct pd_span word = { (const u8 *)text, strcspn(text, " ") };
+		size_t width = pd_cell_text_set(&page->text, pd_span_value(PD_TEXT, word),
+						PD_COLUMN_PLAIN);
+		bool fits = !page->room || used + 1 + width <= page->room;
 
-static void measure(struct layout *layout)
-{
-	const struct pd_table *table = layout->table;
-
-	for (size_t row = table->headless; row <= pd_table_row_count(table); row++) {
-		for (size_t column = 0; column < table->columns.count; column++) {
-			struct pd_value value = cell_at(table, row, column);
-			size_t width = render(layout, value);
-
-			layout->widths[column] = PD_MAX(layout->widths[column], width);
-			layout->is_numeric[column] |=
-				!table->headless &&
-				(value.kind == PD_UNSIGNED || value.kind == PD_SIGNED);
-		}
+		if (page->room && width > page->room)
+			width = pd_cell_text_cut(&page->text, page->room);
+		if (used)
+			pd_output_char(page->output, fits ? ' ' : '\n');
+		write_shown(page, style);
+		used = (used && fits ? used + 1 : 0) + width;
+		text += word.size;
 	}
+	pd_output_char(page->output, '\n');
 }
 
-static void write_row(struct layout *layout, size_t row)
+static const char *style_of(struct pd_value value, enum pd_column_kind kind)
+{
+	if (kind != PD_COLUMN_SHARE || value.kind != PD_REAL)
+		return NULL;
+	return value.real >= HOT_PERCENT ? RED : value.real >= WARM_PERCENT ? GREEN : NULL;
+}
+
+/* @cells is NULL for the labels. Blanks are held back, so that no line ends with any. */
+static void write_row(struct page *page, const struct pd_value *cells)
 {
 	size_t blanks = 0;
 
-	for (size_t column = 0; column < layout->table->columns.count; column++) {
-		size_t spare = layout->widths[column] -
-			       render(layout, cell_at(layout->table, row, column));
+	for (size_t i = 0; i < page->table->columns.count; i++) {
+		const struct pd_column *column = &page->table->columns.items[i];
+		const struct pd_column_fit *fit = &page->fits[i];
 
-		blanks += layout->is_numeric[column] ? spare : 0;
-		for (; layout->shown.count && blanks; blanks--)
-			pd_output_char(layout->output, ' ');
-		pd_output_write(layout->output, pd_buffer_span(&layout->shown));
-		blanks += COLUMN_GAP + (layout->is_numeric[column] ? 0 : spare);
+		if (!fit->width)
+			continue;
+		size_t width = pd_cell_text_set(
+			&page->text, cells ? cells[i] : pd_text_value(column->label), column->kind);
+
+		if (width > fit->width)
+			width = pd_cell_text_cut(&page->text, fit->width);
+		blanks += fit->is_numeric ? fit->width - width : 0;
+		for (; page->text.shown.count && blanks; blanks--)
+			pd_output_char(page->output, ' ');
+		write_shown(page, cells ? style_of(cells[i], column->kind) : BOLD);
+		blanks += PD_COLUMN_GAP + (fit->is_numeric ? 0 : fit->width - width);
 	}
-	pd_output_char(layout->output, '\n');
+	pd_output_char(page->output, '\n');
 }
 
-static void write_table(struct pd_output *output, const struct pd_table *table)
+static void write_rows(struct page *page, size_t first, size_t end)
 {
-	PD_AUTO_FREE size_t *widths =
-		pd_alloc(table->columns.count, sizeof(*widths), output->error);
-	PD_AUTO_FREE bool *is_numeric =
-		pd_alloc(table->columns.count, sizeof(*is_numeric), output->error);
-	struct layout layout = { output, table, widths, .is_numeric = is_numeric };
+	if (!page->table->headless)
+		write_row(page, NULL);
+	for (size_t row = first; row < end && !pd_failed(page->output->error); row++)
+		write_row(page, pd_table_row(page->table, row));
+}
 
-	if (!widths || !is_numeric)
+static void write_what_lacks_room(struct page *page)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer note = { 0 };
+	struct pd_error *error = page->output->error;
+
+	for (size_t i = 0; i < page->table->columns.count; i++) {
+		if (!page->fits[i].lacks_room)
+			continue;
+		pd_buffer_append(&note, pd_span_of(note.count ? ", " : "No room for: "), error);
+		pd_buffer_append(&note, pd_span_of(page->table->columns.items[i].label), error);
+	}
+	if (note.count &&
+	    pd_buffer_append(&note, pd_span_of(". A pipe or a file gets all."), error))
+		write_paragraph(page, pd_buffer_text(&note), FAINT);
+}
+
+static void write_table(struct page *page, const struct pd_table *table)
+{
+	PD_AUTO_FREE struct pd_column_fit *fits = pd_fit_columns(table, page->room, &page->text);
+
+	if (!fits)
 		return;
-	measure(&layout);
+	page->table = table;
+	page->fits = fits;
 	if (table->title)
-		pd_output_format(output, "%s\n", table->title);
-	for (size_t row = table->headless;
-	     row <= pd_table_row_count(table) && !pd_failed(output->error); row++)
-		write_row(&layout, row);
-	pd_buffer_free(&layout.plain);
-	pd_buffer_free(&layout.shown);
+		write_paragraph(page, table->title, BOLD);
+	if (!table->sections.count)
+		write_rows(page, 0, pd_table_row_count(table));
+	pd_for_each(section, &table->sections) {
+		pd_output_text(page->output, section == table->sections.items ? "" : "\n");
+		write_paragraph(page, section->heading->text, BOLD);
+		write_rows(page, section->first_row, pd_section_end(table, section));
+	}
+	if (table->footnote)
+		write_paragraph(page, table->footnote->text, FAINT);
+	write_what_lacks_room(page);
+}
+
+static void look_at_terminal(struct page *page)
+{
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+	struct winsize size = { 0 };
+
+	if (!isatty(page->output->fd))
+		return;
+	page->has_colour = !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb"));
+	if (!ioctl(page->output->fd, TIOCGWINSZ, &size))
+		page->room = size.ws_col;
 }
 
 static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
 {
+	struct page page = { job->output, .text = { .error = job->output->error } };
+
+	look_at_terminal(&page);
+	/* In a description of the capture, long paths and command lines are what was asked for. */
+	if (!document->main)
+		page.room = 0;
 	pd_for_each(table, &document->tables) {
-		pd_output_text(job->output, table == document->tables.items ? "" : "\n");
-		write_table(job->output, *table);
+		if ((*table)->hidden)
+			continue;
+		pd_output_text(job->output, page.table ? "\n" : "");
+		write_table(&page, *table);
 	}
+	pd_cell_text_free(&page.text);
 	return !pd_failed(job->output->error);
 }
 

@@ -1,8 +1,134 @@
+#include "analyze/report/report.h"
 #include "convert/cli/session.h"
 
-static bool run(struct cli_session *session)
+#include <math.h>
+
+struct request {
+	struct pd_report_options report;
+	bool branches, mem_mode, stat, no_children;
+	const char *ipc, *interval;
+};
+
+#define AT(field) offsetof(struct request, field)
+
+/* clang-format off */
+static const struct cli_option report_options[] = {
+	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "where memory accesses were served" },
+	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches]", "instructions per cycle" },
+	{ "branches", 'b', CLI_FLAG, AT(branches), NULL, "taken branches and their mispredict rates" },
+	{ "stat", 0, CLI_FLAG, AT(stat), NULL, "the counts of a 'perf stat record' file" },
+	{ "sort", 's', CLI_LIST, AT(report.sort), "KEYS", "one row for each value of these, as in perf" },
+	{ "children", 0, CLI_FLAG, AT(report.children), NULL, "add the cost of all that a row called" },
+	{ "percent-limit", 0, CLI_REAL, AT(report.percent_limit), "PCT", "leave out smaller rows" },
+	{ "top", 0, CLI_NUMBER, AT(report.top), "N", "only the N largest rows of each event" },
+	{ "interval", 0, CLI_TEXT, AT(interval), "TIME", "a time series, in steps such as 100ms" },
+	/* As in perf. */
+	{ "branch-stack", 0, CLI_FLAG, AT(branches), NULL, NULL },
+	{ "no-children", 0, CLI_FLAG, AT(no_children), NULL, NULL },
+	{ "show-nr-samples", 'n', CLI_IGNORED, 0, NULL, NULL },
+	{ "show-total-period", 0, CLI_IGNORED, 0, NULL, NULL },
+	{ 0 },
+};
+/* clang-format on */
+
+static bool parse_interval(const char *text, u64 *interval, struct pd_error *error)
 {
-	return pd_fail(&session->error, PD_BAD_USAGE, "NOT BUILT YET");
+	static const struct {
+		const char *name;
+		double nanoseconds;
+	} units[] = { { "ns", 1 },   { "us", 1e3 },   { "ms", 1e6 }, { "s", 1e9 },
+		      { "m", 6e10 }, { "min", 6e10 }, { "h", 36e11 } };
+	char *unit;
+	double count = strtod(text, &unit);
+
+	unit += strspn(unit, " ");
+	for (size_t i = 0; i < PD_COUNT(units); i++) {
+		double nanoseconds = round(count * units[i].nanoseconds);
+
+		if (!strcmp(unit, units[i].name) && nanoseconds >= 1 && nanoseconds < 0x1p63) {
+			*interval = (u64)nanoseconds;
+			return true;
+		}
+	}
+	return pd_fail(error, PD_BAD_USAGE,
+		       "--interval %s: expected a time with its unit, such as 100ms or 2s", text);
 }
 
-const struct cli_command cli_report = { .name = "report", .summary = "", .run = run };
+static bool parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error)
+{
+	*method = !strcmp(text, "counters")   ? PD_IPC_COUNTERS
+		  : !strcmp(text, "branches") ? PD_IPC_BRANCHES
+					      : PD_IPC_BEST;
+	return !*text || *method != PD_IPC_BEST ||
+	       pd_fail(error, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
+}
+
+static bool settle(struct request *request, struct pd_error *error)
+{
+	struct pd_report_options *options = &request->report;
+
+	options->children &= !request->no_children;
+	options->kind = request->branches   ? PD_REPORT_BRANCHES
+			: request->mem_mode ? PD_REPORT_MEM
+			: request->ipc	    ? PD_REPORT_IPC
+			: request->stat	    ? PD_REPORT_STAT
+					    : PD_REPORT_PROFILE;
+	if (options->children + request->branches + request->mem_mode + !!request->ipc +
+		    request->stat >
+	    1)
+		return pd_fail(
+			error, PD_BAD_USAGE,
+			"choose one of --children, --branches, --mem-mode, --ipc and --stat");
+	if (request->stat && (options->top || options->percent_limit > 0))
+		return pd_fail(error, PD_BAD_USAGE,
+			       "--stat shows every count; it takes no --top or --percent-limit");
+	return (!request->ipc || parse_ipc_method(request->ipc, &options->ipc_method, error)) &&
+	       (!request->interval || parse_interval(request->interval, &options->interval, error));
+}
+
+static bool write_report(struct cli_session *session, const struct pd_report_options *options)
+{
+	PD_SCOPED(pd_document_free)
+	struct pd_document document = { .capture = session->job.capture };
+	struct pd_consumer *consumer = pd_report_open(options, &document);
+	bool is_complete = consumer && pd_pipeline_run(session->pipeline, &consumer, 1);
+
+	pd_consumer_close(consumer);
+	return is_complete && cli_write_document(session, &document);
+}
+
+static bool report(struct cli_session *session)
+{
+	struct request request = { 0 };
+	const struct cli_option_group groups[] = {
+		{ "Report", report_options, &request },
+		{ "Options", cli_basic_options, session },
+		{ "CSV", cli_csv_options, &session->destination.write },
+		CLI_READING_OPTIONS(session),
+		{ 0 },
+	};
+
+	if (!cli_parse(session, groups) || !settle(&request, &session->error))
+		return false;
+	request.report.filter = session->read.resolver.filter;
+	session->read.resolver.symbols.source_lines |=
+		pd_report_needs_source_lines(&request.report);
+	if (!cli_open(session))
+		return false;
+	request.report.catalog = pd_resolver_catalog(session->pipeline->resolver);
+	return write_report(session, &request.report);
+}
+
+const struct cli_command cli_report = {
+	.name = "report",
+	.usage = "report INPUT [--mem-mode | --ipc | --branches | --stat] [--sort KEYS] [options]",
+	.summary =
+		"Says where the time went, where memory was served, or how efficiently code ran.",
+	.examples = "  pdconv report perf.data --children --top 20\n"
+		    "  pdconv report perf.data --mem-mode --sort cacheline\n"
+		    "  pdconv report perf.data --interval 100ms -o series.csv\n"
+		    "  pdconv report perf.data -o baseline.json\n",
+	.content = PD_CONTENT_DOCUMENT,
+	.default_format = "text",
+	.run = report,
+};

@@ -1,0 +1,59 @@
+/* One kind of report. To add one, write its file and choose it in report.c. */
+#pragma once
+
+#include "analyze/report/counts.h"
+#include "analyze/report/report.h"
+#include "analyze/report/tally.h"
+
+#define PD_MAX_MEASURES 24
+
+struct pd_report {
+	struct pd_consumer consumer;
+	struct pd_report_options options;
+	struct pd_document *document;
+	struct pd_capture *capture;
+	const struct pd_analyzer *analyzer; /* NULL before begin, and if there is to be no report */
+	void *state;			    /* the analyzer's; it starts zeroed */
+	struct pd_tally tally;
+	struct pd_counts counts;
+};
+
+/* Any hook may be NULL but @lacks, @sample and @finish. */
+struct pd_analyzer {
+	const char *name;
+	const char *default_keys;
+	unsigned scope; /* enum pd_key_scope */
+	unsigned parts; /* enum pd_sample_part, beside those of the keys */
+	size_t state_size, row_size;
+	/* What the capture lacks and how to record it, or NULL. */
+	const char *(*lacks)(const struct pd_report_options *options,
+			     const struct pd_capture *capture);
+	bool (*begin)(struct pd_report *report);
+	/* The counts of a 'perf stat record' file come as samples too. */
+	bool (*sample)(struct pd_report *report, const struct pd_sample *sample);
+	bool (*finish)(struct pd_report *report);
+	void (*release)(void *state);
+};
+
+extern const struct pd_analyzer pd_profile_analyzer, pd_branch_analyzer, pd_mem_analyzer,
+	pd_counter_ipc_analyzer, pd_block_ipc_analyzer, pd_stat_analyzer;
+
+/* How an analyzer's rows become the main table. Each section is that of the event of its index. */
+struct pd_measures {
+	const struct pd_column
+		*columns[2]; /* before the keys, and after them; either may be NULL */
+	/* One cell for each of those. @row may be @total itself. */
+	void (*fill)(const struct pd_report *report, const void *row, const void *total,
+		     struct pd_value *cells);
+	/* What follows the event's name above its section. */
+	const struct pd_name *(*describe)(const struct pd_report *report, const void *total);
+};
+
+/* Ranks the rows, cuts them as the options ask, and adds the main table and "totals". */
+bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *measures);
+
+/* For what shows only at the end. Fails, unless the report is optional. */
+static inline bool pd_report_give_up(struct pd_report *report, const char *reason)
+{
+	return report->options.is_optional || pd_capture_refuse(report->capture, "%s", reason);
+}

@@ -1,0 +1,48 @@
+/* The rows of a report while they are being added up: one for each distinct set of keys. */
+#pragma once
+
+#include "analyze/report/keys.h"
+
+/* Embed this first in your own row, which starts zeroed. */
+struct pd_row {
+	struct pd_value *keys; /* NULL in a section's total */
+	u32 section;	       /* usually the index of an event */
+	u64 samples;
+	u64 cost; /* what rows are ranked by */
+};
+
+/* It starts zeroed but for @keys.capture and @row_size. */
+struct pd_tally {
+	struct pd_keys keys;
+	size_t row_size;
+	PD_VECTOR(struct pd_row *) rows;
+	PD_VECTOR(struct pd_row *) totals; /* by section; NULL where there is no row */
+	struct pd_hash by_keys;
+	struct pd_arena storage;
+};
+
+/* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
+void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site);
+void pd_tally_free(struct pd_tally *tally);
+
+/* The total of the section that @row is in, which is a row of the same type. */
+static inline void *pd_tally_total(const struct pd_tally *tally, const struct pd_row *row)
+{
+	return tally->totals.items[row->section];
+}
+
+/* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
+void pd_tally_sort(struct pd_tally *tally, size_t leading_keys);
+
+/* A sum that stays at UINT64_MAX once it gets there, so that the report can tell. */
+static inline void pd_add(u64 *sum, u64 amount)
+{
+	if (__builtin_add_overflow(*sum, amount, sum))
+		*sum = UINT64_MAX;
+}
+
+static inline void pd_row_count(struct pd_row *row, u64 cost)
+{
+	row->samples++;
+	pd_add(&row->cost, cost);
+}

@@ -1,0 +1,34 @@
+/* How wide a table's columns are, and how they give way to a narrow terminal. */
+#pragma once
+
+#include "format/model/table.h"
+
+#define PD_COLUMN_GAP 2
+
+struct pd_column_fit {
+	size_t width;	    /* 0 if it is not shown */
+	size_t least_width; /* below which it would say nothing, or something wrong */
+	bool is_numeric;
+	bool lacks_room;
+};
+
+/* Leaves a cell's printable text in @shown. It starts zeroed but for @error. */
+struct pd_cell_text {
+	struct pd_error *error;
+	struct pd_buffer plain, shown;
+};
+
+/* Returns how many columns of a terminal it takes. */
+size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum pd_column_kind kind);
+/* Ends it with an ellipsis to fit @width, and returns what it then takes. */
+size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width);
+void pd_cell_text_free(struct pd_cell_text *text);
+
+/* One for each column, for the caller to free. @room is 0 if there is no limit. */
+struct pd_column_fit *pd_fit_columns(const struct pd_table *table, size_t room,
+				     struct pd_cell_text *text);
+
+static inline struct pd_value pd_text_value(const char *text)
+{
+	return pd_span_value(PD_TEXT, pd_span_of(text));
+}
