@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "format/model/stack_tree.h"
+#include "writers/html/nodes.h"
 
 /* The page knows these by number. */
 enum pd_label_kind {
@@ -21,28 +21,6 @@ struct pd_label {
 	const struct pd_name *name, *dso; /* the latter may be empty */
 	enum pd_label_kind kind;
 	bool inlined;
-};
-
-enum pd_side {
-	PD_SIDE_NEW,
-	PD_SIDE_BASE,
-	PD_SIDE_COUNT
-};
-
-struct pd_cost {
-	u64 samples, period;
-};
-
-struct pd_graph_node {
-	u32 parent;			    /* which comes earlier; PD_NO_NODE in a root */
-	u32 label;			    /* none in a root */
-	struct pd_cost self[PD_SIDE_COUNT]; /* of the stacks that end here */
-};
-
-struct pd_graph_nodes {
-	struct pd_graph_node *items;
-	size_t count, capacity;
-	struct pd_hash by_parent_and_label;
 };
 
 struct pd_graph {

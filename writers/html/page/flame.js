@@ -72,7 +72,10 @@ class FlameGraph {
 		this.reveal(frame);
 	}
 
-	/** Keeps a few callers in sight, and as many callees as fit. @param {Frame} frame */
+	/**
+	 * Keeps a few callers in sight, and as many callees as fit.
+	 * @param {Frame} frame
+	 */
 	reveal(frame) {
 		const box = this.boxes.get(frame);
 		const fits = this.canvas.offsetHeight <= this.element.clientHeight;
@@ -152,7 +155,7 @@ class FlameGraph {
 	 */
 	makeBox({ frame, left, width }, row) {
 		const isWide = width * this.drawnWidth >= MIN_TEXT_WIDTH;
-		const box = element("div", { class: "frame" }, isWide ? this.look.name(frame) : "");
+		const box = element("div", { class: "frame" }, isWide ? shortName(this.look.name(frame)) : "");
 		box.style.left = `${100 * left}%`;
 		box.style.width = `${100 * width}%`;
 		box.style.top = `${row * ROW_HEIGHT}px`;

@@ -97,7 +97,10 @@ class FlamePanel {
 		this.countMatches();
 	}
 
-	/** Searches for one function alone. @param {string} name */
+	/**
+	 * Searches for one function alone.
+	 * @param {string} name
+	 */
 	findExactly(name) {
 		this.search.value = `/^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$/`;
 		this.flame.zoom(this.flame.root);

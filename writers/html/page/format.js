@@ -72,3 +72,20 @@ function cellReader(table) {
 function compareValues(first, second) {
 	return Number(first > second) - Number(first < second);
 }
+
+/**
+ * A C++ or Rust name without its template arguments, which would hide the function's own name.
+ * @param {string} name
+ */
+function shortName(name) {
+	let short = "", depth = 0;
+	for (const character of name) {
+		if (depth)
+			depth += Number(character === "<") - Number(character === ">");
+		else if (character === "<" && /\w$/.test(short.slice(-1)) && !short.endsWith("operator"))
+			[short, depth] = [`${short}<…>`, 1];
+		else
+			short += character;
+	}
+	return depth || !name.includes("::") ? name : short;
+}

@@ -40,12 +40,13 @@ function verdictTiles(tables) {
  * @param {PageData} data
  * @param {Node[]} moreTiles
  */
-function showHeader({ capture, tables }, moreTiles) {
+function showHeader({ capture, facts, tables }, moreTiles) {
+	const title = facts.base && facts.new ? `${facts.base} → ${facts.new}` : capture.name;
 	const date = capture.date && capture.date.replace("T", " ").replace("Z", " UTC");
 	const origin = [capture.host, capture.arch, capture.kernel && `Linux ${capture.kernel}`, date];
-	document.title = `${capture.name} · pdconv`;
+	document.title = `${title} · pdconv`;
 	byId("header").append(
-		element("div", { class: "title" }, element("h1", {}, capture.name),
+		element("div", { class: "title" }, element("h1", {}, title),
 			element("p", { class: "muted" }, origin.filter(Boolean).join(" · "))),
 		element("dl", { class: "tiles" }, ...moreTiles, ...captureTiles(capture),
 			...verdictTiles(tables)));
@@ -61,7 +62,10 @@ function notesList({ notes }) {
 	return list;
 }
 
-/** @param {FlamePanel} flame @returns {SymbolFinder} */
+/**
+ * @param {FlamePanel} flame
+ * @returns {SymbolFinder}
+ */
 function symbolFinder(flame) {
 	const names = new Set(flame.graph.labels.map(([name]) => name));
 	return { knows: symbol => names.has(symbol), find: symbol => flame.findExactly(symbol) };

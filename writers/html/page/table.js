@@ -25,7 +25,10 @@ function compareCells(first, second) {
 	return compareValues(first.toLowerCase(), second.toLowerCase());
 }
 
-/** @param {TableData} table @returns {Section[]} */
+/**
+ * @param {TableData} table
+ * @returns {Section[]}
+ */
 function sectionsOf(table) {
 	const read = cellReader(table);
 	const heads = table.head.sections.length ? table.head.sections : [{ start: 0 }];
@@ -175,7 +178,10 @@ class TablePanel {
 	}
 }
 
-/** A table without column labels is a list of facts. @param {TableData} table */
+/**
+ * A table without column labels is a list of facts.
+ * @param {TableData} table
+ */
 function factsPanel(table) {
 	const facts = table.rows.flatMap(([name, ...values]) =>
 		[element("dt", {}, cellText(name)), element("dd", {}, values.map(cellText).join(" "))]);
