@@ -39,7 +39,7 @@ void pd_catalog_free(struct pd_catalog *catalog)
 		struct pd_image *image = entry->pointer;
 
 		pd_symtab_free(&image->symtab);
-		pd_hash_free(&image->source_chains);
+		pd_hash_free(&image->origins);
 		free(image->segments.items);
 	}
 	for (struct pd_hash_entry *entry = NULL;

@@ -8,15 +8,6 @@ struct pd_segment {
 	u64 offset, address, file_size, memory_size;
 };
 
-/* What debug information says of one address: innermost first, and each inlined into the next. */
-struct pd_source_chain {
-	size_t count; /* 0 if it says nothing */
-	struct pd_source_step {
-		const struct pd_name *function; /* still mangled; or NULL */
-		struct pd_source_line source;	/* its file may be NULL */
-	} steps[];
-};
-
 struct pd_image {
 	struct pd_object object;
 	struct pd_inode inode;
@@ -33,8 +24,7 @@ struct pd_image {
 	PD_VECTOR(struct pd_segment) segments;
 	u64 bias;
 	const struct pd_name *code_file, *debug_file; /* local, and known to be right; or NULL */
-	/* Chains in the capture's arena, by offset: those looked up so far, and those embedded. */
-	struct pd_hash source_chains;
+	struct pd_hash origins; /* struct pd_origin, by offset; NULL where nothing is known */
 };
 
 static inline struct pd_image *pd_image_of(struct pd_object *object)
