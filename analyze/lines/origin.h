@@ -12,7 +12,7 @@ struct pd_origin_level {
 	const struct pd_symbol *symbol; /* made from @function on first use */
 };
 
-struct pd_origin {
+struct pd_code_origin {
 	const struct pd_name *srcline; /* "file:line" of the first level, made on first use */
 	bool has_inlines;	       /* they were looked for; if not, there is one level */
 	u32 depth;		       /* at least 1 */
@@ -21,9 +21,9 @@ struct pd_origin {
 };
 
 /* Zeroed but for @depth. It lasts as long as the capture. */
-static inline struct pd_origin *pd_origin_new(struct pd_capture *capture, u32 depth)
+static inline struct pd_code_origin *pd_origin_new(struct pd_capture *capture, u32 depth)
 {
-	struct pd_origin *origin =
+	struct pd_code_origin *origin =
 		pd_arena_alloc(&capture->arena, sizeof(*origin) + depth * sizeof(origin->levels[0]),
 			       capture->error);
 

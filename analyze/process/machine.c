@@ -1,6 +1,8 @@
 #include "analyze/process/machine.h"
 
 #define KSYMBOL_UNREGISTER 1
+/* simpleperf's protection bit for JIT code, whose symbols are at the addresses where it ran. */
+#define PROT_JIT_SYMFILE 0x4000
 
 static void leave_space(struct pd_thread *thread)
 {
@@ -128,7 +130,7 @@ static bool apply_user_mmap(struct pd_machine *machine, const struct pd_mmap *mm
 
 	if (!thread || !mapping.object)
 		return false;
-	if (mapping.object->kind != PD_OBJECT_FILE)
+	if (mapping.object->kind != PD_OBJECT_FILE || (mmap->prot & PROT_JIT_SYMFILE))
 		mapping.offset = mapping.object->kind == PD_OBJECT_VDSO ? 0 : mapping.start;
 	thread->space->version = ++machine->last_version;
 	return pd_maps_insert(&thread->space->maps, mapping, machine->capture->error);
@@ -197,12 +199,17 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 	const u64 of_interest = PD_BIT(PD_RECORD_MMAP) | PD_BIT(PD_RECORD_MMAP2) |
 				PD_BIT(PD_RECORD_COMM) | PD_BIT(PD_RECORD_FORK) |
 				PD_BIT(PD_RECORD_KSYMBOL) | PD_BIT(PD_RECORD_CGROUP);
+	bool is_wanted = record->type < PD_RECORD_FIRST_USER
+				 ? of_interest >> record->type & 1
+				 : record->type == PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL;
 	struct pd_record_fields fields;
 
-	if (record->type >= PD_RECORD_FIRST_USER || !(of_interest & PD_BIT(record->type)) ||
-	    pd_record_decode(record, &fields))
+	if (!is_wanted || pd_record_decode(record, &fields))
 		return true;
 	switch (record->type) {
+	case PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL:
+		return pd_buffer_append(&machine->catalog->recorded_kallsyms, fields.text,
+					machine->capture->error);
 	case PD_RECORD_COMM:
 		return apply_comm(machine, &fields.comm, record->misc);
 	case PD_RECORD_FORK:
@@ -246,6 +253,27 @@ const struct pd_mapping *pd_machine_mapping(const struct pd_machine *machine,
 
 	guest = guest ? guest : pd_hash_get(&machine->guests, 0, 0);
 	return guest ? kernel_mapping(guest, address) : NULL;
+}
+
+void pd_machine_name_zero_filled(const struct pd_machine *machine, const struct pd_thread *thread,
+				 struct pd_frame *frame)
+{
+	const struct pd_maps *maps = thread->space->maps;
+	const struct pd_mapping *anonymous = pd_maps_find(maps, frame->ip);
+	const struct pd_mapping *data = anonymous ? pd_maps_find(maps, anonymous->start - 1) : NULL;
+	const struct pd_mapping *earlier =
+		data ? pd_maps_at_or_before(maps, data->start - 1) : NULL;
+
+	/* A file that is mapped in one piece is being read, not run. */
+	if (!earlier || earlier->object != data->object || data->object->kind != PD_OBJECT_FILE)
+		return;
+	struct pd_frame in_file = *frame;
+
+	in_file.object = data->object;
+	in_file.offset = frame->ip - data->start + data->offset;
+	pd_catalog_name_frame(machine->catalog, &in_file);
+	if (in_file.symbol)
+		*frame = in_file;
 }
 
 void pd_machine_free(struct pd_machine *machine)

@@ -60,3 +60,9 @@ void pd_machine_finish_exec(struct pd_machine *machine, struct pd_thread *thread
 const struct pd_mapping *pd_machine_mapping(const struct pd_machine *machine,
 					    const struct pd_thread *thread, enum pd_cpumode cpumode,
 					    u64 address);
+/*
+ * Most of a program's zero-filled variables lie in the anonymous mapping that follows its data.
+ * If an unnamed user address is in one, this moves @frame to that program and names it.
+ */
+void pd_machine_name_zero_filled(const struct pd_machine *machine, const struct pd_thread *thread,
+				 struct pd_frame *frame);

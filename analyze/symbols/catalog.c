@@ -1,10 +1,11 @@
 #include "analyze/symbols/catalog.h"
 
+#include "analyze/symbols/debuginfod.h"
 #include "analyze/symbols/search.h"
 #include "arch/arch.h"
-#include "format/base/text.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,7 +28,8 @@ bool pd_catalog_init(struct pd_catalog *catalog, struct pd_capture *capture,
 		     const struct pd_symbol_options *options)
 {
 	*catalog = (struct pd_catalog){ .capture = capture, .options = *options };
-	return check_option(catalog, "--symfs", options->symfs, true) &&
+	return (!options->debuginfod || pd_debuginfod_check(capture->error)) &&
+	       check_option(catalog, "--symfs", options->symfs, true) &&
 	       check_option(catalog, "--buildid-dir", options->buildid_dir, true) &&
 	       check_option(catalog, "--kallsyms", options->kallsyms, false) &&
 	       check_option(catalog, "--vmlinux", options->vmlinux, false);
@@ -40,29 +42,32 @@ void pd_catalog_free(struct pd_catalog *catalog)
 
 		pd_symtab_free(&image->symtab);
 		pd_hash_free(&image->origins);
+		pd_hash_free(&image->instruction_sizes);
 		free(image->segments.items);
 	}
 	for (struct pd_hash_entry *entry = NULL;
 	     (entry = pd_hash_next(&catalog->module_symbols, entry));)
 		pd_symtab_free(entry->pointer);
 	pd_hash_free(&catalog->images);
-	pd_hash_free(&catalog->instruction_sizes);
+	pd_hash_free(&catalog->symfs_files);
+	pd_hash_free(&catalog->builds_by_path);
+	pd_buffer_free(&catalog->recorded_kallsyms);
+	pd_store_free(&catalog->store);
 	pd_hash_free(&catalog->module_symbols);
 }
 
-/* Finds or adds the image that @object describes. One path can be several, told apart by @identity.
- */
-static struct pd_image *image_for(struct pd_catalog *catalog, struct pd_object object, u64 identity)
+/* Finds or adds an image. One path can be several, told apart by @instance and @generation. */
+static struct pd_image *image_for(struct pd_catalog *catalog, struct pd_object object, u64 instance,
+				  u64 generation)
 {
 	struct pd_capture *capture = catalog->capture;
+	struct pd_identity identity = { object.path, (u8)object.kind, (u8)object.cpumode, instance,
+					object.build_id };
 
 	if (!object.name || !object.path)
 		return NULL;
-	u64 key = (u64)object.path->id << 8 | object.kind << 4 | object.cpumode;
-
-	identity = pd_hash_words(identity, pd_hash_bytes((struct pd_span){ object.build_id.bytes,
-									   PD_BUILD_ID_MAX }));
-	struct pd_image *image = pd_hash_get(&catalog->images, key, identity);
+	u64 key = pd_identity_key(&identity);
+	struct pd_image *image = pd_hash_get(&catalog->images, key, generation);
 
 	if (image)
 		return image;
@@ -70,14 +75,15 @@ static struct pd_image *image_for(struct pd_catalog *catalog, struct pd_object o
 	if (!image || !pd_push(&capture->objects, &image->object, capture->error))
 		return NULL;
 	image->object = object;
-	return pd_hash_put(&catalog->images, key, identity, image, capture->error) ? image : NULL;
+	image->identity = identity;
+	return pd_hash_put(&catalog->images, key, generation, image, capture->error) ? image : NULL;
 }
 
-static const char *base_name(const struct pd_name *path)
+static const char *base_name(const char *path)
 {
-	const char *slash = strrchr(path->text, '/');
+	const char *slash = strrchr(path, '/');
 
-	return slash && slash[1] ? slash + 1 : path->text;
+	return slash && slash[1] ? slash + 1 : path;
 }
 
 static enum pd_object_kind kind_of_user_path(const char *path, bool executable)
@@ -113,7 +119,7 @@ struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struc
 		return NULL;
 	object.kind = kind_of_user_path(object.path->text, executable);
 	object.name = object.kind == PD_OBJECT_FILE
-			      ? pd_capture_intern(capture, pd_span_of(base_name(object.path)))
+			      ? pd_capture_intern(capture, pd_span_of(base_name(object.path->text)))
 			      : object.path;
 	if (object.kind == PD_OBJECT_JIT) {
 		object.name = pd_capture_format(capture, "[JIT] tid %d", mmap->pid);
@@ -121,30 +127,31 @@ struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struc
 	}
 	if (object.kind == PD_OBJECT_VDSO && is_compat_address(capture, mmap->start))
 		object.path = pd_capture_format(capture, "[vdso32]");
-	u64 identity = object.kind == PD_OBJECT_FILE ? mmap->inode.number : 0;
-	struct pd_image *image = image_for(catalog, object, identity);
+	struct pd_inode inode =
+		object.kind == PD_OBJECT_FILE ? mmap->inode : (struct pd_inode){ 0 };
+	struct pd_image *image = image_for(catalog, object, inode.number, 0);
 
 	/* perf gives no generation for what was mapped before it started. */
-	if (image && image->inode.generation && mmap->inode.generation &&
-	    image->inode.generation != mmap->inode.generation)
-		image = image_for(catalog, object, pd_hash_words(identity, mmap->inode.generation));
+	if (image && image->inode.generation && inode.generation &&
+	    image->inode.generation != inode.generation)
+		image = image_for(catalog, object, inode.number, inode.generation);
 	if (!image)
 		return NULL;
 	if (!image->inode.generation)
-		image->inode = mmap->inode;
-	if (executable) {
+		image->inode = inode;
+	/* simpleperf marks no mapping as data. */
+	if (executable && (!mmap->prot || (mmap->prot & PROT_EXEC))) {
 		image->code_offset = object.kind == PD_OBJECT_FILE ? mmap->pgoff : 0;
 		image->code_length = mmap->length;
 	}
 	return &image->object;
 }
 
-/* "/x/a-b.ko.xz" is "[a_b]", as the kernel has it. */
-static const struct pd_name *module_name(struct pd_capture *capture, const struct pd_name *path)
+const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path)
 {
 	const char *base = base_name(path), *extension = strstr(base, ".ko");
 
-	if (*path->text == '[' || !extension)
+	if (*path == '[' || !extension)
 		return pd_capture_intern(capture, pd_span_of(base));
 	PD_AUTO_FREE char *name =
 		pd_format(capture->error, "[%.*s]", (int)(extension - base), base);
@@ -160,7 +167,7 @@ static const struct pd_name *kernel_path(struct pd_catalog *catalog, const struc
 {
 	pd_for_each(entry, &catalog->capture->build_ids)
 		if (entry->cpumode == cpumode && *entry->path->text != '[' &&
-		    strstr(base_name(entry->path), "vmlinux"))
+		    strstr(base_name(entry->path->text), "vmlinux"))
 			return entry->path;
 	return map_name;
 }
@@ -176,18 +183,23 @@ static struct pd_object *kernel_image(struct pd_catalog *catalog, struct pd_obje
 	object.kind = PD_OBJECT_KERNEL;
 	object.name = is_host ? pd_capture_format(capture, "[kernel.kallsyms]")
 			      : pd_capture_format(capture, "%.*s]", (int)strcspn(name, "]"), name);
-	object.path = kernel_path(catalog, object.name, object.cpumode);
-	if (is_host && (object.path != object.name || catalog->options.vmlinux))
-		object.name = pd_capture_format(capture, "[kernel.vmlinux]");
-	struct pd_image *image = image_for(catalog, object, mmap->pgoff);
+	object.path = object.name;
+	struct pd_image *image = image_for(catalog, object, mmap->pgoff, 0);
 
 	if (!image)
 		return NULL;
+	const struct pd_stored *stored = pd_store_find(&catalog->store, image, capture);
+
+	image->object.path = kernel_path(catalog, object.name, object.cpumode);
+	if (stored && stored->name)
+		image->object.name = stored->name;
+	else if (is_host && (image->object.path != object.name || catalog->options.vmlinux))
+		image->object.name = pd_capture_format(capture, "[kernel.vmlinux]");
 	image->reference = pd_capture_intern(capture, pd_span_of(reference));
 	image->load_address = mmap->pgoff;
 	if (is_host)
 		catalog->kernel = image;
-	return &image->object;
+	return pd_failed(capture->error) ? NULL : &image->object;
 }
 
 struct pd_object *pd_catalog_kernel_object(struct pd_catalog *catalog, const struct pd_mmap *mmap,
@@ -206,8 +218,8 @@ struct pd_object *pd_catalog_kernel_object(struct pd_catalog *catalog, const str
 		return kernel_image(catalog, object, mmap);
 	if (*path != '/' && *path != '[')
 		return NULL;
-	object.name = module_name(catalog->capture, object.path);
-	struct pd_image *image = image_for(catalog, object, mmap->start);
+	object.name = pd_module_name(catalog->capture, path);
+	struct pd_image *image = image_for(catalog, object, mmap->start, 0);
 
 	if (!image)
 		return NULL;
@@ -221,88 +233,10 @@ struct pd_object *pd_catalog_kernel_code(struct pd_catalog *catalog,
 	const struct pd_name *name = pd_capture_intern(catalog->capture, symbol->name);
 	struct pd_object object = { name, name, PD_OBJECT_KERNEL_CODE,
 				    .cpumode = PD_CPUMODE_KERNEL };
-	struct pd_image *image = image_for(catalog, object, symbol->length);
+	struct pd_image *image = image_for(catalog, object, symbol->length, 0);
 
 	if (!image)
 		return NULL;
 	image->code_length = symbol->length;
 	return &image->object;
-}
-
-static void adopt_recorded_build_id(struct pd_catalog *catalog, struct pd_image *image)
-{
-	struct pd_object *object = &image->object;
-	const struct pd_recorded_build_id *recorded = pd_capture_build_id(
-		catalog->capture, object->path, object->cpumode == PD_CPUMODE_GUEST_KERNEL);
-
-	if (recorded && !object->build_id.size)
-		object->build_id = recorded->id;
-}
-
-void pd_catalog_load(struct pd_catalog *catalog, struct pd_object *object)
-{
-	struct pd_image *image = pd_image_of(object);
-
-	if (image->searched || object->kind == PD_OBJECT_MEMORY)
-		return;
-	image->searched = true;
-	adopt_recorded_build_id(catalog, image);
-	object->status = catalog->options.no_symbols ? PD_SYMBOLS_DISABLED : PD_SYMBOLS_NOT_FOUND;
-	if (!catalog->options.no_symbols)
-		pd_search_symbols(catalog, image);
-}
-
-void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame)
-{
-	struct pd_image *image = pd_image_of(frame->object);
-	u64 address;
-
-	pd_catalog_load(catalog, frame->object);
-	if (!pd_image_address(image, frame->offset, &address))
-		return;
-	frame->symbol = pd_symtab_find(&image->symtab, address, !catalog->options.no_demangle,
-				       catalog->capture);
-	frame->symbol_offset = frame->symbol ? (u32)(address - frame->symbol->start) : 0;
-}
-
-static bool lacks_symbols(const struct pd_object *object)
-{
-	return object->samples && object->status > PD_SYMBOLS_DISABLED &&
-	       object->status != PD_SYMBOLS_LOADED;
-}
-
-static void warn_of_missing_symbols(struct pd_capture *capture)
-{
-	const struct pd_object *hottest = NULL;
-	bool for_kernel = false, for_files = false;
-	size_t count = 0;
-	u64 samples = 0;
-
-	pd_for_each(object, &capture->objects) {
-		if (!lacks_symbols(*object))
-			continue;
-		count++;
-		samples += (*object)->samples;
-		*((*object)->cpumode == PD_CPUMODE_USER ? &for_files : &for_kernel) = true;
-		if (!hottest || (*object)->samples > hottest->samples)
-			hottest = *object;
-	}
-	/* A stray sample in the vdso is not worth a warning. */
-	if (!hottest || samples < capture->totals.samples / 100)
-		return;
-	pd_capture_warn(capture,
-			"no symbols for %zu object%s with %u%% of the samples, chiefly %s; pass "
-			"%s%s%s from the recording machine ('pdconv info' has the details)",
-			count, pd_plural(count),
-			(unsigned)(100.0 * (double)samples / (double)capture->totals.samples),
-			hottest->name->text, for_files ? "--symfs DIR" : "",
-			for_files && for_kernel ? " and " : "",
-			for_kernel ? "--kallsyms FILE" : "");
-}
-
-void pd_catalog_finish(struct pd_catalog *catalog)
-{
-	pd_for_each(object, &catalog->capture->objects)
-		adopt_recorded_build_id(catalog, pd_image_of(*object));
-	warn_of_missing_symbols(catalog->capture);
 }

@@ -1,7 +1,7 @@
 /* The capture's objects, each made once, and their symbols, each loaded on first use. */
 #pragma once
 
-#include "analyze/symbols/image.h"
+#include "analyze/symbols/stored/stored.h"
 
 struct pd_symbol_options {
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
@@ -14,10 +14,22 @@ struct pd_catalog {
 	struct pd_symbol_options options;
 	struct pd_hash images; /* by path and identity */
 	struct pd_image *kernel;
+	struct pd_store store;
+	struct pd_buffer recorded_kallsyms; /* simpleperf's */
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
-	bool kallsyms_is_live;
-	struct pd_hash instruction_sizes; /* each a struct pd_name, by symbol */
+	const struct pd_name *module_list; /* where those came from, or NULL */
+	bool sought_module_list, module_list_is_live;
+	struct pd_hash symfs_files; /* paths, by build id and rank */
+	bool symfs_is_indexed;
+	struct pd_hash
+		builds_by_path; /* how many the first @build_ids_seen of the table give each */
+	size_t build_ids_seen;
 };
+
+static inline bool pd_wants_debug_info(const struct pd_catalog *catalog)
+{
+	return catalog->options.inlines || catalog->options.source_lines;
+}
 
 /* Checks that the files and folders in @options exist. */
 bool pd_catalog_init(struct pd_catalog *catalog, struct pd_capture *capture,
@@ -32,9 +44,9 @@ struct pd_object *pd_catalog_kernel_object(struct pd_catalog *catalog, const str
 struct pd_object *pd_catalog_kernel_code(struct pd_catalog *catalog,
 					 const struct pd_ksymbol *symbol);
 
-/* Looks for the object's symbols, if that has not been done. */
+/* Looks for the object's files and reads their symbols, if that has not been done. */
 void pd_catalog_load(struct pd_catalog *catalog, struct pd_object *object);
-/* Fills in the symbol of a frame that has its object and offset. */
+/* Fills in the symbol of a frame that has its object and offset. The capture's own come first. */
 void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame);
 /*
  * The size of each instruction of the frame's symbol, a byte each, from its start for as far as it

@@ -62,13 +62,15 @@ static const struct pd_name *read_instruction_sizes(struct pd_catalog *catalog,
 struct pd_span pd_catalog_instruction_sizes(struct pd_catalog *catalog,
 					    const struct pd_frame *frame)
 {
-	u64 key = (uintptr_t)frame->symbol;
-	const struct pd_name *sizes = pd_hash_get(&catalog->instruction_sizes, key, 0);
+	if (!frame->symbol)
+		return pd_span_of("");
+	struct pd_hash *known = &pd_image_of(frame->object)->instruction_sizes;
+	u64 start = frame->offset - frame->symbol_offset;
+	const struct pd_name *sizes = pd_hash_get(known, start, 0);
 
-	if (!sizes && frame->symbol) {
+	if (!sizes) {
 		sizes = read_instruction_sizes(catalog, frame);
-		pd_hash_put(&catalog->instruction_sizes, key, 0, (void *)sizes,
-			    catalog->capture->error);
+		pd_hash_put(known, start, 0, (void *)sizes, catalog->capture->error);
 	}
 	return sizes ? pd_name_span(sizes) : pd_span_of("");
 }

@@ -36,6 +36,15 @@ bool pd_elf_has_code(const struct pd_elf_file *file)
 	return !pd_elf_section(file, ".text", &header) || header.sh_type != SHT_NOBITS;
 }
 
+bool pd_elf_has_debug_info(const struct pd_elf_file *file)
+{
+	GElf_Shdr header;
+
+	return (pd_elf_section(file, ".debug_info", &header) ||
+		pd_elf_section(file, ".zdebug_info", &header)) &&
+	       header.sh_type != SHT_NOBITS;
+}
+
 /* Functions, variables, and the labels that assembly has in their place. */
 static bool is_wanted(const struct loading *loading, const GElf_Sym *symbol, const char *name)
 {
@@ -60,8 +69,7 @@ static bool follow_descriptor(const struct loading *loading, const struct pd_elf
 	if (loading->descriptors.size < sizeof(u64) ||
 	    offset > loading->descriptors.size - sizeof(u64))
 		return false;
-	*address = pd_load_u64(loading->descriptors.data + offset,
-			       file->header.e_ident[EI_DATA] == ELFDATA2MSB ? PD_BIG : PD_LITTLE);
+	*address = pd_load_u64(loading->descriptors.data + offset, pd_elf_order(file));
 	return *address;
 }
 
@@ -107,8 +115,12 @@ static void add_symbols(struct loading *loading, const struct pd_elf_file *file,
 {
 	const struct pd_name *reference = loading->image->reference;
 	GElf_Shdr table = { 0 }, text;
-	Elf_Data *symbols = elf_getdata(section_of_type(file, table_type, &table), NULL);
+	Elf_Scn *section = section_of_type(file, table_type, &table);
 	GElf_Sym symbol;
+
+	if (section && (table.sh_flags & SHF_COMPRESSED) && elf_compress(section, 0, 0) < 0)
+		return;
+	Elf_Data *symbols = elf_getdata(section, NULL);
 
 	if (!symbols)
 		return;
@@ -130,13 +142,23 @@ static void add_symbols(struct loading *loading, const struct pd_elf_file *file,
 static void find_descriptors(struct loading *loading, const struct pd_elf_file *code)
 {
 	GElf_Shdr header;
-	Elf_Data *data =
-		code->elf ? elf_getdata(pd_elf_section(code, ".opd", &header), NULL) : NULL;
 
-	if (data && data->d_buf) {
-		loading->descriptors = (struct pd_span){ data->d_buf, data->d_size };
-		loading->descriptors_address = header.sh_addr;
-	}
+	if (!pd_elf_section(code, ".opd", &header))
+		return;
+	loading->descriptors = pd_elf_section_bytes(code, ".opd");
+	loading->descriptors_address = header.sh_addr;
+}
+
+/* MiniDebugInfo: a small compressed ELF file, with the functions that .dynsym lacks. */
+static void add_mini_debug_symbols(struct loading *loading, const struct pd_elf_file *code)
+{
+	struct pd_elf_file inner;
+
+	if (!pd_elf_open_packed(&inner, pd_elf_section_bytes(code, ".gnu_debugdata"),
+				loading->error))
+		return;
+	add_symbols(loading, &inner, SHT_SYMTAB);
+	pd_elf_close(&inner);
 }
 
 /*
@@ -199,7 +221,10 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_image *image, const struct p
 	errno = 0;
 	if (loading.arch && loading.arch->has_descriptors)
 		find_descriptors(&loading, code);
-	add_symbols(&loading, debug->elf ? debug : code, SHT_SYMTAB);
+	if (pd_elf_has_symtab(debug) || pd_elf_has_symtab(code))
+		add_symbols(&loading, pd_elf_has_symtab(debug) ? debug : code, SHT_SYMTAB);
+	else
+		add_mini_debug_symbols(&loading, code);
 	add_symbols(&loading, code, SHT_DYNSYM);
 	pd_symtab_seal(&image->symtab);
 	bool has_symbols = image->symtab.entries.count,

@@ -5,6 +5,7 @@
 #include "format/base/elf_file.h"
 
 bool pd_elf_has_symtab(const struct pd_elf_file *file);
+bool pd_elf_has_debug_info(const struct pd_elf_file *file);
 /* False for a separate debug file. */
 bool pd_elf_has_code(const struct pd_elf_file *file);
 

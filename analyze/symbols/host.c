@@ -1,7 +1,10 @@
 #include "analyze/symbols/host.h"
 
+#include <inttypes.h>
 #include <linux/fs.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
@@ -56,12 +59,41 @@ static bool has_generation(int fd, u64 generation)
 	       current.low == (u32)generation;
 }
 
+/*
+ * On btrfs and overlayfs, stat() gives another device than mappings show. So map the file, and see
+ * what the kernel calls it there.
+ */
+static bool is_mapped_as(const struct pd_inode *mapped, int fd)
+{
+	void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	FILE *maps = page == MAP_FAILED ? NULL : fopen("/proc/self/maps", "re");
+	char start[32], identity[64], line[256];
+	bool matches = false;
+
+	snprintf(start, sizeof(start), "%08" PRIxPTR "-", (uintptr_t)page);
+	snprintf(identity, sizeof(identity), " %02" PRIx32 ":%02" PRIx32 " %" PRIu64 " ",
+		 mapped->major, mapped->minor, mapped->number);
+	while (maps && !matches && fgets(line, sizeof(line), maps))
+		matches = pd_starts_with(line, start) && strstr(line, identity);
+	if (maps)
+		fclose(maps);
+	if (page != MAP_FAILED)
+		munmap(page, 1);
+	return matches;
+}
+
+static bool is_same_inode(const struct pd_inode *mapped, const struct stat *file, int fd)
+{
+	return (file->st_ino == mapped->number && major(file->st_dev) == mapped->major &&
+		minor(file->st_dev) == mapped->minor) ||
+	       is_mapped_as(mapped, fd);
+}
+
 bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd)
 {
 	struct stat file;
 
-	return !fstat(fd, &file) && file.st_ino == mapped->number &&
-	       major(file.st_dev) == mapped->major && minor(file.st_dev) == mapped->minor &&
+	return !fstat(fd, &file) && mapped->number && is_same_inode(mapped, &file, fd) &&
 	       has_generation(fd, mapped->generation) &&
 	       nanoseconds(file.st_mtim) <=
 		       (capture->file_date ? capture->file_date : date_of_stream(capture));

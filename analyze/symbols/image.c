@@ -1,5 +1,13 @@
 #include "analyze/symbols/image.h"
 
+u64 pd_identity_key(const struct pd_identity *identity)
+{
+	u64 place = (u64)identity->path->id << 16 | (u64)identity->kind << 8 | identity->cpumode;
+	u64 build = pd_hash_bytes((struct pd_span){ identity->build_id.bytes, PD_BUILD_ID_MAX });
+
+	return pd_hash_words(pd_hash_words(place, identity->instance), build);
+}
+
 bool pd_image_address(const struct pd_image *image, u64 offset, u64 *address)
 {
 	const struct pd_segment *holder = NULL;

@@ -8,8 +8,17 @@ struct pd_segment {
 	u64 offset, address, file_size, memory_size;
 };
 
+/* What its mapping records say of an image, and so the same whenever the capture is read. */
+struct pd_identity {
+	const struct pd_name *path;
+	u8 kind, cpumode;
+	u64 instance; /* a file's inode number, or where kernel code was loaded */
+	struct pd_build_id build_id;
+};
+
 struct pd_image {
 	struct pd_object object;
+	struct pd_identity identity;
 	struct pd_inode inode;
 	u64 code_offset, code_length; /* of its latest executable mapping */
 	/* The kernel's reference symbol and where it was, or just where a module was. 0 if hidden.
@@ -17,14 +26,18 @@ struct pd_image {
 	const struct pd_name *reference;
 	u64 load_address;
 
+	bool is_ambiguous; /* the capture has several build ids for its path */
 	bool searched;
+	struct pd_stored *stored; /* what the capture itself holds for it, or NULL */
 	struct pd_symtab symtab;
 	/* From a frame's offset to the symbols' addresses: by segment if it has any, else plus
 	 * @bias. */
 	PD_VECTOR(struct pd_segment) segments;
 	u64 bias;
 	const struct pd_name *code_file, *debug_file; /* local, and known to be right; or NULL */
-	struct pd_hash origins; /* struct pd_origin, by offset; NULL where nothing is known */
+	struct pd_build_id file_build_id; /* of those, or of the file whose symbols are stored */
+	struct pd_hash instruction_sizes; /* each a struct pd_name, by the offset of its symbol */
+	struct pd_hash origins; /* struct pd_code_origin, by offset; NULL where nothing is known */
 };
 
 static inline struct pd_image *pd_image_of(struct pd_object *object)
@@ -32,6 +45,7 @@ static inline struct pd_image *pd_image_of(struct pd_object *object)
 	return (struct pd_image *)object;
 }
 
+u64 pd_identity_key(const struct pd_identity *identity);
 /* False if no segment holds @offset. */
 bool pd_image_address(const struct pd_image *image, u64 offset, u64 *address);
 /* Records why @file gave no symbols, or that it did, unless something more telling is known. */

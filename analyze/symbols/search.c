@@ -6,17 +6,23 @@
 
 #include <errno.h>
 
-char *pd_cache_path(const struct pd_catalog *catalog, const struct pd_image *image,
+/* perf's own, and the two places under --symfs where a 'perf archive' may have been unpacked. */
+char *pd_cache_path(const struct pd_catalog *catalog, unsigned cache, const struct pd_build_id *id,
 		    const char *file)
 {
-	const char *folder = catalog->options.buildid_dir, *home = getenv("HOME");
-	char id[PD_BUILD_ID_TEXT_SIZE];
+	const char *given = catalog->options.buildid_dir, *symfs = catalog->options.symfs;
+	const char *const roots[PD_CACHE_COUNT][2] = {
+		{ given ? given : getenv("HOME"), given ? "" : "/.debug" },
+		{ symfs, "/.debug" },
+		{ symfs, "" },
+	};
+	char digits[PD_BUILD_ID_TEXT_SIZE];
 
-	if (!image->object.build_id.size || (!folder && !home))
+	if (!id->size || !roots[cache][0])
 		return NULL;
-	pd_build_id_text(&image->object.build_id, id);
-	return pd_format(catalog->capture->error, "%s%s/.build-id/%.2s/%s%s",
-			 folder ? folder : home, folder ? "" : "/.debug", id, id + 2, file);
+	pd_build_id_text(id, digits);
+	return pd_format(catalog->capture->error, "%s%s/.build-id/%.2s/%s%s", roots[cache][0],
+			 roots[cache][1], digits, digits + 2, file);
 }
 
 static bool stays_inside(const char *path, const char *folder, struct pd_error *error)

@@ -12,8 +12,18 @@ void pd_search_kernel(struct pd_catalog *catalog, struct pd_image *image);
 void pd_search_module(struct pd_catalog *catalog, struct pd_image *image);
 
 /* These paths are for the caller to free, and NULL if there is no such place. */
-/* @file in the image's folder of perf's build-id cache. */
-char *pd_cache_path(const struct pd_catalog *catalog, const struct pd_image *image,
+/* @file in the folder for @id of one of the build-id caches, which count from 0. */
+#define PD_CACHE_COUNT 3
+char *pd_cache_path(const struct pd_catalog *catalog, unsigned cache, const struct pd_build_id *id,
 		    const char *file);
 /* @path under --symfs. It never leads outside, unless through a link and @may_follow_links. */
 char *pd_symfs_path(const struct pd_catalog *catalog, const char *path, bool may_follow_links);
+
+/* The @rank-th file anywhere under --symfs that has @id, or NULL. The first call reads the tree. */
+const char *pd_symfs_file_with(struct pd_catalog *catalog, const struct pd_build_id *id,
+			       unsigned rank);
+/* Likewise the compressed modules that are called @name, such as "[a_b]", whatever their build. */
+const char *pd_symfs_packed_module(struct pd_catalog *catalog, const struct pd_name *name,
+				   unsigned rank);
+/* "/x/a-b.ko.xz" is "[a_b]", as the kernel has it. */
+const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path);

@@ -1,173 +1,190 @@
-/* Finding the ELF files of an object, and deciding whether each is the one that was recorded. */
-#include "analyze/symbols/elf_symbols.h"
-#include "analyze/symbols/host.h"
+/* The places where an object's ELF files may be, the cheapest first. */
+#include "analyze/symbols/candidates.h"
+#include "analyze/symbols/debuginfod.h"
 #include "analyze/symbols/search.h"
-#include "arch/arch.h"
 
-#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+#define DEBUG_FOLDER "/usr/lib/debug"
 
-/* What makes a file acceptable when the capture has no build id to hold it against. */
-enum trust {
-	NEEDS_BUILD_ID,
-	GIVEN_BY_USER,
-	SAME_INODE,
-};
-
-struct search {
-	struct pd_catalog *catalog;
-	struct pd_image *image;
-	struct pd_build_id build_id; /* the capture's, or else that of the first accepted file */
-	struct pd_elf_file code;     /* the one that ran */
-	struct pd_elf_file debug;    /* one with a full symbol table, if that one has none */
-};
-
-static bool fits_architecture(const struct pd_capture *capture, const GElf_Ehdr *header)
+static void try_and_free(struct pd_candidates *candidates, char *path, enum pd_trust trust)
 {
-	const struct pd_arch *arch = pd_arch_of_capture(capture);
-
-	if ((header->e_ident[EI_DATA] == ELFDATA2MSB) != (capture->payload_order == PD_BIG))
-		return false;
-	if (arch)
-		return header->e_machine == arch->elf_machine ||
-		       (header->e_machine && header->e_machine == arch->compat_elf_machine);
-	/* An architecture that we do not know is none of those that we do. */
-	return !capture->arch || !pd_arch_of_elf_machine(header->e_machine);
-}
-
-/* PD_SYMBOLS_LOADED if it may be used. */
-static enum pd_symbol_status judge(const struct search *search, const struct pd_elf_file *file,
-				   enum trust trust)
-{
-	const struct pd_capture *capture = search->catalog->capture;
-
-	if (search->build_id.size)
-		return pd_build_ids_match(&search->build_id, &file->build_id)
-			       ? PD_SYMBOLS_LOADED
-			       : PD_SYMBOLS_WRONG_BUILD;
-	if (trust == GIVEN_BY_USER)
-		return fits_architecture(capture, &file->header) ? PD_SYMBOLS_LOADED
-								 : PD_SYMBOLS_WRONG_ARCH;
-	if (trust == SAME_INODE && pd_is_recording_host(capture) &&
-	    pd_is_recorded_file(capture, &search->image->inode, file->fd))
-		return PD_SYMBOLS_LOADED;
-	return PD_SYMBOLS_UNVERIFIED;
-}
-
-static bool is_complete(const struct search *search)
-{
-	return search->code.elf && (search->debug.elf || pd_elf_has_symtab(&search->code));
-}
-
-static void keep(struct search *search, struct pd_elf_file *file, const char *path)
-{
-	bool has_code = pd_elf_has_code(file);
-	struct pd_elf_file *place = has_code && !search->code.elf ? &search->code : &search->debug;
-
-	if (place == &search->debug && (search->debug.elf || !pd_elf_has_symtab(file))) {
-		pd_elf_close(file);
-		return;
-	}
-	*place = *file;
-	*(place == &search->code ? &search->image->code_file : &search->image->debug_file) =
-		pd_capture_intern(search->catalog->capture, pd_span_of(path));
-}
-
-static void try_file(struct search *search, const char *path, enum trust trust)
-{
-	struct pd_object *object = &search->image->object;
-	struct pd_elf_file file;
-
-	if (!path || is_complete(search) || (trust == NEEDS_BUILD_ID && !search->build_id.size) ||
-	    !pd_elf_open(&file, path, search->catalog->capture->error))
-		return;
-	enum pd_symbol_status verdict = judge(search, &file, trust);
-
-	if (verdict != PD_SYMBOLS_LOADED) {
-		/* That this host has a file of the same name is no news if another one recorded. */
-		if (trust != SAME_INODE || pd_is_recording_host(search->catalog->capture))
-			pd_image_report(search->image, verdict, path, search->catalog->capture);
-		pd_elf_close(&file);
-		return;
-	}
-	if (!search->build_id.size && trust == SAME_INODE) {
-		object->build_id = file.build_id;
-		object->build_id_from_host = file.build_id.size;
-	}
-	search->build_id = file.build_id;
-	keep(search, &file, path);
-}
-
-static void try_and_free(struct search *search, char *path, enum trust trust)
-{
-	try_file(search, path, trust);
+	pd_candidates_try(candidates, path, trust);
 	free(path);
 }
 
 /* Under --symfs, and then on this host. */
-static void try_both_roots(struct search *search, const char *path, enum trust in_symfs,
-			   enum trust on_host)
+static void try_both_roots(struct pd_candidates *candidates, const char *path,
+			   enum pd_trust in_symfs, enum pd_trust on_host)
 {
-	if (!path || *path != '/' || is_complete(search))
+	bool has_build_id = candidates->build_id.size;
+
+	if (!path || *path != '/' || pd_candidates_complete(candidates))
 		return;
-	try_and_free(search, pd_symfs_path(search->catalog, path, search->build_id.size), in_symfs);
-	if (!search->code.elf || search->build_id.size)
-		try_file(search, path, on_host);
+	try_and_free(candidates, pd_symfs_path(candidates->catalog, path, has_build_id), in_symfs);
+	pd_candidates_try(candidates, path,
+			  on_host == PD_SAME_INODE && candidates->code.elf ? PD_NEEDS_BUILD_ID
+									   : on_host);
 }
 
-static void try_build_id_places(struct search *search)
+PD_PRINTF(3)
+static void try_place(struct pd_candidates *candidates, enum pd_trust trust, const char *format,
+		      ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	PD_AUTO_FREE char *path =
+		pd_vformat(candidates->catalog->capture->error, format, arguments);
+
+	va_end(arguments);
+	try_both_roots(candidates, path, trust,
+		       trust == PD_GIVEN_BY_USER ? PD_NEEDS_BUILD_ID : trust);
+}
+
+static void try_vmlinux_places(struct pd_candidates *candidates, const char *release)
+{
+	try_place(candidates, PD_GIVEN_BY_USER, "/boot/vmlinux-%s", release);
+	try_place(candidates, PD_GIVEN_BY_USER, DEBUG_FOLDER "/boot/vmlinux-%s", release);
+	try_place(candidates, PD_GIVEN_BY_USER, "/lib/modules/%s/build/vmlinux", release);
+	try_place(candidates, PD_GIVEN_BY_USER, DEBUG_FOLDER "/lib/modules/%s/vmlinux", release);
+}
+
+static void try_vdso_places(struct pd_candidates *candidates, const char *release)
+{
+	static const char *const widths[] = { "64", "", "32" };
+
+	for (size_t i = 0; i < PD_COUNT(widths); i++)
+		try_place(candidates, PD_NEEDS_BUILD_ID, "/lib/modules/%s/vdso/vdso%s.so", release,
+			  widths[i]);
+}
+
+/* A module may have been compressed, or unpacked, since. */
+static void try_module_places(struct pd_candidates *candidates, const char *path)
+{
+	static const char *const extensions[] = { "", ".xz", ".zst", ".gz" };
+	const char *extension = *path == '/' ? strstr(strrchr(path, '/'), ".ko") : NULL;
+
+	if (!extension)
+		return;
+	int length = (int)(extension - path);
+
+	for (size_t i = 0; i < PD_COUNT(extensions) && !candidates->code.elf; i++)
+		try_place(candidates, PD_GIVEN_BY_USER, "%.*s.ko%s", length, path, extensions[i]);
+	try_place(candidates, PD_NEEDS_BUILD_ID, DEBUG_FOLDER "%.*s.ko", length, path);
+	try_place(candidates, PD_NEEDS_BUILD_ID, DEBUG_FOLDER "%.*s.ko.debug", length, path);
+}
+
+static void try_recorded_place(struct pd_candidates *candidates)
+{
+	struct pd_catalog *catalog = candidates->catalog;
+	const struct pd_object *object = &candidates->image->object;
+	const struct pd_name *release = catalog->capture->os_release;
+
+	if (candidates->image == catalog->kernel) {
+		pd_candidates_try(candidates, catalog->options.vmlinux, PD_GIVEN_BY_USER);
+		if (release)
+			try_vmlinux_places(candidates, release->text);
+	} else if (object->kind == PD_OBJECT_VDSO) {
+		pd_candidates_try(candidates, PD_OWN_VDSO, PD_SAME_KERNEL);
+		if (release)
+			try_vdso_places(candidates, release->text);
+	}
+	try_both_roots(candidates, object->path->text, PD_GIVEN_BY_USER, PD_SAME_INODE);
+	if (object->kind == PD_OBJECT_MODULE)
+		try_module_places(candidates, object->path->text);
+}
+
+static void try_build_id_places(struct pd_candidates *candidates)
 {
 	/* In old caches the link is the file itself. */
-	static const char *const cached[] = { "/elf", "/vdso", "/debug", "" };
-	char id[PD_BUILD_ID_TEXT_SIZE];
+	static const char *const cached[] = { "/elf", "/vdso", "/debug", "", ".debug" };
+	const char *path = candidates->image->object.path->text;
+	struct pd_build_id id = candidates->build_id;
+	char digits[PD_BUILD_ID_TEXT_SIZE];
 
-	if (!search->build_id.size)
+	if (!id.size)
 		return;
-	for (size_t i = 0; i < PD_COUNT(cached); i++)
-		try_and_free(search, pd_cache_path(search->catalog, search->image, cached[i]),
-			     NEEDS_BUILD_ID);
-	pd_build_id_text(&search->build_id, id);
-	PD_AUTO_FREE char *path =
-		pd_format(search->catalog->capture->error,
-			  SYSTEM_DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
-
-	try_both_roots(search, path, NEEDS_BUILD_ID, NEEDS_BUILD_ID);
+	for (unsigned cache = 0; cache < PD_CACHE_COUNT; cache++)
+		for (size_t i = 0; i < PD_COUNT(cached); i++)
+			try_and_free(candidates,
+				     pd_cache_path(candidates->catalog, cache, &id, cached[i]),
+				     PD_NEEDS_BUILD_ID);
+	pd_build_id_text(&candidates->build_id, digits);
+	try_place(candidates, PD_NEEDS_BUILD_ID, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", digits,
+		  digits + 2);
+	if (*path == '/') {
+		try_place(candidates, PD_NEEDS_BUILD_ID, DEBUG_FOLDER "%s.debug", path);
+		try_place(candidates, PD_NEEDS_BUILD_ID, DEBUG_FOLDER "%s", path);
+	}
 }
 
-static void try_vmlinux_places(struct search *search)
+/* The link is a file's bare name, padding to four bytes, and that file's CRC-32. */
+static void try_debug_link(struct pd_candidates *candidates)
 {
-	static const char *const places[][2] = {
-		{ "/boot/vmlinux-", "" },
-		{ SYSTEM_DEBUG_FOLDER "/boot/vmlinux-", "" },
-		{ "/lib/modules/", "/build/vmlinux" },
-		{ SYSTEM_DEBUG_FOLDER "/lib/modules/", "/vmlinux" },
-	};
-	struct pd_capture *capture = search->catalog->capture;
+	struct pd_cursor link =
+		pd_cursor_over(pd_elf_section_bytes(&candidates->code, ".gnu_debuglink"),
+			       pd_elf_order(&candidates->code));
+	struct pd_span name = pd_take_text(&link);
+	const char *path = candidates->image->object.path->text, *file = (const char *)name.data;
 
-	try_file(search, search->catalog->options.vmlinux, GIVEN_BY_USER);
-	for (size_t i = 0; capture->os_release && i < PD_COUNT(places); i++) {
-		PD_AUTO_FREE char *path = pd_format(capture->error, "%s%s%s", places[i][0],
-						    capture->os_release->text, places[i][1]);
+	pd_take_bytes(&link, -(name.size + 1) % 4);
+	candidates->debug_checksum = pd_take_u32(&link);
+	if (link.overrun || strchr(file, '/') || *path != '/')
+		return;
+	int folder = (int)(strrchr(path, '/') - path);
 
-		try_both_roots(search, path, GIVEN_BY_USER, NEEDS_BUILD_ID);
-	}
+	try_place(candidates, PD_SAME_CHECKSUM, "%.*s/%s", folder, path, file);
+	try_place(candidates, PD_SAME_CHECKSUM, "%.*s/.debug/%s", folder, path, file);
+	try_place(candidates, PD_SAME_CHECKSUM, DEBUG_FOLDER "%.*s/%s", folder, path, file);
+}
+
+static void try_rest_of_symfs(struct pd_candidates *candidates)
+{
+	struct pd_catalog *catalog = candidates->catalog;
+	const struct pd_object *object = &candidates->image->object;
+	const char *path;
+
+	for (unsigned rank = 0; !pd_candidates_complete(candidates) &&
+				(path = pd_symfs_file_with(catalog, &candidates->build_id, rank));
+	     rank++)
+		pd_candidates_try(candidates, path, PD_NEEDS_BUILD_ID);
+	if (object->kind != PD_OBJECT_MODULE || !candidates->build_id.size)
+		return;
+	for (unsigned rank = 0;
+	     !candidates->code.elf && (path = pd_symfs_packed_module(catalog, object->name, rank));
+	     rank++)
+		pd_candidates_try(candidates, path, PD_NEEDS_BUILD_ID);
+}
+
+static void try_debuginfod(struct pd_candidates *candidates)
+{
+	struct pd_capture *capture = candidates->catalog->capture;
+
+	if (!candidates->catalog->options.debuginfod || !candidates->build_id.size)
+		return;
+	if (!candidates->code.elf)
+		try_and_free(
+			candidates,
+			pd_debuginfod_fetch(&candidates->build_id, PD_DEBUGINFOD_CODE, capture),
+			PD_NEEDS_BUILD_ID);
+	if (!pd_candidates_complete(candidates))
+		try_and_free(
+			candidates,
+			pd_debuginfod_fetch(&candidates->build_id, PD_DEBUGINFOD_DEBUG, capture),
+			PD_NEEDS_BUILD_ID);
 }
 
 void pd_search_elf_files(struct pd_catalog *catalog, struct pd_image *image)
 {
-	struct search search = { catalog, image, .build_id = image->object.build_id };
+	static void (*const steps[])(struct pd_candidates *) = {
+		try_recorded_place, try_build_id_places, try_debug_link,
+		try_rest_of_symfs,  try_debuginfod,
+	};
+	struct pd_candidates candidates = { catalog, image,
+					    .build_id = image->object.build_id.size
+								? image->object.build_id
+								: image->file_build_id };
 
-	if (image == catalog->kernel)
-		try_vmlinux_places(&search);
-	try_both_roots(&search, image->object.path->text, GIVEN_BY_USER, SAME_INODE);
-	try_build_id_places(&search);
-	if (search.code.elf || search.debug.elf) {
-		enum pd_symbol_status status = pd_load_elf_symbols(
-			image, &search.code, &search.debug, catalog->capture->error);
-		const struct pd_name *source =
-			search.debug.elf ? image->debug_file : image->code_file;
-
-		pd_image_report(image, status, source ? source->text : NULL, catalog->capture);
-	}
-	pd_elf_close(&search.code);
-	pd_elf_close(&search.debug);
+	for (size_t i = 0; i < PD_COUNT(steps) && !pd_candidates_complete(&candidates); i++)
+		steps[i](&candidates);
+	pd_candidates_finish(&candidates);
 }

@@ -90,7 +90,8 @@ static bool add_kernel_symbol(struct pd_kallsyms *list, const char *line, struct
 
 	if (!module && pd_span_is(name, list->reference))
 		list->reference_address = entry.start;
-	if (!entry.start || !strchr("twdbrv", type) || *name_start == '$')
+	if (!entry.start || (module && !list->module) || !strchr("twdbrv", type) ||
+	    *name_start == '$')
 		return true;
 	struct pd_symtab *table =
 		module ? list->module(list->context, pd_span_of(module)) : list->kernel;

@@ -6,7 +6,8 @@
 struct pd_kallsyms {
 	const char *path; /* for messages */
 	struct pd_symtab *kernel;
-	/* The table for "[name]", which is left unsealed. Its code is global, and its data weak. */
+	/* The table for "[name]", which is left unsealed. Its code is global, and its data weak.
+	 * If this is NULL, modules are passed over. */
 	struct pd_symtab *(*module)(void *context, struct pd_span name);
 	void *context;
 	const char *reference;

@@ -124,7 +124,7 @@ const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bo
 
 	*found = name ? pd_arena_new(&capture->arena, struct pd_symbol, capture->error) : NULL;
 	if (*found)
-		**found = (struct pd_symbol){ name, entry->start, entry->size };
+		**found = (struct pd_symbol){ name, entry->start, entry->size, text };
 	return *found;
 }
 

@@ -4,12 +4,20 @@
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+#ifndef PD_MINIMAL
+#include <lzma.h>
+#endif
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define XZ_MEMORY_LIMIT (128 << 20)
 
 struct pd_decompressor {
-	ZSTD_DCtx *zstd; /* NULL for gzip */
+	enum pd_compression compression;
+	ZSTD_DCtx *zstd;
 	z_stream gzip;
+#ifndef PD_MINIMAL
+	lzma_stream xz;
+#endif
 	const char *fault;
 	bool finished;
 	struct pd_error *error;
@@ -26,10 +34,67 @@ enum pd_compression pd_compression_of(struct pd_span first_bytes)
 	return PD_UNCOMPRESSED;
 }
 
+enum pd_compression pd_compression_of_elf(struct pd_span first_bytes)
+{
+	return pd_span_starts_with(first_bytes, "\3757zXZ") ? PD_XZ
+							    : pd_compression_of(first_bytes);
+}
+
 const char *pd_compression_name(enum pd_compression compression)
 {
-	return compression == PD_GZIP ? "gzip" : compression == PD_ZSTD ? "zstd" : "none";
+	static const char *const names[] = { "none", "gzip", "zstd", "xz" };
+
+	return names[compression];
 }
+
+#ifdef PD_MINIMAL
+
+static bool start_xz(struct pd_decompressor *decompressor)
+{
+	decompressor->fault = "xz needs a build with liblzma-dev";
+	return true;
+}
+
+static void step_xz(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+}
+
+static void end_xz(struct pd_decompressor *decompressor)
+{
+}
+
+#else
+
+static bool start_xz(struct pd_decompressor *decompressor)
+{
+	return lzma_stream_decoder(&decompressor->xz, XZ_MEMORY_LIMIT, 0) == LZMA_OK;
+}
+
+static void step_xz(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	lzma_stream *xz = &decompressor->xz;
+
+	xz->next_in = in->src;
+	xz->avail_in = in->size;
+	xz->next_out = out->dst;
+	xz->avail_out = out->size;
+	lzma_ret result = lzma_code(xz, LZMA_RUN);
+
+	in->pos = in->size - xz->avail_in;
+	out->pos = out->size - xz->avail_out;
+	decompressor->finished = result == LZMA_STREAM_END;
+	if (result == LZMA_MEM_ERROR)
+		pd_no_memory(decompressor->error);
+	else if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
+		decompressor->fault = "invalid data";
+}
+
+static void end_xz(struct pd_decompressor *decompressor)
+{
+	lzma_end(&decompressor->xz);
+}
+
+#endif
 
 struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_error *error)
 {
@@ -38,9 +103,10 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, str
 	if (!decompressor)
 		return NULL;
 	decompressor->error = error;
+	decompressor->compression = compression;
 	if (compression == PD_ZSTD)
 		decompressor->zstd = ZSTD_createDCtx();
-	if (decompressor->zstd ||
+	if (decompressor->zstd || (compression == PD_XZ && start_xz(decompressor)) ||
 	    (compression == PD_GZIP && inflateInit2(&decompressor->gzip, GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
 	free(decompressor);
@@ -54,6 +120,8 @@ void pd_decompressor_free(struct pd_decompressor *decompressor)
 		return;
 	if (decompressor->zstd)
 		ZSTD_freeDCtx(decompressor->zstd);
+	else if (decompressor->compression == PD_XZ)
+		end_xz(decompressor);
 	else
 		inflateEnd(&decompressor->gzip);
 	free(decompressor);
@@ -97,13 +165,14 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 		   struct pd_buffer *output, size_t room)
 {
+	static typeof(step_gzip) *const steps[] = { [PD_GZIP] = step_gzip, step_zstd, step_xz };
 	ZSTD_inBuffer in = { input->data, input->size, 0 };
 	ZSTD_outBuffer out = { pd_buffer_extend(output, room, decompressor->error), room, 0 };
 
 	if (!out.dst)
 		return false;
 	if (!decompressor->fault)
-		(decompressor->zstd ? step_zstd : step_gzip)(decompressor, &in, &out);
+		steps[decompressor->compression](decompressor, &in, &out);
 	if (in.pos)
 		*input = pd_span_after(*input, in.pos);
 	output->count -= room - out.pos;

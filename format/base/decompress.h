@@ -1,4 +1,4 @@
-/* Streaming decompression, the same for gzip and zstd. */
+/* Streaming decompression, the same for gzip, zstd and xz. */
 #pragma once
 
 #include "format/base/memory.h"
@@ -7,11 +7,13 @@ enum pd_compression {
 	PD_UNCOMPRESSED,
 	PD_GZIP,
 	PD_ZSTD,
+	PD_XZ, /* only ELF files come so; see pd_compression_of_elf() */
 };
 
 struct pd_decompressor;
 
 enum pd_compression pd_compression_of(struct pd_span first_bytes);
+enum pd_compression pd_compression_of_elf(struct pd_span first_bytes);
 const char *pd_compression_name(enum pd_compression compression);
 
 struct pd_decompressor *pd_decompressor_new(enum pd_compression compression,

@@ -1,16 +1,106 @@
 #include "format/base/elf_file.h"
 
+#include "format/base/decompress.h"
 #include "format/base/files.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error)
+#define LARGEST_UNPACKED (1 << 30)
+#define CHUNK_SIZE 65536
+
+int pd_open_memory(struct pd_span bytes, struct pd_error *error)
+{
+	int fd = memfd_create("pdconv", MFD_CLOEXEC);
+
+	if (fd < 0 || !pd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET)) {
+		pd_error_set_errno(error, "cannot make a file in memory");
+		pd_close(&fd);
+	}
+	return fd;
+}
+
+/* It gives up at once on what does not start as ELF, as a capture may have mapped any archive. */
+static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_span packed,
+			struct pd_error *error)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer chunk = { 0 };
+
+	for (size_t size = 0; !pd_decompressor_finished(decompressor); size += chunk.count) {
+		size_t left = packed.size;
+
+		chunk.count = 0;
+		if (size > LARGEST_UNPACKED ||
+		    !pd_decompress(decompressor, &packed, &chunk, CHUNK_SIZE) ||
+		    (!chunk.count && packed.size == left) ||
+		    (!size && !pd_span_starts_with(pd_buffer_span(&chunk), ELFMAG)))
+			return false;
+		if (!pd_write_all(fd, pd_buffer_span(&chunk)))
+			return pd_fail_errno(error, "cannot unpack an ELF file in memory");
+	}
+	return true;
+}
+
+static int unpack(struct pd_span packed, struct pd_error *error)
+{
+	enum pd_compression compression = pd_compression_of_elf(packed);
+	struct pd_decompressor *decompressor =
+		compression ? pd_decompressor_new(compression, error) : NULL;
+	int fd = decompressor ? pd_open_memory(pd_span_of(""), error) : -1;
+
+	if (fd >= 0 && !unpack_into(fd, decompressor, packed, error))
+		pd_close(&fd);
+	pd_decompressor_free(decompressor);
+	return fd;
+}
+
+/* Trades @fd for one with its plain contents. */
+static int unpack_if_packed(int fd, struct pd_error *error)
+{
+	struct stat status;
+	u8 magic[8];
+
+	if (fd < 0 || fstat(fd, &status) || status.st_size < (off_t)sizeof(magic) ||
+	    status.st_size > LARGEST_UNPACKED || !pd_read_all_at(fd, magic, sizeof(magic), 0) ||
+	    !pd_compression_of_elf((struct pd_span){ magic, sizeof(magic) }))
+		return fd;
+	size_t size = (size_t)status.st_size;
+	void *packed = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (packed == MAP_FAILED && errno == ENOMEM)
+		pd_no_memory(error);
+	close(fd);
+	if (packed == MAP_FAILED)
+		return -1;
+	fd = unpack((struct pd_span){ packed, size }, error);
+	munmap(packed, size);
+	return fd;
+}
+
+/* The kernel maps the whole file, which ends with its section headers. */
+static int open_own_vdso(struct pd_error *error)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return -1;
+	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+
+	return pd_open_memory((struct pd_span){ (const u8 *)header, size }, error);
+}
+
+/* Takes over @fd. */
+static bool begin(struct pd_elf_file *file, int fd, struct pd_error *error)
 {
 	const void *id;
 
-	*file = (struct pd_elf_file){ .fd = pd_open_regular(path, error) };
+	*file = (struct pd_elf_file){ .fd = fd };
 	if (file->fd < 0)
 		return false;
 	errno = 0;
@@ -31,6 +121,18 @@ bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *er
 	return is_elf;
 }
 
+bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error)
+{
+	if (!strcmp(path, PD_OWN_VDSO))
+		return begin(file, open_own_vdso(error), error);
+	return begin(file, unpack_if_packed(pd_open_regular(path, error), error), error);
+}
+
+bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_error *error)
+{
+	return begin(file, unpack(packed, error), error);
+}
+
 void pd_elf_close(struct pd_elf_file *file)
 {
 	if (!file->elf)
@@ -44,7 +146,7 @@ Elf_Scn *pd_elf_section(const struct pd_elf_file *file, const char *name, GElf_S
 {
 	size_t names;
 
-	if (elf_getshdrstrndx(file->elf, &names))
+	if (!file->elf || elf_getshdrstrndx(file->elf, &names))
 		return NULL;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
 		const char *found = gelf_getshdr(section, header)
@@ -55,6 +157,14 @@ Elf_Scn *pd_elf_section(const struct pd_elf_file *file, const char *name, GElf_S
 			return section;
 	}
 	return NULL;
+}
+
+struct pd_span pd_elf_section_bytes(const struct pd_elf_file *file, const char *name)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_getdata(pd_elf_section(file, name, &header), NULL);
+
+	return data && data->d_buf ? (struct pd_span){ data->d_buf, data->d_size } : pd_span_of("");
 }
 
 struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error)

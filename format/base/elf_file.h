@@ -12,17 +12,30 @@ struct pd_elf_file {
 	struct pd_build_id build_id;
 };
 
-/* False if @path is no regular ELF file, which is a failure only if memory ran out. */
+/* The path of the vdso that this process has. */
+#define PD_OWN_VDSO "[this host's vdso]"
+
+/*
+ * False if @path is no regular ELF file, plain or compressed, which is a failure only if memory
+ * ran out.
+ */
 bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error);
+/* Likewise for a compressed one in memory. */
+bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_error *error);
 /* Does nothing to a zeroed or closed file. */
 void pd_elf_close(struct pd_elf_file *file);
 /* The first section of that name, or NULL. */
 Elf_Scn *pd_elf_section(const struct pd_elf_file *file, const char *name, GElf_Shdr *header);
+/* Empty if it has no such section. */
+struct pd_span pd_elf_section_bytes(const struct pd_elf_file *file, const char *name);
 
 static inline enum pd_order pd_elf_order(const struct pd_elf_file *file)
 {
 	return file->header.e_ident[EI_DATA] == ELFDATA2MSB ? PD_BIG : PD_LITTLE;
 }
+
+/* A nameless file in memory that holds @bytes, to be read from its start; -1 on failure. */
+int pd_open_memory(struct pd_span bytes, struct pd_error *error);
 
 /* From a file of bare notes, as sysfs has for the running kernel and its modules. */
 struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error);

@@ -4,6 +4,7 @@
 #include "format/layout/record.h"
 #include "format/model/value.h"
 
+/* Embedded symbols store these numbers. */
 enum pd_object_kind {
 	PD_OBJECT_FILE,
 	PD_OBJECT_VDSO,
@@ -40,7 +41,8 @@ struct pd_object {
 
 struct pd_symbol {
 	const struct pd_name *name;
-	u64 start, size; /* in the addresses of its symbol table */
+	u64 start, size;	 /* in the addresses of its symbol table */
+	const char *linked_name; /* still mangled; NULL for an inlined function */
 };
 
 /* A place in a source file. */

@@ -1,0 +1,151 @@
+#include "analyze/symbols/candidates.h"
+
+#include "analyze/symbols/elf_symbols.h"
+#include "analyze/symbols/host.h"
+#include "arch/arch.h"
+
+#include <unistd.h>
+#include <zlib.h>
+
+static bool fits_architecture(const struct pd_capture *capture, const struct pd_elf_file *file)
+{
+	const GElf_Ehdr *header = &file->header;
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+
+	if (pd_elf_order(file) != capture->payload_order)
+		return false;
+	if (arch)
+		return header->e_machine == arch->elf_machine ||
+		       (header->e_machine && header->e_machine == arch->compat_elf_machine);
+	/* An architecture that we do not know is none of those that we do. */
+	return !capture->arch || !pd_arch_of_elf_machine(header->e_machine);
+}
+
+static u32 checksum_of(int fd)
+{
+	u8 chunk[16384];
+	uLong checksum = 0;
+	ssize_t size;
+
+	for (off_t offset = 0; (size = pread(fd, chunk, sizeof(chunk), offset)) > 0; offset += size)
+		checksum = crc32(checksum, chunk, (uInt)size);
+	return (u32)checksum;
+}
+
+/* A 64-bit kernel has another vdso for 32-bit programs. */
+static bool is_vdso_of_same_kind(const struct pd_image *image, const struct pd_elf_file *file,
+				 const struct pd_capture *capture)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+	bool is_narrow = !strcmp(image->object.path->text, "[vdso32]") ||
+			 (arch && !arch->compat_elf_machine && sizeof(long) == 4);
+
+	return arch && is_narrow == (file->header.e_ident[EI_CLASS] == ELFCLASS32);
+}
+
+/* PD_SYMBOLS_LOADED if it may be used. */
+static enum pd_symbol_status judge(const struct pd_candidates *candidates,
+				   const struct pd_elf_file *file, enum pd_trust trust)
+{
+	const struct pd_capture *capture = candidates->catalog->capture;
+	const struct pd_image *image = candidates->image;
+	bool is_verified = false;
+
+	if (candidates->build_id.size)
+		return pd_build_ids_match(&candidates->build_id, &file->build_id)
+			       ? PD_SYMBOLS_LOADED
+			       : PD_SYMBOLS_WRONG_BUILD;
+	if (trust == PD_SAME_CHECKSUM)
+		return checksum_of(file->fd) == candidates->debug_checksum ? PD_SYMBOLS_LOADED
+									   : PD_SYMBOLS_WRONG_BUILD;
+	if (trust == PD_GIVEN_BY_USER && !image->is_ambiguous)
+		return fits_architecture(capture, file) ? PD_SYMBOLS_LOADED : PD_SYMBOLS_WRONG_ARCH;
+	if (trust == PD_SAME_INODE)
+		is_verified = pd_is_recorded_file(capture, &image->inode, file->fd);
+	else if (trust == PD_SAME_KERNEL)
+		is_verified = is_vdso_of_same_kind(image, file, capture);
+	return is_verified ? PD_SYMBOLS_LOADED : PD_SYMBOLS_UNVERIFIED;
+}
+
+/* How much of what is wanted a file has: 2 is all of it. */
+static unsigned worth(const struct pd_candidates *candidates, const struct pd_elf_file *file)
+{
+	if (!pd_wants_debug_info(candidates->catalog))
+		return pd_elf_has_symtab(file) ? 2 : 0;
+	return pd_elf_has_debug_info(file) ? 2 : pd_elf_has_symtab(file);
+}
+
+static unsigned best_worth(const struct pd_candidates *candidates)
+{
+	unsigned code = worth(candidates, &candidates->code),
+		 debug = worth(candidates, &candidates->debug);
+
+	return PD_MAX(code, debug);
+}
+
+bool pd_candidates_complete(const struct pd_candidates *candidates)
+{
+	return (candidates->code.elf && best_worth(candidates) == 2) ||
+	       pd_failed(candidates->catalog->capture->error);
+}
+
+static void keep(struct pd_candidates *candidates, struct pd_elf_file *file, const char *path)
+{
+	const struct pd_name *name =
+		pd_capture_intern(candidates->catalog->capture, pd_span_of(path));
+
+	if (!candidates->code.elf && pd_elf_has_code(file)) {
+		candidates->code = *file;
+		candidates->image->code_file = name;
+	} else if (worth(candidates, file) > best_worth(candidates)) {
+		pd_elf_close(&candidates->debug);
+		candidates->debug = *file;
+		candidates->image->debug_file = name;
+	} else {
+		pd_elf_close(file);
+	}
+}
+
+void pd_candidates_try(struct pd_candidates *candidates, const char *path, enum pd_trust trust)
+{
+	struct pd_capture *capture = candidates->catalog->capture;
+	struct pd_object *object = &candidates->image->object;
+	bool is_from_host = trust == PD_SAME_INODE || trust == PD_SAME_KERNEL;
+	/* That this host has a file of the same name is no news if another one recorded. */
+	bool is_stranger = is_from_host && !pd_is_recording_host(capture);
+	struct pd_elf_file file;
+
+	if (!path || pd_candidates_complete(candidates) ||
+	    (!candidates->build_id.size && (trust == PD_NEEDS_BUILD_ID || is_stranger)) ||
+	    !pd_elf_open(&file, path, capture->error))
+		return;
+	enum pd_symbol_status verdict = judge(candidates, &file, trust);
+
+	if (verdict != PD_SYMBOLS_LOADED) {
+		if (!is_stranger)
+			pd_image_report(candidates->image, verdict, path, capture);
+		pd_elf_close(&file);
+		return;
+	}
+	if (!candidates->build_id.size && is_from_host) {
+		object->build_id = file.build_id;
+		object->build_id_from_host = file.build_id.size;
+	}
+	candidates->build_id = candidates->image->file_build_id = file.build_id;
+	keep(candidates, &file, path);
+}
+
+void pd_candidates_finish(struct pd_candidates *candidates)
+{
+	struct pd_capture *capture = candidates->catalog->capture;
+	struct pd_image *image = candidates->image;
+	const struct pd_name *source = candidates->debug.elf ? image->debug_file : image->code_file;
+
+	if (source)
+		pd_image_report(image,
+				pd_load_elf_symbols(image, &candidates->code, &candidates->debug,
+						    capture->error),
+				source->text, capture);
+	pd_elf_close(&candidates->code);
+	pd_elf_close(&candidates->debug);
+}

@@ -1,0 +1,69 @@
+/* Symbols that travel inside the capture: pdconv's own, and simpleperf's. */
+#pragma once
+
+#include "analyze/symbols/image.h"
+
+/* The format is described in pdconv-symbols(7). */
+#define PD_EMBEDDED_VERSION 1
+enum {
+	PD_NO_TEXT,
+	PD_NEW_TEXT,
+	PD_FIRST_EARLIER_TEXT
+};
+
+/* Stands where a file's path would, as the source of an object's symbols. */
+#define PD_EMBEDDED_SOURCE "[embedded]"
+
+/* What is stored about one object. Only the symbols that were touched are there. */
+struct pd_stored {
+	struct pd_symtab symtab;
+	/* A symbol's address is a frame's offset plus @bias, less what @counts_from names. */
+	u64 bias;
+	enum {
+		PD_FROM_FILE_START,
+		PD_FROM_CODE_MAPPING,
+		PD_FROM_ADDRESS_ZERO
+	} counts_from;
+
+	/* The rest is only in pdconv's. */
+	const struct pd_name *name;
+	bool is_stripped;
+	struct pd_build_id build_id; /* of the file that they came from */
+	struct pd_hash origins, instruction_sizes;
+};
+
+/* It starts zeroed, and is filled on first use. */
+struct pd_store {
+	PD_VECTOR(struct pd_stored *) all;
+	struct pd_hash by_identity; /* pdconv's */
+	struct pd_hash by_path;	    /* simpleperf's... */
+	struct pd_stored *kernel;   /* ...which has modules' symbols with the kernel's */
+	bool is_read;
+};
+
+/* NULL if the capture has nothing for @image. */
+struct pd_stored *pd_store_find(struct pd_store *store, const struct pd_image *image,
+				struct pd_capture *capture);
+void pd_store_free(struct pd_store *store);
+u64 pd_stored_address(const struct pd_stored *stored, const struct pd_image *image, u64 offset);
+
+/* For the two readers. */
+struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture);
+void pd_read_embedded(struct pd_store *store, struct pd_capture *capture);
+void pd_read_simpleperf_files(struct pd_store *store, struct pd_capture *capture);
+
+/* LEB128, which is also Protocol Buffers' varint. */
+static inline u64 pd_take_varint(struct pd_cursor *cursor)
+{
+	u64 number = 0;
+
+	for (unsigned shift = 0; shift < 64; shift += 7) {
+		u64 byte = pd_take(cursor, 1);
+
+		number |= (byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return number;
+	}
+	cursor->overrun = true;
+	return 0;
+}
