@@ -33,3 +33,11 @@ struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number)
 		number -= *name == ' ';
 	return (struct pd_span){ (const u8 *)name, strcspn(name, " -") };
 }
+
+u8 pd_register_of_dwarf(const struct pd_arch *arch, u64 dwarf_number)
+{
+	for (const struct pd_register_run *run = arch->unwinding->runs; run->count; run++)
+		if (dwarf_number - run->dwarf < run->count)
+			return (u8)(run->perf + dwarf_number - run->dwarf);
+	return PD_NO_REGISTER;
+}

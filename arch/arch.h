@@ -12,6 +12,23 @@ struct pd_plt_layout {
 	u32 jump_slot, irelative;   /* the relocation types that have an entry */
 };
 
+#define PD_NO_REGISTER UINT8_MAX
+
+/* Registers whose numbers are consecutive both in DWARF and in perf. */
+struct pd_register_run {
+	u8 dwarf, perf, count;
+};
+
+/* What it takes to follow call frame information. Registers have perf's numbers. */
+struct pd_unwinding {
+	const struct pd_register_run *runs; /* the last is empty */
+	u8 pc, sp;
+	u8 link;	     /* where a call leaves its return address; 0 if on the stack */
+	u8 cfa_above_sp;     /* how far the CFA lies above the caller's stack pointer */
+	bool saves_below_sp; /* functions keep registers where a dump does not reach */
+	bool signs_return_addresses;
+};
+
 struct pd_arch {
 	const char *name;
 	const char *uname_prefixes[4];
@@ -21,6 +38,7 @@ struct pd_arch {
 	const char *register_names;
 	size_t (*instruction_size)(struct pd_code code);
 	struct pd_plt_layout plt;
+	const struct pd_unwinding *unwinding; /* or NULL */
 	bool has_mapping_symbols; /* "$x", "$d" and the like mark kinds of bytes, not functions */
 	bool has_thumb_bit;	  /* bit 0 of a function's address is an instruction set */
 	bool has_descriptors;	  /* a function's symbol may point at a descriptor in .opd */
@@ -36,3 +54,5 @@ const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine);
 
 /* Empty if @arch is NULL or has no name for the register. */
 struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number);
+/* perf's number for a register of an @arch that can be unwound, or PD_NO_REGISTER. */
+u8 pd_register_of_dwarf(const struct pd_arch *arch, u64 dwarf_number);

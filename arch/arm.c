@@ -2,6 +2,11 @@
 
 #include <elf.h>
 
+/* The size of a frame that holds SVE vectors depends on vg. */
+static const struct pd_register_run aarch64_runs[] = { { 0, 0, 32 }, { 46, 46, 1 }, { 0 } };
+static const struct pd_unwinding aarch64_unwinding = { aarch64_runs, .pc = 32, .sp = 31, .link = 30,
+						       .signs_return_addresses = true };
+
 const struct pd_arch pd_arch_aarch64 = {
 	.name = "aarch64",
 	/* A 32-bit recorder on a 64-bit kernel sees "armv8l". */
@@ -14,7 +19,11 @@ const struct pd_arch pd_arch_aarch64 = {
 		"x21 x22 x23 x24 x25 x26 x27 x28 x29 lr sp pc - - - - - - - - - - - - - vg",
 	.plt = { 32, 16, R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE },
 	.has_mapping_symbols = true,
+	.unwinding = &aarch64_unwinding,
 };
+
+static const struct pd_register_run arm_runs[] = { { 0, 0, 16 }, { 0 } };
+static const struct pd_unwinding arm_unwinding = { arm_runs, .pc = 15, .sp = 13, .link = 14 };
 
 const struct pd_arch pd_arch_arm = {
 	.name = "arm",
@@ -25,4 +34,5 @@ const struct pd_arch pd_arch_arm = {
 	.plt = { 20, 12, R_ARM_JUMP_SLOT, R_ARM_IRELATIVE },
 	.has_mapping_symbols = true,
 	.has_thumb_bit = true,
+	.unwinding = &arm_unwinding,
 };

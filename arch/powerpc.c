@@ -7,6 +7,13 @@ static const char registers[] =
 	"r25 r26 r27 r28 r29 r30 r31 nip msr orig_r3 ctr link xer ccr softe trap dar dsisr sier "
 	"mmcra mmcr0 mmcr1 mmcr2 mmcr3 sier2 sier3 pmc1 pmc2 pmc3 pmc4 pmc5 pmc6 sdar siar";
 
+/* The link register has one number in .eh_frame, and another in older .debug_frame. */
+static const struct pd_register_run powerpc_runs[] = {
+	{ 0, 0, 32 }, { 65, 36, 1 }, { 108, 36, 1 }, { 0 }
+};
+static const struct pd_unwinding ppc64_unwinding = { powerpc_runs, .pc = 32, .sp = 1, .link = 36,
+						     .saves_below_sp = true };
+
 const struct pd_arch pd_arch_ppc64 = {
 	.name = "ppc64",
 	.uname_prefixes = { "ppc64", "powerpc64" },
@@ -15,7 +22,10 @@ const struct pd_arch pd_arch_ppc64 = {
 	.compat_elf_machine = EM_PPC,
 	.register_names = registers,
 	.has_descriptors = true,
+	.unwinding = &ppc64_unwinding,
 };
+
+static const struct pd_unwinding ppc_unwinding = { powerpc_runs, .pc = 32, .sp = 1, .link = 36 };
 
 const struct pd_arch pd_arch_ppc = {
 	.name = "ppc",
@@ -23,4 +33,5 @@ const struct pd_arch pd_arch_ppc = {
 	.elf_machine = EM_PPC,
 	.instruction_size = pd_instruction_size_powerpc,
 	.register_names = registers,
+	.unwinding = &ppc_unwinding,
 };

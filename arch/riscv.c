@@ -2,6 +2,10 @@
 
 #include <elf.h>
 
+/* perf has the pc in the place of the zero register. */
+static const struct pd_register_run riscv_runs[] = { { 1, 1, 31 }, { 0 } };
+static const struct pd_unwinding riscv_unwinding = { riscv_runs, .pc = 0, .sp = 2, .link = 1 };
+
 const struct pd_arch pd_arch_riscv = {
 	.name = "riscv",
 	.uname_prefixes = { "riscv" },
@@ -12,4 +16,5 @@ const struct pd_arch pd_arch_riscv = {
 		"s9 s10 s11 t3 t4 t5 t6",
 	.plt = { 32, 16, R_RISCV_JUMP_SLOT, R_RISCV_IRELATIVE },
 	.has_mapping_symbols = true,
+	.unwinding = &riscv_unwinding,
 };

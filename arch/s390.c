@@ -2,6 +2,15 @@
 
 #include <elf.h>
 
+/* Leaf functions park general registers in floating-point ones, which DWARF numbers even first. */
+static const struct pd_register_run s390_runs[] = {
+	{ 0, 0, 16 },  { 16, 16, 1 }, { 17, 18, 1 }, { 18, 20, 1 }, { 19, 22, 1 }, { 20, 17, 1 },
+	{ 21, 19, 1 }, { 22, 21, 1 }, { 23, 23, 1 }, { 24, 24, 1 }, { 25, 26, 1 }, { 26, 28, 1 },
+	{ 27, 30, 1 }, { 28, 25, 1 }, { 29, 27, 1 }, { 30, 29, 1 }, { 31, 31, 1 }, { 0 }
+};
+static const struct pd_unwinding s390_unwinding = { s390_runs, .pc = 33, .sp = 15, .link = 14,
+						    .cfa_above_sp = 160 };
+
 const struct pd_arch pd_arch_s390 = {
 	.name = "s390",
 	.uname_prefixes = { "s390" },
@@ -11,4 +20,5 @@ const struct pd_arch pd_arch_s390 = {
 		"r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 fp0 fp1 fp2 fp3 fp4 "
 		"fp5 fp6 fp7 fp8 fp9 fp10 fp11 fp12 fp13 fp14 fp15 mask pc",
 	.plt = { 32, 32, R_390_JMP_SLOT, R_390_IRELATIVE },
+	.unwinding = &s390_unwinding,
 };
