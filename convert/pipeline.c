@@ -145,6 +145,14 @@ static void warn_of_gaps(struct pd_capture *capture)
 				lost,
 				totals->lost_records > totals->lost_samples ? "record" : "sample",
 				lost == 1 ? " was" : "s were");
+	if (!capture->events.count)
+		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
+}
+
+static void warn_of_unknowns(struct pd_capture *capture)
+{
+	const struct pd_totals *totals = &capture->totals;
+
 	if (totals->unknown_records)
 		pd_capture_warn(capture, "passed over %" PRIu64 " record%s of unknown types",
 				totals->unknown_records, pd_plural(totals->unknown_records));
@@ -152,16 +160,19 @@ static void warn_of_gaps(struct pd_capture *capture)
 		if (!pd_feature_layout(feature->id))
 			pd_capture_warn(capture, "passed over the unknown header feature %" PRIu32,
 					feature->id);
-	if (!capture->events.count)
-		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
 }
 
 static bool finish(struct run *run)
 {
-	warn_of_gaps(run->pipeline->capture);
+	bool is_copied = false;
+
 	for (size_t i = 0; i < run->count; i++)
-		if (run->consumers[i]->wants_host_build_ids)
-			pd_find_host_build_ids(pd_resolver_catalog(run->pipeline->resolver));
+		is_copied |= run->consumers[i]->copies_capture;
+	warn_of_gaps(run->pipeline->capture);
+	if (is_copied)
+		pd_find_host_build_ids(pd_resolver_catalog(run->pipeline->resolver));
+	else
+		warn_of_unknowns(run->pipeline->capture);
 	pd_resolver_finish(run->pipeline->resolver);
 	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->error); i++)
 		if (run->consumers[i]->finish && !run->consumers[i]->finish(run->consumers[i]))

@@ -1,5 +1,7 @@
 #include "analyze/info/overview.h"
 
+#include "analyze/info/coresight.h"
+
 #include <inttypes.h>
 
 struct facts {
@@ -85,7 +87,25 @@ static void add_content_facts(struct facts *facts)
 	add_fact(facts, "Lost records",
 		 totals->lost_records ? pd_unsigned(totals->lost_records) : PD_NO_VALUE);
 	add_formatted(facts, "State", "%s",
-		      facts->capture->damaged ? "damaged or unfinished" : "complete");
+		      facts->capture->damaged	      ? "damaged or unfinished"
+		      : facts->capture->origin.damage ? "repaired"
+						      : "complete");
+}
+
+static void add_origin_facts(struct facts *facts)
+{
+	const struct pd_capture *capture = facts->capture;
+
+	if (capture->origin.is_present)
+		add_formatted(facts, "Origin", "normalized by pdconv from a %s-endian recording",
+			      pd_order_name(capture->payload_order));
+	for (const char *line = capture->origin.damage ? capture->origin.damage->text : "";
+	     *line;) {
+		int length = (int)strcspn(line, "\n");
+
+		add_formatted(facts, "Repaired", "%.*s", length, line);
+		line += length + (line[length] != 0);
+	}
 }
 
 bool pd_add_capture_facts(struct pd_document *document)
@@ -108,6 +128,7 @@ bool pd_add_capture_facts(struct pd_document *document)
 		add_formatted(&facts, "Captured on", "%s", date);
 	add_machine_facts(&facts);
 	add_content_facts(&facts);
+	add_origin_facts(&facts);
 	pd_buffer_free(&facts.text);
 	return !pd_failed(capture->error);
 }
@@ -240,5 +261,5 @@ static bool add_records(struct pd_document *document)
 bool pd_add_overview(struct pd_document *document)
 {
 	return pd_add_capture_facts(document) && add_events(document) && add_objects(document) &&
-	       add_records(document);
+	       add_records(document) && pd_add_coresight_table(document);
 }

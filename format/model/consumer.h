@@ -18,7 +18,8 @@ struct pd_consumer {
 	/* The capture's totals and warnings are complete by now. */
 	bool (*finish)(struct pd_consumer *self);
 	void (*close)(struct pd_consumer *self);
-	bool wants_host_build_ids; /* by @finish, for every object that this host can vouch for */
+	/* It passes over nothing unknown, and needs the build ids that this host can vouch for. */
+	bool copies_capture;
 };
 
 static inline void pd_consumer_close(struct pd_consumer *consumer)

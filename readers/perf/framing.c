@@ -196,6 +196,7 @@ static void start_chunk(struct pd_framer *framer, const struct pd_record *record
 			       ? record->body
 			       : pd_take_bytes(&cursor, pd_take_u64(&cursor));
 	inner->offset = record->offset;
+	inner->has_more = inner->chunk.size;
 	if (cursor.overrun && !inner->broken)
 		break_inner(framer, record->offset, "a wrong length");
 	if (!inner->decompressor)
@@ -214,7 +215,7 @@ static bool decompress_more(struct pd_framer *framer)
 	    inner->bytes.count == before)
 		return break_inner(framer, inner->offset,
 				   pd_decompressor_fault(inner->decompressor));
-	return inner->bytes.count > before || inner->chunk.size;
+	return inner->has_more = inner->bytes.count > before || inner->chunk.size;
 }
 
 /* False if the chunks so far hold no further whole record. */
@@ -238,7 +239,7 @@ static bool frame_inner(struct pd_framer *framer, struct pd_record *record)
 			inner->next += extent.size;
 			return true;
 		}
-	} while (decompress_more(framer));
+	} while (inner->has_more && decompress_more(framer));
 	return false;
 }
 

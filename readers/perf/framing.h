@@ -12,6 +12,7 @@ struct pd_inner_stream {
 	u64 offset; /* of the chunk's record */
 	struct pd_buffer bytes;
 	size_t next;
+	bool has_more; /* zstd takes being asked again and again for nothing as a fault */
 	bool broken;
 };
 

@@ -1,5 +1,6 @@
 #include "writers/json/metadata.h"
 
+#include "arch/coresight.h"
 #include "format/layout/tracing_data.h"
 
 #define PERF_JSON_VERSION 1
@@ -43,7 +44,8 @@ static void add_feature_content(json_object *headers, const struct pd_capture *c
 	if (feature->id == PD_FEATURE_TRACING_DATA)
 		add_tracing_data(headers, feature, capture->error);
 	else if (!feature->opaque && feature->id != PD_FEATURE_BUILD_ID &&
-		 feature->id != PD_FEATURE_EVENT_DESC)
+		 feature->id != PD_FEATURE_EVENT_DESC &&
+		 (feature->id != PD_FEATURE_HOSTNAME || capture->hostname))
 		pd_capture_walk_feature(capture, feature, &(struct pd_walk){ .sink = &sink.end },
 					&fields);
 }
@@ -179,6 +181,8 @@ json_object *pd_json_add_summary(json_object *root, const struct pd_capture *cap
 	pd_json_add_value(summary, "lost_records", pd_unsigned(totals->lost_records), error);
 	pd_json_add_value(summary, "unknown_records", pd_unsigned(totals->unknown_records), error);
 	pd_json_add_value(summary, "complete", pd_number(PD_BOOLEAN, !capture->damaged), error);
+	if (capture->origin.damage)
+		pd_json_add_value(summary, "repaired", pd_number(PD_BOOLEAN, true), error);
 	json_object *warnings = pd_json_add_array(summary, "warnings", error);
 
 	pd_for_each(note, &capture->notes)
@@ -194,7 +198,51 @@ json_object *pd_json_add_summary(json_object *root, const struct pd_capture *cap
 	return summary;
 }
 
+static void add_trace_unit(json_object *object, const struct pd_coresight *coresight,
+			   const struct pd_etm *unit, struct pd_error *error)
+{
+	static const char *const verdicts[] = { "correct", "faulty", "repaired", "undecidable" };
+	struct pd_trace_id trace = pd_etm_trace_id(coresight, unit);
+	const char *names[PD_ETM_MAX_OPTIONS];
+
+	pd_json_add_value(object, "cpu", pd_unsigned(unit->cpu), error);
+	pd_json_add_text(object, "kind", pd_etm_kind_name(unit->kind), error);
+	pd_json_add_value(object, "trace_id", pd_unsigned(trace.id), error);
+	pd_json_add_text(object, "trace_id_source",
+			 trace.is_from_hardware ? "hardware" : "metadata", error);
+	pd_json_add_value(object, "sink_id", trace.has_sink ? pd_hex(trace.sink) : PD_NO_VALUE,
+			  error);
+	for (size_t i = 0; i < unit->register_count; i++)
+		pd_json_add_value(object, pd_etm_register_name(unit, i), pd_hex(unit->registers[i]),
+				  error);
+	if (unit->kind >= PD_ETM_V4) {
+		pd_json_add_value(object, "trcconfigr_recorded", pd_hex(unit->recorded_config),
+				  error);
+		pd_json_add_text(object, "trcconfigr_status", verdicts[unit->verdict], error);
+	}
+	json_object *options = pd_json_add_array(object, "options", error);
+
+	for (size_t i = 0, count = pd_etm_options(unit, names); i < count; i++)
+		pd_json_add_text(options, NULL, names[i], error);
+}
+
+static void add_coresight(json_object *root, const struct pd_coresight *coresight,
+			  struct pd_error *error)
+{
+	json_object *object = pd_json_add_object(root, "coresight", error);
+
+	pd_json_add_value(object, "header_version", pd_unsigned(coresight->header_version), error);
+	pd_json_add_value(object, "pmu_type", pd_unsigned(coresight->pmu_type), error);
+	pd_json_add_value(object, "snapshot", pd_number(PD_BOOLEAN, coresight->is_snapshot), error);
+	json_object *cpus = pd_json_add_array(object, "cpus", error);
+
+	pd_for_each(unit, &coresight->units)
+		add_trace_unit(pd_json_add_object(cpus, NULL, error), coresight, unit, error);
+}
+
 void pd_json_add_ending(json_object *root, const struct pd_capture *capture)
 {
+	if (capture->coresight.is_present)
+		add_coresight(root, &capture->coresight, capture->error);
 	pd_json_add_summary(root, capture);
 }

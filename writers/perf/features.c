@@ -140,10 +140,33 @@ static void list_host_build_ids(struct draft *draft)
 	}
 }
 
+static const struct pd_name *kernel_path(const struct pd_capture *capture)
+{
+	pd_for_each(object, &capture->objects)
+		if ((*object)->kind == PD_OBJECT_KERNEL && (*object)->cpumode == PD_CPUMODE_KERNEL)
+			return (*object)->path;
+	return NULL;
+}
+
+static bool names_vmlinux(const struct pd_recorded_build_id *recorded)
+{
+	const char *slash = strrchr(recorded->path->text, '/');
+
+	return recorded->cpumode == PD_CPUMODE_KERNEL && slash && strstr(slash, "vmlinux");
+}
+
 static bool list_build_ids(struct draft *draft)
 {
-	pd_for_each(recorded, &draft->form->capture->build_ids)
-		list_build_id(draft, *recorded);
+	const struct pd_name *kernel = kernel_path(draft->form->capture);
+
+	pd_for_each(recorded, &draft->form->capture->build_ids) {
+		struct pd_recorded_build_id entry = *recorded;
+
+		/* In a pipe it came too late to rename the kernel, and it must not do so now. */
+		if (kernel && *kernel->text == '[' && names_vmlinux(recorded))
+			entry.path = kernel;
+		list_build_id(draft, entry);
+	}
 	list_host_build_ids(draft);
 	return !draft->bytes.count || keep(draft, PD_FEATURE_BUILD_ID);
 }

@@ -16,6 +16,7 @@ struct pd_normal_form {
 	const struct pd_write_options *options;
 	u64 first_time, last_time; /* of the samples written; PD_NO_TIME before the first */
 	bool has_counts;	   /* perf stat's */
+	u64 refusable_records;	   /* kept, though perf 6.1 does not know them */
 	struct {
 		u64 records, features, attrs;
 	} losses[PD_LOSS_COUNT];
@@ -39,3 +40,7 @@ bool pd_normalize_new_events(struct pd_normal_form *form);
 bool pd_complete_events(struct pd_normal_form *form);
 /* After that: carries the features over, and rebuilds those that describe the content. */
 bool pd_normalize_features(struct pd_normal_form *form);
+
+/* Say what was left out, and what was kept that perf 6.1 would refuse. */
+void pd_warn_of_losses(const struct pd_normal_form *form);
+void pd_warn_of_refusal(const struct pd_normal_form *form);

@@ -1,12 +1,9 @@
 #include "writers/perf/normalizer.h"
 
 #include "arch/coresight.h"
-#include "format/base/text.h"
 #include "format/layout/container.h"
 #include "writers/perf/replay.h"
 #include "writers/perf/sample_edit.h"
-
-#include <inttypes.h>
 
 /* A reader holds two rounds in memory. */
 #define ROUND_SIZE 131072
@@ -18,7 +15,7 @@ struct normalizer {
 	struct pd_sample_editor editor;
 	struct pd_spool held;
 	struct pd_buffer body;
-	bool has_seen_coresight;
+	bool has_seen_coresight, is_for_perf;
 
 	size_t round_size;
 	u64 last_time; /* of the records that a reader would still be holding, or 0 */
@@ -165,37 +162,9 @@ static bool take_record(struct pd_consumer *consumer, const struct pd_record *or
 	record.order = (u8)self->form.normal->order;
 	if (record.type == PD_RECORD_AUXTRACE_INFO && fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
 		repair_coresight(self);
+	self->form.refusable_records += !is_known_to_old_perf(&record);
 	self->form.has_counts |= record.type == PD_RECORD_STAT_CONFIG && !record.opaque;
 	return emit(self, &record);
-}
-
-static void warn_of_loss(struct pd_capture *capture, u64 count, const char *what, enum pd_loss loss)
-{
-	static const char *const causes[PD_LOSS_COUNT] = {
-		"whose byte order cannot be changed; --endian keep carries that over",
-		"that perf 6.1 would refuse",
-		"that would be misread in the output",
-	};
-
-	if (count)
-		pd_capture_warn(capture, "left out %s%" PRIu64 " %s%s %s",
-				strcmp(what, "event attr") ? "" : "the newest fields of ", count,
-				what, pd_plural(count), causes[loss]);
-}
-
-static void warn_of_losses(const struct pd_normal_form *form)
-{
-	for (enum pd_loss loss = 0; loss < PD_LOSS_COUNT; loss++) {
-		warn_of_loss(form->capture, form->losses[loss].records, "record", loss);
-		warn_of_loss(form->capture, form->losses[loss].features, "header feature", loss);
-		warn_of_loss(form->capture, form->losses[loss].attrs, "event attr", loss);
-	}
-	if (pd_changes_order(form) &&
-	    (pd_capture_sample_types(form->normal) & ~(u64)PD_SAMPLE_KNOWN))
-		pd_capture_warn(
-			form->capture,
-			"the sample fields that are newer than this pdconv stay in their old "
-			"byte order; --endian keep avoids that");
 }
 
 /* The last marker also keeps the data from being empty, which would mean a killed recording. */
@@ -206,7 +175,9 @@ static bool finish(struct pd_consumer *consumer)
 
 	if (!end_round(self) || !pd_complete_events(form) || !pd_normalize_features(form))
 		return false;
-	warn_of_losses(form);
+	pd_warn_of_losses(form);
+	if (self->is_for_perf)
+		pd_warn_of_refusal(form);
 	return self->backend->head(self->backend, form->normal) &&
 	       pd_replay_records(&self->held, self->backend);
 }
@@ -261,9 +232,10 @@ struct pd_consumer *pd_normalizer_open(const struct pd_write_job *job,
 			      .sample_record = take_sample_record,
 			      .finish = finish,
 			      .close = close_normalizer,
-			      .wants_host_build_ids = true },
+			      .copies_capture = true },
 		.form = { job->capture, normal, job->options, .first_time = PD_NO_TIME },
 		.backend = backend,
+		.is_for_perf = job->writer->is_binary,
 		.editor = { .form = &self->form },
 		.held = pd_spool_in(NULL, error),
 	};

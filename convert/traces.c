@@ -1,0 +1,176 @@
+#include "convert/traces.h"
+
+#include "arch/coresight.h"
+#include "convert/destination.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+/* Whose trace a buffer is. */
+enum owner {
+	OWNER_CPU,
+	OWNER_THREAD,
+	OWNER_SAMPLE_OF_THREAD,
+};
+
+struct stream {
+	const struct pd_name *stem;
+	u64 buffers, bytes;
+};
+
+struct saver {
+	struct pd_consumer consumer;
+	struct pd_document *document;
+	const char *folder, *input;
+	u32 kind;
+	PD_VECTOR(struct stream) streams;
+	struct pd_hash positions; /* in @streams, plus 1, by owner and its number */
+	bool has_saved_sample;	  /* the members of a group read share one buffer */
+};
+
+static struct stream *stream_of(struct saver *saver, enum owner owner, s32 number)
+{
+	static const char *const owners[] = { "cpu", "tid", "sample-tid" };
+	struct pd_capture *capture = saver->document->capture;
+	struct pd_hash_entry *position =
+		pd_hash_add(&saver->positions, owner, (u32)number, capture->error);
+
+	if (position && !position->number) {
+		struct stream stream = { .stem = pd_capture_format(
+						 capture, "%s-%s%" PRId32,
+						 pd_auxtrace_kind_name(saver->kind), owners[owner],
+						 number) };
+
+		if (!stream.stem || !pd_push(&saver->streams, stream, capture->error))
+			return NULL;
+		position->number = saver->streams.count;
+	}
+	return position ? &saver->streams.items[position->number - 1] : NULL;
+}
+
+static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_span bytes)
+{
+	struct pd_error *error = saver->document->capture->error;
+	struct stream *stream = stream_of(saver, owner, number);
+	PD_AUTO_FREE char *path =
+		stream ? pd_format(error, "%s/%s-%06" PRIu64 ".bin", saver->folder,
+				   stream->stem->text, stream->buffers++)
+		       : NULL;
+
+	if (!path || !pd_check_output_spares(path, saver->input, error))
+		return false;
+	struct pd_output *output = pd_output_open(path, PD_UNCOMPRESSED, error);
+
+	if (!output)
+		return false;
+	stream->bytes += bytes.size;
+	pd_output_write(output, bytes);
+	pd_output_commit(output);
+	pd_output_close(output);
+	return !pd_failed(error);
+}
+
+static bool take_record(struct pd_consumer *consumer, const struct pd_record *record)
+{
+	struct saver *saver = (struct saver *)consumer;
+	struct pd_record_fields fields;
+
+	if ((record->type != PD_RECORD_AUXTRACE && record->type != PD_RECORD_AUXTRACE_INFO) ||
+	    record->opaque || pd_record_decode(record, &fields))
+		return true;
+	if (record->type == PD_RECORD_AUXTRACE_INFO)
+		saver->kind = fields.auxtrace_kind;
+	if (!record->payload.size)
+		return true;
+	return fields.auxtrace.cpu >= 0
+		       ? save(saver, OWNER_CPU, fields.auxtrace.cpu, record->payload)
+		       : save(saver, OWNER_THREAD, fields.auxtrace.tid, record->payload);
+}
+
+static bool take_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
+{
+	struct saver *saver = (struct saver *)consumer;
+
+	if (!sample->raw.aux.size || saver->has_saved_sample)
+		return true;
+	saver->has_saved_sample = true;
+	return save(saver, OWNER_SAMPLE_OF_THREAD, sample->raw.id.tid, sample->raw.aux);
+}
+
+static bool end_sample(struct pd_consumer *consumer, const struct pd_record *record)
+{
+	((struct saver *)consumer)->has_saved_sample = false;
+	return true;
+}
+
+static bool list_streams(struct pd_consumer *consumer)
+{
+	static const struct pd_column columns[] = {
+		{ .name = "files", .label = "Saved traces" },
+		{ "buffers", "Buffers", PD_COLUMN_COUNT },
+		{ "bytes", "Bytes", PD_COLUMN_COUNT },
+		{ 0 },
+	};
+	struct saver *saver = (struct saver *)consumer;
+	struct pd_capture *capture = saver->document->capture;
+
+	if (!saver->streams.count) {
+		pd_capture_warn(capture, "it holds no trace buffers, so none were saved");
+		return true;
+	}
+	struct pd_table *table = pd_document_add_table(saver->document, NULL, columns);
+
+	for (size_t i = 0; table && i < saver->streams.count; i++) {
+		const struct stream *stream = &saver->streams.items[i];
+		struct pd_value row[] = {
+			pd_name_value(pd_capture_format(capture, "%s/%s-*.bin", saver->folder,
+							stream->stem->text)),
+			pd_unsigned(stream->buffers),
+			pd_unsigned(stream->bytes),
+		};
+
+		pd_table_add_row(table, row, capture->error);
+	}
+	return !pd_failed(capture->error);
+}
+
+static void close_saver(struct pd_consumer *consumer)
+{
+	struct saver *saver = (struct saver *)consumer;
+
+	free(saver->streams.items);
+	pd_hash_free(&saver->positions);
+	free(saver);
+}
+
+static bool make_folder(const char *folder, struct pd_error *error)
+{
+	struct stat status;
+
+	if (!mkdir(folder, 0777))
+		return true;
+	if (errno != EEXIST)
+		return pd_fail_errno(error, "cannot make the folder %s", folder);
+	return (!stat(folder, &status) && S_ISDIR(status.st_mode)) ||
+	       pd_fail(error, PD_BAD_USAGE, "--extract-aux %s: it must be a folder", folder);
+}
+
+struct pd_consumer *pd_trace_saver_open(struct pd_document *document, const char *folder,
+					const char *input)
+{
+	struct pd_error *error = document->capture->error;
+	struct saver *saver = make_folder(folder, error) ? pd_new(struct saver, error) : NULL;
+
+	if (!saver)
+		return NULL;
+	saver->consumer = (struct pd_consumer){ .record = take_record,
+						.sample = take_sample,
+						.sample_record = end_sample,
+						.finish = list_streams,
+						.close = close_saver };
+	saver->document = document;
+	saver->folder = folder;
+	saver->input = input;
+	return &saver->consumer;
+}

@@ -1,0 +1,55 @@
+#include "writers/perf/form.h"
+
+#include "format/base/text.h"
+
+#include <inttypes.h>
+
+#define COMPAT_ATTR_SIZE 128
+
+static void warn_of_loss(struct pd_capture *capture, u64 count, const char *part, const char *what,
+			 enum pd_loss loss)
+{
+	static const char *const causes[PD_LOSS_COUNT] = {
+		"of unknown layout, as the byte order changes; --endian keep avoids that",
+		"that perf 6.1 would refuse",
+		"that would be misread in the output",
+	};
+
+	if (count)
+		pd_capture_warn(capture, "left out %s%" PRIu64 " %s%s %s", part, count, what,
+				pd_plural(count), causes[loss]);
+}
+
+void pd_warn_of_losses(const struct pd_normal_form *form)
+{
+	for (enum pd_loss loss = 0; loss < PD_LOSS_COUNT; loss++) {
+		warn_of_loss(form->capture, form->losses[loss].records, "", "record", loss);
+		warn_of_loss(form->capture, form->losses[loss].features, "", "header feature",
+			     loss);
+		warn_of_loss(form->capture, form->losses[loss].attrs, "the newest fields of ",
+			     "event attr", loss);
+	}
+	if (pd_changes_order(form) &&
+	    (pd_capture_sample_types(form->normal) & ~(u64)PD_SAMPLE_KNOWN))
+		pd_capture_warn(
+			form->capture,
+			"the sample fields that are newer than this pdconv stay in their old "
+			"byte order; --endian keep avoids that");
+}
+
+void pd_warn_of_refusal(const struct pd_normal_form *form)
+{
+	struct pd_capture *capture = form->capture;
+	u32 attr_size = pd_capture_attr_size(form->normal);
+
+	if (form->refusable_records)
+		pd_capture_warn(capture,
+				"kept %" PRIu64 " record%s unknown to perf 6.1, which refuses such "
+				"a file; --compat avoids that",
+				form->refusable_records, pd_plural(form->refusable_records));
+	if (attr_size > COMPAT_ATTR_SIZE)
+		pd_capture_warn(capture,
+				"its events need attrs of %" PRIu32 " bytes, which perf 6.1 "
+				"refuses; --compat avoids that",
+				attr_size);
+}
