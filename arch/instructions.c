@@ -1,14 +1,81 @@
 #include "arch/instructions.h"
 
-#define NOT_BUILT_YET(name)                                                                        \
-	size_t pd_instruction_size_##name(struct pd_code code)                                     \
-	{                                                                                          \
-		return 0;                                                                          \
-	}
-NOT_BUILT_YET(x86_64)
-NOT_BUILT_YET(i386)
-NOT_BUILT_YET(arm)
-NOT_BUILT_YET(powerpc)
-NOT_BUILT_YET(s390)
-NOT_BUILT_YET(riscv)
-NOT_BUILT_YET(fixed)
+static size_t if_whole(struct pd_code code, size_t size)
+{
+	return size <= code.bytes.size ? size : 0;
+}
+
+#ifdef PD_MINIMAL
+size_t pd_instruction_size_x86_64(struct pd_code code)
+{
+	return 0;
+}
+
+size_t pd_instruction_size_i386(struct pd_code code)
+{
+	return 0;
+}
+#else
+#include <Zydis/Decoder.h>
+
+static size_t decode_x86(struct pd_code code, ZydisMachineMode mode, ZydisStackWidth stack_width)
+{
+	ZydisDecoder decoder;
+	ZydisDecodedInstruction instruction;
+
+	if (ZYAN_FAILED(ZydisDecoderInit(&decoder, mode, stack_width)) ||
+	    ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, code.bytes.data,
+						      code.bytes.size, &instruction)))
+		return 0;
+	return instruction.length;
+}
+
+size_t pd_instruction_size_x86_64(struct pd_code code)
+{
+	return decode_x86(code, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+}
+
+size_t pd_instruction_size_i386(struct pd_code code)
+{
+	return decode_x86(code, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
+}
+#endif
+
+size_t pd_instruction_size_fixed(struct pd_code code)
+{
+	return if_whole(code, 4);
+}
+
+/* Thumb-2 code is little-endian even where data is not. 0b11101 and up start a long one. */
+size_t pd_instruction_size_arm(struct pd_code code)
+{
+	if (!code.is_thumb)
+		return if_whole(code, 4);
+	return if_whole(code, 2) ? if_whole(code, code.bytes.data[1] >> 3 >= 0x1d ? 4 : 2) : 0;
+}
+
+/* Primary opcode 1 is the prefix of Power ISA 3.1. */
+size_t pd_instruction_size_powerpc(struct pd_code code)
+{
+	if (!if_whole(code, 4))
+		return 0;
+	return if_whole(code, code.bytes.data[code.order == PD_BIG ? 0 : 3] >> 2 == 1 ? 8 : 4);
+}
+
+/* The first two bits give the length. */
+size_t pd_instruction_size_s390(struct pd_code code)
+{
+	static const u8 sizes[] = { 2, 4, 4, 6 };
+
+	return code.bytes.size ? if_whole(code, sizes[code.bytes.data[0] >> 6]) : 0;
+}
+
+/* The run of ones at the low end gives the length. */
+size_t pd_instruction_size_riscv(struct pd_code code)
+{
+	static const u8 sizes[] = { 2, 2, 4, 4, 4, 6, 8, 0, 0 };
+
+	if (!code.bytes.size)
+		return 0;
+	return if_whole(code, sizes[__builtin_ctz(~(unsigned)code.bytes.data[0])]);
+}

@@ -57,3 +57,7 @@ static inline bool pd_report_give_up(struct pd_report *report, const char *reaso
 {
 	return report->options.is_optional || pd_capture_refuse(report->capture, "%s", reason);
 }
+
+/* What both methods say above a section. NULL if @method is. */
+const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructions, u64 cycles,
+				      const struct pd_name *method);

@@ -1,8 +1,167 @@
+/* IPC from counters: the periods of an instructions event over those of its cycles event. */
 #include "analyze/report/analyzer.h"
+
+#include "analyze/report/pairing.h"
+
+/* Below this, sampling noise alone moves a ratio by a quarter. */
+#define ENOUGH_SAMPLES 30
+
+/* Its cost and samples are those of cycles. */
+struct ipc_row {
+	struct pd_row base;
+	struct pd_row instructions;
+};
+
+struct counter_ipc {
+	struct pd_ipc_pair *pairs;
+	size_t event_count;
+	bool lacks_periods;
+};
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	return "NOT BUILT YET";
+	PD_AUTO_FREE struct pd_ipc_pair *pairs = pd_pair_ipc_events(capture);
+
+	for (size_t i = 0; pairs && i < capture->events.count; i++)
+		if (pairs[i].cycles)
+			return NULL;
+	if (pd_capture_holds_counts(capture))
+		return "it has no cycles and instructions events with the same modifiers and PMU; "
+		       "record with 'perf stat record -e cycles,instructions'";
+	return "it has no cycles and instructions events with the same modifiers and PMU; record "
+	       "with \"perf record -e '{cycles,instructions}:S'\", or with 'perf record -b' for "
+	       "IPC "
+	       "from branches";
 }
 
-const struct pd_analyzer pd_counter_ipc_analyzer = { .lacks = lacks };
+static bool begin(struct pd_report *report)
+{
+	struct counter_ipc *ipc = report->state;
+
+	ipc->pairs = pd_pair_ipc_events(report->capture);
+	ipc->event_count = report->capture->events.count;
+	return ipc->pairs;
+}
+
+static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
+{
+	struct counter_ipc *ipc = report->state;
+	u32 index = sample->event->index;
+	const struct pd_event *cycles = index < ipc->event_count ? ipc->pairs[index].cycles : NULL;
+	struct pd_site site = { sample, .frame = &sample->frame };
+
+	if (!cycles)
+		return true;
+	struct ipc_row *row = pd_tally_row(&report->tally, cycles->index, &site);
+
+	if (!row)
+		return false;
+	struct ipc_row *total = pd_tally_total(&report->tally, &row->base);
+
+	ipc->lacks_periods |= !sample->has_period;
+	pd_row_count(sample->event == cycles ? &row->base : &row->instructions, sample->period);
+	pd_row_count(sample->event == cycles ? &total->base : &total->instructions, sample->period);
+	return true;
+}
+
+/* Where one of a pair has nothing at all, it was not counted, rather than 0. */
+static struct pd_value ipc_of(const struct ipc_row *row, const struct ipc_row *total)
+{
+	return total->instructions.cost
+		       ? pd_ratio((double)row->instructions.cost, (double)row->base.cost)
+		       : PD_NO_VALUE;
+}
+
+static void fill(const struct pd_report *report, const void *row_address, const void *total_address,
+		 struct pd_value *cells)
+{
+	const struct ipc_row *row = row_address, *total = total_address;
+
+	*cells++ = pd_percent(row->base.cost, total->base.cost);
+	*cells++ = pd_unsigned(row->instructions.cost);
+	*cells++ = pd_unsigned(row->base.cost);
+	*cells++ = ipc_of(row, total);
+	*cells++ = pd_unsigned(row->base.samples);
+	*cells++ = pd_unsigned(row->instructions.samples);
+	*cells = pd_number(PD_BOOLEAN,
+			   PD_MIN(row->base.samples, row->instructions.samples) < ENOUGH_SAMPLES);
+}
+
+static const char *source_of(const struct pd_report *report, const struct pd_ipc_pair *pair)
+{
+	const struct pd_event *leader = pair->cycles->leader;
+
+	if (pd_capture_holds_counts(report->capture))
+		return "counted by perf stat";
+	if (pd_event_samples_counters(leader ? leader : pair->cycles) &&
+	    leader == pair->instructions->leader)
+		return "read as a group";
+	return "sampled separately";
+}
+
+static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
+{
+	const struct counter_ipc *ipc = report->state;
+	const struct ipc_row *total = total_address;
+	const struct pd_ipc_pair *pair = &ipc->pairs[total->base.section];
+
+	return pd_describe_ipc(report->capture, total->instructions.cost, total->base.cost,
+			       pd_capture_format(report->capture, "counters, with %s, %s",
+						 pair->instructions->name->text,
+						 source_of(report, pair)));
+}
+
+static bool has_ratio(const struct pd_tally *tally)
+{
+	pd_for_each(total, &tally->totals)
+		if (*total && (*total)->cost && ((const struct ipc_row *)*total)->instructions.cost)
+			return true;
+	return false;
+}
+
+static bool finish(struct pd_report *report)
+{
+	struct pd_column columns[] = {
+		{ "overhead", "Overhead", PD_COLUMN_SHARE },
+		{ "instructions", "Instructions", PD_COLUMN_COUNT },
+		{ "cycles", "Cycles", PD_COLUMN_COUNT },
+		{ "ipc", "IPC", PD_COLUMN_DECIMAL },
+		{ "samples", "Samples", PD_COLUMN_COUNT },
+		{ "instruction_samples", NULL, PD_COLUMN_COUNT },
+		{ "few_samples", "Too few", PD_COLUMN_FLAG },
+		{ 0 },
+	};
+	const size_t first_about_samples = 4;
+	const struct counter_ipc *ipc = report->state;
+
+	if (ipc->lacks_periods)
+		return pd_report_give_up(report, "its samples do not say how much each stands for; "
+						 "record with 'perf record --period'");
+	if (!has_ratio(&report->tally) && !report->capture->damaged)
+		return pd_report_give_up(
+			report, "it has cycles and instructions events, but no samples of one of "
+				"them; filter less, or record for longer with \"perf record -e "
+				"'{cycles,instructions}:S'\"");
+	if (pd_capture_holds_counts(report->capture))
+		columns[first_about_samples].name = NULL;
+	return pd_document_add_fact(report->document, NULL, "ipc_method",
+				    pd_span_value(PD_TEXT, pd_span_of("counters"))) &&
+	       pd_report_tabulate(report, &(struct pd_measures){ { columns }, fill, describe });
+}
+
+static void release(void *state)
+{
+	free(((struct counter_ipc *)state)->pairs);
+}
+
+const struct pd_analyzer pd_counter_ipc_analyzer = {
+	.name = "ipc",
+	.default_keys = "dso,symbol",
+	.state_size = sizeof(struct counter_ipc),
+	.row_size = sizeof(struct ipc_row),
+	.lacks = lacks,
+	.begin = begin,
+	.sample = add_sample,
+	.finish = finish,
+	.release = release,
+};

@@ -142,6 +142,13 @@ static struct pd_sample as_sample(const struct pd_counts *counts, const struct p
 	};
 }
 
+/* After the last interval perf reads the counters once more, but does not show that. */
+static bool is_afterthought(const struct pd_counts *counts, const struct pd_count *count)
+{
+	return count->elapsed == PD_NO_TIME && counts->first_of_round &&
+	       (!counts->capture->damaged || !count->rise.enabled);
+}
+
 bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *options,
 		      struct pd_consumer *consumer)
 {
@@ -157,7 +164,7 @@ bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *
 		if (!sample.event) {
 			pd_capture_damage(capture, PD_NO_OFFSET,
 					  "skipped counts whose id belongs to no event");
-		} else if (pd_filter_passes(&filter, &sample) &&
+		} else if (!is_afterthought(counts, count) && pd_filter_passes(&filter, &sample) &&
 			   pd_filter_passes_event(&filter, sample.event)) {
 			has_passed = true;
 			if (!consumer->sample(consumer, &sample))

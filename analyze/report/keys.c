@@ -18,32 +18,54 @@ static struct pd_value dso_of(const struct pd_keys *keys, const struct pd_frame 
 	return pd_name_value(frame->object ? frame->object->name : keys->unknown);
 }
 
-/* "name+0x10" or "name:16", formatted only the first time. */
-static struct pd_value place_in(struct pd_keys *keys, const struct pd_name *name, u32 number,
-				bool is_line)
+enum place_form {
+	SYMBOL_AND_OFFSET,
+	FILE_AND_LINE,
+	FILE_ALONE
+};
+
+/* As in perf, a file goes without its folder, which differs from build to build. */
+static const struct pd_name *format_place(struct pd_capture *capture, const struct pd_name *name,
+					  u32 number, enum place_form form)
 {
-	struct pd_hash_entry *entry = pd_hash_add(&keys->places, name->id,
-						  (u64)number << 1 | is_line, keys->capture->error);
+	if (form == SYMBOL_AND_OFFSET)
+		return pd_capture_format(capture, "%s+0x%" PRIx32, name->text, number);
+	if (form == FILE_AND_LINE)
+		return pd_capture_format(capture, "%s:%" PRIu32, basename(name->text), number);
+	return pd_capture_format(capture, "%s", basename(name->text));
+}
+
+static struct pd_value place_in(struct pd_keys *keys, const struct pd_name *name, u32 number,
+				enum place_form form)
+{
+	struct pd_hash_entry *entry = pd_hash_add(&keys->places, name->id, (u64)form << 32 | number,
+						  keys->capture->error);
 
 	if (entry && !entry->pointer)
-		entry->pointer = (void *)pd_capture_format(
-			keys->capture, is_line ? "%s:%" PRIu32 : "%s+0x%" PRIx32, name->text,
-			number);
+		entry->pointer = (void *)format_place(keys->capture, name, number, form);
 	return pd_name_value(entry ? entry->pointer : NULL);
 }
 
 static struct pd_value offset_in_symbol(struct pd_keys *keys, const struct pd_frame *frame,
 					u64 otherwise)
 {
-	return frame->symbol ? place_in(keys, frame->symbol->name, frame->symbol_offset, false)
+	return frame->symbol ? place_in(keys, frame->symbol->name, frame->symbol_offset,
+					SYMBOL_AND_OFFSET)
 			     : pd_hex(otherwise);
 }
 
 static struct pd_value line_of(struct pd_keys *keys, const struct pd_frame *frame)
 {
 	return frame->source && frame->source->file
-		       ? place_in(keys, frame->source->file, frame->source->line, true)
+		       ? place_in(keys, frame->source->file, frame->source->line, FILE_AND_LINE)
 		       : offset_in_symbol(keys, frame, frame->offset);
+}
+
+static struct pd_value file_of(struct pd_keys *keys, const struct pd_frame *frame)
+{
+	return frame->source && frame->source->file
+		       ? place_in(keys, frame->source->file, 0, FILE_ALONE)
+		       : pd_name_value(keys->unknown);
 }
 
 static struct pd_value label_of(const struct pd_sample *sample, enum pd_access_label label)
@@ -82,7 +104,7 @@ GETTER(symbol, symbol_of(site->frame))
 GETTER(cpu, pd_signed(SAMPLE->raw.id.cpu))
 GETTER(cpumode, pd_name_value(SAMPLE->cpumode))
 GETTER(srcline, line_of(keys, site->frame))
-GETTER(srcfile, pd_name_value(site->frame->source ? site->frame->source->file : keys->unknown))
+GETTER(srcfile, file_of(keys, site->frame))
 GETTER(symoff, offset_in_symbol(keys, site->frame, site->frame->offset))
 GETTER(ip, pd_hex(site->frame->ip))
 GETTER(symbol_size, site->frame->symbol ? pd_unsigned(site->frame->symbol->size) : PD_NO_VALUE)

@@ -1,8 +1,178 @@
+/* Where memory accesses were served. A sample costs its latency, whatever its period. */
 #include "analyze/report/analyzer.h"
+
+#include "analyze/report/levels.h"
+#include "format/base/text.h"
+
+enum toucher {
+	CPUS,
+	THREADS,
+	PROCESSES,
+	TOUCHER_COUNT
+};
+
+struct mem_row {
+	struct pd_row base;
+	const struct pd_name *cpumode; /* NULL if its samples differ */
+	/* Only by cache line. */
+	const struct pd_name *variable; /* at the lowest address that has one */
+	u64 variable_address;
+	u64 hitm;
+	u32 touchers[TOUCHER_COUNT];
+};
+
+struct mem {
+	struct pd_tally latencies;
+	bool is_by_line;
+	struct pd_hash touches; /* by row and toucher */
+};
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	return "NOT BUILT YET";
+	return pd_capture_sample_types(capture) & PD_SAMPLE_DATA_SRC
+		       ? NULL
+		       : "its samples do not say where memory accesses were served; record with "
+			 "'perf mem record', or 'perf record -d -W' on a memory event";
 }
 
-const struct pd_analyzer pd_mem_analyzer = { .lacks = lacks };
+static bool begin(struct pd_report *report)
+{
+	struct mem *mem = report->state;
+
+	mem->is_by_line = pd_keys_find(&report->tally.keys, "cacheline") >= 0;
+	return pd_levels_init(&mem->latencies, report->capture);
+}
+
+static void touch(struct pd_report *report, struct mem_row *row, enum toucher toucher, s32 id)
+{
+	struct mem *mem = report->state;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&mem->touches, (uintptr_t)row, (u64)toucher << 32 | (u32)id,
+			    report->capture->error);
+
+	if (entry && !entry->number++)
+		row->touchers[toucher]++;
+}
+
+static void count_sharing(struct pd_report *report, struct mem_row *row,
+			  const struct pd_sample *sample)
+{
+	row->hitm += pd_data_src_is_hitm(sample->access->raw);
+	if (sample->data.symbol && (!row->variable || sample->raw.addr < row->variable_address)) {
+		row->variable = sample->data.symbol->name;
+		row->variable_address = sample->raw.addr;
+	}
+	if (sample->recorded & PD_SAMPLE_CPU)
+		touch(report, row, CPUS, sample->raw.id.cpu);
+	if (sample->recorded & PD_SAMPLE_TID) {
+		touch(report, row, THREADS, sample->raw.id.tid);
+		touch(report, row, PROCESSES, sample->raw.id.pid);
+	}
+}
+
+static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
+{
+	struct mem *mem = report->state;
+	struct pd_site site = { sample, .frame = &sample->frame };
+
+	if (!sample->access)
+		return true;
+	struct mem_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+
+	if (!row)
+		return false;
+	struct mem_row *total = pd_tally_total(&report->tally, &row->base);
+
+	row->cpumode =
+		!row->base.samples || row->cpumode == sample->cpumode ? sample->cpumode : NULL;
+	pd_row_count(&row->base, pd_access_cost(sample));
+	pd_row_count(&total->base, pd_access_cost(sample));
+	if (mem->is_by_line) {
+		count_sharing(report, row, sample);
+		count_sharing(report, total, sample);
+	}
+	return pd_levels_count(&mem->latencies, sample) && !pd_failed(report->capture->error);
+}
+
+static void fill(const struct pd_report *report, const void *row_address, const void *total,
+		 struct pd_value *cells)
+{
+	const struct mem *mem = report->state;
+	const struct mem_row *row = row_address;
+
+	*cells++ = pd_percent(row->base.cost, ((const struct pd_row *)total)->cost);
+	*cells++ = pd_unsigned(row->base.samples);
+	*cells++ = pd_unsigned(row->base.cost);
+	if (mem->is_by_line) {
+		*cells++ = pd_unsigned(row->hitm);
+		for (size_t i = 0; i < TOUCHER_COUNT; i++)
+			*cells++ = row->touchers[i] ? pd_unsigned(row->touchers[i]) : PD_NO_VALUE;
+	}
+	*cells = pd_name_value(mem->is_by_line ? row->variable : row->cpumode);
+}
+
+static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
+{
+	const struct pd_row *total = total_address;
+	char samples[PD_GROUPED_SIZE], weight[PD_GROUPED_SIZE];
+
+	return pd_capture_format(report->capture, "%s sample%s, total weight %s",
+				 pd_grouped(total->samples, samples), pd_plural(total->samples),
+				 pd_grouped(total->cost, weight));
+}
+
+static bool finish(struct pd_report *report)
+{
+	static const struct pd_column costs[] = {
+		{ "overhead", "Overhead", PD_COLUMN_SHARE },
+		{ "samples", "Samples", PD_COLUMN_COUNT },
+		{ "weight", "Weight", PD_COLUMN_COUNT },
+		{ 0 },
+	};
+	static const struct pd_column sharing[] = {
+		{ "overhead", "Overhead", PD_COLUMN_SHARE },
+		{ "samples", "Samples", PD_COLUMN_COUNT },
+		{ "weight", "Weight", PD_COLUMN_COUNT },
+		{ "hitm", "HitM", PD_COLUMN_PLAIN },
+		{ "cpus", "CPUs", PD_COLUMN_PLAIN },
+		{ "threads", "Threads", PD_COLUMN_PLAIN },
+		{ "processes", "Processes", PD_COLUMN_PLAIN },
+		{ 0 },
+	};
+	static const struct pd_column variable[] = { { "variable", .label = "Variable" }, { 0 } };
+	static const struct pd_column cpumode[] = { { "cpumode", .label = "Mode" }, { 0 } };
+	struct mem *mem = report->state;
+	const struct pd_keys *keys = &report->tally.keys;
+	/* Only the mode tells the hypervisor's addresses from the kernel's. */
+	bool needs_mode = pd_keys_find(keys, "symbol") >= 0 && pd_keys_find(keys, "cpumode") < 0;
+	struct pd_measures measures = { { costs, needs_mode ? cpumode : NULL }, fill, describe };
+
+	if (mem->is_by_line) {
+		measures.columns[0] = sharing;
+		measures.columns[1] = variable;
+		pd_document_add_fact(report->document, NULL, "cacheline_size",
+				     pd_unsigned(keys->line_size));
+	}
+	return pd_levels_add_table(&mem->latencies, report->document) &&
+	       pd_report_tabulate(report, &measures);
+}
+
+static void release(void *state)
+{
+	struct mem *mem = state;
+
+	pd_tally_free(&mem->latencies);
+	pd_hash_free(&mem->touches);
+}
+
+const struct pd_analyzer pd_mem_analyzer = {
+	.name = "mem",
+	.default_keys = "local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked",
+	.state_size = sizeof(struct mem),
+	.row_size = sizeof(struct mem_row),
+	.lacks = lacks,
+	.begin = begin,
+	.sample = add_sample,
+	.finish = finish,
+	.release = release,
+};

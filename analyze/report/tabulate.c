@@ -174,3 +174,18 @@ bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *meas
 	}
 	return note_cut(&tabulator);
 }
+
+const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructions, u64 cycles,
+				      const struct pd_name *method)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer ratio = { 0 };
+	char above[PD_GROUPED_SIZE], below[PD_GROUPED_SIZE];
+
+	if (!method || !pd_append_cell(&ratio, pd_ratio((double)instructions, (double)cycles),
+				       PD_COLUMN_DECIMAL, capture->error))
+		return NULL;
+	return pd_capture_format(capture, "IPC %s, %s instructions in %s cycles (method: %s)",
+				 instructions && cycles ? pd_buffer_text(&ratio) : "unknown",
+				 pd_grouped(instructions, above), pd_grouped(cycles, below),
+				 method->text);
+}

@@ -110,7 +110,8 @@ static void write_report(struct pd_output *output, const struct pd_document *doc
 
 	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), output->error);
 	pd_json_add_text(root, "report", document->main->name, output->error);
-	add_short_headers(root, document->capture);
+	if (document->capture->container) /* else it is about several captures */
+		add_short_headers(root, document->capture);
 	pd_json_add_report(add_portable_summary(root, document->capture), document);
 	pd_output_text(output, "{\n");
 	pd_json_write_keys(output, root);

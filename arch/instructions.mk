@@ -1,0 +1,4 @@
+ifndef MINIMAL
+PACKAGES += libzydis-dev
+LIBRARIES += -lZydis
+endif
