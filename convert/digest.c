@@ -9,11 +9,10 @@
 
 /* Each is left out where the capture does not allow it. */
 static const struct pd_report_options reports[] = {
-	{ PD_REPORT_PROFILE, .sort = "symbol,dso", .top = TOP_ROWS, .is_optional = true },
-	{ PD_REPORT_MEM, .sort = "mem,symbol,dso,symbol_daddr", .top = TOP_ROWS,
-	  .is_optional = true },
-	{ PD_REPORT_IPC, .top = TOP_ROWS, .is_optional = true },
-	{ PD_REPORT_STAT, .is_optional = true },
+	{ .kind = PD_REPORT_PROFILE, .sort = "symbol,dso", .top = TOP_ROWS },
+	{ .kind = PD_REPORT_MEM, .sort = "mem,symbol,dso,symbol_daddr", .top = TOP_ROWS },
+	{ .kind = PD_REPORT_IPC, .top = TOP_ROWS },
+	{ .kind = PD_REPORT_STAT },
 };
 
 struct digest {
@@ -91,7 +90,7 @@ static void close_digest(struct pd_consumer *self)
 	free(digest);
 }
 
-static void open_analyzers(struct digest *digest)
+static void open_analyzers(struct digest *digest, struct pd_pipeline *pipeline)
 {
 	struct pd_document *document = &digest->document;
 
@@ -102,8 +101,13 @@ static void open_analyzers(struct digest *digest)
 	}
 	if (digest->wanted & PD_DIGEST_ACTIVITY)
 		digest->analyzers[digest->count++] = pd_activity_open(document);
-	for (size_t i = 0; (digest->wanted & PD_DIGEST_REPORTS) && i < PD_COUNT(reports); i++)
-		digest->analyzers[digest->count++] = pd_report_open(&reports[i], document);
+	for (size_t i = 0; (digest->wanted & PD_DIGEST_REPORTS) && i < PD_COUNT(reports); i++) {
+		struct pd_report_options options = reports[i];
+
+		options.is_optional = true;
+		options.catalog = pd_resolver_catalog(pipeline->resolver);
+		digest->analyzers[digest->count++] = pd_report_open(&options, document);
+	}
 }
 
 struct pd_consumer *pd_digest_open(struct pd_pipeline *pipeline, unsigned wanted,
@@ -120,7 +124,7 @@ struct pd_consumer *pd_digest_open(struct pd_pipeline *pipeline, unsigned wanted
 						 .close = close_digest };
 	digest->document.capture = pipeline->capture;
 	digest->wanted = wanted;
-	open_analyzers(digest);
+	open_analyzers(digest, pipeline);
 	if (pd_failed(pipeline->capture->error)) {
 		close_digest(&digest->consumer);
 		return NULL;

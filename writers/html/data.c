@@ -77,12 +77,12 @@ static json_object *describe_capture(const struct pd_capture *capture)
 	return about;
 }
 
-static json_object *describe_facts(const struct pd_document *document)
+static json_object *describe_facts(const struct pd_document *document, const char *group)
 {
 	json_object *facts = json_object_new_object();
 
 	pd_for_each(fact, &document->facts)
-		if (!fact->group)
+		if (!strcmp(fact->group ?: "", group))
 			pd_json_add_value(facts, fact->name, fact->value, document->capture->error);
 	return facts;
 }
@@ -91,6 +91,7 @@ static const char *kind_name(enum pd_column_kind kind)
 {
 	switch (kind) {
 	case PD_COLUMN_PLAIN:
+	case PD_COLUMN_FLAG:
 		return "plain";
 	case PD_COLUMN_KEY:
 		return "key";
@@ -142,8 +143,7 @@ static void add_cell(json_object *row, struct pd_value value, enum pd_column_kin
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 	json_object *parent = is_number(value) ? pd_json_add_array(row, NULL, error) : row;
 
-	if (value.kind != PD_ABSENT)
-		pd_append_cell(&text, value, kind, error);
+	pd_append_cell(&text, value, kind, error);
 	pd_json_add_value(parent, NULL, pd_span_value(PD_TEXT, pd_buffer_span(&text)), error);
 	if (is_number(value))
 		pd_json_add_value(parent, NULL, value, error);
@@ -252,7 +252,9 @@ bool pd_html_write_data(struct pd_output *output, const struct pd_document *docu
 	pd_output_text(output, "{\"capture\":");
 	write_json(output, describe_capture(document->capture));
 	pd_output_text(output, ",\n\"facts\":");
-	write_json(output, describe_facts(document));
+	write_json(output, describe_facts(document, ""));
+	pd_output_text(output, ",\n\"filters\":");
+	write_json(output, describe_facts(document, "filters"));
 	write_tables(output, document);
 	if (document->stacks)
 		write_graph(output, document->stacks);

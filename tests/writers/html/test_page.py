@@ -137,6 +137,7 @@ def test_activity_names_the_six_busiest_threads():
 
 def test_what_was_not_recorded_is_left_out():
     capture = Capture("<", Event(sample_type=IP | TID | PERIOD))
+    capture.comm("idle")
     assert "graph" not in Page(capture.save()).data
     capture.sample(0, period=3)
     page = Page(capture.save())

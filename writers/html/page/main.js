@@ -40,14 +40,16 @@ function verdictTiles(tables) {
  * @param {PageData} data
  * @param {Node[]} moreTiles
  */
-function showHeader({ capture, facts, tables }, moreTiles) {
+function showHeader({ capture, facts, filters, tables }, moreTiles) {
 	const title = facts.base && facts.new ? `${facts.base} → ${facts.new}` : capture.name;
 	const date = capture.date && capture.date.replace("T", " ").replace("Z", " UTC");
 	const origin = [capture.host, capture.arch, capture.kernel && `Linux ${capture.kernel}`, date];
+	const options = Object.entries(filters).map(([name, list]) => `--${name} ${list}`).join(" ");
 	document.title = `${title} · pdconv`;
 	byId("header").append(
 		element("div", { class: "title" }, element("h1", {}, title),
-			element("p", { class: "muted" }, origin.filter(Boolean).join(" · "))),
+			element("p", { class: "muted" }, origin.filter(Boolean).join(" · ")),
+			options && element("p", { id: "filters" }, "Only ", element("code", {}, options))),
 		element("dl", { class: "tiles" }, ...moreTiles, ...captureTiles(capture),
 			...verdictTiles(tables)));
 }

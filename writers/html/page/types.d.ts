@@ -3,6 +3,7 @@
 interface PageData {
 	capture: CaptureData;
 	facts: Record<string, unknown>;
+	filters: Record<string, string>;
 	tables: TableData[];
 	activity?: TableData;
 	graph?: GraphData;
