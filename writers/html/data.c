@@ -66,6 +66,7 @@ static json_object *describe_capture(const struct pd_capture *capture)
 	if (totals->first_time != PD_NO_TIME)
 		pd_json_add_value(about, "duration",
 				  pd_unsigned(totals->last_time - totals->first_time), error);
+	add_flag(about, "hasStacks", pd_capture_sample_types(capture) & PD_SAMPLE_CALLCHAIN, error);
 	json_object *notes = pd_json_add_array(about, "notes", error);
 
 	pd_for_each(note, &capture->notes) {

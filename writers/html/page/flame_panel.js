@@ -19,13 +19,13 @@ function matcherFor(query) {
 class FlamePanel {
 	/**
 	 * @param {GraphData} graph
-	 * @param {boolean} comparesShares
+	 * @param {PageData} data
 	 */
-	constructor(graph, comparesShares) {
+	constructor(graph, { capture, facts }) {
 		this.graph = graph;
 		this.stacks = new Stacks(graph);
 		this.isComparison = graph.sides > 1;
-		this.comparesShares = comparesShares;
+		this.comparesShares = facts.normalize === true;
 		this.event = 0;
 		this.side = NEW;
 		this.isInverted = false;
@@ -44,7 +44,8 @@ class FlamePanel {
 		this.element = panel("flame-panel",
 			this.isComparison ? "Differential flame graph" : "Flame graph", this.controls(),
 			this.flame.element,
-			element("div", { class: "panel-foot" }, this.status, this.legend()), ...this.caveats());
+			element("div", { class: "panel-foot" }, this.status, this.legend()),
+			...this.caveats(capture).map(text => element("p", { class: "footnote" }, text)));
 		addEventListener("keydown", event => {
 			if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
 				event.preventDefault();
@@ -82,11 +83,15 @@ class FlamePanel {
 		return element("div", { class: "legend" }, ...items);
 	}
 
-	caveats() {
-		const share = ROUNDED.format(100 * this.graph.foldedBelow);
-		const text = `To keep this page small, calls below ${share}% are merged into [rare calls]. ` +
-			"Every function still has all of its own cost.";
-		return this.graph.foldedBelow ? [element("p", { class: "footnote" }, text)] : [];
+	/** @param {CaptureData} capture */
+	caveats(capture) {
+		const texts = [], share = ROUNDED.format(100 * this.graph.foldedBelow);
+		if (!capture.hasStacks)
+			texts.push("This capture has no call stacks; 'perf record -g' records them.");
+		if (this.graph.foldedBelow)
+			texts.push(`To keep this page small, calls below ${share}% are merged into [rare calls]. ` +
+				"Every function still has all of its own cost.");
+		return texts;
 	}
 
 	/** @param {number} event its place in the graph's list */

@@ -88,7 +88,7 @@ function eventTiles(events, show) {
 /** @param {PageData} data */
 function showPage(data) {
 	const events = data.graph ? data.graph.events : [];
-	const flame = data.graph && new FlamePanel(data.graph, data.facts.normalize === true);
+	const flame = data.graph && new FlamePanel(data.graph, data);
 	const activity = data.activity && new ActivityPanel(data.activity, data.capture.duration || 0);
 	const finder = flame ? symbolFinder(flame) : null, isComparison = flame && flame.isComparison;
 	const tables = data.tables.filter(({ head }) => !head.headless).map(table => new TablePanel(table,

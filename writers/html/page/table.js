@@ -51,6 +51,7 @@ class Grid {
 		this.columns = columns.map((column, place) => ({
 			...column, place,
 			isNumeric: rows.some(row => typeof row[place] !== "string"),
+			largest: rows.reduce((most, row) => Math.max(most, cellNumber(row[place])), 0),
 			head: element("th", { scope: "col" }),
 		})).filter(column => column.label !== undefined);
 		this.limit = rows.length < 2 * FIRST_ROWS ? rows.length : FIRST_ROWS;
@@ -91,9 +92,9 @@ class Grid {
 
 	/**
 	 * @param {Cell} cell
-	 * @param {ColumnData & {isNumeric: boolean}} column
+	 * @param {ColumnData & {isNumeric: boolean, largest: number}} column
 	 */
-	makeCell(cell, { name, kind, isNumeric }) {
+	makeCell(cell, { name, kind, isNumeric, largest }) {
 		const text = cellText(cell), finder = this.finder;
 		const made = element("td", { class: isNumeric ? "number" : "text" });
 		if (name === "symbol" && finder && finder.knows(text))
@@ -108,7 +109,7 @@ class Grid {
 			made.classList.add("symbol");
 		if (kind === "share") {
 			made.classList.add("share");
-			made.style.setProperty("--share", `${cellNumber(cell)}%`);
+			made.style.setProperty("--share", percent(cellNumber(cell), largest));
 		}
 		return made;
 	}

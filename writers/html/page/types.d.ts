@@ -19,6 +19,7 @@ interface CaptureData {
 	lost: number;
 	/** In nanoseconds. */
 	duration?: number;
+	hasStacks: boolean;
 	notes: { text: string; damage: boolean }[];
 }
 
