@@ -8,11 +8,15 @@
 #define TOP_ROWS 1000
 
 /* Each is left out where the capture does not allow it. */
-static const struct pd_report_options reports[] = {
-	{ .kind = PD_REPORT_PROFILE, .sort = "symbol,dso", .top = TOP_ROWS },
-	{ .kind = PD_REPORT_MEM, .sort = "mem,symbol,dso,symbol_daddr", .top = TOP_ROWS },
-	{ .kind = PD_REPORT_IPC, .top = TOP_ROWS },
-	{ .kind = PD_REPORT_STAT },
+static const struct {
+	enum pd_report_kind kind;
+	unsigned top;
+	const char *sort;
+} reports[] = {
+	{ PD_REPORT_PROFILE, TOP_ROWS, "symbol,dso" },
+	{ PD_REPORT_MEM, TOP_ROWS, "mem,symbol,dso,symbol_daddr" },
+	{ PD_REPORT_IPC, TOP_ROWS, NULL },
+	{ PD_REPORT_STAT, 0, NULL },
 };
 
 struct digest {
@@ -96,16 +100,21 @@ static void open_analyzers(struct digest *digest, struct pd_pipeline *pipeline)
 
 	if (digest->wanted & PD_DIGEST_STACKS) {
 		document->stacks = &digest->stacks;
+		digest->stacks.by_function = digest->wanted & PD_DIGEST_BY_FUNCTION;
 		digest->analyzers[digest->count++] =
 			pd_stack_collector_open(&digest->stacks, document->capture->error);
 	}
 	if (digest->wanted & PD_DIGEST_ACTIVITY)
 		digest->analyzers[digest->count++] = pd_activity_open(document);
 	for (size_t i = 0; (digest->wanted & PD_DIGEST_REPORTS) && i < PD_COUNT(reports); i++) {
-		struct pd_report_options options = reports[i];
+		struct pd_report_options options = {
+			.kind = reports[i].kind,
+			.sort = reports[i].sort,
+			.top = reports[i].top,
+			.catalog = pd_resolver_catalog(pipeline->resolver),
+			.is_optional = true,
+		};
 
-		options.is_optional = true;
-		options.catalog = pd_resolver_catalog(pipeline->resolver);
 		digest->analyzers[digest->count++] = pd_report_open(&options, document);
 	}
 }

@@ -18,9 +18,10 @@ struct pd_write_job {
 
 /* The analysis of a capture that a writer may ask for. */
 enum pd_digest {
-	PD_DIGEST_STACKS = 1 << 0,   /* the stack tree */
-	PD_DIGEST_REPORTS = 1 << 1,  /* the facts, and each report that the capture allows */
-	PD_DIGEST_ACTIVITY = 1 << 2, /* cost over time */
+	PD_DIGEST_STACKS = 1 << 0,	/* the stack tree */
+	PD_DIGEST_REPORTS = 1 << 1,	/* the facts, and each report that the capture allows */
+	PD_DIGEST_ACTIVITY = 1 << 2,	/* cost over time */
+	PD_DIGEST_BY_FUNCTION = 1 << 3, /* the stacks need no addresses or lines */
 };
 
 /* A format takes a capture, a document of tables, or either. */

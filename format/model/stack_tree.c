@@ -137,6 +137,14 @@ static inline u32 find_child(struct pd_stack_tree *tree, u32 parent, const struc
 	return *slot;
 }
 
+static inline struct pd_frame function_of(const struct pd_frame *frame)
+{
+	return (struct pd_frame){ .object = frame->object,
+				  .symbol = frame->symbol,
+				  .cpumode = frame->cpumode,
+				  .inlined = frame->inlined };
+}
+
 bool pd_stack_tree_add(struct pd_stack_tree *tree, const struct pd_sample *sample)
 {
 	struct pd_error *error = sample->capture->error;
@@ -145,8 +153,12 @@ bool pd_stack_tree_add(struct pd_stack_tree *tree, const struct pd_sample *sampl
 		return false;
 	u32 node = find_root(tree, sample);
 
-	for (size_t i = sample->depth; i-- && node != PD_NO_NODE;)
-		node = find_child(tree, node, &sample->callchain[i], error);
+	for (size_t i = sample->depth; i-- && node != PD_NO_NODE;) {
+		const struct pd_frame *exact = &sample->callchain[i];
+		struct pd_frame frame = tree->by_function ? function_of(exact) : *exact;
+
+		node = find_child(tree, node, &frame, error);
+	}
 	if (node == PD_NO_NODE)
 		return false;
 	tree->nodes.items[node].samples++;

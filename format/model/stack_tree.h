@@ -31,6 +31,7 @@ struct pd_event_pair {
 
 /* It starts zeroed, and is valid while its capture is. */
 struct pd_stack_tree {
+	bool by_function; /* frames lose their addresses and lines, which leaves far fewer */
 	PD_VECTOR(struct pd_stack_root) roots;
 	PD_VECTOR(struct pd_stack_node) nodes;
 	PD_VECTOR(struct pd_frame) frames; /* each distinct one once */

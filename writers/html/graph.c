@@ -27,26 +27,26 @@ static const struct pd_name *own(struct pd_graph *graph, const struct pd_name *n
 			 graph->error);
 }
 
-static enum pd_label_kind kind_of(const struct pd_frame *frame)
+static enum pd_label_kind kind_of(const struct pd_frame *frame, const char *dso)
 {
-	const struct pd_object *object = frame->object;
-
 	if (frame->cpumode == PD_CPUMODE_KERNEL || frame->cpumode == PD_CPUMODE_GUEST_KERNEL)
 		return PD_LABEL_KERNEL;
-	if (!frame->symbol || !object)
+	if (!frame->symbol || !frame->object)
 		return PD_LABEL_UNNAMED;
-	if (object->kind == PD_OBJECT_JIT)
+	if (frame->object->kind == PD_OBJECT_JIT)
 		return PD_LABEL_JIT;
-	return object->kind == PD_OBJECT_VDSO || strstr(object->name->text, ".so")
-		       ? PD_LABEL_LIBRARY
-		       : PD_LABEL_PROGRAM;
+	if (frame->object->kind == PD_OBJECT_VDSO || pd_ends_with(dso, ".so") ||
+	    strstr(dso, ".so."))
+		return PD_LABEL_LIBRARY;
+	return PD_LABEL_PROGRAM;
 }
 
 /* The addresses without a symbol in one object share a label, or they would be mere dust. */
 static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
 {
 	const struct pd_name *dso = frame->object ? frame->object->name : NULL;
-	struct pd_label label = { NULL, own(graph, dso, ""), kind_of(frame), frame->inlined };
+	struct pd_label label = { NULL, own(graph, dso, ""), kind_of(frame, dso ? dso->text : ""),
+				  frame->inlined };
 
 	if (frame->symbol)
 		label.name = own(graph, frame->symbol->name, "");

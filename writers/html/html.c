@@ -50,7 +50,7 @@ const struct pd_writer pd_html_writer = {
 	.name = "html",
 	.extensions = { ".html", ".htm" },
 	.summary = "one page with a flame graph, charts and sortable tables",
-	.digest = PD_DIGEST_STACKS | PD_DIGEST_REPORTS | PD_DIGEST_ACTIVITY,
+	.digest = PD_DIGEST_STACKS | PD_DIGEST_BY_FUNCTION | PD_DIGEST_REPORTS | PD_DIGEST_ACTIVITY,
 	.open = open_page,
 	.write_document = write_document,
 };
