@@ -1,0 +1,84 @@
+/* Pairing the stacks of two captures, each of which has names of its own. */
+#include "tests/support/unit.h"
+#include "writers/html/graph.h"
+
+struct side {
+	struct pd_capture *capture;
+	struct pd_stack_tree tree;
+};
+
+static const struct pd_name *name(struct side *side, const char *text)
+{
+	return pd_capture_intern(side->capture, pd_span_of(text));
+}
+
+static struct side new_side(struct pd_error *error)
+{
+	struct side side = { .capture = pd_capture_new("side", error) };
+
+	for (int i = 0; i < 2; i++)
+		assert_non_null(pd_capture_add_event(side.capture, &(struct pd_attr){ 0 }));
+	return side;
+}
+
+/* A sample in @function, called by main, in a program and thread called @program. */
+static void add(struct side *side, size_t event, const char *program, const char *function,
+		u64 period)
+{
+	struct pd_object *object =
+		pd_arena_new(&side->capture->arena, struct pd_object, side->capture->error);
+	struct pd_symbol symbols[] = { { .name = name(side, function) },
+				       { .name = name(side, "main") } };
+	struct pd_frame chain[] = { { .ip = period, .object = object, .symbol = &symbols[0] },
+				    { .ip = period, .object = object, .symbol = &symbols[1] } };
+	struct pd_sample sample = { side->capture, .event = side->capture->events.items[event],
+				    .period = period, .callchain = chain, .depth = 2 };
+
+	object->name = sample.comm = name(side, program);
+	assert_true(pd_stack_tree_add(&side->tree, &sample));
+}
+
+static void expect_node(const struct pd_graph *graph, size_t index, u32 parent, const char *label,
+			u64 base, u64 now)
+{
+	const struct pd_graph_node *node = &graph->nodes.items[index];
+
+	assert_int_equal(node->parent, parent);
+	assert_string_equal(graph->labels.items[node->label].name->text, label);
+	assert_int_equal(node->self[PD_SIDE_BASE].period, base);
+	assert_int_equal(node->self[PD_SIDE_NEW].period, now);
+}
+
+static void a_renamed_program_pairs_by_function(void **state)
+{
+	struct pd_error error = { 0 };
+	struct side base = new_side(&error), now = new_side(&error);
+	struct pd_event_pair pair = { base.capture->events.items[1], now.capture->events.items[0] };
+	struct pd_graph graph = { 0 };
+
+	add(&base, 1, "old", "gone", 3);
+	add(&base, 1, "old", "kept", 10);
+	add(&base, 0, "old", "kept", 1000); /* an event that is not compared */
+	add(&now, 0, "new", "kept", 20);
+	add(&now, 0, "new", "added", 7);
+	now.tree.base = &base.tree;
+	assert_true(pd_push(&now.tree.pairs, pair, &error));
+	assert_true(pd_graph_build(&graph, &now.tree, &error));
+	assert_int_equal(graph.nodes.count, 5);
+	expect_node(&graph, 1, 0, "main", 0, 0);
+	expect_node(&graph, 2, 1, "kept", 10, 20);
+	expect_node(&graph, 3, 1, "added", 0, 7);
+	expect_node(&graph, 4, 1, "gone", 3, 0);
+	pd_graph_free(&graph);
+	pd_stack_tree_free(&base.tree);
+	pd_stack_tree_free(&now.tree);
+	pd_capture_free(base.capture);
+	pd_capture_free(now.capture);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(a_renamed_program_pairs_by_function) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
