@@ -27,7 +27,7 @@ endif
 PD_CPPFLAGS = -std=gnu11 -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(DEFINES)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-unused-parameter
-COMPILE = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -pthread $(CFLAGS)
+COMPILE = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 LAYERS := format arch readers analyze writers convert
@@ -67,7 +67,7 @@ $(BUILD)/man/%: man/%.scd | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@scdoc < $< > $@
 
-DEMO := testdata/s390x
+DEMO := testdata/ppc64
 demo: $(BUILD)/pdconv
 	$< $(DEMO)/callgraph.data --symfs $(DEMO)/symfs --kallsyms $(DEMO)/kallsyms -o $(BUILD)/demo.json
 	@$< info $(DEMO)/callgraph.data --symfs $(DEMO)/symfs --kallsyms $(DEMO)/kallsyms --quiet

@@ -1,6 +1,6 @@
 LINT_PACKAGES += clang-format clang-tidy flake8 mypy shellcheck
-C_FILES := $(sort $(shell find $(LAYERS) tests -name '*.[ch]'))
-SHELL_FILES = $(shell grep -rlE '^#!/bin/(ba)?sh' .ci $(LAYERS) tests)
+C_FILES := $(sort $(shell find $(LAYERS) tests docs -name '*.[ch]' -o -name '*.cc'))
+SHELL_FILES = $(shell grep -rlE '^#(!/bin/(ba)?sh| shellcheck shell)' .ci $(LAYERS) tests)
 TYPED_PYTHON = $(shell find $(LAYERS) tests -name '*.py' ! -name 'test_*' ! -name conftest.py)
 
 .PHONY: lint lint-deps lint-quick tidy reformat
@@ -18,6 +18,9 @@ lint-quick:
 	@echo mypy; MYPYPATH=tests mypy --strict --cache-dir $(BUILD)/mypy --explicit-package-bases $(TYPED_PYTHON)
 
 tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+# The example includes the header as it is installed.
+$(BUILD)/docs/example.o $(BUILD)/docs/example.tidy: private DEFINES += -Iconvert
 
 # After the object, so that it runs again when a header changes and finds generated ones.
 $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
