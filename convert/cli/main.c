@@ -34,7 +34,7 @@ static int run(int argc, char **argv)
 		return CLI_FAILED;
 	}
 	if (!strcmp(argv[1], "--version")) {
-		printf("pdconv " PD_VERSION "\n");
+		printf("pdconv " PD_VERSION "\nfeatures: " PD_FEATURES "\n");
 		return CLI_DONE;
 	}
 	if (command_named(argv[1]))
