@@ -1,0 +1,221 @@
+pdconv(1)
+
+# NAME
+
+pdconv - convert, normalize, report on and compare Linux perf.data captures
+
+# SYNOPSIS
+
+*pdconv* [*convert*] _INPUT_ [*-o* _OUT_] [*-f* _FORMAT_] [_options_]++
+*pdconv info* _INPUT_ [*--extract-aux* _DIR_]++
+*pdconv report* _INPUT_ [*--mem-mode* | *--ipc* | *--stat*] [*--sort* _KEYS_]++
+*pdconv diff* _BASE_ _NEW_ [*--threshold* _PCT_ | *--exact*]++
+*pdconv check* _INPUT_...++
+*pdconv record* [_options_] *-o* _OUT_ *--* _COMMAND_
+
+# DESCRIPTION
+
+pdconv reads a capture from any byte order, architecture or version of perf or
+simpleperf, and gives the same result on every host. *convert* writes its
+samples, or a normalized capture. *info* says what it is and holds, and for each
+object where its symbols came from or why there are none. The other commands
+have pages of their own.
+
+_INPUT_ is a file, a directory of *perf record --threads*, or *-* for standard
+input. Its kind is found from its bytes: file mode or pipe mode, with or without
+compressed records, the whole of it gzipped or zstd-compressed, or a dump in
+*pdconv-records*(5). Record types, features and architectures that pdconv does
+not know are counted and passed over.
+
+# OUTPUT
+
+*-o*, *--output* _OUT_
+	Write to _OUT_ rather than standard output. A further _.gz_ or _.zst_
+	compresses it. The file appears whole or not at all, an earlier one
+	survives a failed or interrupted run, and the input is never overwritten.
+
+*-f*, *--format* _FORMAT_
+	The default is by _OUT_'s extension; without one it is *jsonl* for convert
+	and *text* for the rest.
+
+[[ *Format*
+:[ *Extension*
+:[ *See*
+|  json, jsonl, csv
+:  .json, .jsonl or .ndjson, .csv
+:  pdconv-formats(5)
+|  perf
+:  .data
+:  pdconv-normalized(5)
+|  records
+:  .records.jsonl
+:  pdconv-records(5)
+|  tsv, xlsx, folded
+:  .tsv, .xlsx, .folded
+:  pdconv-exports(5)
+|  pprof, trace
+:  .pb.gz or .pprof, .trace.json
+:  pdconv-exports(5)
+|  html
+:  .html
+:  pdconv-html(5)
+|  text, markdown
+:  .txt, .md
+:  pdconv-report(1)
+
+*-F*, *--fields* _NAMES_
+	Write only these keys or columns of each sample, in this order.
+
+*--label* _KEY_=_VALUE_
+	Add a constant key or column, such as the host's name. It may be repeated.
+
+*--separator* _CHAR_
+	Between CSV cells: *,* *;* *|* or *tab*. With *;* decimals have commas.
+
+*--bom*
+	Start CSV with the mark that tells Excel it is UTF-8.
+
+*--csv-verbatim*
+	Put no *'* before text that a spreadsheet would run as a formula.
+
+*--endian* *little*|*big*|*keep*, *-z*, *--compat*
+	For perf.data output; see *pdconv-normalized*(5).
+
+*--embed-symbols*
+	Store in perf.data output the symbols that it needs; see
+	*pdconv-symbols*(7).
+
+# FILTERS
+
+Every command that reads samples takes these. Each takes a comma-separated
+list and may be repeated. A sample must pass all of them.
+
+*--event* _NAMES_
+	A name that no event has exactly also matches with modifiers or a PMU:
+	*cycles* finds *cycles:u* and *cpu_core/cycles/*.
+
+*--comm* _NAMES_, *--dso* _NAMES_
+	Threads by name; objects by short name or path. perf's *--comms* and
+	*--dsos* work too.
+
+*--pid* _LIST_, *--tid* _LIST_, *-C*, *--cpu* _LIST_
+	Numbers and ranges, such as *0,4-7*.
+
+*--time* _START_,_END_
+	Timestamps in seconds, both included, as *info* shows them. Either may be
+	left out.
+
+# SYMBOLS
+
+A file supplies names only if it is known to be the one that was recorded;
+*pdconv-symbols*(7) has the rules. Nothing touches the network unless asked.
+
+*--symfs* _DIR_
+	The recording machine's files are under _DIR_.
+
+*--kallsyms* _FILE_, *-k*, *--vmlinux* _FILE_
+	Its _/proc/kallsyms_, plain or gzipped; or its kernel image.
+
+*--buildid-dir* _DIR_
+	perf's build-id cache, by default _~/.debug_.
+
+*--debuginfod*
+	Ask the servers in *DEBUGINFOD_URLS* for what is missing.
+
+*--inline*, *--srcline*
+	Add the frames of inlined functions; add files and lines. See
+	*pdconv-stacks*(7).
+
+*--no-symbols*, *--no-demangle*
+	Look up no symbols; leave C++ and Rust names mangled.
+
+# OTHER OPTIONS
+
+*-q*, *--quiet*
+	No warnings, and no progress bar, which otherwise appears on a terminal
+	after a second. Damage and failures are still reported.
+
+*-j*, *--jobs* _N_
+	Use at most _N_ threads. pdconv has use for two. The output is the same.
+
+*--memory-limit* _SIZE_
+	The memory for records that wait to be put in time order, by default *6M*.
+	The rest wait in temporary files.
+
+*--data-src-layout* *auto*|*canonical*|*mirrored*
+	A big-endian kernel that filled the pre-2017 *data_src* union field by
+	field would write it mirrored. Such values can be recognized, and are
+	normalized with a warning; this overrides that.
+
+*--version*, *-h*, *--help*
+	The version and built-in features; a command's options and examples.
+
+*-i* _INPUT_, *--to-json* _OUT_, *--stdio* and *--force* are accepted as in perf.
+Long options cannot be abbreviated, so that new ones never break a script.
+
+# EXIT STATUS
+
+*0*
+	Done. Warnings, such as for missing symbols or lost samples, go to standard
+	error. A reader that closes the pipe early is no failure.
+
+*1*
+	*diff* found a regression or a difference.
+
+*2*
+	Nothing usable was produced: bad usage, unreadable input, a failed write,
+	no memory, or an interrupt.
+
+*3*
+	The input is damaged or unfinished. The output is valid and holds all that
+	could be saved, and a message gives the byte offset. After damage in the
+	middle, reading goes on at the next sound record.
+
+# LIMITS
+
+A count or size in a capture is checked against the bytes present before
+anything is allocated for it. Past these limits a capture is refused:
+
+[[ Events
+:[ 65,535
+|  One attr
+:  65,519 bytes
+|  One record, and so a callchain
+:  65,535 bytes, about 8,000 frames
+|  Decompression
+:  1,000 times the input, once past 64 MiB
+|  A zstd window
+:  128 MiB
+|  Names in one symbol table
+:  512 MiB
+
+Each stored format's page has its own limits. A hardware trace buffer is held in
+memory while it is passed on. A capture without *sample_id_all* (before Linux
+2.6.38) stays in file order, since its maps have no times. A pipe-mode capture
+that is cut exactly between two records cannot be told from a whole one.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where records wait, and where a file-mode capture that is compressed or on
+	standard input is copied, because it keeps its names at the end.
+
+*HOME*
+	Holds perf's build-id cache.
+
+*NO_COLOR*, *COLUMNS*
+	Apply to text on a terminal.
+
+# EXAMPLES
+
+```
+pdconv perf.data -o out.json
+pdconv board.data --symfs rootfs/ --kallsyms kallsyms.gz -o out.csv
+pdconv perf.data --embed-symbols -o portable.data
+perf record -o - -- make | pdconv - --fields comm,symbol | head
+```
+
+# SEE ALSO
+
+*pdconv-report*(1), *pdconv-diff*(1), *pdconv-check*(1), *pdconv-record*(1),
+*pdconv-formats*(5), *libpdconv*(3), *perf-record*(1)
