@@ -178,7 +178,7 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 	for (; groups->title; groups++)
 		for (const struct cli_option *option = groups->options; option->name; option++)
 			add_option(&parser, option, groups->values);
-	for (int at = optind, code;
+	for (int at = 1, code;
 	     (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;
 	     at = optind) {
 		if (is_abbreviated(&parser, code, argv[at]))

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTDATA = ROOT / "testdata"
 PDCONV = os.environ.get("PDCONV", str(ROOT / "build/pdconv"))
 SANITIZED = bool(os.environ.get("PDCONV_SANITIZED"))
+THOROUGH = bool(os.environ.get("PDCONV_THOROUGH"))
 
 Argument = Union[str, int, Path]
 Result = subprocess.CompletedProcess[bytes]

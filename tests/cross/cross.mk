@@ -1,0 +1,35 @@
+# Other hosts, under qemu-user. Needs Debian, whose libraries are unpacked below $(BUILD)/cross.
+
+CROSS_HOSTS := s390x armhf
+TRIPLET_s390x := s390x-linux-gnu
+TRIPLET_armhf := arm-linux-gnueabihf
+QEMU_s390x := qemu-s390x-static
+QEMU_armhf := qemu-arm-static
+SYSROOT = $(abspath $(BUILD))/cross/$*/root
+# What decodes records needs only libc, and Debian has nothing more for 32-bit PowerPC.
+DECODER_SOURCES = tests/cross/decode.c $(wildcard format/layout/*.c) format/model/event.c \
+	format/model/data_src.c $(addprefix format/base/,error.c memory.c hash.c names.c)
+
+.PHONY: test-cross cross-tools test-cross-powerpc
+
+test-cross: $(CROSS_HOSTS:%=test-cross-%) test-cross-powerpc
+
+cross-tools:
+	@.ci/install-packages qemu-user-static gcc-powerpc-linux-gnu libc6-dev-powerpc-cross \
+		$(foreach host,$(CROSS_HOSTS),gcc-$(TRIPLET_$(host)) libc6-dev-$(host)-cross)
+
+$(BUILD)/cross/%/root:
+	tests/cross/unpack-packages $* $@ $(filter lib%-dev zlib%-dev,$(PACKAGES))
+
+test-cross-%: $(BUILD)/pdconv $(BUILD)/cross/%/root cross-tools
+	$(MAKE) BUILD=$(BUILD)/cross/$* CC='$(TRIPLET_$*)-gcc --sysroot $(SYSROOT)' CFLAGS='-O2 -Werror' \
+		$(BUILD)/cross/$*/pdconv
+	tests/cross/compare $< $(QEMU_$*) -L $(SYSROOT) $(BUILD)/cross/$*/pdconv
+
+test-cross-powerpc: cross-tools
+	@mkdir -p $(BUILD)/cross
+	$(COMPILE) $(DECODER_SOURCES) -o $(BUILD)/cross/decode
+	powerpc-linux-gnu-gcc $(PD_CPPFLAGS) $(WARNINGS) -Werror -O2 -static $(DECODER_SOURCES) \
+		-o $(BUILD)/cross/decode-powerpc
+	tests/cross/compare-decoders $(BUILD)
+test-cross-powerpc: $(BUILD)/pdconv

@@ -1,0 +1,121 @@
+/*
+ * libFuzzer's entry point. PDCONV_FUZZ names the parser; each input is run through a whole
+ * command, which its length picks, so that what parses is also analyzed and written.
+ */
+#include "convert/cli/session.h"
+#include "format/base/compress.h"
+#include "format/base/files.h"
+#include "format/layout/binary.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define INPUT "INPUT"
+#define SYMBOLS " --symfs testdata/s390x/symfs"
+#define PIPE_HEADER_SIZE 16
+#define CHUNK_SIZE 500
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+extern const struct cli_command cli_convert, cli_info, cli_report, cli_diff, cli_check;
+
+static const char *const capture_commands[] = {
+	"convert INPUT -f json" SYMBOLS,
+	"convert INPUT -f csv --inline --srcline" SYMBOLS,
+	"convert INPUT -f perf --endian big",
+	"convert INPUT -f perf -z --compat --embed-symbols --time 0.1," SYMBOLS,
+	"convert INPUT -f records",
+	"convert INPUT -f folded",
+	"convert INPUT -f pprof",
+	"convert INPUT -f trace",
+	"convert INPUT -f html",
+	"convert INPUT -f xlsx",
+	"info INPUT",
+	"check INPUT",
+	"report INPUT --children -f json",
+	"report INPUT --mem-mode",
+	"report INPUT --ipc" SYMBOLS,
+	"report INPUT --stat",
+	"report INPUT --branches",
+	"diff INPUT INPUT",
+	"diff INPUT INPUT --exact",
+};
+
+static const char *const baseline_commands[] = {
+	"diff INPUT INPUT -f json",
+	"diff INPUT testdata/made/power8-mem-le.data",
+	"diff testdata/made/power8-mem-le.data INPUT --mem-mode -f html",
+	"diff INPUT INPUT --children --normalize",
+	"diff INPUT INPUT --ipc",
+};
+
+static const char *const kallsyms_commands[] = {
+	"convert testdata/s390x/zstd.data --kallsyms INPUT -f jsonl",
+	"report testdata/s390x/zstd.data --kallsyms INPUT",
+};
+
+static const char *choose_command(const char *parser, size_t size)
+{
+	if (!strcmp(parser, "baseline"))
+		return baseline_commands[size % PD_COUNT(baseline_commands)];
+	if (!strcmp(parser, "kallsyms"))
+		return kallsyms_commands[size % PD_COUNT(kallsyms_commands)];
+	return capture_commands[size % PD_COUNT(capture_commands)];
+}
+
+/* A mutated zstd stream rarely decodes, so this mutates a pipe's records and compresses after. */
+static void write_compressed(int fd, struct pd_span bytes)
+{
+	enum pd_order order = *bytes.data == 'P' ? PD_LITTLE : PD_BIG;
+	struct pd_error error = { 0 };
+	struct pd_compressor *compressor = pd_compressor_new(PD_ZSTD, 1, &error);
+
+	pd_write_all(fd, (struct pd_span){ bytes.data, PIPE_HEADER_SIZE });
+	for (size_t at = PIPE_HEADER_SIZE; compressor && at < bytes.size; at += CHUNK_SIZE) {
+		struct pd_span plain = { bytes.data + at, PD_MIN(CHUNK_SIZE, bytes.size - at) };
+		struct pd_span chunk = pd_compress(compressor, plain, PD_FLUSH_BLOCK);
+		u8 header[PD_RECORD_HEADER_SIZE] = { 0 };
+
+		pd_store(header, 4, PD_RECORD_COMPRESSED, order);
+		pd_store(header + 6, 2, sizeof(header) + chunk.size, order);
+		pd_write_all(fd, (struct pd_span){ header, sizeof(header) });
+		pd_write_all(fd, chunk);
+	}
+	pd_compressor_free(compressor);
+}
+
+static void run(const char *command_line, char *input_path)
+{
+	const struct cli_command *const commands[] = { &cli_convert, &cli_info, &cli_report,
+						       &cli_diff, &cli_check };
+	char line[256], *argv[32], *rest = line;
+	sigset_t signals;
+	int argc = 0;
+
+	snprintf(line, sizeof(line), "%s -q -o /dev/null", command_line);
+	for (char *word; (word = strsep(&rest, " "));)
+		argv[argc++] = strcmp(word, INPUT) ? word : input_path;
+	argv[argc] = NULL;
+	sigprocmask(SIG_BLOCK, NULL, &signals);
+	optind = 0;
+	for (size_t i = 0; i < PD_COUNT(commands); i++)
+		if (!strcmp(commands[i]->name, line))
+			cli_run(commands[i], argc, argv);
+	sigprocmask(SIG_SETMASK, &signals, NULL);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	const char *chosen = getenv("PDCONV_FUZZ"), *parser = chosen ? chosen : "file";
+	PD_AUTO_CLOSE int fd = memfd_create("input", 0);
+	char path[32];
+
+	if (!strcmp(parser, "compressed") && size % 2 && size > PIPE_HEADER_SIZE)
+		write_compressed(fd, (struct pd_span){ data, size });
+	else
+		pd_write_all(fd, (struct pd_span){ data, size });
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	run(choose_command(parser, size), path);
+	return 0;
+}
