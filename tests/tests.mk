@@ -1,6 +1,6 @@
 # Unit tests are tests/**/NAME_test.c (cmocka); end-to-end tests are tests/**/test_NAME.py (pytest).
 
-PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist g++ zstd
+PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist g++ zstd time
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 

@@ -97,3 +97,10 @@ static inline unsigned pd_count_bits(u64 word)
 {
 	return (unsigned)__builtin_popcountll(word);
 }
+
+/* Adds to *@sum, which stops at the largest value instead of wrapping. */
+static inline void pd_add_capped(u64 *sum, u64 amount)
+{
+	if (__builtin_add_overflow(*sum, amount, sum))
+		*sum = UINT64_MAX;
+}

@@ -1,0 +1,73 @@
+"""Costs that must follow the job. CPU time is given ten times what it needs, so load cannot fail these."""
+import resource
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import capture as c
+from support.capture import Capture
+from support.commands import PDCONV, SANITIZED, message, samples, tool
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
+
+
+def last_sample_within(seconds, capture):
+    result = subprocess.run([PDCONV, capture.save(), "-f", "csv", "-F", "cpu,dso"], capture_output=True, check=True,
+                            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds)))
+    return result.stdout.split()[-1].decode()
+
+
+def peak_kilobytes(*arguments):
+    tool("time", "-f", "%M", "-o", "peak", PDCONV, *arguments, "-f", "json", "-o", "/dev/null")
+    return int(Path("peak").read_text())
+
+
+def test_many_mappings_processes_and_cpus():
+    capture = Capture()
+    for number in range(65000):
+        capture.mmap(f"/lib/{number}.so", (70000 - number) << 12, 4096)
+    for pid in range(2, 10002):
+        capture.fork(pid, parent=1, time=pid)
+        capture.mmap("/own", 4096, 4096, pid=pid, time=pid)
+        capture.sample(pid, ip=(70000 - pid) << 12, pid=pid, cpu=pid % 8192)
+    assert last_sample_within(5, capture) == f'{10001 % 8192},"10001.so"'
+
+
+@pytest.mark.parametrize("has_rounds", [True, False])
+def test_memory_does_not_follow_the_length(has_rounds):
+    peaks = []
+    for rounds in (200, 2000):
+        capture = Capture("<", c.Event(sample_type=c.TIME))
+        head = capture.framed(9, bytes(8), c.USER)[:8]
+        for start in range(1, rounds * 1000, 1000):
+            capture.records += [head + time.to_bytes(8, "little") for cpu in (0, 1)
+                                for time in range(start + cpu, start + 1000, 2)]
+            capture.records += [capture.framed(68)] * has_rounds
+        peaks.append(peak_kilobytes(capture.save(), "--memory-limit", "1M"))
+    assert peaks[1] < peaks[0] + 1024 < 16000
+
+
+def test_static_data_is_small():
+    sizes = dict(line.split()[:2] for line in tool("size", "-A", PDCONV).splitlines() if line.startswith("."))
+    assert sum(int(size) for name, size in sizes.items() if name.startswith((".data", ".bss"))) < 65536
+
+
+def test_the_bytes_are_the_same_for_any_jobs():
+    plain = c.Event("plain", c.BASIC | c.IDENTIFIER | c.CALLCHAIN, ids=[1])
+    capture = Capture("<", plain, c.Event("rich", c.BASIC | c.IDENTIFIER | c.WEIGHT, ids=[2]))
+    for time in range(1, 30000):
+        is_rich = time % 7001 == 0
+        capture.sample(time, ip=time, event=is_rich, rest=capture.callchain(*range(0 if is_rich else time % 5)))
+        if time == 15000:
+            capture.records += [capture.framed(68)] * 2 + [capture.framed(78, capture.words(2, 1) + c.padded("new"))]
+    alone = samples(capture.save(as_pipe=True), "--jobs", "1")
+    assert [sample["timestamp"] for sample in alone] == list(range(1, 30000))
+    assert (alone[14999]["event"], alone[15000]["event"]) == ("plain", "new")
+    assert samples("capture.data", "--jobs", "2") == alone
+
+
+def test_a_decompression_bomb_is_refused():
+    capture = Capture()
+    Path("bomb").write_bytes(capture.pipe_bytes() + capture.framed(99, bytes(65520)) * 3000)
+    tool("zstd", "-q", "bomb")
+    assert "limit" in message("bomb.zst")
