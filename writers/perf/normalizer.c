@@ -79,6 +79,15 @@ static bool transcode(struct normalizer *self, struct pd_record *record,
 	return !walk.misfit;
 }
 
+static bool swap_sample(struct normalizer *self, struct pd_record *record)
+{
+	struct pd_record_fields fields;
+
+	return pd_is_all_words(record)
+		       ? pd_swap_sample_words(record, &self->body, self->form.capture->error)
+		       : transcode(self, record, &fields);
+}
+
 static bool lose_record(struct normalizer *self, enum pd_loss loss)
 {
 	self->form.losses[loss].records++;
@@ -96,14 +105,13 @@ static bool take_sample_record(struct pd_consumer *consumer, const struct pd_rec
 	struct pd_normal_form *form = &self->form;
 	const struct pd_event *event = original->event;
 	struct pd_record record = *original;
-	struct pd_record_fields fields;
 
 	if (form->capture->is_filtered && !self->editor.sample)
 		return true;
 	if (!take_normal_event(self, &event) || !pd_edit_sample(&self->editor, &record, event))
 		return false;
 	record.event = event;
-	if (pd_changes_order(form) && !transcode(self, &record, &fields))
+	if (pd_changes_order(form) && !swap_sample(self, &record))
 		return lose_record(self, PD_LOSS_ORDER);
 	if (record.time != PD_NO_TIME) {
 		form->first_time = PD_MIN(form->first_time, record.time);

@@ -229,3 +229,40 @@ bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 	record->body = pd_buffer_span(&editor->body);
 	return true;
 }
+
+bool pd_is_all_words(const struct pd_record *record)
+{
+	const u64 others = PD_SAMPLE_RAW | PD_SAMPLE_BRANCH_STACK | PD_SAMPLE_STACK_USER |
+			   PD_SAMPLE_AUX | ~(u64)PD_SAMPLE_KNOWN;
+
+	return !(record->event->attr.sample_type & others) && record->body.size % WORD == 0;
+}
+
+static void exchange_halves(u8 *word)
+{
+	u64 value = pd_load_u64(word, PD_HOST_ORDER);
+
+	pd_store(word, WORD, value << 32 | value >> 32, PD_HOST_ORDER);
+}
+
+bool pd_swap_sample_words(struct pd_record *record, struct pd_buffer *swapped,
+			  struct pd_error *error)
+{
+	u64 type = record->event->attr.sample_type;
+
+	swapped->count = 0;
+	u8 *words = pd_buffer_extend(swapped, record->body.size, error);
+
+	if (!words)
+		return false;
+	for (size_t at = 0; at < record->body.size; at += WORD)
+		pd_store(words + at, WORD, pd_load_u64(record->body.data + at, PD_BIG), PD_LITTLE);
+	if (type & PD_SAMPLE_TID)
+		exchange_halves(words +
+				pd_sample_words_size(type & (PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP)));
+	if (type & PD_SAMPLE_CPU)
+		exchange_halves(words + pd_sample_words_size(type & BEFORE_CPU));
+	record->body.data = words;
+	record->order = record->order == PD_BIG ? PD_LITTLE : PD_BIG;
+	return true;
+}
