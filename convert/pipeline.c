@@ -2,6 +2,7 @@
 
 #include "analyze/symbols/host_ids.h"
 #include "format/base/text.h"
+#include "readers/chains/joiner.h"
 #include "readers/order/sorter.h"
 #include "readers/perf/features.h"
 
@@ -61,8 +62,9 @@ bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted
 			const struct pd_read_options *options)
 {
 	if (unsorted)
-		pipeline->source =
-			pd_sorter_open(unsorted, pipeline->capture, options->memory_limit);
+		pipeline->source = pd_joiner_open(
+			pd_sorter_open(unsorted, pipeline->capture, options->memory_limit),
+			pipeline->capture);
 	return pipeline->source;
 }
 

@@ -39,7 +39,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 	resolver->sample.capture = capture;
 	resolver->data_src_layout = options->data_src_layout;
 	resolver->machine.catalog = &resolver->catalog;
-	resolver->stacks.locator = &resolver->locator;
+	capture->has_source_lines = options->symbols.source_lines;
 	for (enum pd_cpumode mode = 0; mode < PD_CPUMODE_COUNT; mode++)
 		resolver->cpumode_names[mode] =
 			pd_capture_intern(capture, pd_span_of(pd_cpumode_name(mode)));
@@ -84,7 +84,10 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 
 bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts)
 {
+	if (resolver->catalog.options.source_lines)
+		parts |= PD_PART_SOURCE_LINE;
 	resolver->parts = parts;
+	pd_stacks_init(&resolver->stacks, &resolver->locator, &resolver->catalog);
 	return pd_locator_init(&resolver->locator, &resolver->machine,
 			       parts & ~(unsigned)PD_PART_MEMBERS);
 }
@@ -142,14 +145,18 @@ static bool is_asked_for(const struct pd_resolver *resolver, enum pd_sample_part
 	return (resolver->parts & part) && (resolver->sample.recorded & recorded_by);
 }
 
-static void resolve_details(struct pd_resolver *resolver, const struct pd_thread *thread)
+static void resolve_details(struct pd_resolver *resolver, const struct pd_thread *thread,
+			    const struct pd_record *record)
 {
 	struct pd_sample *sample = &resolver->sample;
 
 	sample->callchain = &sample->frame;
 	sample->depth = (sample->recorded & PD_SAMPLE_IP) != 0;
-	if (is_asked_for(resolver, PD_PART_CALLCHAIN, PD_SAMPLE_CALLCHAIN))
-		pd_resolve_callchain(&resolver->stacks, thread, sample);
+	if (is_asked_for(resolver, PD_PART_SOURCE_LINE, PD_SAMPLE_IP))
+		pd_resolve_source_line(&resolver->stacks, sample);
+	if (is_asked_for(resolver, PD_PART_CALLCHAIN,
+			 PD_SAMPLE_CALLCHAIN | (resolver->stacks.with_inlines ? PD_SAMPLE_IP : 0)))
+		pd_resolve_callchain(&resolver->stacks, thread, record->user_chain, sample);
 	if (is_asked_for(resolver, PD_PART_BRANCHES, PD_SAMPLE_BRANCH_STACK))
 		pd_resolve_branches(&resolver->stacks, thread, sample);
 	if (is_asked_for(resolver, PD_PART_DATA_ADDRESS, PD_SAMPLE_ADDR))
@@ -193,7 +200,7 @@ static bool feed_sample(struct pd_resolver *resolver, const struct pd_record *re
 	resolver->is_wanted =
 		!resolver->filter.is_active || pd_filter_passes(&resolver->filter, sample);
 	if (resolver->is_wanted)
-		resolve_details(resolver, thread);
+		resolve_details(resolver, thread, record);
 	resolver->record_offset = record->offset;
 	resolver->member_count = pd_event_samples_counters(event) ? sample->raw.counters.count : 1;
 	resolver->samples_seen++;
@@ -311,5 +318,6 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 				resolver->late_samples, pd_plural(resolver->late_samples));
 	if (resolver->samples_seen && !capture->totals.samples && resolver->filter.is_active)
 		pd_capture_warn(capture, "none of its samples passed the filters");
+	pd_stacks_finish(&resolver->stacks);
 	pd_catalog_finish(&resolver->catalog);
 }

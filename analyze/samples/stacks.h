@@ -1,18 +1,30 @@
 /* A sample's callchain and branch stack, as frames. */
 #pragma once
 
-#include "analyze/samples/locator.h"
+#include "analyze/lines/lines.h"
+#include "analyze/unwind/unwinder.h"
 #include "format/model/sample.h"
 
-/* Holds the current sample's arrays. It starts zeroed but for @locator. */
+/* Holds the current sample's arrays. */
 struct pd_stacks {
 	struct pd_locator *locator;
+	struct pd_capture *capture;
+	struct pd_unwinder unwinder;
+	struct pd_lines lines;
+	bool unwinds, with_inlines, with_lines;
 	PD_VECTOR(struct pd_frame) frames;
 	PD_VECTOR(struct pd_branch) branches;
 };
 
+void pd_stacks_init(struct pd_stacks *stacks, struct pd_locator *locator,
+		    struct pd_catalog *catalog);
 void pd_stacks_free(struct pd_stacks *stacks);
+/* Gives the sampled address its source line. */
+void pd_resolve_source_line(struct pd_stacks *stacks, struct pd_sample *sample);
+/* @user_chain is what came in a record of its own, or NULL. */
 void pd_resolve_callchain(struct pd_stacks *stacks, const struct pd_thread *thread,
-			  struct pd_sample *sample);
+			  const struct pd_words *user_chain, struct pd_sample *sample);
 void pd_resolve_branches(struct pd_stacks *stacks, const struct pd_thread *thread,
 			 struct pd_sample *sample);
+/* Sums up in warnings what could not be found. */
+void pd_stacks_finish(struct pd_stacks *stacks);

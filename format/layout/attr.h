@@ -80,6 +80,8 @@ enum pd_attr_flag {
 	PD_ATTR_EXCLUDE_CALLCHAIN_USER = 1 << 22,
 };
 
+#define PD_ATTR_DEFER_CALLCHAIN PD_BIT(38)
+
 /* Fields past @size are zero. */
 struct pd_attr {
 	u32 type, size;

@@ -102,6 +102,8 @@ struct pd_record {
 	const struct pd_event *event; /* for the kernel's types */
 	u64 time;		      /* or PD_NO_TIME */
 	u64 offset;		      /* in the input; inside a compressed record, that record's */
+	/* Of a sample, where that came in a record of its own; otherwise NULL. */
+	const struct pd_words *user_chain;
 };
 
 static inline enum pd_cpumode pd_cpumode_of(u16 misc)

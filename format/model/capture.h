@@ -6,6 +6,7 @@
 #include "format/model/coresight.h"
 #include "format/model/event.h"
 #include "format/model/object.h"
+#include "format/model/stack_end.h"
 
 #define PD_NO_OFFSET UINT64_MAX
 #define PD_MAX_EVENTS 65535
@@ -33,8 +34,9 @@ struct pd_recorded_build_id {
 };
 
 struct pd_totals {
-	u64 samples;		   /* that passed the filters */
-	u64 first_time, last_time; /* of all samples; PD_NO_TIME before the first */
+	u64 samples;			/* that passed the filters */
+	u64 first_time, last_time;	/* of all samples; PD_NO_TIME before the first */
+	u64 stacks[PD_STACK_END_COUNT]; /* that were unwound or deferred, by how they ended */
 	u64 lost_samples, lost_records;
 	u64 sample_records, unknown_records;
 	struct pd_hash other_records; /* counts, by type and opaqueness */
@@ -81,6 +83,7 @@ struct pd_capture {
 	PD_VECTOR(struct pd_object *) objects;
 	struct pd_totals totals;
 	PD_VECTOR(struct pd_note) notes;
+	bool has_source_lines; /* its frames get them: --srcline */
 	bool damaged;
 };
 

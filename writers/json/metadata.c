@@ -138,6 +138,16 @@ static void add_event_totals(json_object *summary, const struct pd_capture *capt
 	}
 }
 
+static void add_unfinished_stacks(json_object *summary, const struct pd_capture *capture)
+{
+	json_object *causes = pd_json_add_object(summary, "unfinished_stacks", capture->error);
+
+	for (enum pd_stack_end end = PD_STACK_COMPLETE + 1; end < PD_STACK_END_COUNT; end++)
+		if (capture->totals.stacks[end])
+			pd_json_add_value(causes, pd_stack_end_name(end),
+					  pd_unsigned(capture->totals.stacks[end]), capture->error);
+}
+
 static void add_record_counts(json_object *summary, const struct pd_capture *capture)
 {
 	struct pd_error *error = capture->error;
@@ -193,6 +203,7 @@ json_object *pd_json_add_summary(json_object *root, const struct pd_capture *cap
 		pd_json_add_value(summary, "last_timestamp", pd_unsigned(totals->last_time), error);
 	}
 	add_event_totals(summary, capture);
+	add_unfinished_stacks(summary, capture);
 	add_record_counts(summary, capture);
 	add_objects(summary, capture);
 	return summary;
