@@ -47,6 +47,7 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 
 	if (!pipeline)
 		return NULL;
+	pipeline->filter = options->resolver.filter;
 	pipeline->capture = pd_capture_new(name, error);
 	if (pipeline->capture) {
 		pipeline->capture->is_filtered = filters_anything(&options->resolver.filter);
@@ -61,6 +62,9 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
 			const struct pd_read_options *options)
 {
+	if (unsorted && options->intercept)
+		unsorted =
+			options->intercept(options->intercept_context, unsorted, pipeline->capture);
 	if (unsorted)
 		pipeline->source = pd_joiner_open(
 			pd_sorter_open(unsorted, pipeline->capture, options->memory_limit),
@@ -128,10 +132,18 @@ static inline void pass_samples(struct run *run, const struct pd_record *record)
 
 static inline void pass_record(struct run *run, const struct pd_record *record)
 {
-	for (size_t i = 0; i < run->count; i++)
-		if (run->consumers[i]->record &&
-		    !run->consumers[i]->record(run->consumers[i], record))
+	struct pd_switch change;
+
+	for (size_t i = 0; i < run->count; i++) {
+		struct pd_consumer *consumer = run->consumers[i];
+
+		if (consumer->record && !consumer->record(consumer, record))
 			return;
+		if (consumer->context_switch &&
+		    pd_resolver_switch(run->pipeline->resolver, record, &change) &&
+		    !consumer->context_switch(consumer, &change))
+			return;
+	}
 }
 
 static void warn_of_gaps(struct pd_capture *capture)

@@ -10,12 +10,17 @@ struct pd_read_options {
 	size_t memory_limit; /* for records that wait to be put in order; 0 for the default */
 	unsigned jobs;	     /* the most threads to use; 0 for as many as help */
 	struct pd_progress progress;
+	/* If set, it may put a source of its own, which takes over @unsorted, before the sorter. */
+	struct pd_source *(*intercept)(void *context, struct pd_source *unsorted,
+				       struct pd_capture *capture);
+	void *intercept_context;
 };
 
 struct pd_pipeline {
 	struct pd_capture *capture;
 	struct pd_source *source;
 	struct pd_resolver *resolver;
+	struct pd_filter_options filter; /* the resolver's */
 };
 
 /* @path is a file, a directory, or "-" for standard input. */

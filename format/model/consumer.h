@@ -3,6 +3,8 @@
 
 #include "format/model/sample.h"
 
+struct pd_switch;
+
 /* Embed this first in your own state. Any hook but @close may be NULL; false means a failure. */
 struct pd_consumer {
 	unsigned parts; /* of enum pd_sample_part; @begin may still set it */
@@ -13,6 +15,8 @@ struct pd_consumer {
 	bool (*record)(struct pd_consumer *self, const struct pd_record *record);
 	/* Every sample that passes the filters. */
 	bool (*sample)(struct pd_consumer *self, const struct pd_sample *sample);
+	/* Every context switch, in time order. Some come before @begin. */
+	bool (*context_switch)(struct pd_consumer *self, const struct pd_switch *change);
 	/* Every sound sample record, after the samples that it gave: any number, or none. */
 	bool (*sample_record)(struct pd_consumer *self, const struct pd_record *record);
 	/* The capture's totals and warnings are complete by now. */

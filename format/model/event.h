@@ -57,3 +57,9 @@ static inline bool pd_has_place_in_time(const struct pd_record *record)
 {
 	return record->time && record->time != PD_NO_TIME && record->event->trailer_size;
 }
+
+/* Whether its periods are nanoseconds: cpu-clock and task-clock. */
+static inline bool pd_event_counts_time(const struct pd_event *event)
+{
+	return event->attr.type == PD_TYPE_SOFTWARE && event->attr.config <= 1;
+}

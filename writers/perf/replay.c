@@ -1,13 +1,6 @@
 #include "writers/perf/replay.h"
 
-/* What has been read back of a spool, in which each record is its struct, body and payload. */
-struct window {
-	struct pd_spool *spool;
-	struct pd_buffer bytes;
-	size_t next;
-	u64 read;
-};
-
+/* In the spool, each record is its struct, its body and its payload. */
 bool pd_hold_record(struct pd_spool *spool, const struct pd_record *record)
 {
 	return pd_spool_append(spool, (struct pd_span){ (const u8 *)record, sizeof(*record) }) &&
@@ -15,44 +8,48 @@ bool pd_hold_record(struct pd_spool *spool, const struct pd_record *record)
 }
 
 /* The bytes last until the next call. */
-static const u8 *take(struct window *window, size_t size)
+static const u8 *take(struct pd_replay *replay, size_t size)
 {
-	if (window->bytes.count - window->next < size) {
-		pd_buffer_shift(&window->bytes, window->next);
-		window->next = 0;
-		size_t more = (size_t)PD_MIN(PD_MAX(size - window->bytes.count, PD_SPOOL_CHUNK),
-					     pd_spool_size(window->spool) - window->read);
+	if (replay->bytes.count - replay->next < size) {
+		pd_buffer_shift(&replay->bytes, replay->next);
+		replay->next = 0;
+		size_t more = (size_t)PD_MIN(PD_MAX(size - replay->bytes.count, PD_SPOOL_CHUNK),
+					     pd_spool_size(replay->spool) - replay->read);
 
-		if (!pd_spool_read(window->spool, window->read, more, &window->bytes))
+		if (!pd_spool_read(replay->spool, replay->read, more, &replay->bytes))
 			return NULL;
-		window->read += more;
+		replay->read += more;
 	}
-	window->next += size;
-	return window->bytes.items + window->next - size;
+	replay->next += size;
+	return replay->bytes.items + replay->next - size;
 }
 
-static bool replay_one(struct window *window, struct pd_normal_backend *backend)
+bool pd_replay_next(struct pd_replay *replay, struct pd_record *record)
 {
-	struct pd_record record;
-	const u8 *bytes = take(window, sizeof(record));
+	if (replay->read == pd_spool_size(replay->spool) && replay->next == replay->bytes.count)
+		return false;
+	const u8 *bytes = take(replay, sizeof(*record));
 
 	if (!bytes)
 		return false;
-	memcpy(&record, bytes, sizeof(record));
-	record.body.data = take(window, record.body.size + record.payload.size);
-	if (!record.body.data)
+	memcpy(record, bytes, sizeof(*record));
+	bytes = take(replay, record->body.size + record->payload.size);
+	if (!bytes)
 		return false;
-	record.payload.data = record.body.data + record.body.size;
-	return backend->record(backend, &record);
+	record->body.data = bytes;
+	record->payload.data = bytes + record->body.size;
+	record->user_chain = NULL;
+	return true;
 }
 
 bool pd_replay_records(struct pd_spool *spool, struct pd_normal_backend *backend)
 {
-	struct window window = { .spool = spool };
-	bool replayed = true;
+	struct pd_replay replay = { .spool = spool };
+	struct pd_record record;
 
-	while (replayed && (window.read < pd_spool_size(spool) || window.next < window.bytes.count))
-		replayed = replay_one(&window, backend);
-	pd_buffer_free(&window.bytes);
-	return replayed;
+	while (pd_replay_next(&replay, &record))
+		if (!backend->record(backend, &record))
+			break;
+	pd_buffer_free(&replay.bytes);
+	return !pd_failed(spool->error);
 }
