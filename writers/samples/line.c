@@ -21,8 +21,8 @@ struct pd_line_plan {
 /* The text that a run of steps gave for a thread, on a CPU, in a mode, for an event. */
 struct pd_task_text {
 	const struct step *first_step;
-	const struct pd_event *event;
-	const struct pd_name *comm;
+	const struct pd_name *event, *comm;
+	u32 event_index;
 	s32 pid, tid, cpu;
 	u16 cpumode, size;
 	u8 text[TASK_TEXT_SIZE];
@@ -147,10 +147,15 @@ static __attribute__((noinline)) char *put_task_afresh(struct pd_line_writer *wr
 	for (const struct step *step = first; step < first + first->task_steps; step++)
 		out = put_step(writer, step, sample, out);
 	if (flushed == writer->output->flushed && out - start <= TASK_TEXT_SIZE) {
-		*known = (struct pd_task_text){
-			first,	 sample->event, sample->comm,	       id->pid,
-			id->tid, id->cpu,	sample->frame.cpumode, .size = (u16)(out - start)
-		};
+		*known = (struct pd_task_text){ first,
+						sample->event->name,
+						sample->comm,
+						sample->event->index,
+						id->pid,
+						id->tid,
+						id->cpu,
+						sample->frame.cpumode,
+						.size = (u16)(out - start) };
 		memcpy(known->text, start, known->size);
 	}
 	return out;
@@ -167,8 +172,9 @@ static inline char *put_task(struct pd_line_writer *writer, const struct step *f
 
 	out = pd_output_room_at(writer->output, out);
 	if (known->first_step != first || known->tid != id->tid || known->cpu != id->cpu ||
-	    known->cpumode != sample->frame.cpumode || known->event != sample->event ||
-	    known->comm != sample->comm || known->pid != id->pid)
+	    known->cpumode != sample->frame.cpumode || known->event != sample->event->name ||
+	    known->event_index != sample->event->index || known->comm != sample->comm ||
+	    known->pid != id->pid)
 		return put_task_afresh(writer, first, sample, known, out);
 	return pd_put_padded(out, (struct pd_span){ known->text, known->size });
 }
