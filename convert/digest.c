@@ -68,6 +68,26 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 	return true;
 }
 
+static bool has_memory_levels(const struct pd_table *levels)
+{
+	int column = pd_table_column(levels, "mem");
+
+	for (size_t row = 0; row < pd_table_row_count(levels); row++)
+		if (!pd_span_is(pd_value_span(pd_table_row(levels, row)[column]), "N/A"))
+			return true;
+	return false;
+}
+
+/* 'perf record -d' and '--call-graph dwarf' ask for data sources that few events can give. */
+static void hide_empty_memory_tables(struct pd_document *document)
+{
+	struct pd_table *levels = pd_document_table(document, "levels");
+	struct pd_table *accesses = pd_document_table(document, "mem");
+
+	if (levels && accesses && !has_memory_levels(levels))
+		levels->hidden = accesses->hidden = true;
+}
+
 static bool finish(struct pd_consumer *self)
 {
 	struct digest *digest = (struct digest *)self;
@@ -80,6 +100,7 @@ static bool finish(struct pd_consumer *self)
 		if (analyzer->finish && !analyzer->finish(analyzer))
 			return false;
 	}
+	hide_empty_memory_tables(&digest->document);
 	return true;
 }
 

@@ -46,7 +46,8 @@ different events are never added up.
 
 *Memory levels*, *Memory accesses*, *Instructions per cycle*, *Counts*
 	What *pdconv report* gives with *--mem-mode*, *--ipc* and *--stat*, where the
-	capture has what they need. Levels and IPC come with a bar chart.
+	capture has what they need. Levels and IPC come with a bar chart, in which a
+	pale bar rests on too few samples.
 
 A click on a column's heading sorts a table, and its filter keeps the rows that
 contain a text.

@@ -177,6 +177,17 @@ def test_memory_levels_are_charted(tab):
     assert tab.each("#table-levels .bar i", "e.style.width") == ["100%", "50%", "25%", "25%"]
 
 
+def test_ipc_is_charted_and_doubtful_bars_are_marked(tab):
+    program = Program("cycles", "instructions")
+    for name, cycles, instructions, count in ("slow", 40, 20, 300), ("fast", 10, 20, 300), ("rare", 10, 10, 1):
+        program.run([name], period=cycles, count=count)
+        program.run([name], period=instructions, count=count, event=1)
+    tab.open(*program.save())
+    assert tab.each("#table-ipc .bar-name") == ["slow", "fast", "rare"]
+    assert tab.each("#table-ipc .bar i", "e.style.width") == ["25%", "100%", "50%"]
+    assert tab.each("#table-ipc .bar", "e.matches('.unsure')") == [False, False, True]
+
+
 @pytest.mark.parametrize("capture", sorted(TESTDATA.glob("*/*.data")), ids=lambda path: "/".join(path.parts[-2:]))
 def test_every_bundled_capture_draws_with_the_total_of_its_report(tab, capture):
     machine = capture.parent.name

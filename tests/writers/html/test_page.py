@@ -156,6 +156,8 @@ def test_memory_levels_appear_where_they_were_recorded():
     rows = Page(TESTDATA / "made/power8-mem-be.data").rows("levels")
     assert {row["mem"]: row["overhead"] for row in rows} == {
         "L2 hit": 50, "L3 hit": 25, "Local RAM hit": 12.5, "Remote Cache (1 hop) hit": 12.5}
+    all_unknown = Page(TESTDATA / "ppc32/faults.data").data["tables"]
+    assert [table["head"].get("name") for table in all_unknown] == [None, "profile"]
 
 
 def test_a_report_has_the_rows_of_its_json():

@@ -3,7 +3,7 @@
 const MAX_BARS = 12;
 
 /**
- * @typedef {{name: string, value: number, text: string, note: string}} Bar
+ * @typedef {{name: string, value: number, text: string, note: string, isUnsure: boolean}} Bar
  */
 
 /**
@@ -12,12 +12,13 @@ const MAX_BARS = 12;
  */
 function barChart(caption, bars) {
 	const longest = Math.max(...bars.map(bar => bar.value));
-	const rows = bars.flatMap(({ name, value, text, note }) => {
+	const rows = bars.flatMap(({ name, value, text, note, isUnsure }) => {
 		const bar = element("i");
 		bar.style.width = `${longest && 100 * value / longest}%`;
 		return [element("bdi", { class: "bar-name", title: name }, name),
-			element("span", { class: "bar" }, bar), element("span", { class: "number" }, text),
-			element("span", { class: "muted" }, note)];
+			element("span", { class: isUnsure ? "bar unsure" : "bar" }, bar),
+			element("span", { class: "number" }, text),
+			element("span", { class: "muted" }, note, isUnsure ? ", too few samples" : "")];
 	});
 	return element("figure", { class: "chart" }, element("figcaption", { class: "muted" }, caption),
 		element("div", { class: "bars" }, ...rows));
@@ -34,11 +35,12 @@ function chartFor(table) {
 			value: cellNumber(read(row, column)),
 			text: cellText(read(row, column)),
 			note: note(row),
+			isUnsure: Boolean(read(row, "few_samples")),
 		}));
 	if (table.head.name === "levels" && table.rows.length)
 		return barChart("Where accesses were served", bars("overhead", () => ""));
 	if (table.head.name === "ipc" && table.rows.length > 1)
-		return barChart("Instructions per cycle where most cycles went; a short bar is stalling",
+		return barChart("IPC where most cycles went; the shorter the bar, the more it stalls",
 			bars("ipc", row => `${cellText(read(row, "cycles"))} cycles`));
 	return null;
 }
