@@ -132,6 +132,7 @@ static void open_analyzers(struct digest *digest, struct pd_pipeline *pipeline)
 			.kind = reports[i].kind,
 			.sort = reports[i].sort,
 			.top = reports[i].top,
+			.filter = pipeline->filter,
 			.catalog = pd_resolver_catalog(pipeline->resolver),
 			.is_optional = true,
 		};

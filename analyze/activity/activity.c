@@ -55,7 +55,7 @@ static void merge_cells(struct activity *activity, u32 factor)
 	pd_for_each(cell, &activity->cells) {
 		if (count && !compare_cells(&cells[count - 1], cell)) {
 			cells[count - 1].samples += cell->samples;
-			cells[count - 1].period += cell->period;
+			pd_add_capped(&cells[count - 1].period, cell->period);
 		} else {
 			cells[count++] = *cell;
 		}
@@ -110,8 +110,8 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 
 	if (!cell)
 		return false;
-	series->period += sample->period;
-	cell->period += sample->period;
+	pd_add_capped(&series->period, sample->period);
+	pd_add_capped(&cell->period, sample->period);
 	cell->samples++;
 	return true;
 }

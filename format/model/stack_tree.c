@@ -162,7 +162,7 @@ bool pd_stack_tree_add(struct pd_stack_tree *tree, const struct pd_sample *sampl
 	if (node == PD_NO_NODE)
 		return false;
 	tree->nodes.items[node].samples++;
-	tree->nodes.items[node].period += sample->period;
+	pd_add_capped(&tree->nodes.items[node].period, sample->period);
 	return true;
 }
 

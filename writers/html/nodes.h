@@ -31,7 +31,7 @@ struct pd_graph_nodes {
 static inline void pd_cost_add(struct pd_cost *sum, struct pd_cost cost)
 {
 	sum->samples += cost.samples;
-	sum->period += cost.period;
+	pd_add_capped(&sum->period, cost.period);
 }
 
 bool pd_graph_add_roots(struct pd_graph_nodes *nodes, size_t count, struct pd_error *error);

@@ -36,6 +36,24 @@ def test_stacks_merge_by_name_and_events_stay_apart(order):
     assert page.stacks("samples")["cycles", "app", "main", "parse"] == 4
 
 
+def test_periods_do_not_wrap():
+    program = Program()
+    program.run(["main"], period=2**63, count=2, step=0)
+    page = Page(*program.save())
+    assert page.stacks().total() == page.rows("activity")[0]["period"] == 2**64 - 1
+
+
+def test_filters_apply_and_are_named():
+    program = Program("cycles", "faults")
+    program.run(["main"])
+    program.run(["touch"], event=1)
+    page = Page(*program.save(), "--event", "faults")
+    assert page.stacks() == {("faults", "app", "touch"): 1}
+    assert page.data["filters"] == {"event": "faults"}
+    counts = Page(TESTDATA / "ppc32/stat-interval.data", "--event", "page-faults").rows("stat")
+    assert {row["event"] for row in counts} == {"page-faults"}
+
+
 def test_addresses_without_a_symbol_merge_by_object():
     capture = Capture()
     capture.comm("app")
