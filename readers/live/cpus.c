@@ -1,0 +1,81 @@
+#include "readers/live/cpus.h"
+
+#include "format/base/hash.h"
+#include "format/base/list.h"
+#include "readers/live/procfs.h"
+
+#define ONLINE_PATH "/sys/devices/system/cpu/online"
+
+static bool start_range(struct pd_cpu_iterator *iterator, struct pd_span range)
+{
+	const char *start = (const char *)range.data, *end = start + range.size;
+	const char *dash = memchr(start, '-', range.size);
+	u64 last = 0;
+
+	iterator->is_malformed =
+		!pd_parse_unsigned(pd_trim(start, dash ? dash : end), &iterator->next) ||
+		!pd_parse_unsigned(pd_trim(dash ? dash + 1 : start, end), &last) ||
+		last < iterator->next || last > INT32_MAX;
+	iterator->end = iterator->is_malformed ? iterator->next : last + 1;
+	return !iterator->is_malformed;
+}
+
+bool pd_next_cpu(struct pd_cpu_iterator *iterator, int *cpu)
+{
+	struct pd_span range;
+
+	if (iterator->next == iterator->end &&
+	    (!pd_list_next(&iterator->rest, false, &range) || !start_range(iterator, range)))
+		return false;
+	*cpu = (int)iterator->next++;
+	return true;
+}
+
+static int compare_cpus(const void *first, const void *second)
+{
+	return PD_COMPARE(*(const int *)first, *(const int *)second);
+}
+
+static bool keep_wanted(struct pd_cpus *cpus, const char *online, const char *wanted,
+			struct pd_error *error)
+{
+	struct pd_cpu_iterator iterator = { .rest = wanted };
+	PD_SCOPED(pd_hash_free) struct pd_hash kept = { 0 };
+	size_t count = 0;
+
+	for (int cpu; pd_next_cpu(&iterator, &cpu);) {
+		if (!bsearch(&cpu, cpus->chosen.items, cpus->online, sizeof(cpu), compare_cpus))
+			return pd_fail(error, PD_BAD_USAGE,
+				       "-C %s: CPU %d is not online; these are: %s", wanted, cpu,
+				       online);
+		if (!pd_hash_add(&kept, (u64)cpu, 0, error))
+			return false;
+	}
+	if (iterator.is_malformed || !kept.count)
+		return pd_fail(error, PD_BAD_USAGE, "-C %s: expected CPUs, such as 0,4-7", wanted);
+	pd_for_each(cpu, &cpus->chosen)
+		if (pd_hash_find(&kept, (u64)*cpu, 0))
+			cpus->chosen.items[count++] = *cpu;
+	cpus->chosen.count = count;
+	return true;
+}
+
+bool pd_choose_cpus(struct pd_cpus *cpus, const char *online_path, const char *wanted,
+		    struct pd_error *error)
+{
+	const char *path = online_path ? online_path : ONLINE_PATH;
+	PD_SCOPED(pd_lines_close) struct pd_lines online = pd_lines_open(error, "%s", path);
+
+	if (!online.file)
+		return pd_fail_errno(error, "cannot read the list of online CPUs, %s", path);
+	struct pd_cpu_iterator iterator = { .rest = pd_next_line(&online) ? online.line : "" };
+
+	for (int cpu; pd_next_cpu(&iterator, &cpu);)
+		if (!pd_push(&cpus->chosen, cpu, error))
+			return false;
+	if (iterator.is_malformed || !cpus->chosen.count)
+		return pd_fail(error, PD_SYSTEM_FAILURE, "%s is not a list of CPUs", path);
+	cpus->online = (u32)cpus->chosen.count;
+	cpus->available = (u32)cpus->chosen.items[cpus->online - 1] + 1;
+	return !wanted || keep_wanted(cpus, online.line, wanted, error);
+}

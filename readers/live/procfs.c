@@ -1,0 +1,83 @@
+#include "readers/live/procfs.h"
+
+#include "format/base/list.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+/* A file that is gone or hidden is no failure, but our own lack of means is. */
+static void check_means(const char *path, struct pd_error *error)
+{
+	if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
+		pd_fail_errno(error, "cannot read %s", path);
+}
+
+struct pd_lines pd_lines_open(struct pd_error *error, const char *path_format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	PD_AUTO_FREE char *path = pd_vformat(error, path_format, arguments);
+	va_end(arguments);
+	FILE *file = path ? fopen(path, "re") : NULL;
+
+	if (path && !file)
+		check_means(path, error);
+	return (struct pd_lines){ .file = file, .error = error };
+}
+
+bool pd_next_line(struct pd_lines *lines)
+{
+	errno = 0;
+	if (!lines->file || getline(&lines->line, &lines->capacity, lines->file) < 0)
+		return errno == ENOMEM && pd_no_memory(lines->error);
+	lines->line[strcspn(lines->line, "\n")] = 0;
+	return true;
+}
+
+const char *pd_find_labelled(struct pd_lines *lines, const char *label)
+{
+	while (pd_next_line(lines)) {
+		const char *colon = strchr(lines->line, ':');
+
+		if (colon && pd_span_is(pd_trim(lines->line, colon), label))
+			return colon + 1 + strspn(colon + 1, " \t");
+	}
+	return NULL;
+}
+
+void pd_lines_close(struct pd_lines *lines)
+{
+	if (lines->file)
+		fclose(lines->file);
+	free(lines->line);
+}
+
+long pd_kernel_setting(const char *name, long fallback, struct pd_error *error)
+{
+	PD_SCOPED(pd_lines_close)
+	struct pd_lines setting = pd_lines_open(error, "/proc/sys/kernel/%s", name);
+
+	return pd_next_line(&setting) ? strtol(setting.line, NULL, 10) : fallback;
+}
+
+bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_error *error)
+{
+	char path[32] = "/proc";
+	u64 id;
+
+	if (pid)
+		snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	DIR *folder = opendir(path);
+
+	if (!folder) {
+		check_means(path, error);
+		return !pd_failed(error);
+	}
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (pd_parse_unsigned(pd_span_of(entry->d_name), &id) &&
+		    !pd_push(tasks, (pid_t)id, error))
+			break;
+	closedir(folder);
+	return !pd_failed(error);
+}

@@ -1,0 +1,226 @@
+"""pdconv record, on the running kernel."""
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from support.commands import PDCONV, as_json, compile_program, message, need_perf, pdconv, samples, tool
+from support.dumps import dump, of_type
+
+PAGES = 300
+PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
+# With an argument it says when it is ready, and waits for a line before its work and after it.
+WORKLOAD = r"""
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+static int waits;
+
+void touch(char *pages, long size) { for (long i = 0; i < PAGES; i++) pages[i * size] = 1; }
+void hot(void) { for (volatile long i = 0; i < 1000000; i++) continue; }
+
+void *work(void *unused)
+{
+    long size = sysconf(_SC_PAGESIZE);
+    char *pages = mmap(0, PAGES * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    madvise(pages, PAGES * size, MADV_NOHUGEPAGE);
+    if (waits) { puts("ready"); fflush(stdout); getchar(); }
+    touch(pages, size);
+    while (clock() < CLOCKS_PER_SEC / 10) hot();
+    if (waits) { puts("done"); fflush(stdout); getchar(); }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    pthread_t thread;
+
+    waits = argc > 1;
+    return pthread_create(&thread, 0, work, 0) || pthread_join(thread, 0);
+}
+"""
+FAULTS = ["record", "-e", "page-faults", "-c", "1", "-o", "out.data"]
+
+
+def need_events(*options):
+    probe = subprocess.run([PDCONV, "record", "-e", "cpu-clock", *options, "-o", "/dev/null", "true"],
+                           capture_output=True, text=True)
+    if "forbid" in probe.stderr or "CONFIG_PERF_EVENTS" in probe.stderr:
+        pytest.skip("the kernel does not allow it: " + probe.stderr)
+
+
+@pytest.fixture
+def workload():
+    need_events()
+    return compile_program("workload", WORKLOAD, f"-DPAGES={PAGES}", "-O0", "-pthread", "-Wl,--build-id")
+
+
+def in_touch(path="out.data"):
+    return [sample for sample in samples(path) if sample.get("symbol") == "touch"]
+
+
+def start(*command):
+    return subprocess.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+                            start_new_session=True)
+
+
+def step(process, expected):
+    process.stdin.write(b"\n")
+    assert process.stdout.readline() == expected
+
+
+def test_every_fault_with_its_stack_and_address(workload):
+    pdconv(*FAULTS, "-g", "-d", "-W", "--", workload)
+    faults = in_touch()
+    first, size = int(faults[0]["addr"], 16), os.sysconf("SC_PAGESIZE")
+    assert [int(fault["addr"], 16) for fault in faults] == list(range(first, first + PAGES * size, size))
+    assert {(f["comm"], f["period"], f["weight"], f["callchain"][1]["symbol"]) for f in faults} == {
+        ("workload", 1, 0, "work")}
+    assert as_json("check", "out.data")["rows"] == []
+
+
+def test_a_period_is_kept(workload):
+    pdconv("record", "-e", "faults:u", "-c", "10", "-o", "out.data", workload)
+    faults = in_touch()
+    assert {(fault["event"], fault["period"]) for fault in faults} == {("page-faults:u", 10)}
+    assert abs(len(faults) - PAGES // 10) <= os.cpu_count()
+
+
+def test_perf_finds_the_hot_function(workload):
+    need_perf()
+    pdconv("record", "-o", "out.data", workload)
+    report = tool("perf", "report", "-i", "out.data", "--stdio", "-q", "--sort", "comm,dso,sym")
+    assert report.split("\n")[0].split()[1:5] == ["workload", "workload", "[.]", "hot"]
+    build_id = tool("readelf", "-n", workload).split("Build ID: ")[1].split()[0]
+    assert f"{build_id} {workload}" in tool("perf", "buildid-list", "-i", "out.data")
+
+
+@pytest.mark.parametrize("options, expected", [([], PAGES), (["--no-embed-symbols"], 0)])
+def test_symbols_outlive_the_binary(workload, options, expected):
+    pdconv(*FAULTS, *options, workload)
+    workload.unlink()
+    assert len(in_touch()) == expected
+
+
+def test_cycles_fall_back_with_a_note(workload):
+    notes = message("record", "-F", "1000", "-o", "out.data", workload, status=0)
+    [event] = as_json("info", "out.data")["events"]
+    assert event["name"].split(":")[0] == ("cpu-clock" if "cannot sample cycles" in notes else "cycles")
+    assert Counter(sample.get("symbol") for sample in samples("out.data")).most_common(1)[0][0] == "hot"
+
+
+def test_a_group_is_read_by_its_leader(workload):
+    notes = message("record", "-e", "{page-faults,minor-faults}:Su", "-c", "1", "-o", "out.data", workload, status=0)
+    assert as_json("info", "out.data")["headers"]["groups"][0]["members"] == 2
+    assert {line["event"] for line in of_type(dump("out.data"), "sample")} == {0}
+    if "Linux 6.12" not in notes:
+        counts = Counter(fault["event"] for fault in in_touch())
+        assert counts["page-faults:u"] == PAGES and counts["minor-faults:u"] >= PAGES - os.cpu_count()
+
+
+def test_a_pipe_is_kept_free_of_the_commands_output(workload):
+    result = pdconv(*FAULTS, "-o", "-", "sh", "-c", f"echo hello; {workload}")
+    Path("out.data").write_bytes(result.stdout)
+    assert b"hello" in result.stderr and len(in_touch()) == PAGES
+
+
+@pytest.mark.parametrize("target", ["-p", "-a"])
+def test_a_process_that_was_running_before(workload, target):
+    need_events(*["-a"] * (target == "-a"))
+    with start(workload, "wait") as process:
+        assert process.stdout.readline() == b"ready\n"
+        whom = ["-p", process.pid] if target == "-p" else ["-a"]
+        with start(PDCONV, *FAULTS, "-m", "1024" if target == "-a" else "128", *whom,
+                   "sh", "-c", "echo on; read line") as recorder:
+            assert recorder.stdout.readline() == b"on\n"
+            step(process, b"done\n")
+    assert recorder.returncode == 0
+    assert [fault["comm"] for fault in in_touch() if fault["pid"] == process.pid] == ["workload"] * PAGES
+
+
+def test_it_ends_with_the_process_it_follows(workload):
+    with start(workload, "wait") as process:
+        assert process.stdout.readline() == b"ready\n"
+        with start(PDCONV, *FAULTS, "-p", process.pid, "sh", "-c", "echo on; read line") as recorder:
+            assert recorder.stdout.readline() == b"on\n"
+            process.stdin.close()
+            assert recorder.wait(60) == 0
+    assert len(in_touch()) == PAGES
+
+
+def test_only_the_chosen_cpu(workload):
+    cpu = max(os.sched_getaffinity(0))
+    need_events("-a")
+    pdconv("record", "-e", "cpu-clock", "-C", cpu, "-o", "out.data", "taskset", "-c", cpu, workload)
+    assert {sample["cpu"] for sample in samples("out.data")} == {cpu}
+
+
+@pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_a_signal_finishes_the_file_and_ends_the_command(workload, send, number):
+    with start(PDCONV, *FAULTS, workload, "wait") as recorder:
+        assert recorder.stdout.readline() == b"ready\n"
+        step(recorder, b"done\n")
+        send(recorder.pid, number)
+        assert recorder.wait(60) == 0
+        assert recorder.stdout.read() == b""
+    assert len(in_touch()) == PAGES
+
+
+def test_the_command_keeps_its_options_and_default_signals():
+    need_events()
+    status = pdconv("record", "-o", "out.data", "grep", "-e", "SigBlk", "-e", "SigIgn", "/proc/self/status").stdout
+    assert [int(line.split()[1], 16) & 0x7ffffffe for line in status.splitlines()] == [0, 0]
+
+
+def test_a_command_that_fails_or_is_missing():
+    need_events()
+    assert "sh exited with status 7" in message("record", "sh", "-c", "exit 7", status=0)
+    first = Path("perf.data").read_bytes()
+    assert "cannot run ./missing: No such file" in message("record", "./missing")
+    assert os.listdir() == ["perf.data"]
+    pdconv("record", "true")
+    assert Path("perf.data.old").read_bytes() == first
+
+
+@pytest.mark.parametrize("options, complaint", [
+    (["-e", "cylces"], "'cylces' is not a generic event"),
+    (["-e", "{cycles,instructions"], "expected events and groups"),
+    (["-e", "cycles:x"], "modifiers"),
+    (["-F", "1", "-c", "1"], "-F and -c"),
+    (["-C", "2000000"], "CPU 2000000 is not online"),
+    (["-C", "1-"], "expected CPUs"),
+    (["-p", "2000000000"], "no such process"),
+    (["-p", "1", "-a"], "pass one of them"),
+    (["-m", "3"], "power of two"),
+    (["-e", "cpu-clock", "-b"], "-b needs a hardware event"),
+])
+def test_bad_options_run_nothing(options, complaint):
+    need_events()
+    assert complaint in message("record", *options, "-o", "out.data", "touch", "ran")
+    assert os.listdir() == []
+
+
+def test_an_ordinary_user_is_told_what_paranoid_allows():
+    need_events()
+    if PARANOID.read_text() != "2\n":
+        pytest.skip("kernel.perf_event_paranoid is not 2")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        program = shutil.copy(PDCONV, folder)
+
+        def run(*options):
+            return subprocess.run([program, "record", *options, "true"], capture_output=True, text=True, cwd=folder,
+                                  user=65534 if os.getuid() == 0 else None)
+
+        assert "perf_event_paranoid is 2, which forbids recording whole CPUs" in run("-a").stderr
+        assert "perf_event_paranoid=1" in run("-e", "cpu-clock:k").stderr
+        assert "only user space was recorded" in run("-e", "page-faults", "-c", "1").stderr
+        assert {(s["event"], s["cpumode"]) for s in samples(Path(folder, "perf.data"))} == {("page-faults:u", "user")}
