@@ -1,8 +1,128 @@
+#include "analyze/check/check.h"
 #include "convert/cli/session.h"
 
-static bool run(struct cli_session *session)
+/* Stands between the reader and the sorter, where records are still in file order. */
+struct inspector {
+	struct pd_source source;
+	struct pd_source *reader;
+	struct pd_capture *capture;
+	struct pd_tallies tallies;
+	size_t reader_notes;
+};
+
+static bool inspect_next(struct pd_source *source, struct pd_record *record)
 {
-	return pd_fail(&session->error, PD_BAD_USAGE, "NOT BUILT YET");
+	struct inspector *inspector = (struct inspector *)source;
+	bool has_next = inspector->reader->next(inspector->reader, record);
+
+	inspector->reader_notes = inspector->capture->notes.count;
+	return has_next && pd_tally_record(&inspector->tallies, inspector->capture, record);
 }
 
-const struct cli_command cli_check = { .name = "check", .summary = "", .run = run };
+static void close_inspector(struct pd_source *source)
+{
+	struct inspector *inspector = (struct inspector *)source;
+
+	pd_source_close(inspector->reader);
+	pd_tallies_free(&inspector->tallies);
+}
+
+static struct pd_source *intercept(void *context, struct pd_source *reader,
+				   struct pd_capture *capture)
+{
+	struct inspector *inspector = context;
+
+	*inspector =
+		(struct inspector){ { inspect_next, close_inspector }, reader, .capture = capture };
+	return &inspector->source;
+}
+
+/* One input that cannot be read does not keep the others from being checked. */
+static bool report_unreadable(struct cli_session *session, struct pd_findings *findings,
+			      const struct pd_error *cause)
+{
+	const char *text = cause->message;
+
+	if (cause->failure == PD_NO_MEMORY)
+		return pd_no_memory(&session->error);
+	cli_progress_bar_clear(&session->progress_bar);
+	cli_message("%s", text);
+	if (pd_starts_with(text, findings->input->text) &&
+	    pd_starts_with(text + findings->input->length, ": "))
+		text += findings->input->length + strlen(": ");
+	return pd_findings_add(findings, (struct pd_finding){ PD_UNREADABLE, "input", PD_NO_OFFSET,
+							      text, "get the capture again" }) &&
+	       pd_findings_end_input(findings, NULL);
+}
+
+static bool check_input(struct cli_session *session, const char *path, struct pd_findings *findings)
+{
+	struct pd_read_options options = session->read;
+	struct pd_error error = { 0 };
+	struct pd_consumer nobody = { 0 };
+	struct inspector inspector;
+
+	if (!pd_findings_start_input(findings, strcmp(path, "-") ? path : "standard input"))
+		return false;
+	/* The verdict is about the capture, whatever files this host has. */
+	options.resolver.symbols.no_symbols = true;
+	options.intercept = intercept;
+	options.intercept_context = &inspector;
+	struct pd_pipeline *pipeline = pd_pipeline_open(path, &options, &error);
+
+	if (pipeline && pd_pipeline_run(pipeline, &(struct pd_consumer *){ &nobody }, 1) &&
+	    pd_check_capture(pipeline->capture, &inspector.tallies, inspector.reader_notes,
+			     findings))
+		pd_findings_end_input(findings, pipeline->capture);
+	else
+		report_unreadable(session, findings, &error);
+	pd_pipeline_close(pipeline);
+	return !pd_failed(&session->error);
+}
+
+static bool gather_inputs(struct cli_session *session)
+{
+	struct pd_texts *inputs = &session->arguments.operands;
+
+	if (session->input && inputs->count)
+		return pd_fail(&session->error, PD_BAD_USAGE, "name several inputs without -i");
+	if (!session->input && !inputs->count)
+		return pd_fail(&session->error, PD_BAD_USAGE, "no input; usage: pdconv %s",
+			       session->command->usage);
+	if (session->input)
+		*inputs = (struct pd_texts){ &session->input, 1, 1 };
+	pd_for_each(input, inputs)
+		if (!pd_check_output_spares(session->destination.path, *input, &session->error))
+			return false;
+	return true;
+}
+
+static bool check(struct cli_session *session)
+{
+	const struct cli_option_group groups[] = { { "Options", cli_basic_options, session },
+						   { 0 } };
+	PD_SCOPED(pd_findings_free) struct pd_findings findings = { 0 };
+
+	if (!cli_parse(session, groups) || !gather_inputs(session) || !cli_open_output(session) ||
+	    !pd_findings_init(&findings, &session->error))
+		return false;
+	pd_for_each(input, &session->arguments.operands)
+		if (!check_input(session, *input, &findings))
+			return false;
+	session->status = findings.worst == PD_UNREADABLE ? CLI_FAILED
+			  : findings.worst == PD_DAMAGE	  ? CLI_DAMAGED
+							  : CLI_DONE;
+	session->job.capture = findings.document.capture;
+	return cli_write_document(session, &findings.document);
+}
+
+const struct cli_command cli_check = {
+	.name = "check",
+	.usage = "check INPUT... [-f json] [options]",
+	.summary = "Says whether captures are whole and consistent, and what to do if not.",
+	.examples = "  pdconv check perf.data\n"
+		    "  pdconv check *.data -f csv -o findings.csv\n",
+	.content = PD_CONTENT_DOCUMENT,
+	.default_format = "text",
+	.run = check,
+};

@@ -1,0 +1,9 @@
+/* Says what is wrong with a capture that has been read to its end. */
+#pragma once
+
+#include "analyze/check/findings.h"
+#include "analyze/check/tallies.h"
+
+/* Of the capture's warnings it takes the first @reader_notes; later ones repeat the tallies. */
+bool pd_check_capture(const struct pd_capture *capture, const struct pd_tallies *tallies,
+		      size_t reader_notes, struct pd_findings *findings);
