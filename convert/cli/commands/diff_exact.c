@@ -1,7 +1,153 @@
+/* The base's normal form waits in a scratch file, and the new one is held against it as it comes.
+ */
 #include "convert/cli/commands/diff_exact.h"
+
+#include "analyze/exact/exact.h"
+#include "writers/perf/replay.h"
+
+struct comparison;
+
+struct side {
+	struct pd_normal_backend backend;
+	struct comparison *comparison;
+	struct pd_pipeline *pipeline;
+	struct pd_write_job job;
+	struct pd_consumer *normalizer; /* which owns @normal */
+	const struct pd_capture *normal;
+};
+
+struct comparison {
+	struct side base, new;
+	struct pd_write_options options;
+	struct pd_spool held;
+	struct pd_replay replay;
+	struct pd_document document;
+	struct pd_exact exact;
+};
+
+static struct comparison *comparison_of(struct pd_normal_backend *backend)
+{
+	return ((struct side *)backend)->comparison;
+}
+
+static bool keep_head(struct pd_normal_backend *backend, const struct pd_capture *normal)
+{
+	struct comparison *comparison = comparison_of(backend);
+
+	((struct side *)backend)->normal = normal;
+	return backend != &comparison->new.backend ||
+	       pd_exact_compare_heads(&comparison->exact, comparison->base.normal, normal);
+}
+
+/* Round markers are left out: they follow from the times and sizes of the others. */
+static bool hold_base_record(struct pd_normal_backend *backend, const struct pd_record *record)
+{
+	return record->type == PD_RECORD_FINISHED_ROUND ||
+	       pd_hold_record(&comparison_of(backend)->held, record);
+}
+
+static bool compare_new_record(struct pd_normal_backend *backend, const struct pd_record *record)
+{
+	struct comparison *comparison = comparison_of(backend);
+	struct pd_record base;
+
+	return record->type == PD_RECORD_FINISHED_ROUND ||
+	       pd_exact_compare_records(&comparison->exact,
+					pd_replay_next(&comparison->replay, &base) ? &base : NULL,
+					record);
+}
+
+static void close_nothing(struct pd_normal_backend *backend)
+{
+}
+
+static bool open_side(struct cli_session *session, struct side *side, const char *path)
+{
+	if (!pd_check_output_spares(session->destination.path, path, &session->error))
+		return false;
+	side->pipeline = pd_pipeline_open(path, &session->read, &session->error);
+	return side->pipeline;
+}
+
+static bool normalize(struct comparison *comparison, struct side *side)
+{
+	side->comparison = comparison;
+	side->backend.head = keep_head;
+	side->backend.close = close_nothing;
+	side->job =
+		(struct pd_write_job){ side->pipeline->capture, .options = &comparison->options };
+	side->normalizer = pd_normalizer_open(&side->job, &side->backend);
+	return side->normalizer && pd_pipeline_run(side->pipeline, &side->normalizer, 1);
+}
+
+static bool compare(struct comparison *comparison)
+{
+	struct side *base = &comparison->base, *new = &comparison->new;
+
+	/* Where nothing need be turned round, records of unknown types are compared too. */
+	if (base->pipeline->capture->order == new->pipeline->capture->order)
+		comparison->options.endian = PD_ENDIAN_KEEP;
+	base->backend.record = hold_base_record;
+	new->backend.record = compare_new_record;
+	new->backend.wants_head_first = true;
+	comparison->replay.spool = &comparison->held;
+	if (!normalize(comparison, base) || !normalize(comparison, new))
+		return false;
+	for (struct pd_record record; pd_replay_next(&comparison->replay, &record);)
+		if (!pd_exact_compare_records(&comparison->exact, &record, NULL))
+			return false;
+	return pd_exact_finish(&comparison->exact);
+}
+
+static void close_side(struct side *side)
+{
+	pd_consumer_close(side->normalizer);
+	pd_pipeline_close(side->pipeline);
+}
+
+static void close_comparison(struct comparison *comparison)
+{
+	close_side(&comparison->base);
+	close_side(&comparison->new);
+	pd_buffer_free(&comparison->replay.bytes);
+	pd_spool_close(&comparison->held);
+	pd_exact_free(&comparison->exact);
+	pd_document_free(&comparison->document);
+	pd_capture_free(comparison->document.capture);
+}
+
+static bool report(struct cli_session *session, struct comparison *comparison)
+{
+	const struct pd_capture *sides[] = { comparison->base.pipeline->capture,
+					     comparison->new.pipeline->capture };
+	struct pd_capture *store = comparison->document.capture;
+
+	store->totals.samples = sides[1]->totals.samples;
+	store->damaged = pd_capture_is_partial(sides[0]) || pd_capture_is_partial(sides[1]);
+	session->job.capture = store;
+	if (!cli_write_document(session, &comparison->document))
+		return false;
+	session->status = comparison->exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
+	for (size_t i = 0; i < PD_COUNT(sides); i++)
+		cli_report_notes(session, sides[i]);
+	cli_report_notes(session, store);
+	return true;
+}
 
 bool cli_diff_exact(struct cli_session *session, const char *base, const char *new_path,
 		    const char *ignored_fields)
 {
-	return pd_fail(&session->error, PD_BAD_USAGE, "NOT BUILT YET");
+	PD_SCOPED(close_comparison)
+	struct comparison comparison = { .held = pd_spool_in(NULL, &session->error) };
+
+	if (!strcmp(base, "-") && !strcmp(new_path, "-"))
+		return pd_fail(&session->error, PD_BAD_USAGE,
+			       "only one of the two can come from standard input");
+	comparison.document.capture = pd_capture_new("--exact", &session->error);
+	return comparison.document.capture &&
+	       pd_differences_init(&comparison.exact.differences, &comparison.document,
+				   ignored_fields) &&
+	       open_side(session, &comparison.base, base) &&
+	       open_side(session, &comparison.new, new_path) && cli_open_output(session) &&
+	       compare(&comparison) && report(session, &comparison);
 }
