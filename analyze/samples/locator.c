@@ -36,6 +36,8 @@ struct pd_frame pd_locate_afresh(struct pd_locator *locator, const struct pd_thr
 		frame.offset = address - mapping->start + mapping->offset;
 		if (locator->wants_symbols)
 			pd_catalog_name_frame(locator->machine->catalog, &frame);
+		if (locator->wants_symbols && !frame.symbol && frame.object->kind >= PD_OBJECT_JIT)
+			pd_machine_name_zero_filled(locator->machine, thread, &frame);
 	} else if (cpumode == PD_CPUMODE_KERNEL) {
 		try_rest_of_kernel(locator->machine, &frame);
 	}
