@@ -23,9 +23,19 @@ struct unit {
 
 struct pd_debug_info {
 	struct pd_capture *capture;
+	const struct pd_catalog *catalog;
+	const struct pd_image *image;
+	bool was_opened;
 	struct pd_dwarf_file file;
 	PD_VECTOR(struct unit) units;
 	struct pd_ranges ranges; /* of the units */
+};
+
+struct query {
+	struct pd_debug_info *info;
+	u64 offset;
+	bool with_inlines;
+	struct pd_code_origin *answer;
 };
 
 /* Each unit that had a copy of a shared function claims it, and the linker kept the first's. */
@@ -49,24 +59,27 @@ static void index_units(struct pd_debug_info *info)
 	pd_ranges_seal(&info->ranges);
 }
 
-struct pd_debug_info *pd_debug_info_open(const struct pd_catalog *catalog,
-					 const struct pd_image *image)
+static void open_file(struct pd_debug_info *info)
+{
+	info->was_opened = true;
+	if (pd_dwarf_open_info(&info->file, info->image->debug_file, info->catalog) ||
+	    pd_dwarf_open_info(&info->file, info->image->code_file, info->catalog))
+		index_units(info);
+}
+
+struct pd_debug_info *pd_debug_info_new(const struct pd_catalog *catalog,
+					const struct pd_image *image)
 {
 	struct pd_debug_info *info = pd_new(struct pd_debug_info, catalog->capture->error);
 
-	if (!info)
-		return NULL;
-	info->capture = catalog->capture;
-	if (pd_dwarf_open_info(&info->file, image->debug_file, catalog) ||
-	    pd_dwarf_open_info(&info->file, image->code_file, catalog))
-		index_units(info);
-	if (info->units.count && !pd_failed(info->capture->error))
-		return info;
-	pd_debug_info_close(info);
-	return NULL;
+	if (info)
+		*info = (struct pd_debug_info){ .capture = catalog->capture,
+						.catalog = catalog,
+						.image = image };
+	return info;
 }
 
-void pd_debug_info_close(struct pd_debug_info *info)
+void pd_debug_info_free(struct pd_debug_info *info)
 {
 	if (!info)
 		return;
@@ -200,11 +213,26 @@ static u32 depth_of(const struct unit *unit, u32 scope)
 	return PD_MAX(depth, 1);
 }
 
-struct pd_code_origin *pd_debug_info_origin(struct pd_debug_info *info, u64 address,
-					    bool with_inlines)
+static bool address_of(const struct pd_debug_info *info, u64 offset, u64 *address)
+{
+	const struct pd_image *image = info->image;
+
+	/* Of a module's sections, the capture places only the first. */
+	if (info->file.linker) {
+		*address = info->file.text_address + offset;
+		return offset < info->file.text_size;
+	}
+	/* With its address hidden, there is no telling how far the kernel was moved. */
+	return (image->object.kind != PD_OBJECT_KERNEL || image->load_address) &&
+	       pd_image_address(image, offset, address);
+}
+
+static struct pd_code_origin *find_origin(struct pd_debug_info *info, u64 offset, bool with_inlines)
 {
 	struct pd_capture *capture = info->capture;
-	u32 rank = pd_ranges_owner(&info->ranges, address);
+	u64 address;
+	u32 rank = address_of(info, offset, &address) ? pd_ranges_owner(&info->ranges, address)
+						      : PD_NO_OWNER;
 
 	if (rank == PD_NO_OWNER)
 		return NULL;
@@ -229,4 +257,24 @@ struct pd_code_origin *pd_debug_info_origin(struct pd_debug_info *info, u64 addr
 		index = scope->caller;
 	}
 	return origin;
+}
+
+static void answer(void *context)
+{
+	struct query *query = context;
+
+	if (!query->info->was_opened)
+		open_file(query->info);
+	if (!pd_failed(query->info->capture->error))
+		query->answer = find_origin(query->info, query->offset, query->with_inlines);
+}
+
+struct pd_code_origin *pd_debug_info_origin(struct pd_debug_info *info, u64 offset,
+					    bool with_inlines)
+{
+	struct query query = { info, offset, with_inlines, NULL };
+
+	if (!info->was_opened || info->units.count)
+		pd_dwarf_guard(answer, &query, info->capture->error);
+	return query.answer;
 }

@@ -6,10 +6,10 @@
 
 struct pd_debug_info;
 
-/* NULL if the image has none. */
-struct pd_debug_info *pd_debug_info_open(const struct pd_catalog *catalog,
-					 const struct pd_image *image);
-void pd_debug_info_close(struct pd_debug_info *info);
-/* NULL if it does not describe the ELF address @address. */
-struct pd_code_origin *pd_debug_info_origin(struct pd_debug_info *info, u64 address,
+/* Its file is opened on first use. */
+struct pd_debug_info *pd_debug_info_new(const struct pd_catalog *catalog,
+					const struct pd_image *image);
+void pd_debug_info_free(struct pd_debug_info *info);
+/* NULL if it does not describe the code at a frame's @offset. */
+struct pd_code_origin *pd_debug_info_origin(struct pd_debug_info *info, u64 offset,
 					    bool with_inlines);

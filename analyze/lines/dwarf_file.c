@@ -2,10 +2,13 @@
 
 #include "analyze/symbols/search.h"
 #include "format/base/elf_file.h"
+#include "format/base/files.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
+#include <setjmp.h>
 
 enum part {
 	EH_FRAME,
@@ -14,9 +17,31 @@ enum part {
 	DEBUG_STRINGS,
 };
 
+/* libdw's handler takes no argument. This is set only while a task runs. */
+static _Thread_local jmp_buf *way_out;
+
+__attribute__((noreturn)) static void abandon_task(void)
+{
+	longjmp(*way_out, 1);
+}
+
+void pd_dwarf_guard(void (*task)(void *context), void *context, struct pd_error *error)
+{
+	jmp_buf here;
+
+	way_out = &here;
+	if (setjmp(here))
+		pd_no_memory(error);
+	else
+		task(context);
+	way_out = NULL;
+}
+
 void pd_dwarf_close(struct pd_dwarf_file *file)
 {
-	if (file->dwarf)
+	if (file->linker)
+		dwfl_end(file->linker);
+	else if (file->dwarf)
 		dwarf_end(file->dwarf);
 	else
 		dwarf_cfi_end(file->cfi);
@@ -36,34 +61,91 @@ static bool has_part(const struct pd_elf_file *file, enum part part)
 	};
 	GElf_Shdr header;
 
-	/* The addresses in a kernel module's DWARF mean nothing until it is relocated. */
-	if (file->header.e_type == ET_REL && part != DEBUG_STRINGS)
-		return false;
 	return part == EH_FRAME || part == DEBUG_STRINGS ||
 	       pd_elf_section(file, sections[part][0], &header) ||
 	       pd_elf_section(file, sections[part][1], &header);
 }
 
+/* libdw decompresses every section that it knows, and these large ones are about variables. */
+static void hide_unneeded_sections(Elf *elf)
+{
+	static const char *const unneeded[] = { ".debug_loc", ".debug_loclists", ".debug_macro",
+						".debug_macinfo", ".debug_aranges" };
+	GElf_Shdr header;
+
+	for (size_t i = 0; i < PD_COUNT(unneeded); i++) {
+		Elf_Scn *section =
+			pd_elf_section(&(struct pd_elf_file){ .elf = elf }, unneeded[i], &header);
+
+		header.sh_type = SHT_NOBITS;
+		if (section)
+			gelf_update_shdr(section, &header);
+	}
+}
+
 static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opened, enum part part,
 		     struct pd_error *error)
 {
-	errno = 0;
 	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
+	hide_unneeded_sections(file->elf);
+	errno = 0;
 	if (part == EH_FRAME)
 		file->cfi = dwarf_getcfi_elf(file->elf);
 	else if (file->elf)
 		file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (file->dwarf)
+		dwarf_new_oom_handler(file->dwarf, abandon_task);
 	if (part == DEBUG_FRAME)
 		file->cfi = dwarf_getcfi(file->dwarf);
 	bool is_usable = file->cfi || (file->dwarf && part != DEBUG_FRAME);
 
-	if (!is_usable && errno == ENOMEM)
-		pd_no_memory(error);
+	/* libdw passes over a section that it has no room to decompress. */
+	if (errno == ENOMEM)
+		is_usable = pd_no_memory(error);
 	if (is_usable)
 		elf_cntl(file->elf, ELF_C_FDDONE);
 	else
 		pd_dwarf_close(file);
 	return is_usable;
+}
+
+static int find_no_other_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+			      const char *path, const char *link, GElf_Word crc, char **found)
+{
+	return -1;
+}
+
+/* The addresses in a kernel module's DWARF mean nothing until it is relocated. */
+static bool relocate(struct pd_dwarf_file *file, const struct pd_elf_file *opened,
+		     struct pd_error *error)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_no_other_file,
+						  .section_address = dwfl_offline_section_address };
+	int fd = fcntl(opened->fd, F_DUPFD_CLOEXEC, 0);
+	Dwarf_Addr bias = 0, elf_bias = 0;
+	GElf_Shdr text;
+
+	if (fd < 0)
+		return pd_fail_errno(error, "cannot open the debug information of a module");
+	errno = 0;
+	file->linker = dwfl_begin(&callbacks);
+	Dwfl_Module *module = file->linker ? dwfl_report_offline(file->linker, "", "", fd) : NULL;
+
+	if (!module)
+		pd_close(&fd);
+	file->dwarf = dwfl_module_getdwarf(module, &bias);
+	struct pd_elf_file linked = { .elf = dwfl_module_getelf(module, &elf_bias) };
+
+	if (file->dwarf && pd_elf_section(&linked, ".text", &text)) {
+		dwarf_new_oom_handler(file->dwarf, abandon_task);
+		file->text_address = text.sh_addr + elf_bias - bias;
+		file->text_size = text.sh_size;
+		return true;
+	}
+	if (errno == ENOMEM)
+		pd_no_memory(error);
+	pd_dwarf_close(file);
+	return false;
 }
 
 /* @id is the build id that the file must have, or NULL if it is already known to be right. */
@@ -72,9 +154,12 @@ static bool open_part(struct pd_dwarf_file *file, const char *path, const struct
 {
 	PD_SCOPED(pd_elf_close) struct pd_elf_file opened = { 0 };
 
-	return path && pd_elf_open(&opened, path, error) &&
-	       (!id || pd_build_ids_match(id, &opened.build_id)) && has_part(&opened, part) &&
-	       map_part(file, &opened, part, error);
+	if (!path || !pd_elf_open(&opened, path, error) ||
+	    (id && !pd_build_ids_match(id, &opened.build_id)) || !has_part(&opened, part))
+		return false;
+	return opened.header.e_type == ET_REL && part == DEBUG_INFO
+		       ? relocate(file, &opened, error)
+		       : map_part(file, &opened, part, error);
 }
 
 bool pd_dwarf_open_eh_frame(struct pd_dwarf_file *file, const struct pd_name *path,

@@ -3,7 +3,7 @@
 
 #include "analyze/symbols/catalog.h"
 
-#include <elfutils/libdw.h>
+#include <elfutils/libdwfl.h>
 
 /* It starts zeroed. Each handle is NULL if the file lacks that part. */
 struct pd_dwarf_file {
@@ -11,6 +11,9 @@ struct pd_dwarf_file {
 	Dwarf_CFI *cfi; /* .eh_frame or .debug_frame */
 	Dwarf *dwarf;
 	struct pd_dwarf_file *shared; /* what dwz moved out into a file of its own */
+	/* Only for a kernel module: what relocated it and owns @dwarf, and where it put .text. */
+	Dwfl *linker;
+	u64 text_address, text_size;
 };
 
 /* These are false if @path, which may be NULL, does not have the part. */
@@ -21,3 +24,9 @@ bool pd_dwarf_open_debug_frame(struct pd_dwarf_file *file, const struct pd_name 
 bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
 			const struct pd_catalog *catalog);
 void pd_dwarf_close(struct pd_dwarf_file *file);
+
+/*
+ * libdw ends the process when memory runs out, unless it is jumped out of. Every use of a file's
+ * DWARF, its opening included, belongs in such a @task, which is abandoned with a failure then.
+ */
+void pd_dwarf_guard(void (*task)(void *context), void *context, struct pd_error *error);

@@ -9,7 +9,7 @@ void pd_lines_free(struct pd_lines *lines)
 {
 	for (struct pd_hash_entry *entry = NULL;
 	     (entry = pd_hash_next(&lines->debug_infos, entry));)
-		pd_debug_info_close(entry->pointer);
+		pd_debug_info_free(entry->pointer);
 	pd_hash_free(&lines->debug_infos);
 	pd_hash_free(&lines->functions);
 }
@@ -22,7 +22,7 @@ static struct pd_debug_info *debug_info_of(struct pd_lines *lines, const struct 
 		return entry->pointer;
 	entry = pd_hash_add(&lines->debug_infos, (uintptr_t)image, 0,
 			    lines->catalog->capture->error);
-	return entry ? entry->pointer = pd_debug_info_open(lines->catalog, image) : NULL;
+	return entry ? entry->pointer = pd_debug_info_new(lines->catalog, image) : NULL;
 }
 
 static struct pd_code_origin *origin_at(struct pd_lines *lines, struct pd_image *image, u64 offset)
@@ -30,16 +30,15 @@ static struct pd_code_origin *origin_at(struct pd_lines *lines, struct pd_image 
 	bool with_inlines = lines->catalog->options.inlines;
 	const struct pd_hash_entry *entry = pd_hash_find(&image->origins, offset, 0);
 	struct pd_code_origin *known = entry ? entry->pointer : NULL;
-	u64 address;
 
 	if (entry && (!known || known->has_inlines || !with_inlines))
 		return known;
 	struct pd_debug_info *info = debug_info_of(lines, image);
+	struct pd_code_origin *origin =
+		info ? pd_debug_info_origin(info, offset, with_inlines) : NULL;
 
-	if (!info || !pd_image_address(image, offset, &address))
+	if (!origin)
 		return known;
-	struct pd_code_origin *origin = pd_debug_info_origin(info, address, with_inlines);
-
 	pd_hash_put(&image->origins, offset, 0, origin, lines->catalog->capture->error);
 	return origin;
 }

@@ -7,7 +7,7 @@
 /* It starts zeroed but for @catalog. */
 struct pd_lines {
 	struct pd_catalog *catalog;
-	struct pd_hash debug_infos; /* by image; NULL for one that has none */
+	struct pd_hash debug_infos; /* by image */
 	struct pd_hash functions;   /* the symbols of inlined ones, by image and name */
 	bool was_asked, has_answered;
 };

@@ -17,6 +17,14 @@ struct reading {
 	Dwarf_Frame *frame;
 };
 
+struct query {
+	struct pd_rules *rules;
+	const struct pd_arch *arch;
+	const struct pd_image *image;
+	u64 offset;
+	struct pd_rule *answer;
+};
+
 void pd_rules_free(struct pd_rules *rules)
 {
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->tables, entry));) {
@@ -148,6 +156,16 @@ static struct pd_rule *read_rule(const struct reading *reading)
 	return rule;
 }
 
+static void answer(void *context)
+{
+	struct query *query = context;
+	PD_AUTO_FREE Dwarf_Frame *frame = find_frame(query->rules, query->image, query->offset);
+	struct reading reading = { query->rules->catalog->capture, query->arch, frame };
+
+	if (frame)
+		query->answer = read_rule(&reading);
+}
+
 const struct pd_rule *pd_rule_at(struct pd_rules *rules, const struct pd_arch *arch,
 				 struct pd_object *object, u64 offset, enum pd_stack_end *cause)
 {
@@ -164,9 +182,9 @@ const struct pd_rule *pd_rule_at(struct pd_rules *rules, const struct pd_arch *a
 
 	if (entry)
 		return entry->pointer;
-	PD_AUTO_FREE Dwarf_Frame *frame = find_frame(rules, image, offset);
-	struct pd_rule *rule = frame ? read_rule(&(struct reading){ capture, arch, frame }) : NULL;
+	struct query query = { rules, arch, image, offset, NULL };
 
-	pd_hash_put(&rules->by_address, (uintptr_t)image, offset, rule, capture->error);
-	return rule;
+	pd_dwarf_guard(answer, &query, capture->error);
+	pd_hash_put(&rules->by_address, (uintptr_t)image, offset, query.answer, capture->error);
+	return query.answer;
 }

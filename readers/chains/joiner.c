@@ -171,7 +171,8 @@ static inline bool bears_on_chains(const struct joiner *joiner, const struct pd_
 	if (record->type == PD_RECORD_SAMPLE)
 		return (record->event->attr.flags & PD_ATTR_DEFER_CALLCHAIN) ||
 		       joiner->simpleperf_chains.count;
-	return record->type == PD_RECORD_CALLCHAIN_DEFERRED || record->type == PD_RECORD_EXIT ||
+	return record->type == PD_RECORD_CALLCHAIN_DEFERRED ||
+	       (record->type == PD_RECORD_EXIT && joiner->stays.count) ||
 	       record->type == PD_RECORD_SIMPLEPERF_CALLCHAIN;
 }
 
@@ -240,17 +241,22 @@ static bool release(struct joiner *joiner, struct pd_record *record)
 	return is_whole;
 }
 
+static inline bool read_record(struct joiner *joiner, struct pd_record *record)
+{
+	joiner->input_ended = joiner->input_ended || !joiner->sorted->next(joiner->sorted, record);
+	record->user_chain = NULL;
+	return !joiner->input_ended;
+}
+
 static bool next_from_queue(struct joiner *joiner, struct pd_record *record)
 {
 	while (!pd_failed(joiner->capture->error)) {
 		if (!joiner->head_is_waiting && release(joiner, record))
 			return true;
-		if (joiner->input_ended || !joiner->sorted->next(joiner->sorted, record)) {
-			joiner->input_ended = true;
-			joiner->head_is_waiting = false;
-		} else {
+		if (read_record(joiner, record))
 			admit(joiner, record);
-		}
+		else
+			joiner->head_is_waiting = false;
 	}
 	return false;
 }
@@ -260,7 +266,7 @@ static bool next_joined(struct pd_source *source, struct pd_record *record)
 	struct joiner *joiner = (struct joiner *)source;
 
 	if (!pd_backlog_size(&joiner->queue)) {
-		if (joiner->input_ended || !joiner->sorted->next(joiner->sorted, record))
+		if (!read_record(joiner, record))
 			return false;
 		if (!bears_on_chains(joiner, record) || admit(joiner, record))
 			return true;
