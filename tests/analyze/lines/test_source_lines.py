@@ -1,0 +1,159 @@
+"""Lines and inline frames, held against addr2line at every few bytes of a program."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, KERNEL, Capture, Event
+from support.commands import TESTDATA, as_csv, as_json, compile_program, pdconv, samples, symbol_options, tool
+
+BASE = 0x10000000
+SOURCE = """
+#include <algorithm>
+#include <vector>
+#include "parts/mix.h"
+namespace shapes {
+struct Box { int side; int area() const { return mix(side) * side; } };
+}
+int main(int count, char **) {
+    std::vector<shapes::Box> boxes(count * 100, {count});
+    std::sort(boxes.begin(), boxes.end(), [](auto &a, auto &b) { return a.area() < b.area(); });
+    return boxes[0].side;
+}
+"""
+
+
+def build(*flags):
+    """In DWARF 4 unless told otherwise, because addr2line 2.40 takes the wrong file for some lines of DWARF 5."""
+    Path("parts").mkdir(exist_ok=True)
+    Path("parts/mix.h").write_text("inline int mix(int x)\n{\n\treturn x * 31 ^ x >> 3;\n}\n")
+    return compile_program("program", SOURCE, "-O2", "-gdwarf-4", "-pie", "-fPIE", *flags, compiler="g++")
+
+
+def code_addresses(program):
+    """In the functions of the program's own source."""
+    symbols = re.findall(r"^(\w+) (\w+) [TtW] (?:main|_Z\w+)", tool("nm", "-S", program), re.M)
+    return [at for start, size in symbols for at in range(int(start, 16), int(start, 16) + int(size, 16), 3)]
+
+
+def addr2line(program, addresses):
+    """For each address, its (function, file, line) from the innermost outwards."""
+    blocks = re.split(r"^0x\w+\n", tool("addr2line", "-aif", "-e", program, *map(hex, addresses)), flags=re.M)[1:]
+    return [[(name, file, int(line)) for name, file, line in re.findall(r"(.+)\n(.+):(\d+)", block)]
+            for block in blocks]
+
+
+def capture_of(addresses, as_callers=False):
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN * as_callers), arch=tool("uname", "-m").strip())
+    capture.mmap("/program", BASE, 0x100000)
+    for time, address in enumerate(addresses, 1):
+        if as_callers:
+            capture.sample(time, 1, rest=capture.callchain(CONTEXT_USER, 1, BASE + address + 1))
+        else:
+            capture.sample(time, BASE + address)
+    return capture.save(), "--symfs", "."
+
+
+def lines(frames):
+    return [(frame.get("file"), frame.get("line")) for frame in frames]
+
+
+def check_against(expected, addresses):
+    found = samples(*capture_of(addresses), "--inline", "--srcline", "--no-demangle")
+    assert max(map(len, expected)) > 4
+    for sample, levels in zip(found, expected, strict=True):
+        *inlined, own = sample["callchain"]
+        assert lines(sample["callchain"]) == [level[1:] for level in levels]
+        assert all(frame["inlined"] and frame["ip"] == sample["ip"] for frame in inlined)
+        assert "inlined" not in own and own["symbol"] == sample["symbol"]
+        # addr2line puts the symbol in the place of an innermost function that has no linkage name.
+        names = [name for name, _, _ in levels[:-1]]
+        if names and names[0] == sample["symbol"]:
+            names[0] = inlined[0]["symbol"]
+        assert [frame["symbol"] for frame in inlined] == names
+
+
+@pytest.mark.parametrize("flags", ["", "-gdwarf-5 -gz", "-gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf"])
+def test_frames_match_addr2line(flags):
+    addresses = code_addresses(build())
+    expected = addr2line("program", addresses)
+    build(*flags.split())
+    check_against(expected, addresses)
+
+
+def test_part_shared_by_dwz_must_be_of_the_same_build():
+    addresses = code_addresses(build())
+    expected = addr2line("program", addresses)
+    shutil.copy("program", "twin")
+    tool("dwz", "-m", "shared.debug", "program", "twin")
+    check_against(expected, addresses)
+    shutil.copy("twin", "shared.debug")
+    result = as_json(*capture_of(addresses), "--inline")
+    assert all(len(sample["callchain"]) == 1 for sample in result["samples"])
+    assert any("shared.debug" in warning for warning in result["summary"]["warnings"])
+
+
+def test_each_option_alone_and_return_addresses():
+    addresses = code_addresses(build())
+    expected = addr2line("program", addresses)
+    innermost = [levels[0][1:] for levels in expected]
+    callers = capture_of(addresses, as_callers=True)
+    assert [lines(s["callchain"][1:]) for s in samples(*callers, "--srcline")] == [[line] for line in innermost]
+    inlined = samples(*callers, "--inline")
+    assert [lines(s["callchain"][1:]) for s in inlined] == [[(None, None)] * len(levels) for levels in expected]
+    assert {"mix", "shapes::Box::area"} < {frame.get("symbol") for s in inlined for frame in s["callchain"]}
+
+    leaves = capture_of(addresses)
+    rows = as_csv(*leaves, "--srcline")
+    assert [(row["file"], int(row["line"])) for row in rows] == innermost
+    assert not {"srcline", "file", "line"} & set(as_csv(*leaves)[0])
+    assert as_csv(*leaves, "--fields", "srcline") == [{"srcline": f"{Path(file).name}:{n}"} for file, n in innermost]
+
+
+def test_embedded_frames_need_no_program():
+    capture, *symfs = capture_of(code_addresses(build()), as_callers=True)
+    expected = samples(capture, *symfs, "--inline", "--srcline")
+    pdconv(capture, *symfs, "--inline", "--srcline", "--embed-symbols", "-o", "embedded.data")
+    Path("program").unlink()
+    assert samples("embedded.data", "--inline", "--srcline") == expected
+
+
+DRIVER = """volatile int sink;
+static inline __attribute__((always_inline)) void bump(void) { sink++; }
+__attribute__((section(".init.text"))) void probe(void) { sink = 0; }
+void work(void) { bump(); }
+void _text(void) { sink = 1; }
+"""
+
+
+@pytest.mark.parametrize("is_module", [False, True])
+def test_kernel_and_module(is_module):
+    name, flags = ("driver.ko", ["-c"]) if is_module else ("vmlinux", ["-nostdlib", "-static", "-Wl,-ework"])
+    compile_program(name, DRIVER, "-O1", "-g", *flags)
+    symbols = {line.split()[2]: int(line.split()[0], 16) for line in tool("nm", "--defined-only", name).splitlines()}
+    slide = 0xffff800000000000
+    capture = Capture("<", arch=tool("uname", "-m").strip())
+    if is_module:
+        capture.mmap("/driver.ko", slide, 0x1000, pid=-1, misc=KERNEL)
+    else:
+        capture.mmap("[kernel.kallsyms]_text", slide, 1 << 24, slide + symbols["_text"], pid=-1, misc=KERNEL)
+    capture.sample(1, slide + symbols["work"], mode=KERNEL)
+    options = ["--symfs", "."] if is_module else ["--vmlinux", name]
+    frames = samples(capture.save(), *options, "--inline", "--srcline")[0]["callchain"]
+    assert [(frame["symbol"], frame["line"]) for frame in frames] == [("bump", 2), ("work", 4)]
+
+
+@pytest.mark.parametrize("machine", ["s390x", "ppc32", "ppc64"])
+def test_big_endian_lines_lie_in_their_function(machine):
+    source = (TESTDATA / "workload.c").read_text().split("\n")
+    first = source.index("FN void hot_checksum(void)") + 1
+    rows = as_csv(TESTDATA / machine / "callgraph.data", *symbol_options(machine), "--srcline")
+    found = {(Path(row["file"]).name, int(row["line"])) for row in rows if row["symbol"] == "hot_checksum"}
+    assert found and found <= {("workload.c", line) for line in range(first, source.index("}", first) + 2)}
+
+
+def test_program_without_debug_information_says_so():
+    result = as_json(*capture_of(code_addresses(build("-g0"))), "--inline", "--srcline")
+    assert all(lines(sample["callchain"]) == [(None, None)] for sample in result["samples"])
+    assert any("build with -g" in warning for warning in result["summary"]["warnings"])
