@@ -27,6 +27,15 @@ static inline bool pd_changes_order(const struct pd_normal_form *form)
 	return form->capture->order != form->normal->order;
 }
 
+/* Whether its samples get the frames that were worked out for them as their callchain. */
+static inline bool pd_rewrites_callchains(const struct pd_normal_form *form,
+					  const struct pd_attr *attr)
+{
+	return (form->options->embed_symbols && (attr->sample_type & PD_SAMPLE_STACK_USER)) ||
+	       (form->options->compat && (attr->sample_type & PD_SAMPLE_CALLCHAIN) &&
+		(attr->flags & PD_ATTR_DEFER_CALLCHAIN));
+}
+
 /* Zeros, or nothing, are the same in either byte order. */
 static inline bool pd_is_blank(struct pd_span bytes)
 {

@@ -202,14 +202,13 @@ static void close_normalizer(struct pd_consumer *consumer)
 	free(self);
 }
 
-/* Only stack dumps need unwinding; without them the samples are copied unresolved. */
 static bool begin(struct pd_consumer *consumer)
 {
 	const struct pd_normal_form *form = &((struct normalizer *)consumer)->form;
 
-	if (form->options->embed_symbols &&
-	    (pd_capture_sample_types(form->capture) & PD_SAMPLE_STACK_USER))
-		consumer->parts = PD_PART_CALLCHAIN;
+	pd_for_each(event, &form->capture->events)
+		if (pd_rewrites_callchains(form, &(*event)->attr))
+			consumer->parts = PD_PART_CALLCHAIN;
 	return true;
 }
 

@@ -158,19 +158,19 @@ static bool replace(struct pd_sample_editor *editor, struct extent extent, struc
 
 /* From the back, so that the map stays true for what is still to do. */
 static bool reshape(struct pd_sample_editor *editor, const struct pd_sample *sample, struct map map,
-		    const struct pd_event *normal)
+		    const struct pd_attr *attr)
 {
+	const struct pd_write_options *options = editor->form->options;
 	const struct pd_span nothing = pd_span_of("");
-	bool unwinds = !(normal->attr.sample_type & PD_SAMPLE_STACK_USER) &&
-		       map.user_stack.end > map.user_stack.start;
 
-	if ((unwinds && !replace(editor, map.user_stack, nothing)) ||
-	    (editor->form->options->compat && !replace(editor, map.branch_counters, nothing)))
+	if ((options->embed_symbols && !replace(editor, map.user_stack, nothing)) ||
+	    (options->compat && !replace(editor, map.branch_counters, nothing)))
 		return false;
 	size_t others = editor->body.count - (map.callchain.end - map.callchain.start);
 
-	return !unwinds || (encode_callchain(editor, sample, PD_MAX_BODY_SIZE - others) &&
-			    replace(editor, map.callchain, pd_buffer_span(&editor->chain)));
+	return !pd_rewrites_callchains(editor->form, attr) ||
+	       (encode_callchain(editor, sample, PD_MAX_BODY_SIZE - others) &&
+		replace(editor, map.callchain, pd_buffer_span(&editor->chain)));
 }
 
 /* The half word after the CPU, which a change of byte order would clear; NULL if it is clear. */
@@ -192,7 +192,7 @@ static bool has_mirrored_data_src(const struct pd_sample *sample)
 }
 
 static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample,
-		 const struct pd_record *record, const struct pd_event *normal)
+		 const struct pd_record *record)
 {
 	struct pd_raw_sample raw = { 0 };
 
@@ -209,7 +209,7 @@ static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample
 		pd_store(body + map.data_src, WORD, sample->access->raw, record->order);
 	return (!needs_rebasing(editor, record->event) ||
 		rebase(editor, &raw, body + map.counters)) &&
-	       reshape(editor, sample, map, normal);
+	       reshape(editor, sample, map, raw.attr);
 }
 
 bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
@@ -219,12 +219,12 @@ bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 	const struct pd_event *event = record->event;
 
 	editor->sample = NULL;
-	if (event->attr.sample_type == normal->attr.sample_type &&
+	if (!pd_rewrites_callchains(editor->form, &event->attr) &&
 	    event->layout.branch_counters == normal->layout.branch_counters &&
 	    !needs_rebasing(editor, event) && !has_mirrored_data_src(sample) &&
 	    !stray_padding(record))
 		return true;
-	if (!edit(editor, sample, record, normal))
+	if (!edit(editor, sample, record))
 		return false;
 	record->body = pd_buffer_span(&editor->body);
 	return true;

@@ -1,0 +1,58 @@
+"""Takes a perf.data file apart. It shares no code with pdconv, so it can judge it."""
+import os
+import struct
+from pathlib import Path
+from typing import NamedTuple, Union
+
+from support.commands import TESTDATA
+
+SAMPLE, FINISHED_ROUND, AUXTRACE_INFO, AUXTRACE = 9, 68, 70, 71
+
+
+class Record(NamedTuple):
+    offset: int
+    kind: int
+    body: bytes
+    payload: bytes
+
+
+class PerfFile:
+    def __init__(self, path: Union[str, Path]):
+        self.data = Path(path).read_bytes()
+        self.order = {b"PERFILE2": "<", b"2ELIFREP": ">"}[self.data[:8]]
+        size, stride, attrs_at, attrs_size, data_at, data_size, _, _, *bitmap = self.unpack("12Q", 8)
+        assert size == 104
+        self.attrs = [self.data[at:at + stride - 16] for at in range(attrs_at, attrs_at + attrs_size, stride)]
+        self.records = self.split(data_at, data_at + data_size)
+        self.features: dict[int, bytes] = {}
+        for number in range(256):
+            if bitmap[number // 64] >> number % 64 & 1:
+                start, length = self.unpack("2Q", data_at + data_size + 16 * len(self.features))
+                assert start + length <= len(self.data)
+                self.features[number] = self.data[start:start + length]
+
+    def unpack(self, layout: str, offset: int) -> tuple[int, ...]:
+        return struct.unpack_from(self.order + layout, self.data, offset)
+
+    def split(self, at: int, end: int) -> list[Record]:
+        records = []
+        while at < end:
+            kind, misc, size = self.unpack("IHH", at)
+            size += misc << 16 if kind > 32768 else 0
+            payload = self.unpack("Q", at + 8)[0] if kind == AUXTRACE else 0
+            records.append(Record(at, kind, self.data[at + 8:at + size], self.data[at + size:at + size + payload]))
+            at += size + payload
+        assert at == end
+        return records
+
+    def of_kind(self, kind: int) -> list[Record]:
+        return [record for record in self.records if record.kind == kind]
+
+
+def real_captures() -> list[Path]:
+    """Those in testdata, or else in the folder that PDCONV_CAPTURES names."""
+    return sorted(Path(os.environ.get("PDCONV_CAPTURES") or TESTDATA).resolve().rglob("*.data"))
+
+
+def short_name(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"

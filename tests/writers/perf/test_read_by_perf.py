@@ -1,0 +1,116 @@
+"""perf reads what we write. S390X_ROOT, which 'make test-s390x' sets, makes it a big-endian perf."""
+import csv
+import gzip
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support.commands import PDCONV, TESTDATA, as_json, pdconv
+from support.perf_file import real_captures, short_name
+
+ROOT = os.environ.get("S390X_ROOT")
+PERF = ["qemu-s390x-static", "-L", ROOT, f"{ROOT}/usr/bin/perf"] if ROOT else ["perf"]
+NATIVE = ["--endian", "big" if ROOT else "little"]
+pytestmark = pytest.mark.skipif(not shutil.which(PERF[0]), reason=f"{PERF[0]} is not installed")
+
+
+def table_of(capture):
+    return capture.with_name(capture.name.replace(".data", ".expected.tsv.gz"))
+
+
+def perf(*arguments, stdin=b""):
+    result = subprocess.run([*PERF, *map(str, arguments)], input=stdin, capture_output=True)
+    assert result.returncode == 0, result.stderr.decode(errors="replace")
+    return result.stdout.decode(errors="replace") + result.stderr.decode(errors="replace") * (arguments[0] == "stat")
+
+
+def write(capture, *options):
+    result = subprocess.run([PDCONV, capture, "--compat", *NATIVE, *options], capture_output=True)
+    assert result.returncode in (0, 3), result.stderr
+    return result.stdout
+
+
+def expected_lines(capture, fields):
+    with gzip.open(table_of(capture), "rt", errors="replace") as text:
+        return sorted([f"{row['pid']}/{row['tid']}"]
+                      + ["[%03d]" % int(row["cpu"])] * ("cpu" in fields)
+                      + ["%d.%09d:" % divmod(int(row["timestamp"]), 10**9)] * ("time" in fields)
+                      + [row["period"]] * ("period" in fields)
+                      + [row.get("ip", "")[2:]] * ("ip" in fields)
+                      for row in csv.DictReader(text, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def script(path, fields, stdin=b""):
+    output = perf("script", "--force", "--no-itrace", "--ns", "-G", "-i", path,
+                  "-F", ",".join(["pid", "tid", *fields]), stdin=stdin)
+    return sorted(line.split() for line in output.splitlines())
+
+
+def shared_fields(capture):
+    """Those that the table and every event have."""
+    with gzip.open(table_of(capture)) as text:
+        fields = {"cpu", "time", "period"} | {"ip"} & set(text.readline().decode().split())
+    info = json.loads(subprocess.run([PDCONV, "info", capture, "-f", "json", "--no-symbols"],
+                                     capture_output=True).stdout)
+    return fields.intersection(*(event["sample_fields"] for event in info["events"]))
+
+
+@pytest.mark.parametrize("capture", [c for c in real_captures() if table_of(c).exists()], ids=short_name)
+def test_perf_finds_the_samples_that_the_recording_machine_did(capture):
+    write(capture, "-o", "out.data")
+    fields = shared_fields(capture)
+    assert script("out.data", fields) == expected_lines(capture, fields)
+
+
+@pytest.mark.parametrize("name", ["s390x/group", "ppc32/tracepoints", "s390x/dwarf"])
+@pytest.mark.parametrize("options", [["-z"], ["-f", "perf"], ["-f", "perf", "-z"]], ids=" ".join)
+def test_perf_reads_pipes_and_compressed_records(name, options):
+    capture = TESTDATA / f"{name}.data"
+    is_pipe = "-f" in options
+    piped = write(capture, *options, *([] if is_pipe else ["-o", "out.data"]))
+    fields = shared_fields(capture)
+    assert script("-" if is_pipe else "out.data", fields, piped) == expected_lines(capture, fields)
+
+
+def test_perf_works_out_the_same_periods_from_rebased_counters():
+    capture = TESTDATA / "s390x/group.data"
+    fields = shared_fields(capture)
+    every = expected_lines(capture, fields)
+    times = sorted(line[1] for line in every)
+    first, last = times[len(times) // 3], times[len(times) // 2]
+    write(capture, "--time", f"{first[:-1]},{last[:-1]}", "-o", "cut.data")
+    assert script("cut.data", fields) == [line for line in every if first <= line[1] <= last]
+
+
+def test_perf_reads_the_features():
+    write(TESTDATA / "ppc32/callgraph.data", "-o", "out.data")
+    header = perf("report", "--force", "--header-only", "-i", "out.data")
+    for fact in ("hostname : demo", "arch : ppc", "nrcpus online : 4", "name = cpu-clock"):
+        assert fact in header
+    build_id = as_json("info", TESTDATA / "ppc32/callgraph.data")["headers"]["build-ids"][1]
+    assert f"{build_id['build_id']} {build_id['path']}" in perf("buildid-list", "--force", "-i", "out.data")
+
+
+def test_perf_reads_counts():
+    write(TESTDATA / "s390x/stat-sparse.data", "-o", "out.data")
+    assert "Performance counter stats" in perf("stat", "report", "-i", "out.data")
+
+
+def test_perf_takes_a_file_from_the_future_only_with_compat():
+    capture = TESTDATA / "made/from-the-future.data"
+    assert "--compat" in pdconv(capture, "-o", "whole.data").stderr.decode()
+    write(capture, "-o", "out.data")
+    assert len(script("out.data", [])) == 3
+
+
+@pytest.mark.parametrize("name, right", [("old-all-be", "1810"), ("old-cycacc-le", "10"),
+                                         ("fixed-retstack-le", "1000"), ("v1-be", "810")])
+def test_perf_shows_the_repaired_register(name, right):
+    write(TESTDATA / f"made/etm4-{name}.data", "-o", "out.data")
+    dump = perf("report", "--force", "-D", "-i", Path("out.data"))
+    if "TRCCONFIGR" not in dump:
+        pytest.skip("this perf was built without CoreSight support")
+    assert [line.split()[1] for line in dump.splitlines() if "TRCCONFIGR" in line] == [right] * 4
