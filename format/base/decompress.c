@@ -11,6 +11,10 @@
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define XZ_MEMORY_LIMIT (128 << 20)
 
+/* Far beyond what captures reach, and what keeps a small file from being endless work. */
+#define LARGEST_RATIO 1000
+#define SIZE_AT_ANY_RATIO (64 << 20)
+
 struct pd_decompressor {
 	enum pd_compression compression;
 	ZSTD_DCtx *zstd;
@@ -20,6 +24,7 @@ struct pd_decompressor {
 #endif
 	const char *fault;
 	bool finished;
+	u64 bytes_in, bytes_out;
 	struct pd_error *error;
 };
 
@@ -176,6 +181,14 @@ bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 	if (in.pos)
 		*input = pd_span_after(*input, in.pos);
 	output->count -= room - out.pos;
+	decompressor->bytes_in += in.pos;
+	decompressor->bytes_out += out.pos;
+	if (decompressor->bytes_out >
+	    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * decompressor->bytes_in))
+		return pd_fail(decompressor->error, PD_BAD_INPUT,
+			       "compressed data expands past the limit of %d times its size; if "
+			       "you trust it, unpack it first",
+			       LARGEST_RATIO);
 	return !decompressor->fault && !pd_failed(decompressor->error);
 }
 
