@@ -1,8 +1,6 @@
 #include "analyze/process/machine.h"
 
 #define KSYMBOL_UNREGISTER 1
-/* simpleperf's protection bit for JIT code, whose symbols are at the addresses where it ran. */
-#define PROT_JIT_SYMFILE 0x4000
 
 static void leave_space(struct pd_thread *thread)
 {
@@ -130,8 +128,10 @@ static bool apply_user_mmap(struct pd_machine *machine, const struct pd_mmap *mm
 
 	if (!thread || !mapping.object)
 		return false;
-	if (mapping.object->kind != PD_OBJECT_FILE || (mmap->prot & PROT_JIT_SYMFILE))
-		mapping.offset = mapping.object->kind == PD_OBJECT_VDSO ? 0 : mapping.start;
+	if (pd_image_of(mapping.object)->is_absolute)
+		mapping.offset = mapping.start;
+	else if (mapping.object->kind == PD_OBJECT_VDSO)
+		mapping.offset = 0;
 	thread->space->version = ++machine->last_version;
 	return pd_maps_insert(&thread->space->maps, mapping, machine->capture->error);
 }

@@ -49,8 +49,9 @@ static enum pd_symbol_status judge(const struct pd_candidates *candidates,
 {
 	const struct pd_capture *capture = candidates->catalog->capture;
 	const struct pd_image *image = candidates->image;
-	bool is_verified = false;
 
+	if (trust == PD_SAME_INODE && !pd_is_recorded_file(capture, &image->inode, file->fd))
+		return PD_SYMBOLS_UNVERIFIED;
 	if (candidates->build_id.size)
 		return pd_build_ids_match(&candidates->build_id, &file->build_id)
 			       ? PD_SYMBOLS_LOADED
@@ -60,10 +61,9 @@ static enum pd_symbol_status judge(const struct pd_candidates *candidates,
 									   : PD_SYMBOLS_WRONG_BUILD;
 	if (trust == PD_GIVEN_BY_USER && !image->is_ambiguous)
 		return fits_architecture(capture, file) ? PD_SYMBOLS_LOADED : PD_SYMBOLS_WRONG_ARCH;
-	if (trust == PD_SAME_INODE)
-		is_verified = pd_is_recorded_file(capture, &image->inode, file->fd);
-	else if (trust == PD_SAME_KERNEL)
-		is_verified = is_vdso_of_same_kind(image, file, capture);
+	bool is_verified = trust == PD_SAME_INODE ||
+			   (trust == PD_SAME_KERNEL && is_vdso_of_same_kind(image, file, capture));
+
 	return is_verified ? PD_SYMBOLS_LOADED : PD_SYMBOLS_UNVERIFIED;
 }
 
@@ -110,13 +110,16 @@ void pd_candidates_try(struct pd_candidates *candidates, const char *path, enum 
 {
 	struct pd_capture *capture = candidates->catalog->capture;
 	struct pd_object *object = &candidates->image->object;
-	bool is_from_host = trust == PD_SAME_INODE || trust == PD_SAME_KERNEL;
+	bool is_from_host =
+		trust == PD_SAME_INODE || trust == PD_SAME_PATH || trust == PD_SAME_KERNEL;
 	/* That this host has a file of the same name is no news if another one recorded. */
 	bool is_stranger = is_from_host && !pd_is_recording_host(capture);
+	bool needs_build_id = trust == PD_NEEDS_BUILD_ID || trust == PD_SAME_PATH || is_stranger;
 	struct pd_elf_file file;
 
 	if (!path || pd_candidates_complete(candidates) ||
-	    (!candidates->build_id.size && (trust == PD_NEEDS_BUILD_ID || is_stranger)) ||
+	    (is_stranger && trust == PD_SAME_INODE) ||
+	    (needs_build_id && !candidates->build_id.size) ||
 	    !pd_elf_open(&file, path, capture->error))
 		return;
 	enum pd_symbol_status verdict = judge(candidates, &file, trust);

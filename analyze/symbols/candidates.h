@@ -8,7 +8,8 @@
 enum pd_trust {
 	PD_NEEDS_BUILD_ID,
 	PD_GIVEN_BY_USER,
-	PD_SAME_INODE,
+	PD_SAME_INODE,	  /* which it must be even if there is one */
+	PD_SAME_PATH,	  /* on this host; it too needs a build id */
 	PD_SAME_KERNEL,	  /* for our own vdso */
 	PD_SAME_CHECKSUM, /* as in the debug link of the file that ran */
 };

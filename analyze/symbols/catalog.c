@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* simpleperf's protection bit for JIT code, whose symbols are at the addresses where it ran. */
+#define PROT_JIT_SYMFILE 0x4000
+
 static bool check_option(struct pd_catalog *catalog, const char *option, const char *path,
 			 bool is_folder)
 {
@@ -107,6 +110,25 @@ static bool is_compat_address(const struct pd_capture *capture, u64 address)
 	return arch && arch->compat_elf_machine && address <= UINT32_MAX;
 }
 
+/* Old kernels make the heap and stack executable; they keep their names. Returns which it is. */
+static u64 describe_jit_code(struct pd_capture *capture, struct pd_object *object, s32 pid)
+{
+	enum {
+		ANONYMOUS,
+		HEAP,
+		STACK
+	};
+	const char *path = object->path->text;
+	u64 instance = pd_starts_with(path, "[heap]")	? HEAP
+		       : pd_starts_with(path, "[stack") ? STACK
+							: ANONYMOUS;
+
+	if (instance == ANONYMOUS)
+		object->name = pd_capture_format(capture, "[JIT] tid %d", pid);
+	object->path = pd_capture_format(capture, "/tmp/perf-%d.map", pid);
+	return instance;
+}
+
 struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struct pd_mmap *mmap,
 					 bool executable)
 {
@@ -121,14 +143,13 @@ struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struc
 	object.name = object.kind == PD_OBJECT_FILE
 			      ? pd_capture_intern(capture, pd_span_of(base_name(object.path->text)))
 			      : object.path;
-	if (object.kind == PD_OBJECT_JIT) {
-		object.name = pd_capture_format(capture, "[JIT] tid %d", mmap->pid);
-		object.path = pd_capture_format(capture, "/tmp/perf-%d.map", mmap->pid);
-	}
-	if (object.kind == PD_OBJECT_VDSO && is_compat_address(capture, mmap->start))
-		object.path = pd_capture_format(capture, "[vdso32]");
 	struct pd_inode inode =
 		object.kind == PD_OBJECT_FILE ? mmap->inode : (struct pd_inode){ 0 };
+
+	if (object.kind == PD_OBJECT_JIT)
+		inode.number = describe_jit_code(capture, &object, mmap->pid);
+	if (object.kind == PD_OBJECT_VDSO && is_compat_address(capture, mmap->start))
+		object.path = pd_capture_format(capture, "[vdso32]");
 	struct pd_image *image = image_for(catalog, object, inode.number, 0);
 
 	/* perf gives no generation for what was mapped before it started. */
@@ -139,8 +160,10 @@ struct pd_object *pd_catalog_user_object(struct pd_catalog *catalog, const struc
 		return NULL;
 	if (!image->inode.generation)
 		image->inode = inode;
-	/* simpleperf marks no mapping as data. */
-	if (executable && (!mmap->prot || (mmap->prot & PROT_EXEC))) {
+	image->is_absolute |= object.kind >= PD_OBJECT_JIT || (mmap->prot & PROT_JIT_SYMFILE);
+	/* simpleperf marks no mapping as data, and its older ones do not say which are code. */
+	if (executable &&
+	    (mmap->prot ? mmap->prot & PROT_EXEC : mmap->length > image->code_length)) {
 		image->code_offset = object.kind == PD_OBJECT_FILE ? mmap->pgoff : 0;
 		image->code_length = mmap->length;
 	}

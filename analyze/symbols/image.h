@@ -26,6 +26,7 @@ struct pd_image {
 	const struct pd_name *reference;
 	u64 load_address;
 
+	bool is_absolute;  /* its offsets are addresses */
 	bool is_ambiguous; /* the capture has several build ids for its path */
 	bool searched;
 	struct pd_stored *stored; /* what the capture itself holds for it, or NULL */

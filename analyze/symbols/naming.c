@@ -96,10 +96,10 @@ void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame)
 	struct pd_image *image = pd_image_of(frame->object);
 	u64 address;
 
-	if (!prepare(catalog, image) ||
-	    (image->stored &&
-	     name_from(catalog, &image->stored->symtab,
-		       pd_stored_address(image->stored, image, frame->offset), frame)))
+	if (!prepare(catalog, image))
+		return;
+	if (image->stored && pd_stored_address(image->stored, image, frame->offset, &address) &&
+	    name_from(catalog, &image->stored->symtab, address, frame))
 		return;
 	pd_catalog_load(catalog, frame->object);
 	if (pd_image_address(image, frame->offset, &address))

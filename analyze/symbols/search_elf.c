@@ -20,9 +20,7 @@ static void try_both_roots(struct pd_candidates *candidates, const char *path,
 	if (!path || *path != '/' || pd_candidates_complete(candidates))
 		return;
 	try_and_free(candidates, pd_symfs_path(candidates->catalog, path, has_build_id), in_symfs);
-	pd_candidates_try(candidates, path,
-			  on_host == PD_SAME_INODE && candidates->code.elf ? PD_NEEDS_BUILD_ID
-									   : on_host);
+	pd_candidates_try(candidates, path, on_host);
 }
 
 PD_PRINTF(3)
@@ -117,6 +115,15 @@ static void try_build_id_places(struct pd_candidates *candidates)
 	}
 }
 
+/* It goes after the cache: some linkers give the same build id when only a name has changed. */
+static void try_replaced_file(struct pd_candidates *candidates)
+{
+	const char *path = candidates->image->object.path->text;
+
+	if (*path == '/')
+		pd_candidates_try(candidates, path, PD_SAME_PATH);
+}
+
 /* The link is a file's bare name, padding to four bytes, and that file's CRC-32. */
 static void try_debug_link(struct pd_candidates *candidates)
 {
@@ -176,8 +183,8 @@ static void try_debuginfod(struct pd_candidates *candidates)
 void pd_search_elf_files(struct pd_catalog *catalog, struct pd_image *image)
 {
 	static void (*const steps[])(struct pd_candidates *) = {
-		try_recorded_place, try_build_id_places, try_debug_link,
-		try_rest_of_symfs,  try_debuginfod,
+		try_recorded_place, try_build_id_places, try_replaced_file,
+		try_debug_link,	    try_rest_of_symfs,	 try_debuginfod,
 	};
 	struct pd_candidates candidates = { catalog, image,
 					    .build_id = image->object.build_id.size

@@ -28,12 +28,16 @@ struct pd_stored *pd_store_find(struct pd_store *store, const struct pd_image *i
 	return !stored && in_kernel ? store->kernel : stored;
 }
 
-u64 pd_stored_address(const struct pd_stored *stored, const struct pd_image *image, u64 offset)
+bool pd_stored_address(const struct pd_stored *stored, const struct pd_image *image, u64 offset,
+		       u64 *address)
 {
-	if (stored->counts_from == PD_FROM_ADDRESS_ZERO)
-		return offset + (image->object.kind == PD_OBJECT_MODULE ? image->load_address : 0);
-	return offset + stored->bias -
-	       (stored->counts_from == PD_FROM_CODE_MAPPING ? image->code_offset : 0);
+	*address = offset + (image->is_absolute ? 0 : stored->bias);
+	if (stored->counts_from == PD_FROM_ADDRESS_ZERO && image->object.kind == PD_OBJECT_MODULE)
+		*address += image->load_address;
+	if (stored->counts_from != PD_FROM_CODE_MAPPING || image->is_absolute)
+		return true;
+	*address -= image->code_offset;
+	return offset - image->code_offset < image->code_length;
 }
 
 void pd_store_free(struct pd_store *store)

@@ -45,7 +45,9 @@ struct pd_store {
 struct pd_stored *pd_store_find(struct pd_store *store, const struct pd_image *image,
 				struct pd_capture *capture);
 void pd_store_free(struct pd_store *store);
-u64 pd_stored_address(const struct pd_stored *stored, const struct pd_image *image, u64 offset);
+/* False if the symbols do not cover that part of the object. */
+bool pd_stored_address(const struct pd_stored *stored, const struct pd_image *image, u64 offset,
+		       u64 *address);
 
 /* For the two readers. */
 struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture);
