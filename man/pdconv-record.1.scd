@@ -36,7 +36,7 @@ Tracepoints, PMU-specific events, stack dumps and hardware traces need
 
 *-F*, *--freq* _HZ_
 	Samples a second, 4000 by default. It is lowered, with a warning, to
-	kernel.perf_event_max_sample_rate.
+	kernel.perf_event_max_sample_rate, which *-F max* asks for.
 
 *-c*, *--count* _N_
 	Instead, one sample every _N_ events.
@@ -112,7 +112,7 @@ event or a group after a colon:
 |  *p*, *pp*, *ppp*
 :  That precise. *P* is as precise as the machine allows, which is the default with *-d* or *-W* and no *-e*.
 |  *S*
-:  Only the group's first event samples, and each sample reads all the counters, as *pdconv report --ipc* needs. Before Linux 6.12, threads and processes that start later are then left out, with a warning.
+:  Only the group's first event samples, and each sample reads all the counters, as *pdconv report --ipc* needs. The values are totals over all threads, as perf expects. Before Linux 6.12, threads and processes that start later are then left out, with a warning.
 
 # PERMISSIONS
 

@@ -5,6 +5,7 @@
 #include "readers/live/host.h"
 #include "readers/live/negotiate.h"
 #include "readers/live/synthesis.h"
+#include "readers/live/totals.h"
 #include "readers/perf/intake.h"
 
 struct live {
@@ -15,6 +16,7 @@ struct live {
 	struct pd_tasks processes; /* that were asked for */
 	struct pd_open_counters counters;
 	struct pd_collector *collector;
+	struct pd_counter_totals totals;
 
 	struct pd_buffer records;
 	size_t next;
@@ -53,6 +55,16 @@ static bool frame(struct live *live, struct pd_record *record)
 					  "the kernel's buffer holds something that is no record");
 }
 
+static bool add_up_threads(struct live *live, const struct pd_record *record)
+{
+	if (record->type != PD_RECORD_SAMPLE || !pd_event_samples_counters(record->event) ||
+	    !(live->requests.items[record->event->index].attr.flags & PD_ATTR_INHERIT))
+		return true;
+	return pd_total_counters(&live->totals, record,
+				 live->records.items + live->next - record->body.size,
+				 live->capture->error);
+}
+
 static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct live *live = (struct live *)source;
@@ -66,7 +78,7 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 		}
 		if (frame(live, record) && pd_take_in_record(live->capture, record)) {
 			keep_build_id(live->capture, record);
-			return true;
+			return add_up_threads(live, record);
 		}
 	}
 	return false;
@@ -78,6 +90,7 @@ static void close_live(struct pd_source *source)
 
 	pd_collector_free(live->collector);
 	pd_counters_close(&live->counters);
+	pd_counter_totals_free(&live->totals);
 	pd_buffer_free(&live->records);
 	pd_tasks_free(&live->processes);
 	free(live->cpus.chosen.items);
@@ -132,10 +145,16 @@ static bool add_events(struct live *live, const struct pd_live_options *options)
 {
 	if (!pd_make_requests(&live->requests, options, live->capture))
 		return false;
-	pd_for_each(request, &live->requests)
-		if (!pd_negotiate(request, live->capture) ||
-		    !pd_capture_add_event(live->capture, &request->attr))
+	pd_for_each(request, &live->requests) {
+		if (!pd_negotiate(request, live->capture))
 			return false;
+		struct pd_attr stored = request->attr;
+
+		if (stored.sample_type & PD_SAMPLE_READ) /* its counters will not be per thread */
+			stored.flags &= ~(u64)PD_ATTR_INHERIT;
+		if (!pd_capture_add_event(live->capture, &stored))
+			return false;
+	}
 	return true;
 }
 

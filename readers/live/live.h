@@ -9,7 +9,7 @@
 /* Zero means the default. */
 struct pd_live_options {
 	const char *events; /* in perf's syntax */
-	unsigned frequency, period;
+	const char *frequency, *period;
 	bool callchains, data_addresses, weights, branches;
 	unsigned buffer_pages; /* per CPU */
 

@@ -2,6 +2,8 @@
 
 #include "readers/live/procfs.h"
 
+#include <inttypes.h>
+
 #define DEFAULT_FREQUENCY 4000
 #define ATTR_SIZE 80 /* all that is set here, so that old kernels take it */
 #define HARDWARE_EVENTS 10
@@ -160,18 +162,32 @@ static bool parse_events(struct parser *parser)
 	return !*parser->next || refuse_syntax(parser);
 }
 
-static unsigned choose_frequency(const struct pd_live_options *options, struct pd_capture *capture)
+static bool parse_rate(char option, const char *text, u64 *rate, struct pd_error *error)
 {
-	long most = pd_kernel_setting("perf_event_max_sample_rate", INT32_MAX, capture->error);
-	unsigned frequency = options->frequency ? options->frequency : DEFAULT_FREQUENCY;
+	return (pd_parse_unsigned(pd_span_of(text), rate) && *rate && *rate <= INT64_MAX) ||
+	       pd_fail(error, PD_BAD_USAGE, "-%c %s: expected a whole number above 0", option,
+		       text);
+}
 
-	if (frequency <= (unsigned long)most)
-		return frequency;
-	pd_capture_warn(
-		capture,
-		"sampled at %ld Hz, not %u: kernel.perf_event_max_sample_rate allows no more", most,
-		frequency);
-	return (unsigned)most;
+/* A period or a frequency. */
+static bool choose_rate(const struct pd_live_options *options, u64 *rate,
+			struct pd_capture *capture)
+{
+	if (options->period)
+		return parse_rate('c', options->period, rate, capture->error);
+	u64 most = (u64)pd_kernel_setting("perf_event_max_sample_rate", INT32_MAX, capture->error);
+
+	*rate = options->frequency ? most : DEFAULT_FREQUENCY;
+	if (options->frequency && strcmp(options->frequency, "max") != 0 &&
+	    !parse_rate('F', options->frequency, rate, capture->error))
+		return false;
+	if (*rate > most)
+		pd_capture_warn(capture,
+				"sampled at %" PRIu64 " Hz, not %" PRIu64
+				": kernel.perf_event_max_sample_rate allows no more",
+				most, *rate);
+	*rate = PD_MIN(*rate, most);
+	return true;
 }
 
 /* With a fixed period in the sample too, the kernel would sample every software event. */
@@ -217,14 +233,14 @@ bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options
 	/* Data addresses come only with precise samples. */
 	const char *fallback = options->data_addresses || options->weights ? "cycles:P" : "cycles";
 	const char *text = options->events ? options->events : fallback;
+	u64 rate;
 
 	if (options->frequency && options->period)
 		return pd_fail(capture->error, PD_BAD_USAGE,
 			       "-F and -c both set the rate; pass one of them");
-	if (!parse_events(&(struct parser){ requests, capture, text, text }))
+	if (!parse_events(&(struct parser){ requests, capture, text, text }) ||
+	    !choose_rate(options, &rate, capture))
 		return false;
-	u64 rate = options->period ? options->period : choose_frequency(options, capture);
-
 	for (size_t i = 0; i < requests->count; i++)
 		configure(requests, i, options, rate);
 	/* One event reports the maps and threads for all. */

@@ -24,8 +24,8 @@ struct recording {
 static const struct cli_option sampling_options[] = {
 	{ "event", 'e', CLI_LIST, AT(live.events), "EVENTS",
 	  "such as page-faults or '{cycles,instructions}:S'" },
-	{ "freq", 'F', CLI_NUMBER, AT(live.frequency), "HZ", "samples a second (default 4000)" },
-	{ "count", 'c', CLI_NUMBER, AT(live.period), "N", "instead, one sample every N events" },
+	{ "freq", 'F', CLI_TEXT, AT(live.frequency), "HZ", "samples a second (default 4000)" },
+	{ "count", 'c', CLI_TEXT, AT(live.period), "N", "instead, one sample every N events" },
 	{ "callchains", 'g', CLI_FLAG, AT(live.callchains), NULL, "call stacks, by frame pointers" },
 	{ "data", 'd', CLI_FLAG, AT(live.data_addresses), NULL, "data addresses and sources" },
 	{ "weight", 'W', CLI_FLAG, AT(live.weights), NULL, "weights, such as a load's latency" },

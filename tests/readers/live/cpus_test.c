@@ -110,7 +110,7 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 	snprintf(list, sizeof(list), "%d,%d,%d\n", cpu, GONE_CPU, GONE_CPU + 2);
 	snprintf(pid, sizeof(pid), "%d", getpid());
 	struct injected online = inject(list);
-	struct pd_live_options options = { "page-faults:u", .period = 1, .data_addresses = true,
+	struct pd_live_options options = { "page-faults:u", .period = "1", .data_addresses = true,
 					   .pids = pid, .online_cpus_path = online.path };
 	struct pd_capture *capture = pd_capture_new("test", &error);
 	struct pd_source *source =

@@ -126,6 +126,15 @@ def test_a_group_is_read_by_its_leader(workload):
         assert counts["page-faults:u"] == PAGES and counts["minor-faults:u"] >= PAGES - os.cpu_count()
 
 
+def test_perf_reads_a_group_that_several_threads_share(workload):
+    need_perf()
+    pdconv("record", "-e", "{page-faults,minor-faults}:Su", "-c", "1", "-o", "out.data",
+           "sh", "-c", f"{workload}; {workload}")
+    periods = tool("perf", "script", "-i", "out.data", "-F", "event,period").split()
+    leader = [period for period, event in zip(periods[::2], periods[1::2]) if event.startswith("page-faults")]
+    assert leader == ["1"] * len(of_type(dump("out.data"), "sample"))
+
+
 def test_a_pipe_is_kept_free_of_the_commands_output(workload):
     result = pdconv(*FAULTS, "-o", "-", "sh", "-c", f"echo hello; {workload}")
     Path("out.data").write_bytes(result.stdout)
@@ -195,6 +204,7 @@ def test_a_command_that_fails_or_is_missing():
     (["-e", "{cycles,instructions"], "expected events and groups"),
     (["-e", "cycles:x"], "modifiers"),
     (["-F", "1", "-c", "1"], "-F and -c"),
+    (["-c", "0"], "above 0"),
     (["-C", "2000000"], "CPU 2000000 is not online"),
     (["-C", "1-"], "expected CPUs"),
     (["-p", "2000000000"], "no such process"),
