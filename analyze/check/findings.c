@@ -86,6 +86,23 @@ bool pd_findings_add(struct pd_findings *findings, struct pd_finding finding)
 	       show(findings, "  remedy", remedy) && !pd_failed(store->error);
 }
 
+static void add_totals(struct pd_totals *sum, const struct pd_totals *part, struct pd_error *error)
+{
+	sum->samples += part->samples;
+	sum->lost_samples += part->lost_samples;
+	sum->lost_records += part->lost_records;
+	sum->sample_records += part->sample_records;
+	sum->unknown_records += part->unknown_records;
+	for (struct pd_hash_entry *type = NULL;
+	     (type = pd_hash_next(&part->other_records, type));) {
+		struct pd_hash_entry *count =
+			pd_hash_add(&sum->other_records, type->key, type->subkey, error);
+
+		if (count)
+			count->number += type->number;
+	}
+}
+
 bool pd_findings_end_input(struct pd_findings *findings, const struct pd_capture *capture)
 {
 	struct pd_capture *store = findings->document.capture;
@@ -98,11 +115,8 @@ bool pd_findings_end_input(struct pd_findings *findings, const struct pd_capture
 			: pd_capture_format(store, "%s: unreadable", name);
 
 	store->damaged |= !capture || pd_capture_is_partial(capture);
-	if (capture) {
-		store->totals.samples += capture->totals.samples;
-		store->totals.lost_samples += capture->totals.lost_samples;
-		store->totals.lost_records += capture->totals.lost_records;
-	}
+	if (capture)
+		add_totals(&store->totals, &capture->totals, store->error);
 	findings->shown->title = title ? title->text : NULL;
-	return title;
+	return !pd_failed(store->error);
 }

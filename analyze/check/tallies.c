@@ -1,6 +1,7 @@
 #include "analyze/check/tallies.h"
 
 #define ATTR_WRITE_BACKWARD PD_BIT(27)
+#define KERNEL_NAME "[kernel.kallsyms]"
 #define AUX_TRUNCATED PD_BIT(0)
 #define AUX_PARTIAL PD_BIT(2)
 
@@ -79,7 +80,10 @@ static void check_sample(const struct visit *visit)
 
 static void note_map(const struct visit *visit, const struct pd_mmap *mmap)
 {
-	const struct pd_name *path = pd_capture_intern(visit->capture, mmap->path);
+	/* The kernel's name is followed by that of its reference symbol. */
+	bool is_kernel = pd_span_starts_with(mmap->path, KERNEL_NAME);
+	const struct pd_name *path =
+		pd_capture_intern(visit->capture, is_kernel ? pd_span_of(KERNEL_NAME) : mmap->path);
 	struct pd_hash_entry *first =
 		path ? pd_hash_add(&visit->tallies->map_offsets, path->id, 0, visit->capture->error)
 		     : NULL;

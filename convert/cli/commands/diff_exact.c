@@ -118,19 +118,16 @@ static void close_comparison(struct comparison *comparison)
 
 static bool report(struct cli_session *session, struct comparison *comparison)
 {
-	const struct pd_capture *sides[] = { comparison->base.pipeline->capture,
-					     comparison->new.pipeline->capture };
-	struct pd_capture *store = comparison->document.capture;
+	struct pd_document shown = comparison->document;
 
-	store->totals.samples = sides[1]->totals.samples;
-	store->damaged = pd_capture_is_partial(sides[0]) || pd_capture_is_partial(sides[1]);
-	session->job.capture = store;
-	if (!cli_write_document(session, &comparison->document))
+	/* Formats that sum up a capture beside the table describe the new one. */
+	shown.capture = session->job.capture = comparison->new.pipeline->capture;
+	if (!cli_write_document(session, &shown))
 		return false;
 	session->status = comparison->exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
-	for (size_t i = 0; i < PD_COUNT(sides); i++)
-		cli_report_notes(session, sides[i]);
-	cli_report_notes(session, store);
+	cli_report_notes(session, comparison->base.pipeline->capture);
+	cli_report_notes(session, comparison->new.pipeline->capture);
+	cli_report_notes(session, comparison->document.capture);
 	return true;
 }
 
