@@ -12,7 +12,7 @@ static const struct pd_reader *const readers[] = {
 	&pd_records_reader,
 };
 
-static struct pd_source *open_by_content(struct pd_input *input)
+struct pd_source *pd_source_by_content(struct pd_input *input)
 {
 	struct pd_capture *capture = input->capture;
 	struct pd_span first_bytes = pd_input_peek(input, BYTES_TO_RECOGNIZE);
@@ -52,7 +52,7 @@ struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_p
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
 		return pd_directory_open(fd, capture, progress);
 	struct pd_input *input = pd_input_open(fd, capture, progress);
-	struct pd_source *source = input ? open_by_content(input) : NULL;
+	struct pd_source *source = input ? pd_source_by_content(input) : NULL;
 
 	if (source && is_head_of_directory(capture))
 		pd_capture_warn(capture,

@@ -21,6 +21,8 @@ extern const struct pd_reader pd_file_reader, pd_pipe_reader, pd_records_reader;
 
 /* Reads the file, stream or directory @fd in its own order. Takes over @fd, also on failure. */
 struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_progress progress);
+/* Likewise for a file that was peeked at. Takes over @input, also on failure. */
+struct pd_source *pd_source_by_content(struct pd_input *input);
 struct pd_source *pd_directory_open(int fd, struct pd_capture *capture,
 				    struct pd_progress progress);
 
