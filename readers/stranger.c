@@ -20,6 +20,7 @@ static const struct {
 	{ "SIMPLEPERF", "it is a simpleperf report; pass the perf.data that it was made from" },
 	{ "[ perf record", "it starts with perf's messages; record again without '2>&1'" },
 	{ "\xff\xfeP", "it was re-encoded as UTF-16, as PowerShell's '>' does; copy it as binary" },
+	{ "\xff\xfe{", "it is JSON saved as UTF-16; save it as UTF-8" },
 	{ "{", "it looks like JSON; pass the perf.data that it was made from" },
 	{ "<", "it looks like a web page or XML, perhaps from a failed download" },
 	{ "# ",

@@ -18,6 +18,7 @@ struct parser {
 	void *fields[MAX_OPTIONS];
 	int count;
 	struct cli_arguments *arguments;
+	struct pd_texts *words; /* of the last CLI_WORDS option, or NULL */
 	struct pd_error *error;
 };
 
@@ -122,6 +123,9 @@ static bool store(struct parser *parser, const struct cli_option *option, void *
 		return add_to_list(parser, field, text);
 	case CLI_MANY:
 		return add_word(parser, field, text);
+	case CLI_WORDS:
+		parser->words = field;
+		return add_word(parser, field, text);
 	case CLI_NUMBER:
 		expected = parse_number(text, field) ? NULL : "a whole number";
 		break;
@@ -144,7 +148,9 @@ static bool store(struct parser *parser, const struct cli_option *option, void *
 static bool take_option(struct parser *parser, int code, const char *word)
 {
 	if (code == 1)
-		return add_word(parser, &parser->arguments->operands, optarg);
+		return add_word(parser,
+				parser->words ? parser->words : &parser->arguments->operands,
+				optarg);
 	if (code == ':')
 		return pd_fail(parser->error, PD_BAD_USAGE, "%s needs a value", word);
 	for (int i = 0; i < parser->count; i++)

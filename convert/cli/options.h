@@ -12,6 +12,7 @@ enum cli_option_kind {
 	CLI_TEXT,   /* const char * */
 	CLI_LIST,   /* const char *; repeating it adds to the list, after a comma */
 	CLI_MANY,   /* struct pd_texts; one for each time that it is given */
+	CLI_WORDS,  /* struct pd_texts; its value, and the operands that follow it */
 	CLI_NUMBER, /* unsigned */
 	CLI_SIZE,   /* size_t, with K, M or G */
 	CLI_REAL,   /* double, with or without a '%' */
