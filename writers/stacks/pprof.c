@@ -1,4 +1,344 @@
-#include "writers/writer.h"
+/*
+ * pprof's profile.proto. The elements of its lists may come in any mix, so each string, function
+ * and location is written when it is first needed.
+ */
+#include "format/base/compress.h"
+#include "format/base/text.h"
+#include "format/model/stack_tree.h"
+#include "writers/samples/labels.h"
+#include "writers/stacks/finisher.h"
+#include "writers/stacks/protobuf.h"
 
-/* NOT BUILT YET */
-const struct pd_writer pd_pprof_writer = { .name = "pprof" };
+#define PAGE 4096
+
+/* The numbers of the fields of each message. */
+/* clang-format off */
+enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
+       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_COMMENT = 13,
+       PROFILE_DEFAULT_TYPE };
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT };
+enum { MAPPING_ID = 1, MAPPING_START, MAPPING_LIMIT, MAPPING_OFFSET, MAPPING_PATH, MAPPING_BUILD_ID,
+       MAPPING_HAS_FUNCTIONS, MAPPING_HAS_FILES, MAPPING_HAS_LINES, MAPPING_HAS_INLINE };
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
+/* clang-format on */
+
+/* The part of an object, as loaded at one address, that stacks pass through. */
+struct mapping {
+	const struct pd_object *object;
+	u64 first, last, first_offset;
+	bool has_lines, has_inline;
+};
+
+struct profile {
+	struct pd_capture *capture;
+	struct pd_error *error;
+	const struct pd_stack_tree *tree;
+	struct pd_labels labels;
+	PD_VECTOR(const struct pd_event *) events; /* those with samples */
+	PD_VECTOR(struct mapping) mappings;
+	struct pd_hash string_ids, function_ids, location_ids, mapping_ids; /* each counts from 1 */
+	u32 *node_locations;
+	struct pd_buffer ready;		   /* whole fields of the profile */
+	struct pd_buffer message, part;	   /* a field in the making, and one inside that */
+	struct pd_buffer string, function; /* which may be needed in the middle of those */
+};
+
+static void free_profile(struct profile *profile)
+{
+	free(profile->labels.items);
+	free(profile->events.items);
+	free(profile->mappings.items);
+	pd_hash_free(&profile->string_ids);
+	pd_hash_free(&profile->function_ids);
+	pd_hash_free(&profile->location_ids);
+	pd_hash_free(&profile->mapping_ids);
+	free(profile->node_locations);
+	pd_buffer_free(&profile->ready);
+	pd_buffer_free(&profile->message);
+	pd_buffer_free(&profile->part);
+	pd_buffer_free(&profile->string);
+	pd_buffer_free(&profile->function);
+}
+
+/* Sets *@id, which is 0 after a failure, and tells whether it is a new one. */
+static bool assign_id(struct profile *profile, struct pd_hash *ids, u64 key, u64 subkey, u64 *id)
+{
+	struct pd_hash_entry *entry = pd_hash_add(ids, key, subkey, profile->error);
+	bool is_new = entry && !entry->number;
+
+	if (is_new)
+		entry->number = ids->count;
+	*id = entry ? entry->number : 0;
+	return is_new;
+}
+
+/* NULL is the empty string, which comes first in the table. */
+static u64 string_id(struct profile *profile, const struct pd_name *name)
+{
+	u64 id = 0;
+
+	if (name && name->length && assign_id(profile, &profile->string_ids, name->id, 0, &id)) {
+		pd_append_utf8(&profile->string, pd_name_span(name), profile->error);
+		pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->error);
+	}
+	return id;
+}
+
+static void put_name(struct profile *profile, struct pd_buffer *message, unsigned field,
+		     const struct pd_name *name)
+{
+	pd_proto_number(message, field, string_id(profile, name), profile->error);
+}
+
+static const struct pd_name *intern(struct profile *profile, const char *text)
+{
+	return pd_capture_intern(profile->capture, pd_span_of(text));
+}
+
+static void put_number(struct profile *profile, unsigned field, u64 number)
+{
+	pd_proto_number(&profile->message, field, number, profile->error);
+}
+
+static void end_part(struct profile *profile, unsigned field)
+{
+	pd_proto_nest(&profile->message, field, &profile->part, profile->error);
+}
+
+static void end_message(struct profile *profile, unsigned field)
+{
+	pd_proto_nest(&profile->ready, field, &profile->message, profile->error);
+}
+
+/* With no system name, pprof shows the name as it is instead of shortening it. */
+static u64 function_id(struct profile *profile, const struct pd_frame *frame)
+{
+	const struct pd_name *name = frame->symbol->name;
+	const struct pd_name *file = frame->source ? frame->source->file : NULL;
+	u64 id;
+
+	if (assign_id(profile, &profile->function_ids, name->id, (uintptr_t)file, &id)) {
+		pd_proto_number(&profile->function, FUNCTION_ID, id, profile->error);
+		put_name(profile, &profile->function, FUNCTION_NAME, name);
+		put_name(profile, &profile->function, FUNCTION_FILE, file);
+		pd_proto_nest(&profile->ready, PROFILE_FUNCTION, &profile->function,
+			      profile->error);
+	}
+	return id;
+}
+
+/* Widens the frame's mapping to take it in. 0 if it has none. */
+static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
+{
+	struct mapping first = { frame->object, frame->ip, frame->ip,
+				 .first_offset = frame->offset };
+	u64 id = 0;
+
+	if (frame->object && assign_id(profile, &profile->mapping_ids, (uintptr_t)frame->object,
+				       frame->ip - frame->offset, &id))
+		(void)pd_push(&profile->mappings, first, profile->error);
+	if (!id || id > profile->mappings.count)
+		return 0;
+	struct mapping *mapping = &profile->mappings.items[id - 1];
+
+	if (frame->ip < mapping->first) {
+		mapping->first = frame->ip;
+		mapping->first_offset = frame->offset;
+	}
+	mapping->last = PD_MAX(mapping->last, frame->ip);
+	mapping->has_lines |= frame->source != NULL;
+	mapping->has_inline |= frame->inlined;
+	return id;
+}
+
+/* The node that this one was inlined into, or NULL. */
+static const struct pd_stack_node *host_of(const struct pd_stack_tree *tree,
+					   const struct pd_stack_node *node)
+{
+	return node->depth > 1 && pd_stack_frame(tree, node)->inlined ? pd_stack_parent(tree, node)
+								      : NULL;
+}
+
+/* A location is an address with a line for each function that was inlined there, innermost first.
+ */
+static void add_location(struct profile *profile, const struct pd_stack_node *node)
+{
+	const struct pd_stack_tree *tree = profile->tree;
+	u32 host = host_of(tree, node) ? profile->node_locations[node->parent] : 0;
+	u64 id;
+	bool is_new = assign_id(profile, &profile->location_ids, node->frame, host, &id);
+
+	profile->node_locations[node - tree->nodes.items] = (u32)id;
+	if (!is_new)
+		return;
+	put_number(profile, LOCATION_ID, id);
+	put_number(profile, LOCATION_MAPPING, mapping_id(profile, pd_stack_frame(tree, node)));
+	put_number(profile, LOCATION_ADDRESS, pd_stack_frame(tree, node)->ip);
+	for (; node; node = host_of(tree, node)) {
+		const struct pd_frame *frame = pd_stack_frame(tree, node);
+
+		if (!frame->symbol)
+			continue;
+		pd_proto_number(&profile->part, LINE_FUNCTION, function_id(profile, frame),
+				profile->error);
+		pd_proto_number(&profile->part, LINE_NUMBER,
+				frame->source ? frame->source->line : 0, profile->error);
+		end_part(profile, LOCATION_LINE);
+	}
+	end_message(profile, PROFILE_LOCATION);
+}
+
+static void put_label(struct profile *profile, struct pd_label label)
+{
+	if (!label.value || !label.value->length)
+		return;
+	put_name(profile, &profile->part, LABEL_KEY, label.key);
+	put_name(profile, &profile->part, LABEL_TEXT, label.value);
+	end_part(profile, SAMPLE_LABEL);
+}
+
+static void add_sample(struct profile *profile, const struct pd_stack_node *leaf)
+{
+	const struct pd_stack_tree *tree = profile->tree;
+	const struct pd_stack_root *root = &tree->roots.items[leaf->root];
+	bool starts_location = true;
+
+	for (const struct pd_stack_node *node = leaf; node->depth;
+	     node = pd_stack_parent(tree, node)) {
+		if (starts_location)
+			pd_proto_varint(&profile->part,
+					profile->node_locations[node - tree->nodes.items],
+					profile->error);
+		starts_location = !host_of(tree, node);
+	}
+	end_part(profile, SAMPLE_LOCATIONS);
+	pd_for_each(event, &profile->events)
+		pd_proto_varint(&profile->part, *event == root->event ? leaf->period : 0,
+				profile->error);
+	end_part(profile, SAMPLE_VALUES);
+	put_label(profile, (struct pd_label){ intern(profile, "comm"), root->comm });
+	pd_for_each(label, &profile->labels)
+		put_label(profile, *label);
+	end_message(profile, PROFILE_SAMPLE);
+}
+
+static void add_mapping(struct profile *profile, const struct mapping *mapping)
+{
+	const struct pd_object *object = mapping->object;
+	u64 slack = PD_MIN(mapping->first % PAGE, mapping->first_offset);
+	u64 page_end = mapping->last | (PAGE - 1);
+	char build_id[PD_BUILD_ID_TEXT_SIZE];
+
+	put_number(profile, MAPPING_ID, (u64)(mapping - profile->mappings.items) + 1);
+	put_number(profile, MAPPING_START, mapping->first - slack);
+	put_number(profile, MAPPING_LIMIT, page_end + (page_end < UINT64_MAX));
+	put_number(profile, MAPPING_OFFSET, mapping->first_offset - slack);
+	put_name(profile, &profile->message, MAPPING_PATH, object->path);
+	put_name(profile, &profile->message, MAPPING_BUILD_ID,
+		 intern(profile, pd_build_id_text(&object->build_id, build_id)));
+	/* Otherwise pprof looks for names itself, which is safe only with a build id to check. */
+	put_number(profile, MAPPING_HAS_FUNCTIONS,
+		   object->status == PD_SYMBOLS_LOADED || !object->build_id.size);
+	put_number(profile, MAPPING_HAS_FILES, mapping->has_lines);
+	put_number(profile, MAPPING_HAS_LINES, mapping->has_lines);
+	put_number(profile, MAPPING_HAS_INLINE, mapping->has_inline);
+	end_message(profile, PROFILE_MAPPING);
+}
+
+static bool is_program(const struct pd_object *object)
+{
+	return object->kind == PD_OBJECT_FILE && !strstr(object->name->text, ".so");
+}
+
+/* pprof takes the first for the main program. */
+static void add_mappings(struct profile *profile)
+{
+	const struct mapping *busiest = NULL;
+
+	pd_for_each(mapping, &profile->mappings)
+		if (is_program(mapping->object) &&
+		    (!busiest || mapping->object->samples > busiest->object->samples))
+			busiest = mapping;
+	if (busiest)
+		add_mapping(profile, busiest);
+	pd_for_each(mapping, &profile->mappings)
+		if (mapping != busiest)
+			add_mapping(profile, mapping);
+}
+
+static void add_sample_type(struct profile *profile, const struct pd_event *event)
+{
+	if (!profile->events.count)
+		put_name(profile, &profile->ready, PROFILE_DEFAULT_TYPE, event->name);
+	(void)pd_push(&profile->events, event, profile->error);
+	put_name(profile, &profile->message, TYPE_NAME, event->name);
+	put_name(profile, &profile->message, TYPE_UNIT,
+		 intern(profile, pd_event_counts_time(event) ? "nanoseconds" : "count"));
+	end_message(profile, PROFILE_SAMPLE_TYPE);
+}
+
+static void add_header(struct profile *profile)
+{
+	const struct pd_capture *capture = profile->capture;
+	const struct pd_totals *totals = &capture->totals;
+
+	pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->error);
+	pd_for_each(event, &capture->events)
+		if ((*event)->samples || !totals->samples)
+			add_sample_type(profile, *event);
+	pd_proto_number(&profile->ready, PROFILE_TIME, capture->start_date, profile->error);
+	pd_proto_number(&profile->ready, PROFILE_DURATION, totals->last_time - totals->first_time,
+			profile->error);
+	pd_for_each(note, &capture->notes)
+		put_name(profile, &profile->ready, PROFILE_COMMENT, note->text);
+}
+
+static bool write_ready(struct profile *profile, struct pd_output *output)
+{
+	pd_output_write(output, pd_buffer_span(&profile->ready));
+	profile->ready.count = 0;
+	return !pd_failed(profile->error);
+}
+
+static bool write_profile(const struct pd_write_job *job)
+{
+	PD_SCOPED(free_profile)
+	struct profile profile = { job->capture, job->capture->error, .tree = job->digest->stacks };
+
+	profile.node_locations =
+		pd_alloc(profile.tree->nodes.count + 1, sizeof(u32), profile.error);
+	if (!profile.node_locations || !pd_parse_labels(&profile.labels, job))
+		return false;
+	add_header(&profile);
+	pd_for_each(node, &profile.tree->nodes) {
+		if (node->depth)
+			add_location(&profile, node);
+		if (node->samples)
+			add_sample(&profile, node);
+		if (!write_ready(&profile, job->output))
+			return false;
+	}
+	add_mappings(&profile);
+	return write_ready(&profile, job->output);
+}
+
+/* A profile is gzipped whatever its name, but not twice. */
+static struct pd_consumer *open_writer(const struct pd_write_job *job)
+{
+	if (!job->output->compressor)
+		job->output->compressor = pd_compressor_new(PD_GZIP, 0, job->output->error);
+	return job->output->compressor ? pd_finisher_open(job, write_profile) : NULL;
+}
+
+const struct pd_writer pd_pprof_writer = {
+	.name = "pprof",
+	.extensions = { ".pb.gz", ".pprof" },
+	.summary = "a profile for pprof",
+	.digest = PD_DIGEST_STACKS,
+	.is_binary = true,
+	.open = open_writer,
+};
