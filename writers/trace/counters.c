@@ -1,0 +1,50 @@
+#include "writers/trace/counters.h"
+
+#include "format/base/digits.h"
+
+/* A point for every sample would double the size of the trace. */
+#define STEP (PD_NS_PER_SECOND / 100)
+
+static void write_point(struct pd_timeline *timeline, const struct pd_running_total *point)
+{
+	struct pd_output *output = timeline->output;
+	struct pd_track process = { .pid = point->pid, .tid = point->pid };
+
+	pd_timeline_open_event(timeline, 'C', &process, point->time, point->event->name);
+	pd_output_text(output, ",\"args\":{\"total\":");
+	output->next = pd_put_unsigned(pd_output_room(output), point->total);
+	pd_output_text(output, "}}");
+}
+
+bool pd_counter_tracks_add(struct pd_counter_tracks *totals, const struct pd_sample *sample)
+{
+	struct pd_error *error = sample->capture->error;
+	struct pd_running_total first = { sample->event, pd_sample_origin(sample).pid,
+					  .time = sample->raw.id.time };
+	struct pd_hash_entry *entry =
+		pd_hash_add(&totals->by_owner, (u32)first.pid, first.event->index, error);
+
+	if (!entry || (!entry->number && !pd_push(&totals->list, first, error)))
+		return false;
+	if (!entry->number)
+		entry->number = totals->list.count;
+	struct pd_running_total *point = &totals->list.items[entry->number - 1];
+
+	if (first.time / STEP > point->time / STEP)
+		write_point(totals->timeline, point);
+	point->time = PD_MAX(point->time, first.time);
+	point->total += sample->period;
+	return true;
+}
+
+void pd_counter_tracks_finish(struct pd_counter_tracks *totals)
+{
+	pd_for_each(point, &totals->list)
+		write_point(totals->timeline, point);
+}
+
+void pd_counter_tracks_free(struct pd_counter_tracks *totals)
+{
+	free(totals->list.items);
+	pd_hash_free(&totals->by_owner);
+}

@@ -1,0 +1,187 @@
+#include "writers/trace/flames.h"
+
+#include "writers/frame_label.h"
+
+/* How long a sample holds if its event says nothing about time. */
+#define USUAL_INTERVAL (PD_NS_PER_SECOND / 1000)
+#define LONGEST_INTERVAL PD_BIT(60)
+
+struct slice {
+	const struct pd_name *symbol, *object; /* each may be NULL */
+	const struct pd_name *label;
+};
+
+/* The last sample on a track. */
+struct flame {
+	const struct pd_track *track;
+	PD_VECTOR(struct slice) open; /* outermost first */
+	u64 start, end;
+	bool is_running;
+	struct flame *next_running; /* of the same thread */
+};
+
+static struct flame *flame_of(struct pd_flames *flames, const struct pd_track *track)
+{
+	struct pd_capture *capture = flames->timeline->capture;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&flames->by_track, track->index, 0, capture->error);
+
+	if (entry && !entry->pointer)
+		entry->pointer = pd_arena_new(&capture->arena, struct flame, capture->error);
+	struct flame *flame = entry ? entry->pointer : NULL;
+
+	if (flame)
+		flame->track = track;
+	return flame;
+}
+
+static void write_edge(struct pd_timeline *timeline, char phase, const struct flame *flame,
+		       u64 time)
+{
+	const struct slice *slice = &flame->open.items[flame->open.count - 1];
+
+	pd_timeline_open_event(timeline, phase, flame->track, time, slice->label);
+	if (phase == 'B')
+		pd_timeline_put_name(timeline, ",\"cat\":", slice->object);
+	pd_output_char(timeline->output, '}');
+}
+
+static void end_slices(struct pd_timeline *timeline, struct flame *flame, size_t kept, u64 time)
+{
+	for (; flame->open.count > kept; flame->open.count--)
+		write_edge(timeline, 'E', flame, time);
+}
+
+/* Without its label. */
+static struct slice slice_of(const struct pd_frame *frame)
+{
+	return (struct slice){ pd_frame_symbol(frame).name, .object = pd_frame_dso(frame).name };
+}
+
+static size_t shared_depth(const struct flame *flame, const struct pd_sample *sample)
+{
+	size_t depth = 0;
+
+	for (; depth < flame->open.count && depth < sample->depth; depth++) {
+		struct slice now = slice_of(&sample->callchain[sample->depth - 1 - depth]);
+
+		if (now.symbol != flame->open.items[depth].symbol ||
+		    now.object != flame->open.items[depth].object)
+			break;
+	}
+	return depth;
+}
+
+static bool begin_slices(struct pd_timeline *timeline, struct flame *flame,
+			 const struct pd_sample *sample)
+{
+	while (flame->open.count < sample->depth) {
+		const struct pd_frame *frame =
+			&sample->callchain[sample->depth - 1 - flame->open.count];
+		struct slice slice = slice_of(frame);
+
+		slice.label = pd_frame_label(timeline->capture, frame);
+		if (!pd_push(&flame->open, slice, timeline->capture->error))
+			return false;
+		write_edge(timeline, 'B', flame, flame->start);
+	}
+	return true;
+}
+
+/* The time from one sample to the next in a thread that keeps running. */
+static u64 interval_of(const struct pd_sample *sample)
+{
+	const struct pd_event *event = sample->sampled_event;
+
+	if ((event->attr.flags & PD_ATTR_FREQ) && event->attr.sample_period)
+		return PD_NS_PER_SECOND / event->attr.sample_period;
+	if (pd_event_counts_time(event) && event->attr.sample_period)
+		return PD_MIN(event->attr.sample_period, LONGEST_INTERVAL);
+	return USUAL_INTERVAL;
+}
+
+static bool mark_running(struct pd_flames *flames, struct flame *flame, s32 tid)
+{
+	struct pd_hash_entry *list =
+		pd_hash_add(&flames->running, (u32)tid, 0, flames->timeline->capture->error);
+
+	if (!list)
+		return false;
+	flame->is_running = true;
+	flame->next_running = list->pointer;
+	list->pointer = flame;
+	return true;
+}
+
+static struct pd_track *track_of(struct pd_flames *flames, const struct pd_sample *sample,
+				 const struct pd_sample_id *id)
+{
+	const struct pd_event *event = sample->sampled_event;
+
+	if (!flames->first_event)
+		flames->first_event = event;
+	if (event != flames->first_event)
+		return pd_timeline_track(flames->timeline, PD_TRACK_EVENT, id, sample->comm, event);
+	struct pd_track *track =
+		pd_timeline_track(flames->timeline, PD_TRACK_THREAD, id, sample->comm, NULL);
+
+	if (track)
+		track->event = event;
+	return track;
+}
+
+bool pd_flames_add(struct pd_flames *flames, const struct pd_sample *sample)
+{
+	struct pd_sample_id id = pd_sample_origin(sample);
+	const struct pd_track *track = track_of(flames, sample, &id);
+	struct flame *flame = track ? flame_of(flames, track) : NULL;
+
+	if (!flame)
+		return false;
+	u64 time = PD_MAX(id.time, flame->start), interval = interval_of(sample);
+	/* speedscope has to guess the order of an end and a beginning at the same time. */
+	u64 just_before = time - (time > flame->start);
+
+	/* Timers jitter, so a sample that is a little late still follows on. */
+	if (flame->is_running && (time <= flame->end || time - flame->end <= interval / 2))
+		end_slices(flames->timeline, flame, shared_depth(flame, sample), just_before);
+	else
+		end_slices(flames->timeline, flame, 0, PD_MIN(flame->end, just_before));
+	flame->start = time;
+	flame->end = time + PD_MIN(interval, UINT64_MAX - time);
+	return begin_slices(flames->timeline, flame, sample) &&
+	       (flame->is_running || mark_running(flames, flame, id.tid));
+}
+
+void pd_flames_stop(struct pd_flames *flames, s32 tid, u64 time)
+{
+	/* The idle thread leaves one CPU, and stays on the others. */
+	struct pd_hash_entry *list = tid ? pd_hash_find(&flames->running, (u32)tid, 0) : NULL;
+
+	if (!list)
+		return;
+	for (struct flame *flame = list->pointer; flame; flame = flame->next_running) {
+		flame->end = PD_MIN(flame->end, PD_MAX(time, flame->start));
+		flame->is_running = false;
+	}
+	list->pointer = NULL;
+}
+
+void pd_flames_finish(struct pd_flames *flames)
+{
+	pd_for_each(track, &flames->timeline->tracks) {
+		struct flame *flame = pd_hash_get(&flames->by_track, (*track)->index, 0);
+
+		if (flame)
+			end_slices(flames->timeline, flame, 0, flame->end);
+	}
+}
+
+void pd_flames_free(struct pd_flames *flames)
+{
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&flames->by_track, entry));)
+		if (entry->pointer)
+			free(((struct flame *)entry->pointer)->open.items);
+	pd_hash_free(&flames->by_track);
+	pd_hash_free(&flames->running);
+}

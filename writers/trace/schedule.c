@@ -1,0 +1,90 @@
+#include "writers/trace/schedule.h"
+
+static void write_slice(struct pd_timeline *timeline, const struct pd_track *track,
+			const struct pd_name *name, u64 start, const struct pd_switch *out)
+{
+	pd_timeline_open_event(timeline, 'X', track, start, name);
+	pd_timeline_put_time(timeline, ",\"dur\":", PD_MAX(out->id.time, start) - start);
+	pd_timeline_put_number(timeline, ",\"cat\":\"switch\",\"args\":{\"tid\":", out->id.tid);
+	if (out->id.cpu >= 0)
+		pd_timeline_put_number(timeline, ",\"cpu\":", out->id.cpu);
+	pd_output_text(timeline->output, out->was_preempted ? ",\"preempted\":true}}" : "}}");
+}
+
+static bool write_run(struct pd_timeline *timeline, u64 start, const struct pd_switch *out)
+{
+	struct pd_capture *capture = timeline->capture;
+	struct pd_sample_id cpu = { PD_CPUS_PID, .cpu = out->id.cpu };
+	const struct pd_track *track =
+		pd_timeline_track(timeline, PD_TRACK_RUNNING, &out->id, out->comm, NULL);
+
+	if (track)
+		write_slice(timeline, track, pd_capture_intern(capture, pd_span_of("running")),
+			    start, out);
+	if (!track || cpu.cpu < 0)
+		return track;
+	track = pd_timeline_track(timeline, PD_TRACK_CPU, &cpu,
+				  pd_capture_intern(capture, pd_span_of("CPUs")), NULL);
+	if (track)
+		write_slice(timeline, track, out->comm, start, out);
+	return track;
+}
+
+static bool arrive(struct pd_schedule *schedule, const struct pd_switch *in)
+{
+	struct pd_error *error = schedule->timeline->capture->error;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&schedule->arrivals_by_tid, (u32)in->id.tid, 0, error);
+
+	if (!entry || (!entry->number && !pd_push(&schedule->arrivals, *in, error)))
+		return false;
+	if (!entry->number)
+		entry->number = schedule->arrivals.count;
+	schedule->arrivals.items[entry->number - 1] = *in;
+	return true;
+}
+
+/* A run is drawn only if both its ends are known, so that lost records leave a gap. */
+static bool leave(struct pd_schedule *schedule, struct pd_switch out)
+{
+	const struct pd_hash_entry *entry =
+		pd_hash_find(&schedule->arrivals_by_tid, (u32)out.id.tid, 0);
+	struct pd_switch *in =
+		entry && entry->number ? &schedule->arrivals.items[entry->number - 1] : NULL;
+
+	if (!in || in->is_out)
+		return true;
+	in->is_out = true;
+	if (!(in->is_wanted || out.is_wanted) || (out.id.cpu >= 0 && out.id.cpu != in->id.cpu))
+		return true;
+	out.id.cpu = in->id.cpu;
+	out.comm = out.comm ? out.comm : in->comm;
+	return write_run(schedule->timeline, in->id.time, &out);
+}
+
+bool pd_schedule_switch(struct pd_schedule *schedule, const struct pd_switch *change)
+{
+	if (change->is_wanted)
+		schedule->last_time = PD_MAX(schedule->last_time, change->id.time);
+	/* An idle CPU is left blank. */
+	return change->id.tid <= 0 ||
+	       (change->is_out ? leave(schedule, *change) : arrive(schedule, change));
+}
+
+bool pd_schedule_finish(struct pd_schedule *schedule)
+{
+	pd_for_each(in, &schedule->arrivals) {
+		struct pd_switch out = *in;
+
+		out.id.time = schedule->last_time;
+		if (!leave(schedule, out))
+			return false;
+	}
+	return true;
+}
+
+void pd_schedule_free(struct pd_schedule *schedule)
+{
+	free(schedule->arrivals.items);
+	pd_hash_free(&schedule->arrivals_by_tid);
+}
