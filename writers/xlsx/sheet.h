@@ -1,0 +1,26 @@
+/* Typed cells, row after row, on as many worksheets as they need. */
+#pragma once
+
+#include "writers/xlsx/book.h"
+
+/* It starts zeroed but for @book and @title. Failures are left in the book's error. */
+struct pd_sheet {
+	struct pd_book *book;
+	const char *title;
+	/* A header that stays in view, has filters and opens every worksheet; or none. */
+	PD_VECTOR(const char *) header;
+	lxw_worksheet *page; /* the current worksheet */
+	unsigned pages;
+	u32 rows; /* on that page, with the current one */
+	u16 column;
+	PD_VECTOR(u8) widths;
+};
+
+/* Call after filling in the header. */
+bool pd_sheet_begin(struct pd_sheet *sheet);
+bool pd_sheet_add_row(struct pd_sheet *sheet);
+/* These fill the row from the left. */
+void pd_sheet_add_cell(struct pd_sheet *sheet, struct pd_value value, enum pd_column_kind kind);
+void pd_sheet_add_heading(struct pd_sheet *sheet, const char *text);
+bool pd_sheet_end(struct pd_sheet *sheet);
+void pd_sheet_free(struct pd_sheet *sheet);

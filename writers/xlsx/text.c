@@ -1,0 +1,59 @@
+#include "writers/xlsx/text.h"
+
+#include "format/model/capture.h"
+
+#include <stdio.h>
+#include <unistr.h>
+
+#define CELL_LIMIT 32767 /* in UTF-16 units */
+#define ESCAPE_SIZE 7	 /* _xHHHH_ */
+#define ELLIPSIS "\xe2\x80\xa6"
+
+static bool looks_like_escape(struct pd_span text)
+{
+	char start[ESCAPE_SIZE + 1] = "";
+
+	if (!pd_span_starts_with(text, "_x"))
+		return false;
+	memcpy(start, text.data, PD_MIN(text.size, ESCAPE_SIZE));
+	size_t digits = strspn(start + 2, "0123456789abcdefABCDEF");
+
+	return digits && start[2 + digits] == '_'; /* LibreOffice takes fewer than four */
+}
+
+static bool xml_can_hold(ucs4_t character)
+{
+	return character < ' ' ? character == '\t' || character == '\n'
+			       : character != 0xfffe && character != 0xffff;
+}
+
+bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escaped)
+{
+	struct pd_capture *capture = context;
+	char *out = (char *)pd_buffer_extend(
+		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, capture->error);
+
+	if (!out)
+		return false;
+	for (size_t length = 0; text.size;) {
+		ucs4_t character;
+		size_t size = (size_t)u8_mbtouc(&character, text.data, text.size);
+		bool is_plain = xml_can_hold(character) && !looks_like_escape(text);
+
+		text = pd_span_after(text, size);
+		length += !is_plain ? ESCAPE_SIZE : character > 0xffff ? 2 : 1;
+		if (length + (text.size > 0) > CELL_LIMIT) {
+			pd_capture_warn(capture,
+					"some text was cut at the %d characters that a cell holds; "
+					"CSV has all of it",
+					CELL_LIMIT);
+			out = stpcpy(out, ELLIPSIS);
+			break;
+		}
+		out += is_plain ? u8_uctomb((u8 *)out, character, 4)
+				: sprintf(out, "_x%04X_", (u16)character);
+	}
+	*out++ = 0;
+	escaped->count = (size_t)((u8 *)out - escaped->items);
+	return true;
+}

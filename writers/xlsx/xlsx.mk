@@ -1,0 +1,4 @@
+ifndef MINIMAL
+PACKAGES += libxlsxwriter-dev
+LIBRARIES += -ldl
+endif
