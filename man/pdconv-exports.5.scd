@@ -1,0 +1,158 @@
+pdconv-exports(5)
+
+# NAME
+
+pdconv-exports - what pdconv writes for spreadsheets, flame graphs, pprof and Perfetto
+
+# DESCRIPTION
+
+Each of these formats is one command, *pdconv* _INPUT_ *-o* _OUT_, and takes the
+filters and symbol options of *pdconv*(1). Costs are sums of periods, and the
+periods of different events are never added together. Invalid UTF-8 in a name
+becomes U+FFFD.
+
+[[ *-f*
+:[ *Extension*
+:[ *For*
+|  xlsx
+:  .xlsx
+:  Excel, LibreOffice
+|  csv, tsv
+:  .csv, .tsv
+:  spreadsheets, databases, *cut*(1)
+|  folded
+:  .folded
+:  flamegraph.pl, inferno, speedscope
+|  pprof
+:  .pb.gz, .pprof
+:  go tool pprof
+|  trace
+:  .trace.json
+:  Perfetto, speedscope
+
+# LABELS
+
+*--label* _KEY_=_VALUE_, which may be repeated, adds a constant text to every
+sample: a key in json and jsonl, a column in csv, tsv and xlsx, a tag in pprof.
+A trace has it under *otherData*. Folded stacks have no place for it.
+
+Labels come last unless *--fields* names them. Blanks around the key and the
+value are dropped. A key that equals a field or another label, in any case, is
+refused.
+
+# XLSX
+
+A capture's workbook has these sheets:
+
+*Summary*
+	The capture's facts, each event's samples and period, and the warnings.
+
+*Top symbols*
+	The 1,000 costliest symbols of each event. Each of the first 8 events
+	has a bar chart of its top 15.
+
+*Memory levels*, *Memory*, *IPC*, *Counts*
+	As *pdconv report* with *--mem-mode*, *--ipc* and *--stat*, where the
+	capture allows them.
+
+*Samples*
+	The columns of csv, which *--fields* picks.
+
+The workbook of *pdconv report* or *pdconv diff* starts with its table and ends
+with the summary.
+
+Numbers are numbers, and a percentage is the number that csv has: 42.5, not
+0.425. Names, addresses and integers of more than 15 digits are text. No cell is
+a formula. Headers are frozen and have filters.
+
+After 1,048,576 rows a table continues on *Samples 2*, and so on. Text beyond
+the 32,767 characters of a cell is cut, with an ellipsis and a warning.
+
+Rows wait in nameless files in *TMPDIR*, which needs room for about 1.5 KB a
+sample, and more with stacks. xlsx needs _/proc_ and libxlsxwriter, which is
+loaded on demand and left out of a minimal build.
+
+# CSV AND TSV
+
+*--separator* _CHAR_
+	One of *,* *;* *|* and *tab*. A semicolon also makes the decimal mark a
+	comma, as spreadsheets expect in such locales.
+
+*--bom*
+	Start with the byte order mark, without which Excel does not read UTF-8.
+
+*--csv-verbatim*
+	Leave out the *'* before text that a spreadsheet would run as a formula.
+
+tsv has the cells of csv between tabs. Its lines end with a line feed alone, and
+it quotes only text that is empty or has a tab, a line break or a quote.
+
+A table of more than 1,048,575 rows is written whole, with a warning that a
+spreadsheet will not show all of it.
+
+# FOLDED
+
+One line for each distinct stack: the thread's name, the frames from the
+outermost in, and the sum of periods.
+
+```
+workload;main;compute;[libm.so.6] 41123369
+```
+
+A frame with no symbol is *[*_OBJECT_*]* or *[unknown]*. The format has no
+escapes, so in a name *;* becomes *:*, a control character becomes *?*, and a
+space before a final number or after a leading *#* becomes *\_*.
+
+The file holds the first event that has samples. A warning lists any others;
+*--event* chooses one.
+
+# PPROF
+
+A profile.proto, gzipped once under either extension.
+
+- Each event with samples is a sample type, in _nanoseconds_ for cpu-clock and
+  task-clock and otherwise a _count_. The first is the default.
+- A sample's tags are *comm* and the labels.
+- A mapping has its object's path and build id, and covers the pages that stacks
+  pass through. pprof is left to look for missing symbols itself only where it
+  has a build id to check.
+- With *--srcline*, locations have files and lines. With *--inline*, they have a
+  line for each inlined function.
+- The warnings are the profile's comments.
+
+# TRACE
+
+Chrome trace events. Times are the capture's timestamps in microseconds, with
+three decimals. Samples without times are refused.
+
+*Stacks*
+	A frame is one slice for as long as a thread's successive samples have
+	it, with its object as the category. A sample holds until the next, but
+	for one interval at most if that is more than half an interval late, and
+	never past a context switch. The interval follows from the frequency or
+	a clock's period, and is 1 ms for other events. Each further event has a
+	track of its own, _COMM_ (_EVENT_).
+
+*Context switches*
+	From *perf record --switch-events*, or else from sched:sched_switch. A
+	track _COMM_ (on CPU) shows when the thread ran, and the process *CPUs*
+	has a track for each CPU if CPUs were recorded. A run is drawn if either
+	of its ends passes the filters.
+
+*Tracepoints*
+	Instants on their threads. The arguments are *cpu*, *period*, *symbol*
+	and *fields* as in jsonl, or those that *--fields* names.
+
+*Counters*
+	For each process and event other than a tracepoint, the running total of
+	periods, at most every 10 ms. The counts of *perf stat record* are not
+	drawn; *pdconv report --stat* has them.
+
+Tracks that are not threads have made-up ids from 100000000 up.
+
+Deep stacks that change often can take over 1 KB a sample. *--time* and *--pid*
+cut a trace down to what a viewer can hold, and _.trace.json.gz_ compresses it.
+
+# SEE ALSO
+
+*pdconv*(1), *pdconv-report*(1), *pdconv-formats*(5)

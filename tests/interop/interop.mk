@@ -1,0 +1,19 @@
+# make test-interop opens each output in its real consumer. They are large, so make test leaves them.
+
+INTEROP_PACKAGES += libreoffice-calc golang-go python3-pandas jq libdevel-nytprof-perl \
+	chromium chromium-driver python3-selenium
+INTEROP_TOOLS := $(abspath $(BUILD))/interop
+override PYTEST_FLAGS += --ignore=tests/interop
+
+.PHONY: test-interop
+
+# Debian has flamegraph.pl inside Devel::NYTProf, and no DuckDB.
+test-interop: $(BUILD)/pdconv
+	@for package in $(INTEROP_PACKAGES); do \
+		.ci/install-packages $$package || echo "Cannot install $$package; its tests will be skipped"; \
+	done
+	@command -v duckdb >/dev/null || test -x $(INTEROP_TOOLS)/bin/duckdb || \
+		micromamba create --quiet --yes -p $(INTEROP_TOOLS) -c conda-forge duckdb-cli || \
+		echo "Cannot install conda-forge's duckdb-cli with micromamba; its tests will be skipped"
+	PDCONV=$(abspath $<) PATH="$$PATH:$(INTEROP_TOOLS)/bin:/usr/share/perl5/Devel/NYTProf" \
+		$(PYTEST) -q -rs -p no:cacheprovider tests/interop

@@ -1,0 +1,34 @@
+"""Runs docs/recipes.md as it is written."""
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.commands import PDCONV, ROOT, tool
+from support.exports import bundled
+from support.reported import reported
+
+RECIPES = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=range(1, len(RECIPES) + 1))
+def test_recipe(recipe, monkeypatch):
+    for program in ("duckdb", "jq", "go", "flamegraph.pl"):
+        if f"{program} " in recipe and not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+    if "pandas" in recipe:
+        pytest.importorskip("pandas")
+    pdconv, python = Path(PDCONV).parent, Path(sys.executable).parent
+    monkeypatch.setenv("PATH", f"{pdconv}:{python}:{os.environ['PATH']}")
+    # With its symbols inside, the capture needs no options.
+    tool(PDCONV, *bundled("s390x/group"), "--embed-symbols", "-o", "perf.data")
+    result = subprocess.run(["bash", "-eo", "pipefail", "-c", recipe], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert all(Path(name).stat().st_size for name in re.findall(r"(?:-o|>) (\S+)", recipe))
+    if "period" in recipe:
+        named = {key: cost for key, cost in reported(["perf.data"], "symbol").items() if not key[1].startswith("0x")}
+        (_, symbol), cost = max(named.items(), key=lambda item: item[1])
+        assert re.search(rf"{symbol}\W+{cost}\b", result.stdout), result.stdout
