@@ -195,7 +195,7 @@ static bool tabulate(struct pd_report *report)
 		&(struct pd_measures){ { columns, is_by_block ? ends : NULL }, fill, describe });
 }
 
-#ifdef PD_MINIMAL
+#ifdef PD_NO_ZYDIS
 #define DECODER_ADVICE "; x86 code also needs a pdconv built with libzydis-dev"
 #else
 #define DECODER_ADVICE ""
