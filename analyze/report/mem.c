@@ -103,6 +103,7 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 	*cells++ = pd_percent(row->base.cost, ((const struct pd_row *)total)->cost);
 	*cells++ = pd_unsigned(row->base.samples);
 	*cells++ = pd_unsigned(row->base.cost);
+	*cells++ = pd_effective_samples(&row->base);
 	if (mem->is_by_line) {
 		*cells++ = pd_unsigned(row->hitm);
 		for (size_t i = 0; i < TOUCHER_COUNT; i++)
@@ -127,12 +128,14 @@ static bool finish(struct pd_report *report)
 		{ "overhead", "Overhead", PD_COLUMN_SHARE },
 		{ "samples", "Samples", PD_COLUMN_COUNT },
 		{ "weight", "Weight", PD_COLUMN_COUNT },
+		{ "effective_samples", NULL, PD_COLUMN_DECIMAL },
 		{ 0 },
 	};
 	static const struct pd_column sharing[] = {
 		{ "overhead", "Overhead", PD_COLUMN_SHARE },
 		{ "samples", "Samples", PD_COLUMN_COUNT },
 		{ "weight", "Weight", PD_COLUMN_COUNT },
+		{ "effective_samples", NULL, PD_COLUMN_DECIMAL },
 		{ "hitm", "HitM", PD_COLUMN_PLAIN },
 		{ "cpus", "CPUs", PD_COLUMN_PLAIN },
 		{ "threads", "Threads", PD_COLUMN_PLAIN },

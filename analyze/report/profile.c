@@ -3,10 +3,10 @@
 
 #include "format/base/text.h"
 
-/* With --children, @all also has the samples of what it called. */
-struct profile_row {
-	struct pd_row all;
-	u64 own_samples, own_period;
+/* With --children. Without, a row is just a struct pd_row, which takes less of the cache. */
+struct caller_row {
+	struct pd_row all; /* its own samples, and those of what it called */
+	struct pd_row own;
 	u64 last_sample; /* so that recursion counts once */
 };
 
@@ -21,28 +21,28 @@ static const char *lacks(const struct pd_report_options *options, const struct p
 
 static bool begin(struct pd_report *report)
 {
-	report->consumer.parts |= report->options.children ? PD_PART_CALLCHAIN : 0;
+	if (report->options.children) {
+		report->consumer.parts |= PD_PART_CALLCHAIN;
+		report->tally.row_size = sizeof(struct caller_row);
+	}
 	return true;
 }
 
-static void count_own(struct profile_row *row, u64 period)
+static bool add_callers(struct pd_report *report, const struct pd_sample *sample,
+			struct caller_row *callee, struct caller_row *total)
 {
-	pd_row_count(&row->all, period);
-	row->own_samples++;
-	pd_add(&row->own_period, period);
-}
-
-static bool add_callers(struct pd_report *report, const struct pd_sample *sample, u64 serial)
-{
+	pd_row_count(&callee->own, sample->period);
+	pd_row_count(&total->own, sample->period);
+	callee->last_sample = total->own.samples;
 	for (size_t i = 0; i < sample->depth; i++) {
 		struct pd_site site = { sample, .frame = &sample->callchain[i] };
-		struct profile_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+		struct caller_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
 
 		if (!row)
 			return false;
-		if (row->last_sample != serial)
+		if (row->last_sample != total->own.samples)
 			pd_row_count(&row->all, sample->period);
-		row->last_sample = serial;
+		row->last_sample = total->own.samples;
 	}
 	return true;
 }
@@ -50,31 +50,34 @@ static bool add_callers(struct pd_report *report, const struct pd_sample *sample
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
 	struct pd_site site = { sample, .frame = &sample->frame };
-	struct profile_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+	void *row = pd_tally_row(&report->tally, sample->event->index, &site);
 
 	if (!row)
 		return false;
-	struct profile_row *total = pd_tally_total(&report->tally, &row->all);
+	void *total = pd_tally_total(&report->tally, row);
 
-	count_own(row, sample->period);
-	count_own(total, sample->period);
-	row->last_sample = total->own_samples;
-	return !report->options.children || add_callers(report, sample, total->own_samples);
+	pd_row_count(row, sample->period);
+	pd_row_count(total, sample->period);
+	return !report->options.children || add_callers(report, sample, row, total);
 }
 
-static void fill(const struct pd_report *report, const void *row_address, const void *total_address,
+static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)
+{
+	*cells++ = pd_percent(row->cost, total);
+	*cells++ = pd_unsigned(row->samples);
+	*cells++ = pd_unsigned(row->cost);
+	*cells++ = pd_effective_samples(row);
+	return cells;
+}
+
+static void fill(const struct pd_report *report, const void *row, const void *total,
 		 struct pd_value *cells)
 {
-	const struct profile_row *row = row_address, *total = total_address;
+	u64 period = ((const struct pd_row *)total)->cost;
 
-	if (report->options.children) {
-		*cells++ = pd_percent(row->all.cost, total->own_period);
-		*cells++ = pd_unsigned(row->all.samples);
-		*cells++ = pd_unsigned(row->all.cost);
-	}
-	*cells++ = pd_percent(row->own_period, total->own_period);
-	*cells++ = pd_unsigned(row->own_samples);
-	*cells = pd_unsigned(row->own_period);
+	cells = put_sums(cells, row, period);
+	if (report->options.children)
+		put_sums(cells, &((const struct caller_row *)row)->own, period);
 }
 
 static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
@@ -93,15 +96,18 @@ static bool finish(struct pd_report *report)
 		{ "overhead", "Overhead", PD_COLUMN_SHARE },
 		{ "samples", "Samples", PD_COLUMN_COUNT },
 		{ "period", "Period", PD_COLUMN_COUNT },
+		{ "effective_samples", NULL, PD_COLUMN_DECIMAL },
 		{ 0 },
 	};
 	static const struct pd_column with_children[] = {
 		{ "children", "Children", PD_COLUMN_SHARE },
 		{ "children_samples", NULL, PD_COLUMN_COUNT },
 		{ "children_period", NULL, PD_COLUMN_COUNT },
+		{ "children_effective_samples", NULL, PD_COLUMN_DECIMAL },
 		{ "overhead", "Self", PD_COLUMN_SHARE },
 		{ "samples", "Samples", PD_COLUMN_COUNT },
 		{ "period", NULL, PD_COLUMN_COUNT },
+		{ "effective_samples", NULL, PD_COLUMN_DECIMAL },
 		{ 0 },
 	};
 	struct pd_measures measures = { { report->options.children ? with_children : own },
@@ -114,7 +120,7 @@ static bool finish(struct pd_report *report)
 const struct pd_analyzer pd_profile_analyzer = {
 	.name = "profile",
 	.default_keys = "comm,dso,symbol",
-	.row_size = sizeof(struct profile_row),
+	.row_size = sizeof(struct pd_row),
 	.lacks = lacks,
 	.begin = begin,
 	.sample = add_sample,

@@ -2,16 +2,46 @@
 
 static u64 bits_of(struct pd_value value)
 {
-	return value.kind == PD_NAME ? value.name->id : value.kind == PD_ABSENT ? 0 : value.number;
+	return value.kind == PD_NAME	 ? (uintptr_t)value.name
+	       : value.kind == PD_ABSENT ? 0
+					 : value.number;
 }
 
-static bool has_keys(const struct pd_row *row, const struct pd_value *keys, size_t count)
+static bool is_same(const struct pd_row *row, const struct pd_row *wanted, size_t key_count)
 {
-	for (size_t i = 0; i < count; i++)
-		if (row->keys[i].kind != keys[i].kind ||
-		    (keys[i].kind == PD_NAME ? row->keys[i].name != keys[i].name
-					     : bits_of(row->keys[i]) != bits_of(keys[i])))
+	if (row->hash != wanted->hash || row->section != wanted->section)
+		return false;
+	for (size_t i = 0; i < key_count; i++)
+		if (row->keys[i].kind != wanted->keys[i].kind ||
+		    bits_of(row->keys[i]) != bits_of(wanted->keys[i]))
 			return false;
+	return true;
+}
+
+/* The slot that has the row, or the empty one where it belongs. */
+static inline struct pd_row **slot_of(const struct pd_tally *tally, const struct pd_row *wanted)
+{
+	for (size_t index = wanted->hash;; index++) {
+		struct pd_row **slot = &tally->slots[index & (tally->slot_count - 1)];
+
+		if (!*slot || is_same(*slot, wanted, tally->keys.count))
+			return slot;
+	}
+}
+
+static bool make_room(struct pd_tally *tally)
+{
+	size_t count = PD_MAX(2 * tally->slot_count, 16);
+	struct pd_row **slots =
+		pd_alloc(count, sizeof(struct pd_row *), tally->keys.capture->error);
+
+	if (!slots)
+		return false;
+	free(tally->slots);
+	tally->slots = slots;
+	tally->slot_count = count;
+	pd_for_each(row, &tally->rows)
+		*slot_of(tally, *row) = *row;
 	return true;
 }
 
@@ -27,48 +57,41 @@ static bool add_total(struct pd_tally *tally, u32 section, struct pd_error *erro
 	return *total;
 }
 
-static struct pd_row *add_row(struct pd_tally *tally, u32 section, const struct pd_value *keys)
+static struct pd_row *add_row(struct pd_tally *tally, const struct pd_row *wanted)
 {
 	struct pd_error *error = tally->keys.capture->error;
 	size_t keys_at = pd_round_up(tally->row_size, sizeof(u64));
-	size_t keys_size = tally->keys.count * sizeof(*keys);
+	size_t keys_size = tally->keys.count * sizeof(*wanted->keys);
 	struct pd_row *row = pd_arena_alloc(&tally->storage, keys_at + keys_size, error);
 
-	if (!row || !add_total(tally, section, error) || !pd_push(&tally->rows, row, error))
+	if (!row || !add_total(tally, wanted->section, error) || !pd_push(&tally->rows, row, error))
 		return NULL;
-	row->keys = memcpy((char *)row + keys_at, keys, keys_size);
-	row->section = section;
+	*row = *wanted;
+	row->keys = memcpy((char *)row + keys_at, wanted->keys, keys_size);
 	return row;
 }
 
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site)
 {
 	struct pd_value keys[PD_MAX_KEYS];
-	size_t count = tally->keys.count;
-	u64 hash = 0;
+	u64 hash = section;
 
-	for (size_t i = 0; i < count; i++) {
+	if (tally->rows.count >= tally->slot_count / 2 && !make_room(tally))
+		return NULL;
+	for (size_t i = 0; i < tally->keys.count; i++) {
 		const struct pd_key *key = tally->keys.items[i];
 
 		keys[i] = !key->recorded_by || (key->recorded_by & site->sample->recorded)
 				  ? key->get(&tally->keys, site)
 				  : PD_NO_VALUE;
-		hash = pd_hash_words(hash, bits_of(keys[i]) + 1);
+		hash = pd_hash_words(hash, bits_of(keys[i]));
 	}
-	/* Rows whose hashes collide take the subkeys that follow. */
-	for (u64 subkey = (u64)section << 32;; subkey++) {
-		struct pd_row *row = pd_hash_get(&tally->by_keys, hash, subkey);
+	struct pd_row wanted = { keys, section, .hash = (u32)hash };
+	struct pd_row **slot = slot_of(tally, &wanted);
 
-		if (row && has_keys(row, keys, count))
-			return row;
-		if (row)
-			continue;
-		row = add_row(tally, section, keys);
-		return row && pd_hash_put(&tally->by_keys, hash, subkey, row,
-					  tally->keys.capture->error)
-			       ? row
-			       : NULL;
-	}
+	if (!*slot)
+		*slot = add_row(tally, &wanted);
+	return *slot;
 }
 
 void pd_tally_free(struct pd_tally *tally)
@@ -76,7 +99,7 @@ void pd_tally_free(struct pd_tally *tally)
 	pd_keys_free(&tally->keys);
 	free(tally->rows.items);
 	free(tally->totals.items);
-	pd_hash_free(&tally->by_keys);
+	free(tally->slots);
 	pd_arena_free(&tally->storage);
 }
 

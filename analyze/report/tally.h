@@ -7,8 +7,10 @@
 struct pd_row {
 	struct pd_value *keys; /* NULL in a section's total */
 	u32 section;	       /* usually the index of an event */
+	u32 hash;
 	u64 samples;
-	u64 cost; /* what rows are ranked by */
+	u64 cost;	/* what rows are ranked by */
+	double squares; /* of the cost of each sample */
 };
 
 /* It starts zeroed but for @keys.capture and @row_size. */
@@ -17,7 +19,10 @@ struct pd_tally {
 	size_t row_size;
 	PD_VECTOR(struct pd_row *) rows;
 	PD_VECTOR(struct pd_row *) totals; /* by section; NULL where there is no row */
-	struct pd_hash by_keys;
+	/* The rows by hash. A pd_hash is four times the size, and each sample would miss the cache.
+	 */
+	struct pd_row **slots;
+	size_t slot_count; /* a power of two, at least twice the rows */
 	struct pd_arena storage;
 };
 
@@ -45,4 +50,12 @@ static inline void pd_row_count(struct pd_row *row, u64 cost)
 {
 	row->samples++;
 	pd_add(&row->cost, cost);
+	row->squares += (double)cost * (double)cost;
+}
+
+/* How many samples of equal cost would be as noisy as the row's, whose costs may differ. */
+static inline struct pd_value pd_effective_samples(const struct pd_row *row)
+{
+	return row->cost ? pd_ratio((double)row->cost * (double)row->cost, row->squares)
+			 : pd_real(0);
 }

@@ -12,10 +12,24 @@ static size_t width_of(struct pd_span text)
 	return (size_t)u8_width(text.data, text.size, "UTF-8");
 }
 
+static bool is_plain_ascii(const struct pd_buffer *text)
+{
+	bool is_plain = true;
+
+	for (size_t i = 0; i < text->count; i++)
+		is_plain &= text->items[i] >= ' ' && text->items[i] <= '~';
+	return is_plain;
+}
+
 size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum pd_column_kind kind)
 {
 	text->plain.count = text->shown.count = 0;
 	pd_append_cell(&text->plain, value, kind, text->error);
+	/* Nearly all is, and looking up each character would slow long reports. */
+	if (is_plain_ascii(&text->plain)) {
+		pd_buffer_append(&text->shown, pd_buffer_span(&text->plain), text->error);
+		return text->shown.count;
+	}
 	pd_append_printable(&text->shown, pd_buffer_span(&text->plain), text->error);
 	return width_of(pd_buffer_span(&text->shown));
 }
