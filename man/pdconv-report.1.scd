@@ -1,0 +1,251 @@
+pdconv-report(1)
+
+# NAME
+
+pdconv-report - where the time went, where memory was served, how efficiently code ran
+
+# SYNOPSIS
+
+*pdconv report* _INPUT_ [*--children* | *--branches* | *--mem-mode* | *--ipc* | *--stat*] [*--sort* _KEYS_] [*-o* _OUT_] [_options_]
+
+# DESCRIPTION
+
+Adds up a capture from any machine into a table, with one section for each
+event and one row for each distinct value of the sort keys, the costliest first.
+Events are never added together. The filters and the symbol and CSV options are
+those of *pdconv*(1); shares are of what passes the filters.
+
+A capture that lacks what the report needs is refused with the *perf* command
+that would record it, and exit status 2. A damaged one gives the report of what
+could be saved, and exit status 3.
+
+# OPTIONS
+
+*-s*, *--sort* _KEYS_
+	A comma-separated list; see *SORT KEYS*. A leading *+* adds to the
+	report's default keys. *--sort event* gives one row for each event.
+
+*--children*
+	Also charge each sample to all of its callers, once each, and rank by
+	that. Unlike in perf, it is off unless asked for.
+
+*--top* _N_, *--percent-limit* _PCT_
+	Keep only the _N_ largest rows of each event, or only those with at least
+	that share. Shares and totals still count every row.
+
+*--interval* _TIME_
+	A time series, in steps such as *100ms* (units: ns, us, ms, s, min, h).
+	*elapsed* becomes the first key, and the only one unless *--sort* names
+	more. It is where each step starts, in seconds since the capture's first
+	sample. A step without samples has no row. *--top* applies to each step.
+
+*-b*, *--branches*, *--mem-mode*, *--ipc*[=*counters*|*branches*], *--stat*
+	The other reports, below.
+
+perf's *--no-children*, *--branch-stack*, *-n*, *--show-total-period* and
+*--stdio* are accepted.
+
+# PROFILE
+
+Default keys: *comm*, *dso*, *symbol*. A sample costs its period.
+
+[[ *event*
+:[ the event's name
+|  *overhead*
+:  percent of the event's period
+|  *samples*, *period*
+:  of the row's own samples
+|  *effective_samples*
+:  how many samples of equal period would be as noisy: period² over the sum of each sample's period²
+|  *children*, *children_samples*, *children_period*, *children_effective_samples*
+:  with *--children*: the same, with all that it called
+
+# BRANCHES
+
+Needs *perf record -b*. Default keys: *dso_from*, *symbol_from*, *dso_to*,
+*symbol_to*; *--sort addr_from,addr_to* tells single branches apart. Each taken
+branch counts once, whatever the period.
+
+[[ *overhead*, *branches*
+:[ percent and number of taken branches
+|  *samples*
+:  that had any of them
+|  *mispredicted*, *mispredict_rate*
+:  number and percent, of those whose prediction the CPU recorded
+
+# MEMORY
+
+Needs *perf mem record*, or *perf record -d -W*. Default keys: *local_weight*,
+*mem*, *symbol*, *dso*, *symbol_daddr*, *dso_daddr*, *snoop*, *tlb*, *locked*.
+A sample costs its latency, or 1 if that is 0.
+
+[[ *overhead*, *samples*, *weight*
+:[ percent of the event's cost, samples, and their cost
+|  *effective_samples*
+:  as in a profile, by cost
+|  *cpumode*
+:  with the key *symbol*: user, kernel, hypervisor...
+|  *hitm*
+:  with the key *cacheline*: accesses that found the line modified in another core
+|  *cpus*, *threads*, *processes*
+:  likewise: how many touched it
+|  *variable*
+:  likewise: the first that was touched in it
+
+Text opens with each level's share and its mean, median and 99th-percentile
+latency. The percentiles are exact, by nearest rank.
+
+To find false sharing, use *--sort cacheline* and look for lines with HitM that
+several threads touched; *--sort cacheline,symbol_daddr,tid* then shows whether
+they wanted the same bytes. Addresses are virtual, so where *processes* is above
+1, add the key *pid* unless the memory is shared. The line size is the
+capture's; if it gives none, 256 on s390, 128 on ppc64 and otherwise 64.
+
+# IPC
+
+Default keys: *dso*, *symbol*. Plain *--ipc* uses counters if the capture has
+them and otherwise branches; each section says which.
+
+[[ *instructions*, *cycles*, *ipc*
+:[ and *overhead*, the percent of cycles
+|  *samples*
+:  of cycles; for branches, runs of blocks
+|  *instruction_samples*
+:  counters only
+|  *few_samples*
+:  too few to trust: under 30 of either event, or under 10 runs
+|  *coverage*
+:  branches only: percent of the instructions of the row's symbols that lie in its blocks
+
+## Counters
+
+Cycles and instructions come from a sampled group (the best:
+*perf record -e '{cycles,instructions}:S'*), from two events sampled separately,
+or from *perf stat record*. Events pair if they are on the same PMU and agree on
+user, kernel and host; those in one group pair first. Each pair is a section,
+named in *event* after its cycles, so each kind of core of a hybrid CPU has its
+own. A group charges all that it counted since the last sample to the place of
+this one.
+
+## Branches
+
+Needs *perf record -b* on a CPU that times branches, and the binaries. A block
+runs from one branch's target to the next branch's source, inclusive. A row's
+IPC is the instructions of all its blocks that have a cycle count, over their
+cycles. perf keeps only the longest block that ends at each address; pdconv
+counts them all, so the two differ where a loop is entered in the middle. Blocks
+that do not lie within one function whose code is at hand are left out, with a
+warning.
+
+*--sort block* lists the blocks, as _symbol_+_first_.._last_, with *min_cycles*,
+*mean_cycles* and *max_cycles*, and *start* and *end* as *objdump* has them.
+
+Instructions can be counted on x86, Arm and Thumb, AArch64, PowerPC, s390,
+RISC-V, MIPS (not microMIPS or MIPS16), LoongArch and SPARC. A build with *MINIMAL=1*
+or *NO_ZYDIS=1* lacks x86.
+
+# STAT
+
+Reads *perf stat record* files. It gives totals, or a row for each interval of
+*perf stat record -I*, where *elapsed* is the end of the interval. The keys are
+*elapsed*, *cpu*, *tid* and *comm*, as far as they were recorded. Text and JSON
+add the totals, and the counts by CPU.
+
+[[ *count*
+:[ scaled for multiplexing, on each CPU and in each interval by itself; empty if it was never counted
+|  *raw_count*
+:  as counted
+|  *enabled*, *running*, *running_share*
+:  nanoseconds, and the second as percent of the first
+|  *value*, *unit*
+:  the count in the event's unit, such as msec
+
+Converting such a file to json, jsonl, csv or tsv gives these rows, by CPU if it
+was recorded with *-A*. In json they are under *rows*, beside an empty *samples*.
+
+# SORT KEYS
+
+Any case and any abbreviation will do, as in perf: *sym* is *symbol*. Each key
+is a column under the name given here; other spellings are in parentheses.
+
+Task and time
+	*comm*, *pid*, *tid*, *cpu*, *cpumode*, *cgroup*, *elapsed* (time; in steps
+	of 100ms without *--interval*). perf's *pid* is our *tid*.
+
+Code
+	*dso*, *symbol*, *symoff* (symbol_iaddr), *symbol_size*, *ip*, *srcline*,
+	*srcfile*, *code_page_size*, *transaction*.
+
+Data
+	*symbol_daddr* (_variable_+_offset_), *dso_daddr* (also *[heap]* and
+	*[stack]*), *daddr* (addr), *cacheline* (dcacheline), *phys_daddr*
+	(phys_addr), *data_page_size* (page_size).
+
+Access
+	*op*, *mem*, *snoop*, *tlb*, *locked*, *blocked*, *region*, *local_weight*
+	(weight), *local_ins_lat* (ins_lat), *weight3* (p_stage_cyc, retire_lat).
+
+With *--branches*
+	*dso_from*, *symbol_from*, *addr_from*, *srcline_from*, the same with *\_to*,
+	*mispredict*, *in_tx*, *abort*, *cycles*.
+
+With *--ipc=branches*
+	*block*.
+
+An unresolved *symbol* is its offset in the object, or its address if there is
+no object, whose *dso* is then *[unknown]*. Rows that would read the same are one
+row: two static functions of one name are not told apart as they are in perf.
+*event*, *overhead*, *period* and *sample* are accepted and change nothing.
+
+# FORMATS
+
+*text*
+	On a terminal it is coloured, unless *NO_COLOR* is set, and made to fit:
+	long names are cut, and a last line names any columns left out. Control
+	characters show as *?*.
+
+*markdown* (.md)
+	The same tables, with names as code.
+
+*csv*, *tsv*, *jsonl*
+	The main table alone. Numbers are bare, and ratios have up to six decimals.
+
+*xlsx*, *html*
+	See *pdconv-formats*(5).
+
+*json*
+	The stored form, which *pdconv diff* takes as a baseline. It has
+	*pdconv-schema* (1), *report* (profile, branches, mem, ipc or stat), the
+	short *headers*, *summary*, and *rows*, one a line, without empty cells.
+
+Beside what it has for a converted capture (samples and period of each event,
+lost samples, damage, each object's symbol status), *summary* has:
+
+[[ *sort*, *filters*
+:[ the keys; each filter as it was typed
+|  *children*, *interval*, *top*, *percent_limit*
+:  as asked for
+|  *rows_cut*
+:  whether the last two left any rows out
+|  *totals*
+:  for each event, the report's columns over all rows, with *rows* and *rows_cut*
+|  *ipc_method*
+:  counters or branches
+|  *levels*, *cacheline_size*
+:  of a memory report; each level has *mean*, *median* and *p99*
+|  *cpus*, *elapsed*
+:  of a stat report
+
+# EXAMPLES
+
+```
+pdconv report board.data --symfs rootfs/ --children --top 20
+pdconv report perf.data --mem-mode --sort cacheline --top 10
+pdconv report perf.data --ipc --sort block
+pdconv report perf.data --interval 100ms --sort comm -o series.csv
+pdconv report stat.data --stat --sort elapsed,cpu -o counts.csv
+```
+
+# SEE ALSO
+
+*pdconv*(1), *pdconv-diff*(1), *pdconv-formats*(5), *perf-report*(1)
