@@ -39,11 +39,21 @@ static bool keep_head(struct pd_normal_backend *backend, const struct pd_capture
 	       pd_exact_compare_heads(&comparison->exact, comparison->base.normal, normal);
 }
 
-/* Round markers are left out: they follow from the times and sizes of the others. */
+/* Round markers follow from the times and sizes of the other records. */
+static bool is_comparable(struct comparison *comparison, const struct pd_record *record)
+{
+	if (!record->opaque || comparison->options.endian == PD_ENDIAN_KEEP)
+		return record->type != PD_RECORD_FINISHED_ROUND;
+	pd_capture_warn(comparison->document.capture,
+			"records of unknown types were not compared, as the byte orders differ");
+	return false;
+}
+
 static bool hold_base_record(struct pd_normal_backend *backend, const struct pd_record *record)
 {
-	return record->type == PD_RECORD_FINISHED_ROUND ||
-	       pd_hold_record(&comparison_of(backend)->held, record);
+	struct comparison *comparison = comparison_of(backend);
+
+	return !is_comparable(comparison, record) || pd_hold_record(&comparison->held, record);
 }
 
 static bool compare_new_record(struct pd_normal_backend *backend, const struct pd_record *record)
@@ -51,7 +61,7 @@ static bool compare_new_record(struct pd_normal_backend *backend, const struct p
 	struct comparison *comparison = comparison_of(backend);
 	struct pd_record base;
 
-	return record->type == PD_RECORD_FINISHED_ROUND ||
+	return !is_comparable(comparison, record) ||
 	       pd_exact_compare_records(&comparison->exact,
 					pd_replay_next(&comparison->replay, &base) ? &base : NULL,
 					record);
@@ -74,8 +84,8 @@ static bool normalize(struct comparison *comparison, struct side *side)
 	side->comparison = comparison;
 	side->backend.head = keep_head;
 	side->backend.close = close_nothing;
-	side->job =
-		(struct pd_write_job){ side->pipeline->capture, .options = &comparison->options };
+	side->job = (struct pd_write_job){ side->pipeline->capture, .options = &comparison->options,
+					   .writer = pd_writer_named("records") };
 	side->normalizer = pd_normalizer_open(&side->job, &side->backend);
 	return side->normalizer && pd_pipeline_run(side->pipeline, &side->normalizer, 1);
 }

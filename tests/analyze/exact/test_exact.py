@@ -21,9 +21,10 @@ def workload(order="<", pid=1, start=100, count=3):
     return capture
 
 
+@pytest.mark.parametrize("endian", ["little", "big"])
 @pytest.mark.parametrize("capture", BUNDLED, ids=short_name)
-def test_a_capture_equals_its_normalized_copy(capture):
-    pdconv(capture, "-o", "copy.data", status=status_of(capture))
+def test_a_capture_equals_its_normalized_copy(capture, endian):
+    pdconv(capture, "--endian", endian, "-o", "copy.data", status=status_of(capture))
     assert differences(capture, "copy.data", status=status_of(capture)) == []
 
 
@@ -62,6 +63,9 @@ def test_unknown_records_are_compared(order):
         capture.records[:] = [capture.framed(200, name.encode() * 8)]
         capture.save(name)
     assert differences("a", "b") == [(1, "200", "body[0]", "61" * 8, "62" * 8)]
+    other = workload("<" if order == ">" else ">", count=0)
+    other.records[:] = [other.framed(68)]
+    assert "unknown types" in message("diff", "--exact", "a", other.save(), status=0)
 
 
 def test_records_that_one_side_lacks():
