@@ -288,9 +288,21 @@ static void close_joiner(struct pd_source *source)
 	free(joiner);
 }
 
+/* Only a file says up front who recorded it, and with which events. */
+static bool may_have_separate_chains(const struct pd_capture *capture)
+{
+	pd_for_each(event, &capture->events)
+		if ((*event)->attr.flags & PD_ATTR_DEFER_CALLCHAIN)
+			return true;
+	return capture->container != pd_file_reader.name ||
+	       pd_capture_feature(capture, PD_FEATURE_SIMPLEPERF_META_INFO);
+}
+
 struct pd_source *pd_joiner_open(struct pd_source *sorted, struct pd_capture *capture)
 {
-	struct joiner *joiner = sorted ? pd_new(struct joiner, capture->error) : NULL;
+	if (!sorted || !may_have_separate_chains(capture))
+		return sorted;
+	struct joiner *joiner = pd_new(struct joiner, capture->error);
 
 	if (!joiner) {
 		pd_source_close(sorted);

@@ -6,7 +6,7 @@ from support.capture import Capture, Event
 from support.commands import as_json, pdconv, samples
 
 CONTEXT_DEFERRED, DEFER_CALLCHAIN = 2**64 - 640, (38, 1)
-CALL_STACK = 1 << 11
+CALL_STACK, SIMPLEPERF_META_INFO = 1 << 11, 129
 
 
 def chains(found):
@@ -44,6 +44,7 @@ def test_deferred_chains_join_their_samples_in_order(order, as_pipe):
     pdconv("capture.data", "-o", "copy.data")
     copy = as_json("copy.data")
     assert chains(copy["samples"]) == expected
+    assert pdconv("capture.data", "-f", "records").stdout.count(b'"callchain_deferred"') == 3
     assert copy["summary"]["records"]["callchain_deferred"] == 3
 
 
@@ -82,6 +83,7 @@ def test_thread_that_sleeps_through_megabytes_of_records():
 
 def test_simpleperfs_joined_chain_lengthens_its_sample():
     capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN))
+    capture.features[SIMPLEPERF_META_INFO] = b"simpleperf_version\0one\0"
     for time, kind, addresses in [(1, 0, [0x10, 0x22]), (1, 2, [0x10, 0x22, 0x32]), (2, 0, [0x10, 0x22, 0x42])]:
         body = capture.pack("iiQQ", 1, 1, kind, time) + capture.callchain(*addresses) + bytes(8 * len(addresses))
         capture.record(32775, body)
