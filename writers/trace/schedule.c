@@ -44,13 +44,17 @@ static bool arrive(struct pd_schedule *schedule, const struct pd_switch *in)
 	return true;
 }
 
+static struct pd_switch *arrival_of(const struct pd_schedule *schedule, s32 tid)
+{
+	const struct pd_hash_entry *entry = pd_hash_find(&schedule->arrivals_by_tid, (u32)tid, 0);
+
+	return entry && entry->number ? &schedule->arrivals.items[entry->number - 1] : NULL;
+}
+
 /* A run is drawn only if both its ends are known, so that lost records leave a gap. */
 static bool leave(struct pd_schedule *schedule, struct pd_switch out)
 {
-	const struct pd_hash_entry *entry =
-		pd_hash_find(&schedule->arrivals_by_tid, (u32)out.id.tid, 0);
-	struct pd_switch *in =
-		entry && entry->number ? &schedule->arrivals.items[entry->number - 1] : NULL;
+	struct pd_switch *in = arrival_of(schedule, out.id.tid);
 
 	if (!in || in->is_out)
 		return true;
@@ -69,6 +73,15 @@ bool pd_schedule_switch(struct pd_schedule *schedule, const struct pd_switch *ch
 	/* An idle CPU is left blank. */
 	return change->id.tid <= 0 ||
 	       (change->is_out ? leave(schedule, *change) : arrive(schedule, change));
+}
+
+void pd_schedule_sample(struct pd_schedule *schedule, const struct pd_sample *sample)
+{
+	struct pd_switch *in = arrival_of(schedule, pd_sample_origin(sample).tid);
+
+	schedule->last_time = PD_MAX(schedule->last_time, sample->raw.id.time);
+	if (in)
+		in->comm = sample->comm;
 }
 
 bool pd_schedule_finish(struct pd_schedule *schedule)

@@ -12,6 +12,8 @@ struct pd_schedule {
 };
 
 bool pd_schedule_switch(struct pd_schedule *schedule, const struct pd_switch *change);
+/* For a run that no switch ends: how long it lasts, and its name after an exec. */
+void pd_schedule_sample(struct pd_schedule *schedule, const struct pd_sample *sample);
 /* Ends the slices of the threads that are still running. */
 bool pd_schedule_finish(struct pd_schedule *schedule);
 void pd_schedule_free(struct pd_schedule *schedule);

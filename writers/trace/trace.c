@@ -129,7 +129,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 		writer->timeless_samples++;
 		return true;
 	}
-	writer->schedule.last_time = PD_MAX(writer->schedule.last_time, sample->raw.id.time);
+	pd_schedule_sample(&writer->schedule, sample);
 	if (is_tracepoint && sample->event == sample->sampled_event)
 		return take_tracepoint(writer, sample);
 	return (is_tracepoint || pd_flames_add(&writer->flames, sample)) &&

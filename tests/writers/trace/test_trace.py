@@ -4,7 +4,7 @@ from decimal import Decimal
 from json import loads
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, FREQ, IDENTIFIER, IP, SAMPLE_ID_ALL, Capture, Event
+from support.capture import BASIC, CALLCHAIN, FREQ, IDENTIFIER, IP, RAW, SAMPLE_ID_ALL, Capture, Event
 from support.commands import message, pdconv, samples
 from support.exports import AWKWARD, AWKWARD_NAMES, bundled, perf_periods, perf_rows
 
@@ -91,6 +91,33 @@ def test_context_switches(switching):
 def test_filters_apply_to_switches(switching):
     assert Trace(switching, "--comm", "other").slices == {
         "other (on CPU)": [("running", 3001, 4000)], "CPU 3": [("other", 3001, 4000)]}
+
+
+def test_sched_switch_stands_in_for_switch_records():
+    capture = Capture("<", Event("sched:sched_switch", BASIC | RAW, type=2, config=7))
+    text = "name: sched_switch\nID: 7\nformat:\n" + "".join(
+        f"\tfield:int {name};\toffset:{4 * place};\tsize:4;\tsigned:1;\n" + "\n" * (place != 1)
+        for place, name in enumerate(["common_type", "prev_state", "next_pid"])) + 'print fmt: ""\n'
+    capture.features[1] = (b"\x17\x08Dtracing0.6\0" + capture.pack(
+        "BBI20s21sII6sIQ", 0, 8, 4096, b"header_page", b"header_event", 0, 1, b"sched", 1, len(text))
+        + text.encode() + bytes(16))
+    capture.comm("one", 1)
+    capture.comm("two", 2)
+    for time, pid, state, next_pid in [(10, 0, 0, 1), (20, 1, 0x100, 2), (50, 2, 1, 0), (90, 0, 0, 2)]:
+        capture.sample(time, pid=pid, cpu=5, rest=capture.pack("Iiii", 12, 7, state, next_pid))
+    trace = Trace(capture.save())
+    assert trace.slices["CPU 5"] == [("one", 10, 20), ("two", 20, 50)]
+    assert [e["args"].get("preempted") for e in trace.phase("X") if e["name"] == "running"] == [True, None]
+
+
+def test_a_run_that_never_ends_has_its_latest_name():
+    capture = clock()
+    switch(capture, 1000)
+    capture.comm("new", time=1500, is_exec=True)
+    sample(capture, 2000, "a")
+    trace = Trace(capture.save())
+    assert trace.slices["CPU 0"] == [("new", 1000, 2000)]
+    assert [e["args"]["name"] for e in trace.phase("M") if e["name"] == "process_name"] == ["new", "CPUs"]
 
 
 def test_events_never_share_a_track():
