@@ -79,7 +79,7 @@ that each sample keeps its period; a member that was filtered out stands still.
 :  left out
 :  left out
 
-A warning counts whatever is left out. What is empty or all zeros is always kept.
+A warning counts whatever is left out. What is all zeros suits either order.
 
 # THE ORIGIN FEATURE
 
@@ -191,7 +191,7 @@ the fault, and bit 12 without bit 4 or 11 is undecidable.
 unchanged as _KIND_-_OWNER_-_NNNNNN_.bin, replacing any file of that name.
 
 _KIND_ is coresight, intel_pt, intel_bts, arm_spe, s390_cpumsf, hisi_ptt or
-unknown. _OWNER_ is cpu_N_, or tid_N_ for a per-thread trace, or sample-tid_N_
+unknown. _OWNER_ is like cpu2, or tid77 for a per-thread trace, or sample-tid77
 for a buffer inside a sample. _NNNNNN_ counts that owner's buffers from 0.
 
 # EXAMPLES

@@ -10,4 +10,4 @@ $(S390X_ROOT)/usr/bin/perf:
 test-s390x: $(BUILD)/pdconv $(S390X_ROOT)/usr/bin/perf
 	@command -v qemu-s390x-static >/dev/null || { echo "install qemu-user-static" >&2; exit 1; }
 	S390X_ROOT=$(abspath $(S390X_ROOT)) PDCONV=$(abspath $<) \
-		$(PYTEST) -q -n auto -p no:cacheprovider tests/writers/perf/test_read_by_perf.py
+		$(PYTEST) -q -p no:cacheprovider tests/writers/perf/test_read_by_perf.py
