@@ -205,7 +205,7 @@ static bool finish(struct pd_report *report)
 {
 	struct block_ipc *ipc = report->state;
 
-	if (!ipc->timed && !report->capture->damaged)
+	if (!ipc->timed && report->capture->totals.samples)
 		return pd_report_give_up(
 			report, "its branch stacks have no cycle counts; record with 'perf "
 				"record -b' on a CPU that times branches, or with \"perf "

@@ -28,11 +28,19 @@ static bool begin(struct pd_report *report)
 	return true;
 }
 
-static bool add_callers(struct pd_report *report, const struct pd_sample *sample,
-			struct caller_row *callee, struct caller_row *total)
+static bool add_with_callers(struct pd_report *report, const struct pd_site *own_site)
 {
+	const struct pd_sample *sample = own_site->sample;
+	struct caller_row *callee = pd_tally_row(&report->tally, sample->event->index, own_site);
+
+	if (!callee)
+		return false;
+	struct caller_row *total = pd_tally_total(&report->tally, &callee->all);
+
+	pd_row_count(&callee->all, sample->period);
 	pd_row_count(&callee->own, sample->period);
 	pd_row_count(&total->own, sample->period);
+	pd_row_count(&total->all, sample->period);
 	callee->last_sample = total->own.samples;
 	for (size_t i = 0; i < sample->depth; i++) {
 		struct pd_site site = { sample, .frame = &sample->callchain[i] };
@@ -50,15 +58,10 @@ static bool add_callers(struct pd_report *report, const struct pd_sample *sample
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
 	struct pd_site site = { sample, .frame = &sample->frame };
-	void *row = pd_tally_row(&report->tally, sample->event->index, &site);
 
-	if (!row)
-		return false;
-	void *total = pd_tally_total(&report->tally, row);
-
-	pd_row_count(row, sample->period);
-	pd_row_count(total, sample->period);
-	return !report->options.children || add_callers(report, sample, row, total);
+	if (report->options.children)
+		return add_with_callers(report, &site);
+	return pd_tally_queue(&report->tally, sample->event->index, &site, sample->period);
 }
 
 static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)
@@ -114,7 +117,7 @@ static bool finish(struct pd_report *report)
 					fill,
 					describe };
 
-	return pd_report_tabulate(report, &measures);
+	return pd_tally_flush(&report->tally) && pd_report_tabulate(report, &measures);
 }
 
 const struct pd_analyzer pd_profile_analyzer = {

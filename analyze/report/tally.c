@@ -66,32 +66,90 @@ static struct pd_row *add_row(struct pd_tally *tally, const struct pd_row *wante
 
 	if (!row || !add_total(tally, wanted->section, error) || !pd_push(&tally->rows, row, error))
 		return NULL;
-	*row = *wanted;
+	row->section = wanted->section;
+	row->hash = wanted->hash;
 	row->keys = memcpy((char *)row + keys_at, wanted->keys, keys_size);
 	return row;
+}
+
+/* Fills in the keys and the hash of @wanted. */
+static inline void identify(struct pd_tally *tally, const struct pd_site *site,
+			    struct pd_row *wanted)
+{
+	u64 hash = wanted->section;
+
+	for (size_t i = 0; i < tally->keys.count; i++) {
+		const struct pd_key *key = tally->keys.items[i];
+		struct pd_value value =
+			!key->recorded_by || (key->recorded_by & site->sample->recorded)
+				? key->get(&tally->keys, site)
+				: PD_NO_VALUE;
+
+		wanted->keys[i] = value;
+		hash = pd_hash_words(hash, bits_of(value));
+	}
+	wanted->hash = (u32)hash;
+}
+
+static inline struct pd_row *find_or_add(struct pd_tally *tally, const struct pd_row *wanted)
+{
+	if (tally->rows.count >= tally->slot_count / 2 && !make_room(tally))
+		return NULL;
+	struct pd_row **slot = slot_of(tally, wanted);
+
+	if (!*slot)
+		*slot = add_row(tally, wanted);
+	return *slot;
 }
 
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site)
 {
 	struct pd_value keys[PD_MAX_KEYS];
-	u64 hash = section;
+	struct pd_row wanted = { keys, .section = section };
 
-	if (tally->rows.count >= tally->slot_count / 2 && !make_room(tally))
-		return NULL;
-	for (size_t i = 0; i < tally->keys.count; i++) {
-		const struct pd_key *key = tally->keys.items[i];
+	identify(tally, site, &wanted);
+	return find_or_add(tally, &wanted);
+}
 
-		keys[i] = !key->recorded_by || (key->recorded_by & site->sample->recorded)
-				  ? key->get(&tally->keys, site)
-				  : PD_NO_VALUE;
-		hash = pd_hash_words(hash, bits_of(keys[i]));
+static struct pd_row **first_slot(const struct pd_tally *tally, const struct pd_row *wanted)
+{
+	return &tally->slots[wanted->hash & (tally->slot_count - 1)];
+}
+
+bool pd_tally_queue(struct pd_tally *tally, u32 section, const struct pd_site *site, u64 cost)
+{
+	struct pd_row *wanted = &tally->queue[tally->queued];
+
+	if (!tally->slots && !make_room(tally))
+		return false;
+	wanted->keys = tally->queued_keys[tally->queued++];
+	wanted->section = section;
+	wanted->cost = cost;
+	identify(tally, site, wanted);
+	__builtin_prefetch(first_slot(tally, wanted));
+	return tally->queued < PD_TALLY_QUEUE || pd_tally_flush(tally);
+}
+
+bool pd_tally_flush(struct pd_tally *tally)
+{
+	size_t count = tally->queued;
+
+	tally->queued = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct pd_row *likely = *first_slot(tally, &tally->queue[i]);
+
+		__builtin_prefetch(likely);
+		__builtin_prefetch(likely ? likely + 2 : NULL); /* its keys */
 	}
-	struct pd_row wanted = { keys, section, .hash = (u32)hash };
-	struct pd_row **slot = slot_of(tally, &wanted);
+	for (size_t i = 0; i < count; i++) {
+		struct pd_row *row = find_or_add(tally, &tally->queue[i]);
 
-	if (!*slot)
-		*slot = add_row(tally, &wanted);
-	return *slot;
+		if (!row)
+			return false;
+		pd_row_count(row, tally->queue[i].cost);
+		pd_row_count(pd_tally_total(tally, row), tally->queue[i].cost);
+	}
+	return true;
 }
 
 void pd_tally_free(struct pd_tally *tally)

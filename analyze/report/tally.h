@@ -13,6 +13,8 @@ struct pd_row {
 	double squares; /* of the cost of each sample */
 };
 
+#define PD_TALLY_QUEUE 16
+
 /* It starts zeroed but for @keys.capture and @row_size. */
 struct pd_tally {
 	struct pd_keys keys;
@@ -24,10 +26,19 @@ struct pd_tally {
 	struct pd_row **slots;
 	size_t slot_count; /* a power of two, at least twice the rows */
 	struct pd_arena storage;
+	struct pd_row queue[PD_TALLY_QUEUE];
+	struct pd_value queued_keys[PD_TALLY_QUEUE][PD_MAX_KEYS];
+	size_t queued;
 };
 
 /* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site);
+/*
+ * Counts a sample in its row and total, but some calls later, so that the cache misses of several
+ * overlap. Flush before reading any row.
+ */
+bool pd_tally_queue(struct pd_tally *tally, u32 section, const struct pd_site *site, u64 cost);
+bool pd_tally_flush(struct pd_tally *tally);
 void pd_tally_free(struct pd_tally *tally);
 
 /* The total of the section that @row is in, which is a row of the same type. */
