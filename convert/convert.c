@@ -1,6 +1,7 @@
 #include "convert/convert.h"
 
 #include "analyze/symbols/embed.h"
+#include "convert/counts.h"
 #include "convert/digest.h"
 
 #define MAX_CONSUMERS 3
@@ -19,7 +20,10 @@ bool pd_convert(struct pd_pipeline *pipeline, const struct pd_writer *writer,
 		consumers[count++] = pd_embedder_open(pd_resolver_catalog(pipeline->resolver));
 	if (writer->digest)
 		consumers[count++] = pd_digest_open(pipeline, writer->digest, job);
-	consumers[count++] = writer->open(job);
+	bool may_get_counts = writer->write_document && !writer->digest;
+
+	consumers[count++] =
+		may_get_counts ? pd_open_for_samples_or_counts(pipeline, job) : writer->open(job);
 	bool converted =
 		!pd_failed(pipeline->capture->error) && pd_pipeline_run(pipeline, consumers, count);
 

@@ -55,6 +55,7 @@ struct pd_document {
 	/* The table that is all that CSV shows; NULL if the document just describes the capture. */
 	struct pd_table *main;
 	PD_VECTOR(struct pd_fact) facts;
+	bool is_conversion; /* it stands for the capture, so JSON has all that it has for samples */
 	const struct pd_stack_tree *stacks; /* someone else's, or NULL */
 };
 

@@ -31,7 +31,7 @@ static void write_row(struct pd_output *output, const struct pd_table *table, si
 }
 
 /* One a line, so that a report under version control changes by the row. */
-void pd_json_write_rows(struct pd_output *output, const struct pd_table *table)
+static void write_rows(struct pd_output *output, const struct pd_table *table)
 {
 	pd_output_text(output, "  \"rows\": [");
 	for (size_t row = 0; row < pd_table_row_count(table) && !pd_failed(output->error); row++) {
@@ -58,7 +58,7 @@ static void add_table(json_object *summary, const struct pd_table *table, struct
 		add_cells(pd_json_add_object(rows, NULL, error), table, row, error);
 }
 
-void pd_json_add_report(json_object *summary, const struct pd_document *document)
+static void add_report(json_object *summary, const struct pd_document *document)
 {
 	struct pd_error *error = document->capture->error;
 	json_object *keys = pd_json_add_array(summary, "sort", error);
@@ -104,19 +104,40 @@ static json_object *add_portable_summary(json_object *root, const struct pd_capt
 	return summary;
 }
 
+static void add_report_head(json_object *root, const struct pd_document *document)
+{
+	const struct pd_capture *capture = document->capture;
+
+	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), capture->error);
+	pd_json_add_text(root, "report", document->main->name, capture->error);
+	if (capture->container) /* else it is about several captures */
+		add_short_headers(root, capture);
+	add_report(add_portable_summary(root, capture), document);
+}
+
+/* Whoever reads converted captures finds the keys that they expect, and the rows beside them. */
+static void add_conversion_head(json_object *root, const struct pd_document *document)
+{
+	const struct pd_capture *capture = document->capture;
+
+	pd_json_add_preamble(root, capture);
+	pd_json_add_text(root, "report", document->main->name, capture->error);
+	pd_json_add_array(root, "samples", capture->error);
+	add_report(pd_json_add_summary(root, capture), document);
+}
+
 static void write_report(struct pd_output *output, const struct pd_document *document)
 {
 	PD_AUTO_JSON json_object *root = json_object_new_object();
 
-	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), output->error);
-	pd_json_add_text(root, "report", document->main->name, output->error);
-	if (document->capture->container) /* else it is about several captures */
-		add_short_headers(root, document->capture);
-	pd_json_add_report(add_portable_summary(root, document->capture), document);
+	if (document->is_conversion)
+		add_conversion_head(root, document);
+	else
+		add_report_head(root, document);
 	pd_output_text(output, "{\n");
 	pd_json_write_keys(output, root);
 	pd_output_text(output, ",\n");
-	pd_json_write_rows(output, document->main);
+	write_rows(output, document->main);
 	pd_output_text(output, "\n}\n");
 }
 

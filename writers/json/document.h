@@ -9,7 +9,3 @@ bool pd_write_jsonl_document(const struct pd_write_job *job, const struct pd_doc
 
 /* Writes the keys of @object without its braces. */
 void pd_json_write_keys(struct pd_output *output, json_object *object);
-/* Adds the document's facts and lesser tables. */
-void pd_json_add_report(json_object *summary, const struct pd_document *document);
-/* Writes the key "rows". */
-void pd_json_write_rows(struct pd_output *output, const struct pd_table *table);
