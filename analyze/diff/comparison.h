@@ -1,0 +1,92 @@
+/* What the parts of a comparison share. Every name in here is that of its own capture. */
+#pragma once
+
+#include "analyze/diff/diff.h"
+#include "analyze/report/keys.h"
+
+/* A sum of samples' costs, and of their squares. */
+struct pd_cost {
+	u64 sum;
+	double squares;
+};
+
+/* A row in one run. */
+struct pd_reading {
+	struct pd_cost cost, instructions; /* for IPC, the cost is in cycles */
+	u32 parts;			   /* how many rows of the run's report it is made of */
+};
+
+struct pd_diff_row {
+	const struct pd_diff_event *event;
+	struct pd_value *keys;	      /* NULL in a total */
+	bool is_unknown;	      /* it gathers the addresses without a symbol */
+	struct pd_reading readings[]; /* by run */
+};
+
+/* An event in one run. */
+struct pd_event_run {
+	const struct pd_event *event; /* NULL if it was not recorded; lasts as its capture does */
+	const struct pd_name *name;   /* in this run */
+	u64 rows, rows_kept;	      /* which differ if the report was cut */
+	u64 cost_kept, least_kept;
+	bool is_split; /* keys that the comparison lacks split some function into several rows */
+};
+
+struct pd_diff_event {
+	const struct pd_name *name;
+	bool is_compared;
+	struct pd_diff_row *total;
+	PD_VECTOR(struct pd_diff_row *) rows;
+	struct pd_event_run runs[];
+};
+
+struct pd_run_object {
+	const struct pd_name *name;
+	bool has_symbols, is_hot;
+};
+
+#define PD_RUN_SETTINGS 7
+
+struct pd_run {
+	const struct pd_name *name, *machine;
+	const struct pd_name *settings[PD_RUN_SETTINGS]; /* see guards.c */
+	u32 cpus;
+	bool has_other_keys;
+	PD_VECTOR(struct pd_run_object) objects;
+};
+
+struct pd_diff {
+	struct pd_diff_options options;
+	struct pd_document *document;
+	struct pd_capture *capture;
+	const struct pd_name *sort; /* the list of the keys */
+	struct pd_keys keys;
+	struct pd_run *runs;
+	size_t run_count, runs_added;
+	PD_VECTOR(struct pd_diff_event *) events;
+	struct pd_hash events_by_name, rows_by_keys;
+	const struct pd_name *regression;
+};
+
+static inline enum pd_diff_side pd_side_of_run(const struct pd_diff *diff, size_t run)
+{
+	return run < diff->options.runs[PD_DIFF_BASE] ? PD_DIFF_BASE : PD_DIFF_NEW;
+}
+
+static inline bool pd_compares_ipc(const struct pd_diff *diff)
+{
+	return diff->options.report.kind == PD_REPORT_IPC;
+}
+
+/* As valid UTF-8, which is all that a saved report can hold. NULL on failure. */
+const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text);
+
+/* intake.c: regroups the rows of the run that is being added. */
+bool pd_diff_take_rows(struct pd_diff *diff, const struct pd_document *report);
+
+/* guards.c: refuses, or warns of, whatever could make a comparison pass by accident. */
+bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report);
+bool pd_diff_vet_sides(struct pd_diff *diff);
+
+/* tables.c */
+bool pd_diff_tabulate(struct pd_diff *diff);

@@ -1,0 +1,376 @@
+/* Whether runs can be compared at all. What cannot be is refused, and never passes. */
+#include "analyze/diff/comparison.h"
+
+#include "format/base/list.h"
+
+#include <inttypes.h>
+
+#define HOT_PERCENT 1
+#define HEAVY_LOSS_PERCENT 2
+
+/* The facts of a report that runs should agree on. */
+static const struct {
+	const char *fact, *option;
+	bool may_differ; /* it picks out something that is numbered anew in each recording */
+} settings[PD_RUN_SETTINGS] = {
+	{ "ipc_method", "--ipc", false }, { "comm", "--comm", false }, { "dso", "--dso", false },
+	{ "cpu", "--cpu", false },	  { "pid", "--pid", true },    { "tid", "--tid", true },
+	{ "time", "--time", true },
+};
+
+static const struct pd_name *text_fact(struct pd_diff *diff, const struct pd_document *report,
+				       const char *name)
+{
+	struct pd_value value = pd_document_fact(report, name);
+
+	return value.kind == PD_NAME || value.kind == PD_TEXT
+		       ? pd_diff_name(diff, pd_value_span(value))
+		       : NULL;
+}
+
+static bool check_kind(const struct pd_report_options *wanted, const struct pd_document *report)
+{
+	const char *name = wanted->kind == PD_REPORT_MEM   ? "mem"
+			   : wanted->kind == PD_REPORT_IPC ? "ipc"
+							   : "profile";
+
+	if (strcmp(report->main->name, name))
+		return pd_capture_refuse(report->capture,
+					 "it is a saved '%s' report, not '%s'; give 'report' and "
+					 "'diff' the same --mem-mode or --ipc, or neither",
+					 report->main->name, name);
+	return !wanted->children || pd_document_fact(report, "children").number ||
+	       pd_capture_refuse(report->capture, "it was saved without --children");
+}
+
+static bool has_key(const struct pd_table *table, const char *name)
+{
+	int column = pd_table_column(table, name);
+
+	return column >= 0 && table->columns.items[column].kind == PD_COLUMN_KEY;
+}
+
+/* One stack can be in several rows that differ by this key, so their children do not add up. */
+static bool nests(const struct pd_diff *diff, const char *name)
+{
+	const struct pd_key *key = pd_key_named(pd_span_of(name));
+
+	return !key || ((key->recorded_by & PD_SAMPLE_IP) &&
+			(strcmp(name, "dso") || pd_keys_find(&diff->keys, "symbol") < 0));
+}
+
+static bool check_keys(struct pd_diff *diff, struct pd_run *run, const struct pd_document *report)
+{
+	const struct pd_report_options *options = &diff->options.report;
+
+	/* The counts of 'perf stat' have no symbols, and so just their totals. */
+	if (pd_compares_ipc(diff) && !options->sort && run == diff->runs &&
+	    pd_table_column(report->main, "samples") < 0)
+		diff->keys.count = 0;
+	for (size_t i = 0; i < diff->keys.count; i++)
+		if (!has_key(report->main, diff->keys.items[i]->name))
+			return pd_capture_refuse(
+				report->capture,
+				"its rows have no key %s; give 'report' and 'diff' "
+				"the same --sort",
+				diff->keys.items[i]->name);
+	pd_for_each(column, &report->main->columns) {
+		if (column->kind != PD_COLUMN_KEY || pd_keys_find(&diff->keys, column->name) >= 0)
+			continue;
+		run->has_other_keys = true;
+		if (options->children && nests(diff, column->name))
+			return pd_capture_refuse(report->capture,
+						 "its children cannot be added up over the key %s; "
+						 "give 'report' and 'diff' the same --sort",
+						 column->name);
+	}
+	return true;
+}
+
+static bool check_settings(struct pd_diff *diff, struct pd_run *run,
+			   const struct pd_document *report)
+{
+	static const char *const methods[] = { NULL, "counters", "branches" };
+	const struct pd_report_options *options = &diff->options.report;
+	const struct pd_filter_options *filter = &options->filter;
+	const char *given[PD_RUN_SETTINGS] = {
+		methods[options->ipc_method],
+		filter->comms,
+		filter->dsos,
+		filter->cpus,
+		filter->pids,
+		filter->tids,
+		filter->time,
+	};
+
+	for (size_t i = 0; i < PD_RUN_SETTINGS; i++) {
+		const struct pd_name *own = text_fact(diff, report, settings[i].fact);
+
+		run->settings[i] = own;
+		const struct pd_name *wanted = given[i] ? pd_diff_name(diff, pd_span_of(given[i]))
+							: diff->runs->settings[i];
+
+		if (own == wanted || (settings[i].may_differ && own && wanted))
+			continue;
+		if (given[i] || !settings[i].may_differ)
+			return pd_capture_refuse(report->capture,
+						 "its %s is %s, but that of %s is %s; give "
+						 "'report' and 'diff' the same",
+						 settings[i].option, own ? own->text : "not set",
+						 given[i] ? "this comparison"
+							  : diff->runs->name->text,
+						 wanted ? wanted->text : "not set");
+		pd_capture_warn(report->capture, "only one of it and %s is filtered by %s",
+				diff->runs->name->text, settings[i].option);
+	}
+	return true;
+}
+
+static const struct pd_name *cpu_model(struct pd_diff *diff, const struct pd_document *report)
+{
+	const struct pd_feature *feature = pd_capture_feature(report->capture, PD_FEATURE_CPUDESC);
+	struct pd_feature_fields fields;
+
+	if (feature &&
+	    pd_capture_walk_feature(report->capture, feature, &(struct pd_walk){ 0 }, &fields))
+		return pd_diff_name(diff, fields.text);
+	return text_fact(diff, report, "cpu-desc");
+}
+
+static void check_machine(struct pd_diff *diff, struct pd_run *run,
+			  const struct pd_document *report)
+{
+	struct pd_capture *capture = report->capture;
+	const struct pd_name *model = cpu_model(diff, report);
+	const struct pd_run *first = diff->runs;
+
+	run->cpus = capture->cpus_available;
+	run->machine = model && model->length ? model
+		       : capture->arch	      ? pd_diff_name(diff, pd_name_span(capture->arch))
+					      : NULL;
+	if (run->machine && first->machine && run->machine != first->machine)
+		pd_capture_warn(capture, "it was recorded on a different CPU (%s) than %s (%s)",
+				run->machine->text, first->name->text, first->machine->text);
+	else if (run->cpus && first->cpus && run->cpus != first->cpus)
+		pd_capture_warn(capture,
+				"it was recorded with a different number of CPUs (%" PRIu32
+				") than %s (%" PRIu32 ")",
+				run->cpus, first->name->text, first->cpus);
+}
+
+static void check_losses(struct pd_capture *capture)
+{
+	double lost = (double)PD_MAX(capture->totals.lost_records, capture->totals.lost_samples);
+	double percent = lost > 0 ? 100 * lost / (lost + (double)capture->totals.samples) : 0;
+
+	if (percent >= HEAVY_LOSS_PERCENT)
+		pd_capture_warn(
+			capture,
+			"about %.0f%% of its samples were lost, so it looks cheaper than it "
+			"was",
+			percent);
+	if (capture->origin.damage)
+		pd_capture_damage(capture, PD_NO_OFFSET,
+				  "it is a repaired copy, which cannot pass; record it again");
+}
+
+static void note_objects(struct pd_diff *diff, struct pd_run *run, const struct pd_capture *capture)
+{
+	pd_for_each(item, &capture->objects) {
+		const struct pd_object *object = *item;
+		struct pd_run_object noted = {
+			.has_symbols = object->status == PD_SYMBOLS_LOADED,
+			.is_hot = 100 * (double)object->samples >=
+				  HOT_PERCENT * (double)capture->totals.samples,
+		};
+
+		if (object->samples && object->status != PD_SYMBOLS_UNNEEDED &&
+		    (noted.name = pd_diff_name(diff, pd_name_span(object->name))))
+			(void)pd_push(&run->objects, noted, diff->capture->error);
+	}
+}
+
+bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
+{
+	struct pd_run *run = &diff->runs[diff->runs_added];
+
+	run->name = pd_diff_name(diff, pd_span_of(report->capture->name));
+	if (!run->name || !check_kind(&diff->options.report, report) ||
+	    !check_keys(diff, run, report) || !check_settings(diff, run, report))
+		return false;
+	check_machine(diff, run, report);
+	check_losses(report->capture);
+	note_objects(diff, run, report->capture);
+	return !pd_failed(diff->capture->error);
+}
+
+/* Damage often explains it, and is then what the exit status must tell. */
+PD_PRINTF(2) static void refuse_sides(struct pd_diff *diff, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	PD_AUTO_FREE char *text = pd_vformat(diff->capture->error, format, arguments);
+
+	va_end(arguments);
+	if (text && diff->capture->damaged)
+		pd_capture_damage(diff->capture, PD_NO_OFFSET, "%s", text);
+	else if (text)
+		pd_error_set(diff->capture->error, PD_BAD_INPUT, "%s", text);
+}
+
+static bool has_cost(const struct pd_diff *diff, const struct pd_diff_event *event, size_t run)
+{
+	const struct pd_reading *total = &event->total->readings[run];
+
+	return total->cost.sum && (!pd_compares_ipc(diff) || total->instructions.sum);
+}
+
+/* An event that was recorded and never happened costs 0, but has no shares and no IPC. */
+static void choose_event(struct pd_diff *diff, struct pd_diff_event *event)
+{
+	bool needs_cost = diff->options.normalize || pd_compares_ipc(diff), is_used = false;
+	const struct pd_run *lacking = NULL;
+
+	for (size_t i = 0; i < diff->run_count; i++) {
+		is_used |= has_cost(diff, event, i);
+		if (!event->runs[i].event || (needs_cost && !has_cost(diff, event, i)))
+			lacking = &diff->runs[i];
+	}
+	event->is_compared = is_used && !lacking;
+	if (is_used && lacking)
+		pd_capture_warn(diff->capture, "%s is not compared, because %s has none of it",
+				event->name->text, lacking->name->text);
+}
+
+static void refuse_events(struct pd_diff *diff)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
+	struct pd_error *error = diff->capture->error;
+
+	for (size_t i = 0; i < diff->run_count; i++) {
+		const char *separator = " has ";
+
+		pd_buffer_append(&text, pd_span_of(i ? "; " : ""), error);
+		pd_buffer_append(&text, pd_name_span(diff->runs[i].name), error);
+		pd_for_each(event, &diff->events) {
+			if (!has_cost(diff, *event, i))
+				continue;
+			pd_buffer_append(&text, pd_span_of(separator), error);
+			pd_buffer_append(&text, pd_name_span((*event)->runs[i].name), error);
+			separator = ", ";
+		}
+	}
+	refuse_sides(diff, "there is no event in common; record with the same -e (%s)",
+		     pd_buffer_text(&text));
+}
+
+static void check_events(struct pd_diff *diff)
+{
+	pd_for_each(event, &diff->events)
+		choose_event(diff, *event);
+	for (size_t i = 0; i < diff->run_count; i++) {
+		bool has_any = false;
+
+		pd_for_each(event, &diff->events)
+			has_any |= has_cost(diff, *event, i);
+		if (!has_any)
+			return refuse_sides(diff,
+					    "%s: it has no samples to compare; filter less, or "
+					    "record for longer",
+					    diff->runs[i].name->text);
+	}
+	for (size_t i = 0; i < diff->run_count; i++) {
+		bool has_common = false;
+
+		pd_for_each(event, &diff->events)
+			has_common |= (*event)->is_compared && has_cost(diff, *event, i);
+		if (!has_common)
+			return refuse_events(diff);
+	}
+}
+
+enum presence {
+	WITH_SYMBOLS = 1 << 0,
+	WITHOUT_SYMBOLS = 1 << 1,
+};
+
+/* What the side opposite @run has of @object; @presence is by name and side. */
+static u64 opposite(const struct pd_diff *diff, const struct pd_hash *presence, size_t run,
+		    const struct pd_run_object *object)
+{
+	const struct pd_hash_entry *entry =
+		pd_hash_find(presence, object->name->id, !pd_side_of_run(diff, run));
+
+	return entry ? entry->number : 0;
+}
+
+static void refuse_object(struct pd_diff *diff, const struct pd_run_object *object,
+			  enum pd_diff_side lacking)
+{
+	refuse_sides(diff,
+		     "%s has no symbols on the %s side, so its functions cannot pair with the "
+		     "other's; pass --symfs DIR or --kallsyms FILE, save the baseline with 'pdconv "
+		     "report' where the binaries are, or compare with --sort dso",
+		     object->name->text, lacking == PD_DIFF_BASE ? "base" : "new");
+}
+
+/* Hot objects that are each on one side alone may be one that was renamed. */
+static void check_objects(struct pd_diff *diff, const struct pd_hash *presence)
+{
+	const struct pd_run_object *alone[PD_DIFF_SIDES][2] = { 0 };
+
+	for (size_t i = 0; i < diff->run_count; i++) {
+		enum pd_diff_side side = pd_side_of_run(diff, i);
+
+		pd_for_each(object, &diff->runs[i].objects) {
+			u64 there = opposite(diff, presence, i, object);
+
+			if (!object->is_hot)
+				continue;
+			if (!there)
+				alone[side][object->has_symbols] = object;
+			else if (!(there & (object->has_symbols ? WITH_SYMBOLS : WITHOUT_SYMBOLS)))
+				return refuse_object(diff, object,
+						     object->has_symbols ? !side : side);
+		}
+	}
+	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++)
+		if (alone[side][false] && alone[!side][true] && !alone[side][true])
+			return refuse_object(diff, alone[side][false], side);
+}
+
+static bool pairs_by_symbols(const struct pd_diff *diff)
+{
+	for (size_t i = 0; i < diff->keys.count; i++)
+		if ((diff->keys.items[i]->parts & PD_PART_SYMBOL) &&
+		    strcmp(diff->keys.items[i]->name, "dso"))
+			return true;
+	return false;
+}
+
+static void check_symbols(struct pd_diff *diff)
+{
+	PD_SCOPED(pd_hash_free) struct pd_hash presence = { 0 };
+
+	for (size_t i = 0; i < diff->run_count; i++) {
+		pd_for_each(object, &diff->runs[i].objects) {
+			struct pd_hash_entry *entry =
+				pd_hash_add(&presence, object->name->id, pd_side_of_run(diff, i),
+					    diff->capture->error);
+
+			if (!entry)
+				return;
+			entry->number |= object->has_symbols ? WITH_SYMBOLS : WITHOUT_SYMBOLS;
+		}
+	}
+	check_objects(diff, &presence);
+}
+
+bool pd_diff_vet_sides(struct pd_diff *diff)
+{
+	check_events(diff);
+	if (pairs_by_symbols(diff))
+		check_symbols(diff);
+	return !pd_failed(diff->capture->error);
+}

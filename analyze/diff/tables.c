@@ -1,0 +1,243 @@
+/* From the rows of a comparison to its tables, facts and conclusion. */
+#include "analyze/diff/verdict.h"
+
+#include "format/base/text.h"
+
+#include <math.h>
+
+#define MEASURES 8
+
+struct tabulator {
+	struct pd_diff *diff;
+	struct pd_noise noise;
+	PD_VECTOR(struct pd_finding) findings; /* event by event, each with its total first */
+	struct pd_table *totals, *main;
+	size_t verdicts[PD_VERDICT_COUNT], hidden;
+	const struct pd_finding *worst_row, *worst_total;
+};
+
+static bool measure(struct tabulator *tabulator, const struct pd_diff_row *row)
+{
+	struct pd_finding finding = pd_measure_row(tabulator->diff, row);
+
+	tabulator->noise.tests += finding.is_tested;
+	return pd_push(&tabulator->findings, finding, tabulator->diff->capture->error);
+}
+
+static int compare_findings(const void *first_address, const void *second_address)
+{
+	const struct pd_finding *first = first_address, *second = second_address;
+
+	if (first->is_tested != second->is_tested)
+		return PD_COMPARE(second->is_tested, first->is_tested);
+	if (first->verdict != second->verdict)
+		return PD_COMPARE(first->verdict, second->verdict);
+	if (first->shift != second->shift)
+		return PD_COMPARE(second->shift, first->shift);
+	return pd_compare_keys(first->row->keys, second->row->keys, first->key_count);
+}
+
+static bool judge_all(struct tabulator *tabulator)
+{
+	struct pd_diff *diff = tabulator->diff;
+
+	pd_for_each(event, &diff->events) {
+		if (!(*event)->is_compared)
+			continue;
+		measure(tabulator, (*event)->total);
+		pd_for_each(row, &(*event)->rows)
+			measure(tabulator, *row);
+	}
+	if (pd_failed(diff->capture->error))
+		return false;
+	pd_for_each(finding, &tabulator->findings)
+		pd_judge(diff, &tabulator->noise, finding);
+	pd_for_each(finding, &tabulator->findings)
+		if (!finding->row->keys)
+			qsort(finding + 1, finding->row->event->rows.count, sizeof(*finding),
+			      compare_findings);
+	return true;
+}
+
+static bool add_tables(struct tabulator *tabulator)
+{
+	struct pd_diff *diff = tabulator->diff;
+	struct pd_error *error = diff->capture->error;
+	enum pd_column_kind kind = pd_compares_ipc(diff) ? PD_COLUMN_DECIMAL : PD_COLUMN_COUNT;
+	struct pd_column columns[1 + MEASURES + 1] = {
+		{ .name = "event" },
+		{ "verdict", "Verdict", PD_COLUMN_PLAIN },
+		{ "base", "Base", kind },
+		{ "new", "New", kind },
+		{ "change", "Change", PD_COLUMN_CHANGE },
+		{ "change_low", "At least", PD_COLUMN_CHANGE },
+		{ "change_high", "At most", PD_COLUMN_CHANGE },
+		{ "base_share", "Base share", PD_COLUMN_PERCENT },
+		{ "new_share", "New share", PD_COLUMN_PERCENT },
+	};
+
+	tabulator->totals = pd_document_add_table(diff->document, NULL, NULL);
+	tabulator->main = pd_document_add_table(diff->document, NULL, columns);
+	if (!tabulator->totals || !tabulator->main)
+		return false;
+	for (size_t i = 0; i < diff->keys.count; i++)
+		(void)pd_push(&tabulator->main->columns, pd_key_column(diff->keys.items[i]), error);
+	diff->document->main = tabulator->main;
+	tabulator->main->name = "diff";
+	tabulator->totals->name = "totals";
+	columns[0].label = "Total of";
+	columns[MEASURES - 1].name = NULL; /* a total has no shares */
+	return pd_table_add_columns(tabulator->totals, columns, error) && !pd_failed(error);
+}
+
+static struct pd_value if_finite(double real)
+{
+	return isfinite(real) ? pd_real(pd_ratio(real, 1).real + 0.0) : PD_NO_VALUE; /* never -0 */
+}
+
+static bool add_row(struct pd_diff *diff, struct pd_table *table, const struct pd_finding *finding)
+{
+	static const char *const words[] = { "regressed", "improved", "noise", "same" };
+	const struct pd_diff_row *row = finding->row;
+	struct pd_value cells[1 + MEASURES + PD_MAX_KEYS] = {
+		pd_name_value(row->event->name),
+		row->keys || finding->is_tested
+			? pd_span_value(PD_TEXT, pd_span_of(words[finding->verdict]))
+			: PD_NO_VALUE,
+		finding->shown[PD_DIFF_BASE],
+		finding->shown[PD_DIFF_NEW],
+		if_finite(finding->change),
+		if_finite(finding->low),
+		if_finite(finding->high),
+		if_finite(finding->shares[PD_DIFF_BASE]),
+		if_finite(finding->shares[PD_DIFF_NEW]),
+	};
+
+	if (row->keys)
+		memcpy(cells + 1 + MEASURES, row->keys, diff->keys.count * sizeof(*cells));
+	return pd_table_add_row(table, cells, diff->capture->error);
+}
+
+static const char *what_is_compared(const struct pd_diff_options *options)
+{
+	if (options->report.kind == PD_REPORT_IPC)
+		return "instructions per cycle, where lower is worse";
+	if (options->report.kind == PD_REPORT_MEM)
+		return options->normalize ? "shares of the weight" : "weight";
+	if (options->report.children)
+		return options->normalize ? "shares, with children" : "period, with children";
+	return options->normalize ? "shares of the period" : "period";
+}
+
+static bool add_total(struct tabulator *tabulator, const struct pd_finding *total)
+{
+	struct pd_diff *diff = tabulator->diff;
+	const char *event = total->row->event->name->text;
+	bool may_have_doubled = pd_compares_ipc(diff) ? total->low <= -50 : total->high >= 100;
+
+	if (total->verdict == PD_REGRESSED && !tabulator->worst_total)
+		tabulator->worst_total = total;
+	if (total->verdict != PD_REGRESSED && may_have_doubled)
+		pd_capture_warn(diff->capture,
+				"%s is so noisy that twice the cost could pass; record more "
+				"samples or more runs",
+				event);
+	return add_row(diff, tabulator->totals, total) &&
+	       pd_table_add_section(tabulator->main,
+				    pd_capture_format(diff->capture, "%s: %s", event,
+						      what_is_compared(&diff->options)),
+				    diff->capture->error);
+}
+
+static bool add_finding(struct tabulator *tabulator, const struct pd_finding *finding)
+{
+	if (!finding->row->keys)
+		return add_total(tabulator, finding);
+	tabulator->verdicts[finding->verdict]++;
+	if (finding->verdict == PD_REGRESSED && !tabulator->worst_row)
+		tabulator->worst_row = finding;
+	if (finding->is_tested || !tabulator->diff->options.hides_small_rows)
+		return add_row(tabulator->diff, tabulator->main, finding);
+	tabulator->hidden++;
+	return true;
+}
+
+static void conclude(struct tabulator *tabulator)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer keys = { 0 };
+	struct pd_diff *diff = tabulator->diff;
+	struct pd_capture *capture = diff->capture;
+	const struct pd_finding *row = tabulator->worst_row, *total = tabulator->worst_total;
+	size_t count = tabulator->verdicts[PD_REGRESSED];
+
+	for (size_t i = 0; row && i < diff->keys.count; i++) {
+		pd_buffer_append(&keys, pd_span_of(i ? " " : ""), capture->error);
+		pd_append_cell(&keys, row->row->keys[i], PD_COLUMN_KEY, capture->error);
+	}
+	if (row && keys.count)
+		diff->regression =
+			pd_capture_format(capture, "%zu row%s regressed%s %s (%s)", count,
+					  pd_plural(count), count > 1 ? ", chiefly" : ":",
+					  pd_buffer_text(&keys), row->row->event->name->text);
+	else if (row || total)
+		diff->regression = pd_capture_format(capture, "the total of %s regressed",
+						     (row ? row : total)->row->event->name->text);
+}
+
+static void add_footnote(struct tabulator *tabulator)
+{
+	struct pd_diff *diff = tabulator->diff;
+	size_t hidden = tabulator->hidden;
+	char digits[PD_GROUPED_SIZE];
+	const struct pd_name *left_out =
+		pd_capture_format(diff->capture, " %s smaller row%s left out.",
+				  pd_grouped(hidden, digits), hidden == 1 ? " is" : "s are");
+
+	tabulator->main->footnote = pd_capture_format(
+		diff->capture, "The %d%% intervals cover %s.%s", PD_CONFIDENCE_PERCENT,
+		diff->run_count > PD_DIFF_SIDES ? "sampling noise and the spread between runs"
+						: "sampling noise, but not how runs differ",
+		hidden && left_out ? left_out->text : "");
+}
+
+static void add_facts(struct tabulator *tabulator)
+{
+	const struct pd_diff *diff = tabulator->diff;
+	const struct pd_diff_options *options = &diff->options;
+	const struct {
+		const char *name;
+		struct pd_value value;
+	} facts[] = {
+		{ "base", pd_name_value(diff->runs->name) },
+		{ "new", pd_name_value(diff->runs[options->runs[PD_DIFF_BASE]].name) },
+		{ "base_runs", pd_unsigned(options->runs[PD_DIFF_BASE]) },
+		{ "new_runs", pd_unsigned(options->runs[PD_DIFF_NEW]) },
+		{ "children", pd_number(PD_BOOLEAN, options->report.children) },
+		{ "normalize", pd_number(PD_BOOLEAN, options->normalize) },
+		{ "threshold", pd_real(options->threshold) },
+		{ "min_share", pd_real(options->min_share) },
+		{ "confidence", pd_unsigned(PD_CONFIDENCE_PERCENT) },
+		{ "tested", pd_unsigned(tabulator->noise.tests) },
+		{ "rows_regressed", pd_unsigned(tabulator->verdicts[PD_REGRESSED]) },
+		{ "rows_improved", pd_unsigned(tabulator->verdicts[PD_IMPROVED]) },
+		{ "regressed", pd_number(PD_BOOLEAN, diff->regression != NULL) },
+	};
+
+	for (size_t i = 0; i < PD_COUNT(facts); i++)
+		pd_document_add_fact(diff->document, NULL, facts[i].name, facts[i].value);
+}
+
+bool pd_diff_tabulate(struct pd_diff *diff)
+{
+	struct tabulator tabulator = { .diff = diff };
+
+	if (judge_all(&tabulator) && add_tables(&tabulator)) {
+		pd_for_each(finding, &tabulator.findings)
+			add_finding(&tabulator, finding);
+		conclude(&tabulator);
+		add_footnote(&tabulator);
+		add_facts(&tabulator);
+	}
+	free(tabulator.findings.items);
+	return !pd_failed(diff->capture->error);
+}

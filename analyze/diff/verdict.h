@@ -1,0 +1,29 @@
+/* What became of one row. */
+#pragma once
+
+#include "analyze/diff/comparison.h"
+#include "analyze/diff/noise.h"
+
+enum pd_verdict {
+	PD_REGRESSED,
+	PD_IMPROVED,
+	PD_NOISE,
+	PD_SAME,
+	PD_VERDICT_COUNT,
+};
+
+/* Each number is a mean over a side's runs, and NAN where it cannot be known. */
+struct pd_finding {
+	const struct pd_diff_row *row;
+	size_t key_count;
+	struct pd_value shown[PD_DIFF_SIDES]; /* the cost, or the IPC */
+	double shares[PD_DIFF_SIDES];	      /* in percent */
+	double shift;			      /* how far it moved, to rank rows by */
+	double change, low, high;	      /* in percent */
+	bool is_tested;
+	enum pd_verdict verdict;
+};
+
+/* All but the interval and the verdict, which depend on how many rows are tested. */
+struct pd_finding pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row);
+void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_finding *finding);

@@ -1,0 +1,254 @@
+#include "readers/baseline/baseline.h"
+
+#include "readers/baseline/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define NEWEST_SCHEMA 1
+#define MAX_KEYS 32
+
+/* Strings are the capture's names. A whole number is one however it is spelled, as in 1e+17. */
+static struct pd_value value_of(struct pd_capture *capture, json_object *json)
+{
+	enum json_type type = json_object_get_type(json);
+
+	if (type == json_type_string)
+		return pd_name_value(pd_capture_intern(
+			capture, (struct pd_span){ (const u8 *)json_object_get_string(json),
+						   (size_t)json_object_get_string_len(json) }));
+	if (type == json_type_boolean)
+		return pd_number(PD_BOOLEAN, (u64)json_object_get_boolean(json));
+	if (type == json_type_int)
+		return json_object_get_int64(json) < 0 ? pd_signed(json_object_get_int64(json))
+						       : pd_unsigned(json_object_get_uint64(json));
+	if (type != json_type_double)
+		return PD_NO_VALUE;
+	double real = json_object_get_double(json);
+
+	return real >= 0 && real < 0x1p64 && real == floor(real) ? pd_unsigned((u64)real)
+								 : pd_real(real);
+}
+
+/* Absent if @object is none, or lacks it. */
+static struct pd_value member(struct pd_capture *capture, json_object *object, const char *key)
+{
+	return value_of(capture, json_object_object_get(object, key));
+}
+
+static bool refuse_member(struct pd_capture *capture, const char *key, const char *expected)
+{
+	return pd_capture_refuse(capture,
+				 "\"%s\" is missing or not %s; save the report again with "
+				 "'pdconv report -o FILE.json'",
+				 key, expected);
+}
+
+static const struct pd_name *name_in(struct pd_capture *capture, json_object *object,
+				     const char *key)
+{
+	struct pd_value value = member(capture, object, key);
+
+	return value.kind == PD_NAME || refuse_member(capture, key, "a string") ? value.name : NULL;
+}
+
+static u64 count_in(struct pd_capture *capture, json_object *object, const char *key)
+{
+	struct pd_value value = member(capture, object, key);
+
+	return value.kind == PD_UNSIGNED || refuse_member(capture, key, "a count") ? value.number
+										   : 0;
+}
+
+struct list {
+	json_object *array;
+	size_t count;
+};
+
+static struct list list_in(struct pd_capture *capture, json_object *object, const char *key)
+{
+	json_object *array = json_object_object_get(object, key);
+	bool is_list = json_object_is_type(array, json_type_array) ||
+		       refuse_member(capture, key, "a list");
+
+	return (struct list){ array, is_list ? json_object_array_length(array) : 0 };
+}
+
+/* Takes the next element off @list; false at the end, or after a failure. */
+static bool next_in(struct pd_capture *capture, struct list *list, json_object **element)
+{
+	if (!list->count || pd_failed(capture->error))
+		return false;
+	*element = json_object_array_get_idx(list->array,
+					     json_object_array_length(list->array) - list->count--);
+	return true;
+}
+
+static void read_events(struct pd_capture *capture, struct list events)
+{
+	if (events.count > PD_MAX_EVENTS)
+		pd_capture_refuse(capture, "it has more than %d events", PD_MAX_EVENTS);
+	for (json_object *json; next_in(capture, &events, &json);) {
+		const struct pd_name *name = name_in(capture, json, "name");
+		struct pd_event *event = pd_capture_add_event(capture, &(struct pd_attr){ 0 });
+
+		if (name && event)
+			event->name = name;
+	}
+}
+
+/* A status that a later release adds can only be another reason for having no symbols. */
+static enum pd_symbol_status status_named(const struct pd_name *name)
+{
+	for (enum pd_symbol_status status = 0; name && status <= PD_SYMBOLS_LOADED; status++)
+		if (!strcmp(name->text, pd_symbol_status_name(status)))
+			return status;
+	return PD_SYMBOLS_NOT_FOUND;
+}
+
+static void read_objects(struct pd_capture *capture, struct list objects)
+{
+	for (json_object *json; next_in(capture, &objects, &json);) {
+		struct pd_object *object =
+			pd_arena_new(&capture->arena, struct pd_object, capture->error);
+
+		if (!object || !pd_push(&capture->objects, object, capture->error))
+			return;
+		object->name = name_in(capture, json, "dso");
+		object->samples = count_in(capture, json, "samples");
+		object->status = status_named(name_in(capture, json, "symbols"));
+	}
+}
+
+static void read_damage(struct pd_capture *capture, json_object *summary)
+{
+	struct pd_value complete = member(capture, summary, "complete");
+
+	if (complete.kind != PD_BOOLEAN)
+		refuse_member(capture, "complete", "true or false");
+	else if (!complete.number || member(capture, summary, "repaired").number)
+		pd_capture_damage(capture, PD_NO_OFFSET,
+				  "it was saved from a damaged or unfinished capture, so samples "
+				  "may be missing; record it again");
+}
+
+static void read_capture(struct pd_capture *capture, json_object *headers, json_object *summary)
+{
+	struct pd_value arch = member(capture, headers, "arch");
+	struct pd_value cpus = member(capture, headers, "nrcpus-avail");
+
+	capture->arch = arch.kind == PD_NAME ? arch.name : NULL;
+	capture->cpus_available = cpus.kind == PD_UNSIGNED ? (u32)cpus.number : 0;
+	capture->totals.samples = count_in(capture, summary, "samples");
+	capture->totals.lost_samples = count_in(capture, summary, "lost_samples");
+	capture->totals.lost_records = count_in(capture, summary, "lost_records");
+	read_events(capture, list_in(capture, summary, "events"));
+	read_objects(capture, list_in(capture, summary, "objects"));
+	read_damage(capture, summary);
+}
+
+static void read_fact(struct pd_document *document, json_object *object, const char *name)
+{
+	struct pd_value value = member(document->capture, object, name);
+
+	if (value.kind == PD_NAME || value.kind == PD_BOOLEAN)
+		pd_document_add_fact(document, NULL, name, value);
+}
+
+static void read_facts(struct pd_document *document, json_object *headers, json_object *summary)
+{
+	static const char *const filters[] = {
+		"event", "comm", "dso", "pid", "tid", "cpu", "time"
+	};
+
+	read_fact(document, headers, "cpu-desc");
+	read_fact(document, summary, "children");
+	read_fact(document, summary, "ipc_method");
+	for (size_t i = 0; i < PD_COUNT(filters); i++)
+		read_fact(document, json_object_object_get(summary, "filters"), filters[i]);
+}
+
+static void add_keys(struct pd_capture *capture, struct pd_table *table, struct list keys)
+{
+	if (keys.count > MAX_KEYS)
+		pd_capture_refuse(capture, "it has more than %d sort keys", MAX_KEYS);
+	for (json_object *json; next_in(capture, &keys, &json);) {
+		struct pd_value key = value_of(capture, json);
+
+		if (key.kind != PD_NAME)
+			refuse_member(capture, "sort", "a list of strings");
+		else
+			(void)pd_push(&table->columns,
+				      ((struct pd_column){ key.name->text, .kind = PD_COLUMN_KEY }),
+				      capture->error);
+	}
+}
+
+/* The first row says which of the measures there are. */
+static struct pd_table *read_table(struct pd_document *document, const char *name, struct list keys,
+				   struct list rows)
+{
+	static const struct pd_column event[] = { { .name = "event" }, { 0 } };
+	static const char *const measures[] = {
+		"samples",
+		"effective_samples",
+		"period",
+		"children_samples",
+		"children_effective_samples",
+		"children_period",
+		"instructions",
+		"instruction_samples",
+		"cycles",
+		"weight",
+		"rows",
+	};
+	struct pd_capture *capture = document->capture;
+	struct pd_table *table = pd_document_add_table(document, NULL, event);
+
+	if (!table)
+		return NULL;
+	table->name = name;
+	add_keys(capture, table, keys);
+	for (size_t i = 0; rows.count && i < PD_COUNT(measures); i++)
+		if (json_object_object_get(json_object_array_get_idx(rows.array, 0), measures[i]))
+			(void)pd_push(&table->columns, (struct pd_column){ .name = measures[i] },
+				      capture->error);
+	for (json_object *row; next_in(capture, &rows, &row);)
+		pd_for_each(column, &table->columns)
+			(void)pd_push(&table->cells, member(capture, row, column->name),
+				      capture->error);
+	return table;
+}
+
+static bool read_report(struct pd_document *document, json_object *root)
+{
+	struct pd_capture *capture = document->capture;
+	json_object *headers = json_object_object_get(root, "headers");
+	json_object *summary = json_object_object_get(root, "summary");
+	struct pd_value schema = member(capture, root, "pdconv-schema");
+	struct pd_value report = member(capture, root, "report");
+
+	if (schema.kind == PD_UNSIGNED && schema.number > NEWEST_SCHEMA)
+		return pd_capture_refuse(
+			capture, "its schema %" PRIu64 " is newer than this pdconv; upgrade",
+			schema.number);
+	if (schema.kind != PD_UNSIGNED || report.kind != PD_NAME || !summary ||
+	    pd_span_is(pd_name_span(report.name), "diff"))
+		return pd_capture_refuse(capture, "it is JSON, but not a saved report; make one "
+						  "with 'pdconv report -o FILE.json'");
+	read_capture(capture, headers, summary);
+	read_facts(document, headers, summary);
+	document->main = read_table(document, report.name->text, list_in(capture, summary, "sort"),
+				    list_in(capture, root, "rows"));
+	read_table(document, "totals", (struct list){ 0 }, list_in(capture, summary, "totals"));
+	return !pd_failed(capture->error);
+}
+
+bool pd_baseline_read(struct pd_input *input, struct pd_document *document)
+{
+	json_object *root = pd_baseline_parse(input);
+	bool is_read = root && read_report(document, root);
+
+	json_object_put(root);
+	return is_read;
+}
