@@ -102,7 +102,7 @@ static struct pd_expression read_register(const struct reading *reading, int num
  */
 static u8 read_saved_registers(const struct reading *reading, struct pd_saved_register *saved)
 {
-	u64 seen = 0;
+	u64 seen = PD_BIT(reading->arch->unwinding->pc); /* the return address takes its place */
 	u8 count = 0;
 	bool is_undefined;
 
