@@ -108,7 +108,8 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 	pd_for_each(event, &capture->events)
 		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
 		    !(is_raw && (*event)->members[PD_TRACEPOINT_FIELDS].count))
-			return field->uses & PD_IN_COLUMNS;
+			return field->uses &
+			       (PD_IN_COLUMNS | (capture->has_source_lines ? PD_SOURCE_COLUMN : 0));
 	return false;
 }
 
