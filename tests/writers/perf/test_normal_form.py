@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from support import capture as c
 from support.capture import Capture, Event
-from support.commands import PDCONV, TESTDATA, as_json, compile_program, message, pdconv, samples, tool
+from support.commands import (PDCONV, TESTDATA, as_json, compile_program, message, pdconv, samples, symbol_options,
+                              tool)
 from support.perf_file import AUXTRACE, AUXTRACE_INFO, FINISHED_ROUND, SAMPLE, PerfFile
 
 ORIGIN = 240
@@ -175,6 +176,15 @@ def test_compat_puts_a_deferred_callchain_into_its_sample(order):
     written = normalize(capture.save(), "--compat")
     assert [(kind, body[40:]) for kind, body in contents(written)] == [
         (SAMPLE, Capture().callchain(c.CONTEXT_KERNEL, 0xff10, c.CONTEXT_USER, 0x20, 0x30))]
+
+
+def test_embedding_turns_stack_dumps_into_callchains():
+    capture, options = TESTDATA / "s390x/dwarf.data", symbol_options("s390x")
+    written = normalize(capture, "--embed-symbols", *options)
+    sample_type = struct.unpack_from("<Q", written.attrs[0], 24)[0]
+    assert sample_type & (c.CALLCHAIN | c.STACK_USER) == c.CALLCHAIN
+    assert max(len(record.body) for record in written.of_kind(SAMPLE)) < 1024
+    assert samples("out.data") == samples(capture, *options)
 
 
 def test_a_mirrored_data_src_is_written_canonical():
