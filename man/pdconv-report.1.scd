@@ -149,7 +149,8 @@ or *NO_ZYDIS=1* lacks x86.
 Reads *perf stat record* files. It gives totals, or a row for each interval of
 *perf stat record -I*, where *elapsed* is the end of the interval. The keys are
 *elapsed*, *cpu*, *tid* and *comm*, as far as they were recorded. Text and JSON
-add the totals, and the counts by CPU.
+add the totals, and the counts by CPU. An interval has its own count, as
+*perf stat -I* prints it, where perf 6.12's *perf stat report* has running totals.
 
 [[ *count*
 :[ scaled for multiplexing, on each CPU and in each interval by itself; empty if it was never counted

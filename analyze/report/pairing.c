@@ -12,13 +12,13 @@ enum role {
 #define MAIN_MODIFIERS (PD_ATTR_EXCLUDE_USER | PD_ATTR_EXCLUDE_KERNEL | PD_ATTR_EXCLUDE_HOST)
 #define ALL_MODIFIERS (MAIN_MODIFIERS | PD_ATTR_EXCLUDE_HV | PD_ATTR_EXCLUDE_GUEST)
 
-/* Takes "pmu/name/", "pmu/name,term=1/" and "name/term=1/" as well as "name:u". */
+/* Takes "pmu/name/", "pmu/name,term=1/", "name/term=1/", "name [pmu]" and "name:u". */
 static bool is_named(const struct pd_event *event, const char *wanted)
 {
 	const char *name = event->name->text, *slash = strchr(name, '/');
 	size_t length = strlen(wanted);
 
-	return (!strncasecmp(name, wanted, length) && strchr(":/", name[length])) ||
+	return (!strncasecmp(name, wanted, length) && strchr(":/ ", name[length])) ||
 	       (slash && !strncasecmp(slash + 1, wanted, length) &&
 		strchr(",/", slash[1 + length]));
 }

@@ -41,7 +41,7 @@ def test_a_group_is_read_at_its_leaders_samples(order):
     [("cycles:u", 0, 0, {EXCLUDE_KERNEL: 1}, 10), ("cycles:k", 0, 0, {EXCLUDE_USER: 1}, 100),
      ("instructions:k", 0, 1, {EXCLUDE_USER: 1}, 50), ("instructions:u", 0, 1, {EXCLUDE_KERNEL: 1}, 30)],
     [("armv8_a72/cpu_cycles/", 8, 0x11, {}, 10), ("armv8_a53/cpu_cycles/", 9, 0x11, {}, 100),
-     ("armv8_a53/inst_retired/", 9, 8, {}, 50), ("armv8_a72/inst_retired/", 8, 8, {}, 30)],
+     ("inst_retired [armv8_a53]", 9, 8, {}, 50), ("armv8_a72/inst_retired/", 8, 8, {}, 30)],
 ], ids=["hybrid", "modifiers", "named"])
 def test_events_pair_by_pmu_and_modifiers(events):
     assert columns(as_json("report", sampled(*events), "--ipc")["rows"], "event", "ipc") == [
