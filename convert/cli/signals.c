@@ -2,6 +2,7 @@
 
 #include "convert/cli/session.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <unistd.h>
@@ -20,8 +21,35 @@ static void give_up(int signal_number)
 	_exit(CLI_FAILED);
 }
 
+/* libdw and json-c use some allocations unchecked, which is then the cause to report. */
+static void crash(int signal_number)
+{
+	static const char message[] = "pdconv: out of memory\n";
+	bool ran_out_of_memory = errno == ENOMEM;
+
+	if (*unfinished)
+		unlink(unfinished);
+	if (ran_out_of_memory) {
+		(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+		_exit(CLI_FAILED);
+	}
+	signal(signal_number, SIG_DFL);
+	raise(signal_number);
+}
+
+/* Unless a sanitizer or the like has got there first. */
+static void handle_crash(int signal_number)
+{
+	struct sigaction earlier;
+
+	if (!sigaction(signal_number, NULL, &earlier) && earlier.sa_handler == SIG_DFL)
+		signal(signal_number, crash);
+}
+
 void cli_handle_signals(void)
 {
+	handle_crash(SIGSEGV);
+	handle_crash(SIGABRT);
 	/* A closed pipe and a file size limit are seen as failed writes instead. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

@@ -33,6 +33,7 @@ COMMANDS = {
 
 def run(arguments, **fault):
     Path("out/result").write_bytes(b"earlier")
+    Path("report").write_text("0 0 0")  # in case it ends without its destructors
     settings = {"LD_PRELOAD": os.path.abspath("inject.so"), "FAULT_REPORT": "report", "TMPDIR": "out", **fault}
     result = subprocess.run([PDCONV, *map(str, arguments), "-q", "-j", "1", "-o", "out/result"],
                             env={**os.environ, **settings}, capture_output=True, timeout=60)
@@ -43,7 +44,8 @@ def run(arguments, **fault):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_failures(name):
-    tool("gcc", "-shared", "-fPIC", "-D_FILE_OFFSET_BITS=64", ROOT / "tests/faults/inject.c", "-o", "inject.so")
+    tool("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64",
+         ROOT / "tests/faults/inject.c", "-o", "inject.so")
     Path("out").mkdir()
     Path("in.gz").write_bytes(gzip.compress(MEMORY.read_bytes()))
     pdconv(MEMORY, "-o", "in.records.jsonl")

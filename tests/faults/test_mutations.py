@@ -82,7 +82,7 @@ def test_damaged_copy(seed):
         result = subprocess.run([PDCONV, *arguments, "-o", "out"], capture_output=True, timeout=60)
         assert result.returncode in (0, 2, 3), (capture, command, result.stderr[-2000:])
         check_text(result.stderr)
-        if result.returncode == 2:
+        if result.returncode == 2 and "check" not in command:  # whose findings include that
             assert result.stderr and not Path("out").exists(), (capture, command)
         else:
             check(Path("out").read_bytes())
