@@ -71,11 +71,16 @@ static bool find_start(struct pd_object_stream *stream)
 	return false;
 }
 
-/* False if it needs the next line, or after a failure. */
-static bool parse_line(struct pd_object_stream *stream, struct pd_span line)
+/*
+ * False if it needs more, or after a failure. It stops after each key: json-c 0.16 does not notice
+ * when it has no memory for one, and would crash at the end of its value.
+ */
+static bool parse_some(struct pd_object_stream *stream, struct pd_span line)
 {
 	struct pd_capture *capture = stream->input->capture;
+	const u8 *colon = memchr(line.data, ':', line.size);
 
+	line.size = colon ? (size_t)(colon + 1 - line.data) : line.size;
 	errno = 0;
 	stream->object =
 		json_tokener_parse_ex(stream->tokener, (const char *)line.data, (int)line.size);
@@ -103,7 +108,7 @@ bool pd_next_object(struct pd_object_stream *stream)
 	if (!find_start(stream))
 		return false;
 	for (struct pd_span line; !pd_failed(capture->error) && (line = peek_line(stream)).size;)
-		if (parse_line(stream, line))
+		if (parse_some(stream, line))
 			return true;
 	if (!pd_failed(capture->error))
 		pd_capture_damage(capture, stream->offset,

@@ -1,5 +1,5 @@
 /* The lossless dump. Each line is walked into perf.data's bytes, and taken in like any others. */
-#include "format/layout/binary.h"
+#include "format/layout/container.h"
 #include "format/layout/dump.h"
 #include "readers/perf/features.h"
 #include "readers/perf/intake.h"
@@ -10,7 +10,6 @@
 #include <inttypes.h>
 
 #define LARGEST_PERF_TYPE 255
-#define LARGEST_BODY (UINT16_MAX - PD_RECORD_HEADER_SIZE)
 #define ENOUGH_TO_RECOGNIZE 512
 
 struct dump {
@@ -199,11 +198,11 @@ static bool read_record(struct dump *dump, u32 type, bool is_named, struct pd_re
 
 	if (!check_event(dump, record, stated) || !passes)
 		return false;
-	return record->body.size <= LARGEST_BODY || type >= PD_RECORD_FIRST_SIMPLEPERF ||
+	return record->body.size <= PD_MAX_BODY_SIZE || pd_has_long_size(type) ||
 	       pd_capture_refuse(dump->capture,
 				 "line %" PRIu64
 				 ": its fields take %zu bytes, and a record holds %d",
-				 dump->objects.line, record->body.size, LARGEST_BODY);
+				 dump->objects.line, record->body.size, PD_MAX_BODY_SIZE);
 }
 
 static bool read_line(struct dump *dump, struct pd_record *record)
