@@ -106,7 +106,7 @@ static void add_row(struct pd_differences *differences, const struct step *step,
 
 void pd_add_type_difference(struct pd_differences *differences, const char *base, const char *new)
 {
-	differences->type = base ? base : new;
+	differences->type = base ? base : new ? new : ABSENT;
 	add_row(differences, &(struct step){ .name = PD_DUMP_TYPE },
 		&(struct pd_item){ PD_ITEM_TEXT, .bytes = pd_span_of(base ? base : ABSENT) },
 		&(struct pd_item){ PD_ITEM_TEXT, .bytes = pd_span_of(new ? new : ABSENT) });

@@ -65,7 +65,7 @@ def test_unknown_records_are_compared(order):
     assert differences("a", "b") == [(1, "200", "body[0]", "61" * 8, "62" * 8)]
     other = workload("<" if order == ">" else ">", count=0)
     other.records[:] = [other.framed(68)]
-    assert "unknown types" in message("diff", "--exact", "a", other.save(), status=0)
+    assert "of unknown" in message("diff", "--exact", "a", other.save(), status=0)
 
 
 def test_records_that_one_side_lacks():

@@ -1,4 +1,5 @@
 """pdconv record, on the running kernel."""
+import functools
 import os
 import shutil
 import signal
@@ -47,14 +48,19 @@ int main(int argc, char **argv)
     return pthread_create(&thread, 0, work, 0) || pthread_join(thread, 0);
 }
 """
-FAULTS = ["record", "-e", "page-faults", "-c", "1", "-o", "out.data"]
+FAULTS = ["record", "-e", "page-faults:u", "-c", "1", "-o", "out.data"]
+
+
+@functools.cache
+def refusal(*options):
+    probe = subprocess.run([PDCONV, "record", "-e", "cpu-clock:u", *options, "-o", "/dev/null", "true"],
+                           capture_output=True, text=True)
+    return probe.stderr if "forbid" in probe.stderr or "CONFIG_PERF_EVENTS" in probe.stderr else None
 
 
 def need_events(*options):
-    probe = subprocess.run([PDCONV, "record", "-e", "cpu-clock", *options, "-o", "/dev/null", "true"],
-                           capture_output=True, text=True)
-    if "forbid" in probe.stderr or "CONFIG_PERF_EVENTS" in probe.stderr:
-        pytest.skip("the kernel does not allow it: " + probe.stderr)
+    if refusal(*options):
+        pytest.skip("the kernel does not allow it: " + refusal(*options))
 
 
 @pytest.fixture
@@ -85,6 +91,15 @@ def test_every_fault_with_its_stack_and_address(workload):
     assert {(f["comm"], f["period"], f["weight"], f["callchain"][1]["symbol"]) for f in faults} == {
         ("workload", 1, 0, "work")}
     assert as_json("check", "out.data")["rows"] == []
+
+
+def test_the_kernel_has_its_map_and_symbols():
+    need_events("-e", "cpu-clock:k")
+    if not int(Path("/proc/kallsyms").open().readlines(1 << 20)[-1].split()[0], 16):
+        pytest.skip("the kernel hides its addresses")
+    pdconv("record", "-e", "cpu-clock:k", "-o", "out.data", "dd", "if=/dev/urandom", "of=/dev/null", "bs=1M", "count=9")
+    places = Counter((sample.get("dso"), "symbol" in sample) for sample in samples("out.data"))
+    assert places.most_common(1)[0][0] == ("[kernel.kallsyms]", True)
 
 
 def test_a_period_is_kept(workload):
@@ -141,18 +156,25 @@ def test_a_pipe_is_kept_free_of_the_commands_output(workload):
     assert b"hello" in result.stderr and len(in_touch()) == PAGES
 
 
-@pytest.mark.parametrize("target", ["-p", "-a"])
-def test_a_process_that_was_running_before(workload, target):
-    need_events(*["-a"] * (target == "-a"))
+def record_running(workload, options):
+    """Returns the samples of a process that was there first."""
     with start(workload, "wait") as process:
         assert process.stdout.readline() == b"ready\n"
-        whom = ["-p", process.pid] if target == "-p" else ["-a"]
-        with start(PDCONV, *FAULTS, "-m", "1024" if target == "-a" else "128", *whom,
-                   "sh", "-c", "echo on; read line") as recorder:
+        with start(PDCONV, *options(process.pid), "sh", "-c", "echo on; read line") as recorder:
             assert recorder.stdout.readline() == b"on\n"
             step(process, b"done\n")
     assert recorder.returncode == 0
-    assert [fault["comm"] for fault in in_touch() if fault["pid"] == process.pid] == ["workload"] * PAGES
+    return Counter((sample["comm"], sample.get("symbol")) for sample in samples("out.data", "--pid", process.pid))
+
+
+def test_the_threads_of_a_running_process(workload):
+    assert record_running(workload, lambda pid: [*FAULTS, "-p", pid])["workload", "touch"] == PAGES
+
+
+def test_all_cpus(workload):
+    need_events("-a")
+    counts = record_running(workload, lambda pid: ["record", "-e", "cpu-clock:u", "-a", "-o", "out.data"])
+    assert counts.most_common(1)[0][0] == ("workload", "hot")
 
 
 def test_it_ends_with_the_process_it_follows(workload):
@@ -168,7 +190,7 @@ def test_it_ends_with_the_process_it_follows(workload):
 def test_only_the_chosen_cpu(workload):
     cpu = max(os.sched_getaffinity(0))
     need_events("-a")
-    pdconv("record", "-e", "cpu-clock", "-C", cpu, "-o", "out.data", "taskset", "-c", cpu, workload)
+    pdconv("record", "-e", "cpu-clock:u", "-C", cpu, "-o", "out.data", "taskset", "-c", cpu, workload)
     assert {sample["cpu"] for sample in samples("out.data")} == {cpu}
 
 
