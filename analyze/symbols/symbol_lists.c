@@ -85,9 +85,11 @@ static bool add_kernel_symbol(struct pd_kallsyms *list, const char *line, struct
 		return false;
 	char type = (char)(line[0] | 0x20);
 	const char *name_start = line + 1 + strspn(line + 1, " \t");
-	struct pd_span name = { (const u8 *)name_start, strcspn(name_start, " \t") };
+	struct pd_span name = { (const u8 *)name_start, strcspn(name_start, " \t\r") };
 	const char *module = strchr(name_start + name.size, '[');
 
+	if (name_start[name.size] == '\r') /* lines that end with it alone have run together */
+		return false;
 	if (!module && pd_span_is(name, list->reference))
 		list->reference_address = entry.start;
 	if (!entry.start || (module && !list->module) || !strchr("twdbrv", type) ||

@@ -15,6 +15,7 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 #include <traceevent/event-parse.h>
 
 #define LONGEST_FORMAT 65536
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 static bool is_word_size(unsigned size)
 {
@@ -25,7 +26,7 @@ static bool is_word_size(unsigned size)
 static bool mentions(const char *type, const char *word)
 {
 	for (size_t length; *type; type += length + (type[length] != 0)) {
-		length = strcspn(type, " [");
+		length = strcspn(type, " [*");
 		if (pd_span_is((struct pd_span){ (const u8 *)type, length }, word))
 			return true;
 	}
@@ -110,46 +111,77 @@ static void add_field(struct pd_tracepoint_plan *plan, struct pd_event *event,
 }
 
 static void plan_fields(struct pd_tracepoint_plan *plan, struct pd_event *event,
-			const struct tep_format *format, unsigned long_size,
+			const struct tep_format_field *fields, unsigned long_size,
 			struct pd_capture *capture)
 {
-	const struct tep_format_field *lists[] = { format->common_fields, format->fields };
 	PD_SCOPED(pd_hash_free) struct pd_hash uses = { 0 };
 	struct pd_tracepoint_field payload = { .place = PD_TO_THE_END, .kind = PD_BYTES };
+	bool has_payload = false;
 
-	for (size_t i = 0; i < PD_COUNT(lists); i++) {
-		for (const struct tep_format_field *field = lists[i]; field; field = field->next) {
-			add_field(plan, event, unique_name(&uses, field->name, capture),
-				  plan_field(field, long_size), capture);
-			payload.offset = (u32)field->offset + (u32)field->size;
-		}
+	for (const struct tep_format_field *field = fields; field; field = field->next) {
+		add_field(plan, event, unique_name(&uses, field->name, capture),
+			  plan_field(field, long_size), capture);
+		/* The EventHeader convention of user events declares only its header. */
+		has_payload |= !strcmp(field->name, "eventheader_flags");
+		payload.offset = (u32)field->offset + (u32)field->size;
 	}
-	/* The EventHeader convention of user events declares only its header. */
-	if (format->fields && !strcmp(format->fields->name, "eventheader_flags"))
+	if (has_payload)
 		add_field(plan, event, unique_name(&uses, "payload", capture), payload, capture);
 }
 
-/* Appends @line as the kernel would have written it. False if it declares no field. */
+/* Cuts "[...]" off the end. Returns it if it holds a plain number, else "[]"; or "" if it has none.
+ */
+static const char *cut_dimension(char *declaration, char dimension[static 16])
+{
+	/* "__data_loc char[] name" has brackets too, but a space after them. */
+	const char *type_end = strstr(declaration, "[] ");
+	char *name_end = strchr(type_end ? type_end + 1 : declaration, '[');
+	int length = 0;
+
+	if (!name_end || !pd_ends_with(name_end, "]"))
+		return "";
+	sscanf(name_end, "[%*7[0-9]]%n", &length);
+	snprintf(dimension, 16, "%s", length && !name_end[length] ? name_end : "[]");
+	*name_end = 0;
+	return dimension;
+}
+
+/* Leaves only words and stars. False unless that makes a type and then a name. */
+static bool simplify(char *declaration)
+{
+	size_t length = strlen(declaration), name_start = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		if (strchr(WORD_CHARACTERS, declaration[i]))
+			continue;
+		declaration[i] = declaration[i] == '*' ? '*' : ' ';
+		name_start = i + 1;
+	}
+	return name_start && name_start < length && strchr(WORD_CHARACTERS, *declaration);
+}
+
+/* Appends @line in its plainest form. False if it declares no field. */
 static bool restate_field(struct pd_buffer *text, const char *line, struct pd_error *error)
 {
-	char declaration[256], offset[8], size[8], is_signed[2] = "0";
-	int found = sscanf(line,
-			   "%*[\t ]field:%255[][A-Za-z0-9_ *+/()<>,.&|~?:-]; offset:%7[0-9]; "
-			   "size:%7[0-9]; signed:%1[01];",
-			   declaration, offset, size, is_signed);
+	char declaration[256], dimension[16], offset[8], size[8], is_signed[2] = "0";
 
-	if (found < 3)
+	if (sscanf(line, " field: %255[^;]; offset:%7[0-9]; size:%7[0-9]; signed:%1[01];",
+		   declaration, offset, size, is_signed) < 3)
+		return false;
+	const char *suffix = cut_dimension(declaration, dimension);
+
+	if (!simplify(declaration))
 		return false;
 	PD_AUTO_FREE char *restated =
-		pd_format(error, "\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:%s;\n", declaration,
-			  offset, size, is_signed);
+		pd_format(error, "\tfield:%s%s;\toffset:%s;\tsize:%s;\tsigned:%s;\n", declaration,
+			  suffix, offset, size, is_signed);
 
 	return restated && pd_buffer_append(text, pd_span_of(restated), error);
 }
 
 /*
- * libtraceevent trusts its input, so it gets only lines that look like fields: not the name, and
- * not the C expression that prints the event.
+ * libtraceevent trusts its input and leaks when it is wrong. So it gets only well-formed fields,
+ * all in one group, and neither the name nor the C expression that prints the event.
  */
 static bool restate(struct pd_buffer *text, struct pd_span format, struct pd_error *error)
 {
@@ -162,9 +194,8 @@ static bool restate(struct pd_buffer *text, struct pd_span format, struct pd_err
 	rest += strlen("\nformat:\n");
 	for (const char *line; (line = strsep(&rest, "\n"));) {
 		if (pd_starts_with(line, "print fmt:"))
-			return pd_buffer_append(text, pd_span_of("print fmt: \"\"\n"), error);
-		if (*line ? !restate_field(text, line, error)
-			  : !pd_buffer_append(text, pd_span_of("\n"), error))
+			return pd_buffer_append(text, pd_span_of("\n\nprint fmt: \"\"\n"), error);
+		if (*line && !restate_field(text, line, error))
 			return false;
 	}
 	return false;
@@ -181,7 +212,7 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 	errno = parser ? 0 : ENOMEM;
 	if (parser && restate(&text, format, capture->error) &&
 	    !tep_parse_format(parser, &parsed, pd_buffer_text(&text), text.count, "system"))
-		plan_fields(plan, event, &parsed->format, long_size, capture);
+		plan_fields(plan, event, parsed->format.common_fields, long_size, capture);
 	else if (errno != ENOMEM)
 		pd_capture_warn(capture,
 				"the format of %s is not understood, so it stays raw bytes",

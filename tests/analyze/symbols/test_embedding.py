@@ -24,18 +24,13 @@ def report(*arguments):
     return as_json("report", *arguments)["rows"]
 
 
-def without_dumps(rows):
-    """What is left once stack dumps have become callchains."""
-    return [{key: value for key, value in row.items() if key not in ("regs_user", "stack_size")} for row in rows]
-
-
 @pytest.mark.parametrize("name", BIG_ENDIAN)
 def test_a_foreign_capture_needs_no_files_afterwards(name):
     capture, options = TESTDATA / f"{name}.data", symbol_options(name.split("/")[0])
     embedded = embed(capture, *options)
     rows = samples(embedded)
     assert any("symbol" in row for row in rows)
-    assert without_dumps(rows) == without_dumps(samples(capture, *options))
+    assert rows == samples(capture, *options)
     assert report(embedded) == report(capture, *options)
     assert embed(embedded, name="again.data").read_bytes() == embedded.read_bytes()
 
@@ -46,7 +41,8 @@ def test_symbols_survive_filters_pipes_compression_and_dumps():
     assert any("symbol" in row for row in expected)
     Path("piped.data").write_bytes(pdconv(embedded, "-f", "perf", "--comm", "helper").stdout)
     pdconv("piped.data", "-o", "small.data.zst")
-    for path in ("piped.data", "small.data.zst"):
+    pdconv("small.data.zst", "-o", "dump.records.jsonl")
+    for path in ("piped.data", "small.data.zst", "dump.records.jsonl"):
         assert samples(path, "--fields", "timestamp,symbol,callchain") == expected
 
 
@@ -69,11 +65,11 @@ def test_a_capture_outlives_its_program_and_the_cache(recording):
     program = compile_program("program", PROGRAM, "-O2", "-g", compiler="g++")
     tool("perf", "record", "--no-bpf-event", "-o", "perf.data", *recording.split(), program)
     views = [[], ["--no-demangle"], ["--inline", "--srcline"], ["--srcline"]]
-    before = [without_dumps(samples("perf.data", *view)) for view in views], report("perf.data")
+    before = [samples("perf.data", *view) for view in views], report("perf.data")
     embedded = embed("perf.data", "--inline", "--srcline")
     program.unlink()
     shutil.rmtree(".debug", ignore_errors=True)
-    assert ([without_dumps(samples(embedded, *view)) for view in views], report(embedded)) == before
+    assert ([samples(embedded, *view) for view in views], report(embedded)) == before
     assert all(name in str(rows) for name, rows in zip(["demo::outer", "_ZN4demo5outerEv", "inner"], before[0]))
     assert b"never_called" not in embedded.read_bytes()
     assert len(tool("perf", "script", "-i", embedded, "-F", "tid", "-G").split()) == len(before[0][0])

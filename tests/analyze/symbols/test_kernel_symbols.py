@@ -57,6 +57,7 @@ def test_kallsyms_may_come_through_a_pipe():
     (b"0000000000000000 T _text\n", "as root"),
     (b"", "no addresses"),
     (b"ffffffff81000000 T _text\n<html>\n", "line 2"),
+    (KALLSYMS.replace("\n", "\r").encode(), "line 1"),
     (KALLSYMS.encode("utf-16"), "line 1"),
     (gzip.compress(KALLSYMS.encode())[:-8], "cut short"),
 ])

@@ -99,6 +99,11 @@ def test_strings_arrays_and_structures(order):
         "tail": "rest"}
 
 
+def test_an_event_header_is_followed_by_its_payload():
+    fields = fields_of(traced("<", [("u8 eventheader_flags", 4, 1, 0)], b"\7payload"))
+    assert fields == {"eventheader_flags": 7, "payload": b"payload".hex()}
+
+
 def test_fields_are_csv_columns_and_never_formulas():
     path = traced("<", [("char name[4]", 4, 4, 1), ("s8 pair[2]", 8, 2, 1), ("s8 pid", 10, 1, 1)], b"=1+1\1\2\xff")
     (row,) = as_csv(path)
