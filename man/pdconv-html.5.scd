@@ -86,7 +86,9 @@ The page has the report's tables, with all their rows, and its charts.
 # A COMPARISON
 
 The page has the tables of *pdconv diff* and, if both sides are captures, a
-differential flame graph. A saved baseline has no stacks to draw.
+differential flame graph. A saved baseline has no stacks to draw. With several
+runs a side, the graph shows the first of each. It always compares period, also
+with *--mem-mode* and *--ipc*.
 
 Frames pair by the names on their stacks, whatever the thread or object. Red
 frames cost more than in the base, with their callees, and blue ones less. The

@@ -1,10 +1,11 @@
 """The HTML page, as someone with a browser uses it."""
+import re
 from pathlib import Path
 
 import pytest
 from support.browser import start_chromium
 from support.commands import TESTDATA, as_json, pdconv, symbol_options
-from support.page import Program
+from support.page import Program, before_and_after
 
 LEFT, UP, RIGHT, DOWN, ENTER, ESCAPE = "\ue012", "\ue013", "\ue014", "\ue015", "\ue007", "\ue00c"
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -186,6 +187,25 @@ def test_ipc_is_charted_and_doubtful_bars_are_marked(tab):
     assert tab.each("#table-ipc .bar-name") == ["slow", "fast", "rare"]
     assert tab.each("#table-ipc .bar i", "e.style.width") == ["25%", "100%", "50%"]
     assert tab.each("#table-ipc .bar", "e.matches('.unsure')") == [False, False, True]
+
+
+def test_a_diff_is_red_where_it_grew_and_blue_where_it_shrank(tab):
+    def tint(name):
+        red, _, blue = re.findall(r"[\d.]+", tab.frame(name).value_of_css_property("background-color"))[:3]
+        return "red" if float(red) > 1.2 * float(blue) else "blue" if float(blue) > 1.2 * float(red) else "grey"
+
+    tab.open(*before_and_after(), status=1)
+    assert tab.each(".tile dd") == ["cycles", "Regression", "1", "2"]
+    assert (tab.column("diff", "verdict")[0], tab.column("diff", "symbol")[0]) == ("regressed", "slower")
+    assert tab.frames()[2:] == [("faster", 10), ("same", 30), ("slower", 60)]
+    assert [tint(name) for name in ("faster", "same", "slower")] == ["blue", "grey", "red"]
+    assert tab.each("#flame-panel .footnote") == []
+    tab.one("#base").click()
+    assert "gone" in tab.each(".frame") and tint("gone") == "blue"
+    tab.frame("slower").click()
+    assert tab.each("#flame-status span") == ["25.00% · 200 samples · change +200.00%"]
+    tab.one("#shares").click()
+    assert tab.each("#flame-status span") == ["25.00% · 200 samples · change +140.00%"]
 
 
 @pytest.mark.parametrize("capture", sorted(TESTDATA.glob("*/*.data")), ids=lambda path: "/".join(path.parts[-2:]))

@@ -39,6 +39,16 @@ class Program:
         return [self.capture.save(name), "--symfs", "symfs"]
 
 
+def before_and_after() -> list[Argument]:
+    """Arguments for a diff in which 'slower' triples, 'faster' halves and 'gone' goes."""
+    programs = Program(), Program()
+    programs[1].functions = programs[0].functions
+    for name, *counts in ("same", 300, 300), ("slower", 200, 600), ("faster", 200, 100), ("gone", 100, 0):
+        for program, count in zip(programs, counts):
+            program.run(["main", name], period=10, count=count)
+    return ["diff", programs[0].save("base.data")[0], *programs[1].save("new.data")]
+
+
 class Page(HTMLParser):
     """What pdconv writes for some arguments."""
 

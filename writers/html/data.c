@@ -66,7 +66,6 @@ static json_object *describe_capture(const struct pd_capture *capture)
 	if (totals->first_time != PD_NO_TIME)
 		pd_json_add_value(about, "duration",
 				  pd_unsigned(totals->last_time - totals->first_time), error);
-	add_flag(about, "hasStacks", pd_capture_sample_types(capture) & PD_SAMPLE_CALLCHAIN, error);
 	json_object *notes = pd_json_add_array(about, "notes", error);
 
 	pd_for_each(note, &capture->notes) {
@@ -191,6 +190,7 @@ static json_object *describe_event(const struct pd_event *event, struct pd_error
 
 	pd_json_add_value(item, "name", pd_name_value(event->name), error);
 	pd_json_add_value(item, "index", pd_unsigned(event->index), error);
+	add_flag(item, "hasStacks", event->attr.sample_type & PD_SAMPLE_CALLCHAIN, error);
 	add_flag(item, "clock",
 		 event->attr.type == TYPE_SOFTWARE && event->attr.config <= SOFTWARE_TASK_CLOCK &&
 			 event->total_period != event->samples,

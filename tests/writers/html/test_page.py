@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.capture import IP, PERIOD, TID, Capture, Event
 from support.commands import TESTDATA, as_json, pdconv, symbol_options
-from support.page import Page, Program
+from support.page import Page, Program, before_and_after
 
 S390X = [TESTDATA / "s390x/callgraph.data", *symbol_options("s390x")]
 MARKUP = ["</script><script>alert(1)</script>", "<!--<script>", '"><img src=x onerror=alert(1)>', "\u2028&amp;\\"]
@@ -182,6 +182,22 @@ def test_a_report_has_the_rows_of_its_json():
     arguments = ["report", *S390X, "--sort", "comm,symbol", "--children"]
     expected = as_json(*arguments)["rows"]
     assert [{key: row[key] for key in expected[0]} for row in Page(*arguments).rows("profile")] == expected
+
+
+def test_a_diff_has_both_sides_stacks():
+    page = Page(*before_and_after(), status=1)
+    new, base = ({stack[1:]: period for stack, period in page.stacks(side=side).items()} for side in (0, 1))
+    assert base == {("main", "same"): 3000, ("main", "slower"): 2000, ("main", "faster"): 2000, ("main", "gone"): 1000}
+    assert new == {("main", "same"): 3000, ("main", "slower"): 6000, ("main", "faster"): 1000}
+    assert [row["symbol"] for row in page.rows("diff") if row["verdict"] == "regressed"] == ["slower"]
+
+
+def test_a_saved_baseline_gives_the_table_alone():
+    _, base, *new = before_and_after()
+    pdconv("report", base, "--symfs", "symfs", "-o", "base.json")
+    page = Page("diff", "base.json", *new, status=1)
+    assert "graph" not in page.data
+    assert {row["symbol"]: row["base"] for row in page.rows("diff")}["slower"] == 2000
 
 
 def test_the_extension_chooses_it():

@@ -19,9 +19,9 @@ function matcherFor(query) {
 class FlamePanel {
 	/**
 	 * @param {GraphData} graph
-	 * @param {PageData} data
+	 * @param {PageData["facts"]} facts
 	 */
-	constructor(graph, { capture, facts }) {
+	constructor(graph, facts) {
 		this.graph = graph;
 		this.stacks = new Stacks(graph);
 		this.isComparison = graph.sides > 1;
@@ -45,7 +45,7 @@ class FlamePanel {
 			this.isComparison ? "Differential flame graph" : "Flame graph", this.controls(),
 			this.flame.element,
 			element("div", { class: "panel-foot" }, this.status, this.legend()),
-			...this.caveats(capture).map(text => element("p", { class: "footnote" }, text)));
+			...this.caveats(facts).map(text => element("p", { class: "footnote" }, text)));
 		addEventListener("keydown", event => {
 			if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
 				event.preventDefault();
@@ -83,10 +83,12 @@ class FlamePanel {
 		return element("div", { class: "legend" }, ...items);
 	}
 
-	/** @param {CaptureData} capture */
-	caveats(capture) {
+	/** @param {PageData["facts"]} facts */
+	caveats(facts) {
 		const texts = [], share = ROUNDED.format(100 * this.graph.foldedBelow);
-		if (!capture.hasStacks)
+		if (Number(facts.base_runs) > 1 || Number(facts.new_runs) > 1)
+			texts.push("The graph shows the first run of each side.");
+		if (!this.graph.events.some(event => event.hasStacks))
 			texts.push("This capture has no call stacks; 'perf record -g' records them.");
 		if (this.graph.foldedBelow)
 			texts.push(`To keep this page small, calls below ${share}% are merged into [rare calls]. ` +

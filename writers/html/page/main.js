@@ -4,6 +4,7 @@
 const TABLE_TITLES = {
 	profile: "Top functions", levels: "Memory levels", mem: "Memory accesses",
 	ipc: "Instructions per cycle", stat: "Counts", branches: "Branches", diff: "Changes",
+	totals: "Totals",
 };
 
 /**
@@ -24,24 +25,22 @@ function captureTiles(capture) {
 	return tiles;
 }
 
-/** @param {TableData[]} tables */
-function verdictTiles(tables) {
-	const table = tables.find(({ head }) => head.name === "diff");
-	if (!table)
-		return [];
-	const read = cellReader(table);
-	return [["Regressed", "regressed"], ["Improved", "improved"]].map(([label, verdict]) => {
-		const count = table.rows.filter(row => read(row, "verdict") === verdict).length;
-		return tile(label, GROUPED.format(count), count ? verdict : "");
-	});
+/** @param {PageData} data */
+function verdictTiles({ capture, facts }) {
+	const isDamaged = capture.notes.some(note => note.damage);
+	const verdict = isDamaged ? "Damaged input" : facts.regressed ? "Regression" : "No regression";
+	return [tile("Verdict", verdict, isDamaged || facts.regressed ? "regressed" : "improved"),
+		tile("Rows regressed", GROUPED.format(Number(facts.rows_regressed))),
+		tile("Rows improved", GROUPED.format(Number(facts.rows_improved)))];
 }
 
 /**
  * @param {PageData} data
  * @param {Node[]} moreTiles
  */
-function showHeader({ capture, facts, filters, tables }, moreTiles) {
-	const title = facts.base && facts.new ? `${facts.base} → ${facts.new}` : capture.name;
+function showHeader(data, moreTiles) {
+	const { capture, facts, filters } = data, isComparison = "regressed" in facts;
+	const title = isComparison ? `${facts.base} → ${facts.new}` : capture.name;
 	const date = capture.date && capture.date.replace("T", " ").replace("Z", " UTC");
 	const origin = [capture.host, capture.arch, capture.kernel && `Linux ${capture.kernel}`, date];
 	const options = Object.entries(filters).map(([name, list]) => `--${name} ${list}`).join(" ");
@@ -50,8 +49,8 @@ function showHeader({ capture, facts, filters, tables }, moreTiles) {
 		element("div", { class: "title" }, element("h1", {}, title),
 			element("p", { class: "muted" }, origin.filter(Boolean).join(" · ")),
 			options && element("p", { id: "filters" }, "Only ", element("code", {}, options))),
-		element("dl", { class: "tiles" }, ...moreTiles, ...captureTiles(capture),
-			...verdictTiles(tables)));
+		element("dl", { class: "tiles" }, ...moreTiles,
+			...isComparison ? verdictTiles(data) : captureTiles(capture)));
 }
 
 /** @param {CaptureData} capture */
@@ -88,7 +87,7 @@ function eventTiles(events, show) {
 /** @param {PageData} data */
 function showPage(data) {
 	const events = data.graph ? data.graph.events : [];
-	const flame = data.graph && new FlamePanel(data.graph, data);
+	const flame = data.graph && new FlamePanel(data.graph, data.facts);
 	const activity = data.activity && new ActivityPanel(data.activity, data.capture.duration || 0);
 	const finder = flame ? symbolFinder(flame) : null, isComparison = flame && flame.isComparison;
 	const tables = data.tables.filter(({ head }) => !head.headless).map(table => new TablePanel(table,

@@ -19,7 +19,6 @@ interface CaptureData {
 	lost: number;
 	/** In nanoseconds. */
 	duration?: number;
-	hasStacks: boolean;
 	notes: { text: string; damage: boolean }[];
 }
 
@@ -48,6 +47,7 @@ interface TableData {
 interface EventData {
 	name: string;
 	index: number;
+	hasStacks: boolean;
 	/** Its period is in nanoseconds. */
 	clock: boolean;
 }
