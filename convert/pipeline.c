@@ -1,5 +1,6 @@
 #include "convert/pipeline.h"
 
+#include "analyze/report/count_cutter.h"
 #include "analyze/symbols/host_ids.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
@@ -15,6 +16,8 @@ struct run {
 	struct pd_consumer *const *consumers;
 	size_t count;
 	bool has_begun;
+	struct pd_consumer *copier; /* the one that copies the capture, or NULL */
+	struct pd_count_cutter cutter;
 };
 
 static bool open_source(struct pd_pipeline *pipeline, const char *path,
@@ -137,7 +140,9 @@ static inline void pass_record(struct run *run, const struct pd_record *record)
 	for (size_t i = 0; i < run->count; i++) {
 		struct pd_consumer *consumer = run->consumers[i];
 
-		if (consumer->record && !consumer->record(consumer, record))
+		if (consumer == run->copier && run->pipeline->capture->is_filtered
+			    ? !pd_cut_counts(&run->cutter, record, consumer)
+			    : consumer->record && !consumer->record(consumer, record))
 			return;
 		if (consumer->context_switch &&
 		    pd_resolver_switch(run->pipeline->resolver, record, &change) &&
@@ -178,12 +183,10 @@ static void warn_of_unknowns(struct pd_capture *capture)
 
 static bool finish(struct run *run)
 {
-	bool is_copied = false;
-
-	for (size_t i = 0; i < run->count; i++)
-		is_copied |= run->consumers[i]->copies_capture;
+	if (run->copier && !pd_cut_last_counts(&run->cutter, run->copier))
+		return false;
 	warn_of_gaps(run->pipeline->capture);
-	if (is_copied)
+	if (run->copier)
 		pd_find_host_build_ids(pd_resolver_catalog(run->pipeline->resolver));
 	else
 		warn_of_unknowns(run->pipeline->capture);
@@ -194,24 +197,39 @@ static bool finish(struct run *run)
 	return !pd_failed(run->pipeline->capture->error);
 }
 
-bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
-		     size_t count)
+static bool feed(struct run *run)
 {
-	struct run run = { pipeline, consumers, count, false };
+	struct pd_pipeline *pipeline = run->pipeline;
 	struct pd_record record;
 
 	while (pipeline->source->next(pipeline->source, &record)) {
 		bool is_sample = record.type == PD_RECORD_SAMPLE;
 
-		if (is_sample && !run.has_begun && !begin(&run))
+		if (is_sample && !run->has_begun && !begin(run))
 			return false;
 		if (!pd_resolver_feed(pipeline->resolver, &record))
 			continue;
 		if (is_sample)
-			pass_samples(&run, &record);
+			pass_samples(run, &record);
 		else
-			pass_record(&run, &record);
+			pass_record(run, &record);
 	}
-	return !pd_failed(pipeline->capture->error) && (run.has_begun || begin(&run)) &&
-	       finish(&run);
+	return !pd_failed(pipeline->capture->error) && (run->has_begun || begin(run)) &&
+	       finish(run);
+}
+
+bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
+		     size_t count)
+{
+	struct run run = { pipeline, consumers, count,
+			   .cutter = { .counts.capture = pipeline->capture,
+				       .options = &pipeline->filter } };
+
+	for (size_t i = 0; i < count; i++)
+		if (consumers[i]->copies_capture)
+			run.copier = consumers[i];
+	bool has_run = feed(&run);
+
+	pd_count_cutter_free(&run.cutter);
+	return has_run;
 }

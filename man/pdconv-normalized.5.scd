@@ -54,9 +54,10 @@ names an uncompressed file, the records wait in *$TMPDIR* until then.
 	Store the symbols that the samples need, and replace each user stack dump
 	by the callchain that was unwound from it.
 
-The filters of *pdconv*(1) choose samples. Other records, among them maps,
-counts and traces, are all kept. The counters of a group read are rebased, so
-that each sample keeps its period; a member that was filtered out stands still.
+The filters of *pdconv*(1) choose samples, or the counts of *perf stat record*.
+Other records, among them maps and traces, are all kept. Counts and the counters
+of a group read are rebased, so that each keeps its rise; a member of a group
+that was filtered out stands still.
 
 # WHAT IS CARRIED OVER
 

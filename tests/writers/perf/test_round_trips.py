@@ -38,7 +38,11 @@ def test_the_normal_form_is_a_fixed_point(capture, endian, other):
 def filters_for(found):
     middle, late = found[len(found) // 3], found[2 * len(found) // 3]
     yield ["--event", late["event"]]
-    yield ["--tid", middle["tid"]]
+    for key in ("tid", "cpu"):
+        if key in middle:
+            yield [f"--{key}", middle[key]]
+    if "count" in middle and "elapsed" in middle:
+        yield ["--time", "%.9f,%.9f" % (middle["elapsed"], late["elapsed"])]
     if "dso" in late:
         yield ["--dso", late["dso"]]
     if "timestamp" in middle:

@@ -1,0 +1,106 @@
+#include "analyze/report/count_cutter.h"
+
+#include "format/layout/binary.h"
+
+static bool passes(const struct pd_count_cutter *cutter, const struct pd_count *count)
+{
+	const struct pd_counts *counts = &cutter->counts;
+	const struct pd_stat *rise = &count->rise;
+	struct pd_counted_thread thread = { -1, NULL };
+	const struct pd_event *event = pd_capture_event(counts->capture, rise->id);
+
+	if (rise->thread < counts->threads.count && counts->threads.items[rise->thread].tid >= 0)
+		thread = counts->threads.items[rise->thread];
+	struct pd_sample sample = {
+		.raw.id = { thread.tid, thread.tid, rise->cpu, .time = count->elapsed },
+		.recorded = PD_SAMPLE_CPU | PD_SAMPLE_TID |
+			    (count->elapsed != PD_NO_TIME ? PD_SAMPLE_TIME : 0),
+		.comm = thread.comm,
+	};
+
+	return event && pd_filter_passes(&cutter->filter, &sample) &&
+	       pd_filter_passes_event(&cutter->filter, event);
+}
+
+static struct pd_stat *add_to_total(struct pd_count_cutter *cutter, const struct pd_stat *rise)
+{
+	struct pd_capture *capture = cutter->counts.capture;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&cutter->totals, rise->id, (u64)(u32)rise->cpu << 32 | rise->thread,
+			    capture->error);
+
+	if (entry && !entry->pointer)
+		entry->pointer = pd_arena_new(&capture->arena, struct pd_stat, capture->error);
+	struct pd_stat *total = entry ? entry->pointer : NULL;
+
+	if (total)
+		*total = (struct pd_stat){ rise->id,
+					   rise->cpu,
+					   rise->thread,
+					   total->value + rise->value,
+					   total->enabled + rise->enabled,
+					   total->running + rise->running };
+	return total;
+}
+
+static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
+		    struct pd_consumer *next)
+{
+	struct pd_capture *capture = cutter->counts.capture;
+	struct pd_binary_sink sink = pd_binary_sink(&cutter->body, capture->order, capture->error);
+	struct pd_record record = { PD_RECORD_STAT, .order = (u8)capture->order,
+				    .time = PD_NO_TIME };
+	const struct pd_stat *total = add_to_total(cutter, rise);
+
+	if (!total)
+		return false;
+	cutter->body.count = 0;
+	pd_describe_record(&(struct pd_walk){ .sink = &sink.end }, &record,
+			   &(struct pd_record_fields){ .stat = *total });
+	record.body = pd_buffer_span(&cutter->body);
+	return !pd_failed(capture->error) && next->record(next, &record);
+}
+
+/* True if any count of the round was kept. */
+static bool end_round(struct pd_count_cutter *cutter, struct pd_consumer *next)
+{
+	struct pd_counts *counts = &cutter->counts;
+	bool has_kept = false;
+
+	if (counts->all.count && !cutter->filter.capture &&
+	    !(pd_filter_init(&cutter->filter, counts->capture, cutter->options) &&
+	      pd_filter_match_events(&cutter->filter)))
+		return false;
+	pd_for_each(count, &counts->all)
+		if (passes(cutter, count))
+			has_kept = pass_on(cutter, &count->rise, next);
+	counts->all.count = counts->first_of_round = 0;
+	return has_kept;
+}
+
+bool pd_cut_counts(struct pd_count_cutter *cutter, const struct pd_record *record,
+		   struct pd_consumer *next)
+{
+	if (!pd_counts_take(&cutter->counts, record))
+		return false;
+	bool is_held_back = !record->opaque &&
+			    (record->type == PD_RECORD_STAT ||
+			     (record->type == PD_RECORD_STAT_ROUND && !end_round(cutter, next)));
+
+	return is_held_back ? !pd_failed(cutter->counts.capture->error)
+			    : next->record(next, record);
+}
+
+bool pd_cut_last_counts(struct pd_count_cutter *cutter, struct pd_consumer *next)
+{
+	end_round(cutter, next);
+	return !pd_failed(cutter->counts.capture->error);
+}
+
+void pd_count_cutter_free(struct pd_count_cutter *cutter)
+{
+	pd_counts_free(&cutter->counts);
+	pd_filter_free(&cutter->filter);
+	pd_hash_free(&cutter->totals);
+	pd_buffer_free(&cutter->body);
+}
