@@ -65,7 +65,7 @@ static bool check_keys(struct pd_diff *diff, struct pd_run *run, const struct pd
 
 	/* The counts of 'perf stat' have no symbols, and so just their totals. */
 	if (pd_compares_ipc(diff) && !options->sort && run == diff->runs &&
-	    pd_table_column(report->main, "samples") < 0)
+	    pd_table_column(pd_document_table(report, "totals"), "samples") < 0)
 		diff->keys.count = 0;
 	for (size_t i = 0; i < diff->keys.count; i++)
 		if (!has_key(report->main, diff->keys.items[i]->name))

@@ -34,6 +34,8 @@ static int compare_findings(const void *first_address, const void *second_addres
 		return PD_COMPARE(first->verdict, second->verdict);
 	if (first->shift != second->shift)
 		return PD_COMPARE(second->shift, first->shift);
+	if (first->share != second->share)
+		return PD_COMPARE(second->share, first->share);
 	return pd_compare_keys(first->row->keys, second->row->keys, first->key_count);
 }
 

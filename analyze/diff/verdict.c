@@ -123,6 +123,7 @@ struct pd_finding pd_measure_row(const struct pd_diff *diff, const struct pd_dif
 	double before = means[PD_DIFF_BASE], after = means[PD_DIFF_NEW];
 	double share = fmax(fmax(finding.shares[PD_DIFF_BASE], finding.shares[PD_DIFF_NEW]), 0);
 
+	finding.share = share;
 	finding.change = before == after ? 0 : 100 * (after - before) / before;
 	finding.shift = fmax(fabs(after - before) * (pd_compares_ipc(diff) ? share : 1), 0);
 	finding.is_tested = row->keys ? share >= diff->options.min_share : !diff->options.normalize;

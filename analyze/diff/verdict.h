@@ -18,6 +18,7 @@ struct pd_finding {
 	size_t key_count;
 	struct pd_value shown[PD_DIFF_SIDES]; /* the cost, or the IPC */
 	double shares[PD_DIFF_SIDES];	      /* in percent */
+	double share;			      /* the larger of those, or 0 */
 	double shift;			      /* how far it moved, to rank rows by */
 	double change, low, high;	      /* in percent */
 	bool is_tested;

@@ -7,6 +7,8 @@
 
 #define NEWEST_SCHEMA 1
 #define MAX_KEYS 32
+#define MAX_EVENTS 4096
+#define MAX_FACT_LENGTH 65536
 
 /* Strings are the capture's names. A whole number is one however it is spelled, as in 1e+17. */
 static struct pd_value value_of(struct pd_capture *capture, json_object *json)
@@ -86,8 +88,8 @@ static bool next_in(struct pd_capture *capture, struct list *list, json_object *
 
 static void read_events(struct pd_capture *capture, struct list events)
 {
-	if (events.count > PD_MAX_EVENTS)
-		pd_capture_refuse(capture, "it has more than %d events", PD_MAX_EVENTS);
+	if (events.count > MAX_EVENTS)
+		pd_capture_refuse(capture, "it has more than %d events", MAX_EVENTS);
 	for (json_object *json; next_in(capture, &events, &json);) {
 		const struct pd_name *name = name_in(capture, json, "name");
 		struct pd_event *event = pd_capture_add_event(capture, &(struct pd_attr){ 0 });
@@ -151,7 +153,10 @@ static void read_fact(struct pd_document *document, json_object *object, const c
 {
 	struct pd_value value = member(document->capture, object, name);
 
-	if (value.kind == PD_NAME || value.kind == PD_BOOLEAN)
+	if (value.kind == PD_NAME && value.name->length > MAX_FACT_LENGTH)
+		pd_capture_refuse(document->capture, "\"%s\" is longer than %d bytes", name,
+				  MAX_FACT_LENGTH);
+	else if (value.kind == PD_NAME || value.kind == PD_BOOLEAN)
 		pd_document_add_fact(document, NULL, name, value);
 }
 
@@ -184,7 +189,14 @@ static void add_keys(struct pd_capture *capture, struct pd_table *table, struct 
 	}
 }
 
-/* The first row says which of the measures there are. */
+static bool any_has(struct pd_capture *capture, struct list rows, const char *key)
+{
+	for (json_object *row; next_in(capture, &rows, &row);)
+		if (json_object_object_get(row, key))
+			return true;
+	return false;
+}
+
 static struct pd_table *read_table(struct pd_document *document, const char *name, struct list keys,
 				   struct list rows)
 {
@@ -209,8 +221,8 @@ static struct pd_table *read_table(struct pd_document *document, const char *nam
 		return NULL;
 	table->name = name;
 	add_keys(capture, table, keys);
-	for (size_t i = 0; rows.count && i < PD_COUNT(measures); i++)
-		if (json_object_object_get(json_object_array_get_idx(rows.array, 0), measures[i]))
+	for (size_t i = 0; i < PD_COUNT(measures); i++)
+		if (any_has(capture, rows, measures[i]))
 			(void)pd_push(&table->columns, (struct pd_column){ .name = measures[i] },
 				      capture->error);
 	for (json_object *row; next_in(capture, &rows, &row);)

@@ -1,0 +1,1 @@
+"""What docs/regressions.md measures."""
