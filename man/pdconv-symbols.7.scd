@@ -75,12 +75,14 @@ tried under *--symfs* and then on this host.
 . Whatever is now at the recorded path on this host.
 . The name in *.gnu_debuglink*: in the object's folder, in _.debug_ there, and in
   that folder under _/usr/lib/debug_.
-. Any file under *--symfs* with the build id, whatever its path. This reads the
-  tree once, up to 500,000 entries, without following links or entering other
-  file systems. It is left out for *--symfs /*.
+. Any file under *--symfs* with the build id, whatever its path. This reads up
+  to 500,000 entries of the tree for a program, library or module that was not
+  found at all, and otherwise up to 5,000. It follows no links, enters no other
+  file systems, and is left out for *--symfs /*.
 . With *--debuginfod*, the servers in *DEBUGINFOD_URLS*.
 
-Any of these files may be compressed with gzip, zstd or xz, up to 1 GiB unpacked.
+A file may be compressed with gzip, zstd or xz, up to 1 GiB unpacked; but away from
+these paths only a module is found that way, by its name.
 Debug sections may be compressed with zlib, or with zstd given elfutils 0.189.
 
 # WHAT IS READ

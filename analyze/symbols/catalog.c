@@ -1,6 +1,7 @@
 #include "analyze/symbols/catalog.h"
 
 #include "analyze/symbols/debuginfod.h"
+#include "analyze/symbols/paged_list.h"
 #include "analyze/symbols/search.h"
 #include "arch/arch.h"
 
@@ -44,6 +45,7 @@ void pd_catalog_free(struct pd_catalog *catalog)
 		struct pd_image *image = entry->pointer;
 
 		pd_symtab_free(&image->symtab);
+		pd_paged_list_close(image->paged_list);
 		pd_hash_free(&image->origins);
 		pd_hash_free(&image->instruction_sizes);
 		free(image->segments.items);

@@ -20,7 +20,7 @@ struct pd_catalog {
 	const struct pd_name *module_list; /* where those came from, or NULL */
 	bool sought_module_list, module_list_is_live;
 	struct pd_hash symfs_files; /* paths, by build id and rank */
-	bool symfs_is_indexed;
+	size_t symfs_entries;	    /* how much of the tree that covers */
 	struct pd_hash
 		builds_by_path; /* how many the first @build_ids_seen of the table give each */
 	size_t build_ids_seen;

@@ -31,6 +31,7 @@ struct pd_image {
 	bool searched;
 	struct pd_stored *stored; /* what the capture itself holds for it, or NULL */
 	struct pd_symtab symtab;
+	struct pd_paged_list *paged_list; /* the kernel may have this instead */
 	/* From a frame's offset to the symbols' addresses: by segment if it has any, else plus
 	 * @bias. */
 	PD_VECTOR(struct pd_segment) segments;

@@ -1,4 +1,5 @@
 /* Naming addresses: from what the capture stores, and else from files, each loaded on first use. */
+#include "analyze/symbols/paged_list.h"
 #include "analyze/symbols/search.h"
 #include "format/base/text.h"
 
@@ -103,7 +104,10 @@ void pd_catalog_name_frame(struct pd_catalog *catalog, struct pd_frame *frame)
 		return;
 	pd_catalog_load(catalog, frame->object);
 	if (pd_image_address(image, frame->offset, &address))
-		name_from(catalog, &image->symtab, address, frame);
+		name_from(catalog,
+			  image->paged_list ? pd_paged_list_table(image->paged_list, address)
+					    : &image->symtab,
+			  address, frame);
 }
 
 static bool lacks_symbols(const struct pd_object *object)

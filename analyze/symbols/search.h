@@ -19,7 +19,10 @@ char *pd_cache_path(const struct pd_catalog *catalog, unsigned cache, const stru
 /* @path under --symfs. It never leads outside, unless through a link and @may_follow_links. */
 char *pd_symfs_path(const struct pd_catalog *catalog, const char *path, bool may_follow_links);
 
-/* The @rank-th file anywhere under --symfs that has @id, or NULL. The first call reads the tree. */
+/* Reads the tree under --symfs for the next two; only the start of a large one unless @is_thorough.
+ */
+void pd_symfs_index(struct pd_catalog *catalog, bool is_thorough);
+/* The @rank-th file there that has @id, or NULL. */
 const char *pd_symfs_file_with(struct pd_catalog *catalog, const struct pd_build_id *id,
 			       unsigned rank);
 /* Likewise the compressed modules that are called @name, such as "[a_b]", whatever their build. */

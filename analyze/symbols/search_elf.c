@@ -150,11 +150,16 @@ static void try_rest_of_symfs(struct pd_candidates *candidates)
 	const struct pd_object *object = &candidates->image->object;
 	const char *path;
 
+	if (!candidates->build_id.size)
+		return;
+	/* A root file system takes seconds, too long for mere hopes of a debug file or a vdso. */
+	pd_symfs_index(catalog, !candidates->code.elf && (object->kind == PD_OBJECT_FILE ||
+							  object->kind == PD_OBJECT_MODULE));
 	for (unsigned rank = 0; !pd_candidates_complete(candidates) &&
 				(path = pd_symfs_file_with(catalog, &candidates->build_id, rank));
 	     rank++)
 		pd_candidates_try(candidates, path, PD_NEEDS_BUILD_ID);
-	if (object->kind != PD_OBJECT_MODULE || !candidates->build_id.size)
+	if (object->kind != PD_OBJECT_MODULE)
 		return;
 	for (unsigned rank = 0;
 	     !candidates->code.elf && (path = pd_symfs_packed_module(catalog, object->name, rank));

@@ -1,5 +1,6 @@
 /* The kernel's and its modules' symbols, from a kallsyms list where a right one can be had. */
 #include "analyze/symbols/host.h"
+#include "analyze/symbols/paged_list.h"
 #include "analyze/symbols/search.h"
 #include "analyze/symbols/symbol_lists.h"
 #include "format/base/elf_file.h"
@@ -53,7 +54,7 @@ static int open_list(struct pd_catalog *catalog, const char *path, enum list_ori
 	if (origin == RECORDED)
 		return pd_open_memory(pd_buffer_span(&catalog->recorded_kallsyms), error);
 	if (origin != GIVEN)
-		return path ? pd_open_regular(path, error) : -1;
+		return pd_open_regular(path, error);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
@@ -61,13 +62,13 @@ static int open_list(struct pd_catalog *catalog, const char *path, enum list_ori
 	return fd;
 }
 
-/* Loads @kernel from a list, and the modules' tables too if @for_modules. */
+/* Loads @kernel and the modules' tables from a list. */
 static bool try_list(struct pd_catalog *catalog, struct pd_image *kernel, const char *path,
-		     enum list_origin origin, bool for_modules)
+		     enum list_origin origin)
 {
 	struct pd_capture *capture = catalog->capture;
 	struct pd_kallsyms list = {
-		path,	 &kernel->symtab,	  for_modules ? module_table : NULL,
+		path,	 &kernel->symtab,	  module_table,
 		catalog, kernel->reference->text, .is_strict = origin == GIVEN
 	};
 	int fd = open_list(catalog, path, origin);
@@ -86,8 +87,7 @@ static bool try_list(struct pd_catalog *catalog, struct pd_image *kernel, const 
 	kernel->bias = kernel->load_address && list.reference_address
 			       ? list.reference_address - kernel->load_address
 			       : 0;
-	if (for_modules)
-		catalog->module_list = pd_capture_intern(capture, pd_span_of(path));
+	catalog->module_list = pd_capture_intern(capture, pd_span_of(path));
 	return true;
 }
 
@@ -101,7 +101,7 @@ static bool try_running_kernel(struct pd_catalog *catalog, struct pd_image *kern
 	if (object->build_id.size ? !same_build : !pd_is_recording_host(catalog->capture))
 		return false;
 	catalog->module_list_is_live =
-		try_list(catalog, kernel, LIVE_KALLSYMS, same_build ? SAME_BUILD : SAME_HOST, true);
+		try_list(catalog, kernel, LIVE_KALLSYMS, same_build ? SAME_BUILD : SAME_HOST);
 	if (catalog->module_list_is_live && !same_build) {
 		object->build_id = running;
 		object->build_id_from_host = running.size;
@@ -116,21 +116,29 @@ static bool try_module_list(struct pd_catalog *catalog, struct pd_image *kernel)
 		return false;
 	catalog->sought_module_list = true;
 	if (catalog->options.kallsyms)
-		return try_list(catalog, kernel, catalog->options.kallsyms, GIVEN, true);
+		return try_list(catalog, kernel, catalog->options.kallsyms, GIVEN);
 	if (catalog->recorded_kallsyms.count)
-		return try_list(catalog, kernel, PD_EMBEDDED_SOURCE, RECORDED, true);
+		return try_list(catalog, kernel, PD_EMBEDDED_SOURCE, RECORDED);
 	return try_running_kernel(catalog, kernel);
 }
 
 /* perf copies the list once per kernel build, so what it says of modules may be out of date. */
 static bool try_cached_lists(struct pd_catalog *catalog, struct pd_image *kernel)
 {
-	for (unsigned cache = 0; cache < PD_CACHE_COUNT; cache++) {
+	for (unsigned cache = 0; cache < PD_CACHE_COUNT && kernel->load_address; cache++) {
 		PD_AUTO_FREE char *path =
 			pd_cache_path(catalog, cache, &kernel->object.build_id, "/kallsyms");
+		u64 reference_address = 0;
 
-		if (try_list(catalog, kernel, path, SAME_BUILD, false))
+		if (path)
+			kernel->paged_list =
+				pd_paged_list_open(path, kernel->reference->text,
+						   &reference_address, catalog->capture->error);
+		if (kernel->paged_list) {
+			kernel->bias = reference_address - kernel->load_address;
+			pd_image_report(kernel, PD_SYMBOLS_LOADED, path, catalog->capture);
 			return true;
+		}
 	}
 	return false;
 }

@@ -76,8 +76,7 @@ static bool take_hex(const char **text, u64 *number)
 	return ends_at_blank;
 }
 
-/* "ADDRESS TYPE NAME [MODULE]". False if the line is anything else. */
-static bool add_kernel_symbol(struct pd_kallsyms *list, const char *line, struct pd_error *error)
+bool pd_add_kallsyms_line(struct pd_kallsyms *list, const char *line, struct pd_error *error)
 {
 	struct pd_symtab_entry entry = { .size = UINT32_MAX, .unsized = true };
 
@@ -111,7 +110,7 @@ bool pd_read_kallsyms(int fd, struct pd_kallsyms *list, struct pd_error *error)
 	if (!open_lines(&lines, fd, error))
 		return false;
 	for (const char *line; !pd_failed(error) && (line = next_line(&lines));)
-		if (!add_kernel_symbol(list, line, error) && list->is_strict && *line != '#')
+		if (!pd_add_kallsyms_line(list, line, error) && list->is_strict && *line != '#')
 			pd_fail(error, PD_BAD_INPUT,
 				"%s: line %lu is not 'ADDRESS TYPE NAME'; pass a plain copy of "
 				"/proc/kallsyms",

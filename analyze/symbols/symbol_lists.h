@@ -15,6 +15,9 @@ struct pd_kallsyms {
 	bool is_strict;	       /* a list that is damaged or useless is a failure */
 };
 
+/* "ADDRESS TYPE NAME [MODULE]". False if the line is anything else. */
+bool pd_add_kallsyms_line(struct pd_kallsyms *list, const char *line, struct pd_error *error);
+
 /* These take over @fd. */
 bool pd_read_kallsyms(int fd, struct pd_kallsyms *list, struct pd_error *error);
 bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_error *error);

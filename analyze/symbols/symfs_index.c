@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #define MAX_ENTRIES 500000
+#define QUICK_ENTRIES 5000
 #define MAX_RANK 8 /* copies of one build: stripped, debug, and both */
 
 static u64 key_of_build(const struct pd_build_id *id)
@@ -59,21 +60,21 @@ static int compare_names(const FTSENT **first, const FTSENT **second)
 }
 
 /* It follows no link and enters no mount, so it stays out of a root file system's /proc. */
-static void index_tree(struct pd_catalog *catalog)
+static void index_tree(struct pd_catalog *catalog, size_t limit)
 {
 	struct pd_capture *capture = catalog->capture;
 	char *const roots[] = { (char *)catalog->options.symfs, NULL };
 	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_XDEV | FTS_NOCHDIR,
 			     compare_names);
-	size_t count = 0;
+	size_t count = 0, done = catalog->symfs_entries;
 
 	if (!tree) {
 		pd_error_set_errno(capture->error, "--symfs %s", roots[0]);
 		return;
 	}
-	for (const FTSENT *entry; !pd_failed(capture->error) && count++ < MAX_ENTRIES &&
-				  (errno = 0, entry = fts_read(tree));)
-		if (entry->fts_info == FTS_F &&
+	for (const FTSENT *entry;
+	     !pd_failed(capture->error) && count++ < limit && (errno = 0, entry = fts_read(tree));)
+		if (count > done && entry->fts_info == FTS_F &&
 		    entry->fts_statp->st_size >= (off_t)sizeof(Elf32_Ehdr))
 			add_file(catalog, entry);
 	if (errno == ENOMEM)
@@ -82,18 +83,22 @@ static void index_tree(struct pd_catalog *catalog)
 		pd_capture_warn(capture,
 				"only the first %d entries of --symfs were searched by build id",
 				MAX_ENTRIES);
+	catalog->symfs_entries = count > limit ? limit : MAX_ENTRIES;
 	fts_close(tree);
+}
+
+void pd_symfs_index(struct pd_catalog *catalog, bool is_thorough)
+{
+	const char *symfs = catalog->options.symfs;
+	size_t limit = is_thorough ? MAX_ENTRIES : QUICK_ENTRIES;
+
+	/* The whole of this host is not a collection of files for one capture. */
+	if (symfs && strcmp(symfs, "/") != 0 && catalog->symfs_entries < limit)
+		index_tree(catalog, limit);
 }
 
 static const char *look_up(struct pd_catalog *catalog, u64 key, unsigned rank)
 {
-	const char *symfs = catalog->options.symfs;
-
-	/* The whole of this host is not a collection of files for one capture. */
-	if (symfs && strcmp(symfs, "/") != 0 && !catalog->symfs_is_indexed) {
-		catalog->symfs_is_indexed = true;
-		index_tree(catalog);
-	}
 	const struct pd_name *path = pd_hash_get(&catalog->symfs_files, key, rank);
 
 	return path ? path->text : NULL;

@@ -79,6 +79,19 @@ def test_the_cached_list_names_the_kernel_but_not_modules():
     assert names(capture.save()) == ["first", None]
 
 
+def test_every_symbol_of_a_long_cached_list_is_found():
+    """Lines of all lengths, and aliases of which the last counts, fall across the pages that it is read in."""
+    listed = [(0x81000000 + 0x40 * (i * 2 // 3), f"f{i}_" + "x" * (i * 7 % 500 if i % 9 == 0 else i % 20))
+              for i in range(3000)]
+    lines = ["00000000 A per_cpu\n"] * 500 + ["81000000 T _text\n"] + [f"{at:x} t {name}\n" for at, name in listed]
+    Path("kallsyms").write_text("".join(lines + ["1000 t low\t[module]\n"] * 500))
+    place(Path("kallsyms"), f".debug/.build-id/ab/{'ab' * 19}/kallsyms")
+    expected = {at - 0x81000000 + TEXT + within: name for at, name in listed for within in (0, 0x3f)}
+    capture = kernel_capture(*expected)
+    capture.build_id("[kernel.kallsyms]", "ab" * 20, KERNEL)
+    assert names(capture.save()) == list(expected.values())
+
+
 def test_another_hosts_kernel_gets_no_names_from_ours():
     assert statuses(kernel_capture(TEXT + 0x100).save()) == ["not_found"]
 

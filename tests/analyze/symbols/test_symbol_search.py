@@ -47,6 +47,18 @@ def test_a_file_is_used_only_if_its_build_id_matches(where, options):
     assert statuses(capture, *options) == ["not_found" if "renamed" in where else "wrong_build"]
 
 
+def test_a_missing_file_is_sought_deep_in_a_large_tree():
+    built = library()
+    place(built, "root/z/last")
+    for number in range(5100):
+        os.link("libdemo.so.c", f"root/{number}")
+    capture = capture_of(built)
+    capture.mmap("[vdso]", 0x7fff00000000, 0x2000)
+    capture.sample(0, 0x7fff00000000)
+    capture.build_id("[vdso]", "ab" * 20)
+    assert names(capture.save(), "--symfs", "root") == [None, *BOTH]
+
+
 def test_a_debug_file_alone_is_enough():
     built = library()
     Path("root").mkdir()
