@@ -110,7 +110,8 @@ struct pd_paged_list *pd_paged_list_open(const char *path, const char *reference
 	if (stat(path, &status) || status.st_size > LARGEST_FILE)
 		return NULL;
 	size_t count = (size_t)status.st_size / PAGE_SIZE + 1;
-	struct pd_paged_list *list = pd_alloc(1, sizeof(*list) + count * sizeof(struct page), error);
+	struct pd_paged_list *list =
+		pd_alloc(1, sizeof(*list) + count * sizeof(struct page), error);
 
 	if (!list)
 		return NULL;

@@ -3,8 +3,6 @@
 #include "analyze/symbols/demangle.h"
 
 #define MAX_TEXT_SIZE (1 << 28)
-/* How many symbols may lie inside another without hiding the rest of it. */
-#define MAX_NESTED 8
 /* A longer gap after an unsized symbol is a hole between sections, not part of it. */
 #define LONGEST_UNSIZED (16 << 20)
 #define PAGE_SIZE 4096
@@ -86,7 +84,7 @@ void pd_symtab_seal(struct pd_symtab *symtab)
 	}
 }
 
-const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address)
+size_t pd_symtab_count_up_to(const struct pd_symtab *symtab, u64 address)
 {
 	const struct pd_symtab_entry *entries = symtab->entries.items;
 	size_t after = 0;
@@ -98,7 +96,15 @@ const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab,
 		after += starts_before ? half + 1 : 0;
 		left = starts_before ? left - half - 1 : half;
 	}
-	for (size_t back = 1; back <= PD_MIN(after, MAX_NESTED); back++)
+	return after;
+}
+
+const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address)
+{
+	const struct pd_symtab_entry *entries = symtab->entries.items;
+	size_t after = pd_symtab_count_up_to(symtab, address);
+
+	for (size_t back = 1; back <= PD_MIN(after, PD_MAX_NESTED_SYMBOLS); back++)
 		if (address - entries[after - back].start < entries[after - back].size)
 			return &entries[after - back];
 	return NULL;

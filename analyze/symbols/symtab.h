@@ -3,6 +3,9 @@
 
 #include "format/model/capture.h"
 
+/* How many symbols may lie inside another without hiding the rest of it. */
+#define PD_MAX_NESTED_SYMBOLS 8
+
 /* Of two names for one address, the higher is the better. */
 enum pd_binding {
 	PD_BINDING_WEAK,
@@ -32,6 +35,9 @@ bool pd_symtab_add(struct pd_symtab *symtab, struct pd_symtab_entry entry, struc
 /* Sorts it and keeps the best name for each address. More may be added, and sealed again. */
 void pd_symtab_seal(struct pd_symtab *symtab);
 void pd_symtab_free(struct pd_symtab *symtab);
+
+/* How many entries start at or before @address. */
+size_t pd_symtab_count_up_to(const struct pd_symtab *symtab, u64 address);
 
 /* These return NULL if no symbol covers @address. */
 const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address);
