@@ -112,7 +112,7 @@ static bool means_event(struct pd_span wanted, const char *name)
 	for (int tries = 2; name && tries--;
 	     name = strchr(name, '/') ? strchr(name, '/') + 1 : NULL)
 		if (!strncmp(name, (const char *)wanted.data, wanted.size) &&
-		    strchr(":/,", name[wanted.size]))
+		    strchr(":/, ", name[wanted.size]))
 			return true;
 	return false;
 }

@@ -111,7 +111,9 @@ static void write_what_lacks_room(struct page *page)
 
 static void write_table(struct page *page, const struct pd_table *table)
 {
-	PD_AUTO_FREE struct pd_column_fit *fits = pd_fit_columns(table, page->room, &page->text);
+	/* A table without labels holds sentences, which are of no use when cut. */
+	PD_AUTO_FREE struct pd_column_fit *fits =
+		pd_fit_columns(table, table->headless ? 0 : page->room, &page->text);
 
 	if (!fits)
 		return;

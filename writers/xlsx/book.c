@@ -15,7 +15,8 @@
 
 bool pd_book_check(struct pd_book *book, lxw_error status)
 {
-	if (status == LXW_ERROR_MEMORY_MALLOC_FAILED)
+	/* The library goes on without some of what it found no room for. */
+	if (status == LXW_ERROR_MEMORY_MALLOC_FAILED || errno == ENOMEM)
 		return pd_no_memory(book->error);
 	return !status || pd_fail(book->error, PD_SYSTEM_FAILURE, "cannot make the workbook: %s",
 				  book->lib.lxw_strerror(status));
@@ -46,7 +47,7 @@ static bool rehearse(struct pd_book *book, u64 size)
 {
 	PD_AUTO_CLOSE int fd = pd_open_scratch(book->error);
 
-	if (fd < 0)
+	if (fd < 0 || !pd_book_check(book, LXW_NO_ERROR))
 		return false;
 	errno = posix_fallocate(fd, 0, (off_t)size);
 	return !errno || scratch_failed(book);
@@ -102,6 +103,7 @@ struct pd_book *pd_book_new(struct pd_capture *capture)
 		return NULL;
 	*book = (struct pd_book){ capture, capture->error, .archive = -1,
 				  .texts = { pd_xlsx_escape, capture, .error = capture->error } };
+	errno = 0;
 	if (pd_xlsx_load(&book->lib, book->error) && open_workbook(book) && add_styles(book))
 		return book;
 	pd_book_free(book);
