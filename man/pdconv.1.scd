@@ -11,7 +11,7 @@ pdconv - convert, normalize, report on and compare Linux perf.data captures
 *pdconv report* _INPUT_ [*--mem-mode* | *--ipc* | *--stat*] [*--sort* _KEYS_]++
 *pdconv diff* _BASE_ _NEW_ [*--threshold* _PCT_ | *--exact*]++
 *pdconv check* _INPUT_...++
-*pdconv record* [_options_] *-o* _OUT_ *--* _COMMAND_
+*pdconv record* [_options_] [*-o* _OUT_] *--* _COMMAND_
 
 # DESCRIPTION
 

@@ -1,4 +1,5 @@
 # Other hosts, under qemu-user. Needs Debian, whose libraries are unpacked below $(BUILD)/cross.
+# It has no Zydis for s390x, so these builds cannot count x86 instructions.
 
 CROSS_HOSTS := s390x armhf
 TRIPLET_s390x := s390x-linux-gnu
@@ -19,11 +20,11 @@ cross-tools:
 		$(foreach host,$(CROSS_HOSTS),gcc-$(TRIPLET_$(host)) libc6-dev-$(host)-cross)
 
 $(BUILD)/cross/%/root:
-	tests/cross/unpack-packages $* $@ $(filter lib%-dev zlib%-dev,$(PACKAGES))
+	tests/cross/unpack-packages $* $@ $(filter-out libzydis-dev,$(filter lib%-dev zlib%-dev,$(PACKAGES)))
 
 test-cross-%: $(BUILD)/pdconv $(BUILD)/cross/%/root cross-tools
 	$(MAKE) BUILD=$(BUILD)/cross/$* CC='$(TRIPLET_$*)-gcc --sysroot $(SYSROOT)' CFLAGS='-O2 -Werror' \
-		$(BUILD)/cross/$*/pdconv
+		NO_ZYDIS=1 $(BUILD)/cross/$*/pdconv
 	tests/cross/compare $< $(QEMU_$*) -L $(SYSROOT) $(BUILD)/cross/$*/pdconv
 
 test-cross-powerpc: cross-tools
