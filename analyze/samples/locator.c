@@ -1,16 +1,23 @@
 #include "analyze/samples/locator.h"
 
+#include "analyze/symbols/reach.h"
+
+#define PAIR_SIZE (2 * sizeof(struct pd_cached_stretch))
+
 bool pd_locator_init(struct pd_locator *locator, struct pd_machine *machine, bool wants_symbols)
 {
-	*locator = (struct pd_locator){ machine, wants_symbols, NULL };
-	locator->cache = pd_alloc(PD_BIT(PD_LOCATOR_CACHE_BITS), sizeof(*locator->cache),
-				  machine->capture->error);
-	return locator->cache;
+	u8 *memory =
+		pd_alloc(PD_BIT(PD_LOCATOR_CACHE_BITS) / 2 + 1, PAIR_SIZE, machine->capture->error);
+
+	*locator = (struct pd_locator){ machine, wants_symbols, .cache_memory = memory };
+	if (memory)
+		locator->cache = (struct pd_cached_stretch *)(memory + -(uintptr_t)memory % 64);
+	return memory;
 }
 
 void pd_locator_free(struct pd_locator *locator)
 {
-	free(locator->cache);
+	free(locator->cache_memory);
 }
 
 /* The kernel's map ends with its code, but its symbols go on to its data and start-up code. */
@@ -42,6 +49,41 @@ struct pd_frame pd_locate_afresh(struct pd_locator *locator, const struct pd_thr
 		try_rest_of_kernel(locator->machine, &frame);
 	}
 	return frame;
+}
+
+/* Only where one mapping of a file or the kernel has the whole block. */
+static struct pd_reach reach_of(const struct pd_locator *locator, const struct pd_thread *thread,
+				const struct pd_frame *frame)
+{
+	const struct pd_mapping *mapping =
+		pd_machine_mapping(locator->machine, thread, frame->cpumode, frame->ip);
+	u64 block = frame->ip - frame->ip % PD_LOCATOR_BLOCK;
+
+	if (!mapping || mapping->object != frame->object ||
+	    mapping->object->kind >= PD_OBJECT_KERNEL_CODE ||
+	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode, block) ||
+	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode,
+					  block + PD_LOCATOR_BLOCK - 1))
+		return (struct pd_reach){ 0, 1 };
+	struct pd_reach reach = locator->wants_symbols
+					? pd_reach_of_name(frame)
+					: (struct pd_reach){ UINT64_MAX, UINT64_MAX };
+
+	return (struct pd_reach){ PD_MIN(reach.before, frame->ip - block),
+				  PD_MIN(reach.onward, block + PD_LOCATOR_BLOCK - frame->ip) };
+}
+
+void pd_locator_fill(struct pd_locator *locator, const struct pd_thread *thread,
+		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *stretch)
+{
+	struct pd_frame frame = pd_locate_afresh(locator, thread, cpumode, address);
+	struct pd_reach reach = reach_of(locator, thread, &frame);
+
+	frame.ip -= reach.before;
+	frame.offset -= reach.before;
+	frame.symbol_offset -= frame.symbol ? (u32)reach.before : 0;
+	stretch->first = frame;
+	stretch->size = reach.before + reach.onward;
 }
 
 const struct pd_frame *pd_locate_either(struct pd_locator *locator, const struct pd_thread *thread,

@@ -1,41 +1,67 @@
-/* From an address to its frame. Most addresses recur, so the answers are cached. */
+/* From an address to its frame. Most addresses lie near earlier ones, so answers are cached. */
 #pragma once
 
 #include "analyze/process/machine.h"
 
-#define PD_LOCATOR_CACHE_BITS 14
+#define PD_LOCATOR_CACHE_BITS 12
+#define PD_LOCATOR_BLOCK 128
 
-struct pd_cached_frame {
+/* A stretch inside one block, all of it in the same mapping and symbol. It fills a cache line. */
+struct pd_cached_stretch {
 	u64 version; /* of the maps that it was found in */
-	struct pd_frame frame;
+	u64 size;
+	struct pd_frame first;
 };
 
 struct pd_locator {
 	struct pd_machine *machine;
 	bool wants_symbols;
-	struct pd_cached_frame *cache;
+	struct pd_cached_stretch *cache;
+	void *cache_memory;
+	struct pd_frame found;
 };
 
 bool pd_locator_init(struct pd_locator *locator, struct pd_machine *machine, bool wants_symbols);
 void pd_locator_free(struct pd_locator *locator);
 struct pd_frame pd_locate_afresh(struct pd_locator *locator, const struct pd_thread *thread,
 				 enum pd_cpumode cpumode, u64 address);
+void pd_locator_fill(struct pd_locator *locator, const struct pd_thread *thread,
+		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *stretch);
+
+static inline void pd_locate_into(struct pd_locator *locator, const struct pd_thread *thread,
+				  enum pd_cpumode cpumode, u64 address, struct pd_frame *frame)
+{
+	u64 version = cpumode == PD_CPUMODE_KERNEL ? locator->machine->kernel_version
+						   : thread->space->version;
+	u64 mixed = (address / PD_LOCATOR_BLOCK + (version << 20)) * 0x9e3779b97f4a7c15;
+	struct pd_cached_stretch *pair =
+		&locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS) & ~(u64)1];
+	/* Two functions often share a block. */
+	struct pd_cached_stretch *stretch =
+		pair + (address - pair->first.ip >= pair->size || pair->version != version);
+
+	if (address - stretch->first.ip >= stretch->size || stretch->version != version ||
+	    stretch->first.cpumode != cpumode) {
+		pair[1] = pair[0];
+		stretch = pair;
+		pd_locator_fill(locator, thread, cpumode, address, stretch);
+		stretch->version = version;
+	}
+	u64 further = address - stretch->first.ip;
+
+	*frame = stretch->first;
+	frame->ip = address;
+	frame->offset += further;
+	frame->symbol_offset += frame->symbol ? (u32)further : 0;
+}
 
 /* The frame lasts until the next call. */
 static inline const struct pd_frame *pd_locate(struct pd_locator *locator,
 					       const struct pd_thread *thread,
 					       enum pd_cpumode cpumode, u64 address)
 {
-	u64 version = cpumode == PD_CPUMODE_KERNEL ? locator->machine->kernel_version
-						   : thread->space->version;
-	u64 mixed = (address + (version << 20)) * 0x9e3779b97f4a7c15;
-	struct pd_cached_frame *cached = &locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS)];
-
-	if (cached->frame.ip != address || cached->version != version ||
-	    cached->frame.cpumode != cpumode)
-		*cached = (struct pd_cached_frame){ version, pd_locate_afresh(locator, thread,
-									      cpumode, address) };
-	return &cached->frame;
+	pd_locate_into(locator, thread, cpumode, address, &locator->found);
+	return &locator->found;
 }
 
 /* For an address whose mode was not recorded: tries @likely, then the other of user and kernel. */

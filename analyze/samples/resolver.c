@@ -134,7 +134,7 @@ static void resolve_origin(struct pd_resolver *resolver, struct pd_thread *threa
 	sample->comm = sample->recorded & PD_SAMPLE_TID ? thread->comm : NULL;
 	sample->cpumode = resolver->cpumode_names[cpumode];
 	if (sample->recorded & PD_SAMPLE_IP)
-		sample->frame = *pd_locate(&resolver->locator, thread, cpumode, sample->raw.ip);
+		pd_locate_into(&resolver->locator, thread, cpumode, sample->raw.ip, &sample->frame);
 	else
 		sample->frame = (struct pd_frame){ .cpumode = (u8)cpumode };
 }

@@ -4,7 +4,7 @@
 #include "format/model/capture.h"
 
 /* What precedes each body in a run. Only this process ever reads it back. */
-struct pd_run_entry {
+struct __attribute__((packed, may_alias)) pd_run_entry {
 	u64 time, offset;
 	u16 size, misc, event_index;
 	u8 type, order;
@@ -26,19 +26,21 @@ void pd_run_free(struct pd_run *run);
 static inline bool pd_run_append(struct pd_run *run, const struct pd_record *record,
 				 struct pd_error *error)
 {
-	struct pd_run_entry entry = { record->time,
-				      record->offset,
-				      (u16)record->body.size,
-				      record->misc,
-				      (u16)record->event->index,
-				      (u8)record->type,
-				      record->order };
-	u8 *room = pd_buffer_extend(&run->bytes, sizeof(entry) + entry.size, error);
+	size_t size = record->body.size;
+	struct pd_run_entry *entry =
+		(void *)pd_buffer_extend(&run->bytes, sizeof(*entry) + size, error);
 
-	if (!room)
+	if (!entry)
 		return false;
-	memcpy(room, &entry, sizeof(entry));
-	memcpy(room + sizeof(entry), record->body.data, entry.size);
+	/* In place: copying an entry that was just put together stalls the processor. */
+	entry->time = record->time;
+	entry->offset = record->offset;
+	entry->size = (u16)size;
+	entry->misc = record->misc;
+	entry->event_index = (u16)record->event->index;
+	entry->type = (u8)record->type;
+	entry->order = record->order;
+	memcpy(entry + 1, record->body.data, size);
 	return true;
 }
 
