@@ -2,8 +2,9 @@
 # make deps          install the Debian or Ubuntu packages that are missing
 # make demo          convert a bundled big-endian capture
 # make test          run the tests
-# make lint          check formatting, static analysis and layering
+# make install       also uninstall, dist and deb; with PREFIX and DESTDIR
 #
+# docs/testing.md lists the other checks.
 # MINIMAL=1 leaves out the optional libraries. BUILD=DIR builds elsewhere.
 
 BUILD ?= build

@@ -4,7 +4,7 @@ PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist g++ zstd time
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: test test-unit test-commands test-strict test-sanitized
+.PHONY: test test-unit test-commands test-minimal test-clang test-threads test-sanitized coverage
 
 test: test-unit test-commands
 
@@ -18,11 +18,25 @@ test-unit: $(UNIT_TESTS)
 test-commands: $(BUILD)/pdconv | test-unit
 	PDCONV=$(abspath $<) $(PYTEST) -q -n auto -p no:cacheprovider tests $(PYTEST_FLAGS)
 
-test-strict:
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
-	$(MAKE) BUILD=$(BUILD)/strict-minimal CFLAGS='-O2 -Werror' MINIMAL=1 all
+test-minimal:
+	$(MAKE) BUILD=$(BUILD)/bare CFLAGS='-O0 -Werror' MINIMAL=1 $(BUILD)/bare/pdconv
+	test "$$($(BUILD)/bare/pdconv testdata/made/awkward-names.data -q | wc -l)" = 8
+
+test-clang:
+	@.ci/install-packages clang
+	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' test
+
+test-threads:
+	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test-commands \
+		UNIT_TESTS= PYTEST_FLAGS='-k jobs'
+
+coverage:
+	@.ci/install-packages gcovr
+	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' test
+	gcovr $(BUILD)/coverage --exclude tests --gcov-ignore-parse-errors --print-summary \
+		--output $(BUILD)/coverage/files.txt
 
 test-sanitized:
-	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -Werror $(SANITIZERS)' test
+	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -Werror $(SANITIZERS)' test
 
 -include $(UNIT_TESTS:=.d)

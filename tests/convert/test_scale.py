@@ -8,7 +8,7 @@ from support import capture as c
 from support.capture import Capture
 from support.commands import PDCONV, SANITIZED, message, samples, tool
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
+unsanitized = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
 
 def last_sample_within(seconds, capture):
@@ -22,6 +22,7 @@ def peak_kilobytes(*arguments):
     return int(Path("peak").read_text())
 
 
+@unsanitized
 def test_many_mappings_processes_and_cpus():
     capture = Capture()
     for number in range(65000):
@@ -33,6 +34,7 @@ def test_many_mappings_processes_and_cpus():
     assert last_sample_within(5, capture) == f'{10001 % 8192},"10001.so"'
 
 
+@unsanitized
 @pytest.mark.parametrize("has_rounds", [True, False])
 def test_memory_does_not_follow_the_length(has_rounds):
     peaks = []
@@ -47,6 +49,7 @@ def test_memory_does_not_follow_the_length(has_rounds):
     assert peaks[1] < peaks[0] + 1024 < 16000
 
 
+@unsanitized
 def test_static_data_is_small():
     sizes = dict(line.split()[:2] for line in tool("size", "-A", PDCONV).splitlines() if line.startswith("."))
     assert sum(int(size) for name, size in sizes.items() if name.startswith((".data", ".bss"))) < 65536
