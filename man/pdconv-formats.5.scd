@@ -126,7 +126,9 @@ _regs_user_, _regs_intr_
 
 _fields_, _raw_
 	A tracepoint's fields as typed values, likewise; or, where there is no
-	format for them, the raw bytes in hexadecimal.
+	format that fits, the raw bytes in hexadecimal. Pointers and structures are
+	hexadecimal, arrays of *char* are text, and other arrays are lists. A repeated
+	name gets *#2*.
 
 _time_enabled_, _time_running_, _count_†
 	Of a counter that was read; _count_ is its total so far.

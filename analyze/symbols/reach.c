@@ -1,5 +1,7 @@
 #include "analyze/symbols/reach.h"
 
+#include "analyze/symbols/paged_list.h"
+
 static void stop_at(struct pd_reach *reach, u64 place, u64 boundary)
 {
 	if (boundary <= place)
@@ -11,12 +13,17 @@ static void stop_at(struct pd_reach *reach, u64 place, u64 boundary)
 struct pd_reach pd_reach_of_name(const struct pd_frame *frame)
 {
 	const struct pd_image *image = pd_image_of(frame->object);
-	const struct pd_symtab *symtab = &image->symtab;
 	struct pd_reach reach = { UINT64_MAX, UINT64_MAX };
 	u64 address;
 
-	if (image->stored || !pd_image_address(image, frame->offset, &address))
+	/* A page of a list knows nothing beyond its own symbols. */
+	if (image->stored || (image->paged_list && !frame->symbol) ||
+	    !pd_image_address(image, frame->offset, &address))
 		return (struct pd_reach){ 0, 1 };
+	const struct pd_symtab *symtab = image->paged_list
+						 ? pd_paged_list_table(image->paged_list, address)
+						 : &image->symtab;
+
 	pd_for_each(segment, &image->segments) {
 		stop_at(&reach, frame->offset, segment->offset);
 		stop_at(&reach, frame->offset, segment->offset + segment->file_size);
