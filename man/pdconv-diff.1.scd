@@ -97,11 +97,15 @@ With several runs, the variance between them that sampling does not explain is
 pooled over both sides, in proportion to the cost, and added. The quantile is
 then Student's, with Satterthwaite's degrees of freedom.
 
-The interval is Fieller's, for the ratio of new to base. Each of the m rows and
-totals that are judged has the level 1 - 0.01/m (Bonferroni), so all hold
-together 99% of the time, and an unchanged program fails about one comparison
-in 200 at most. A row regresses if its change passes the threshold and its
+The interval is Fieller's, for the ratio of new to base. Each has the level
+1 - 0.01/m (Bonferroni), so all hold together 99% of the time, and sampling alone
+fails an unchanged program in about one comparison of 200 at most. m, which is
+_summary.tests_, counts the totals and the rows with a quarter of *--min-share*,
+because chance can lift those over the limit. A row regresses if its change passes the threshold and its
 interval excludes zero.
+
+With several runs the level is approximate. In simulation, three to five runs a
+side on an unsteady machine fail an unchanged program 1% to 2% of the time.
 
 ## What one run a side cannot know
 

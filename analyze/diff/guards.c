@@ -34,7 +34,7 @@ static bool check_kind(const struct pd_report_options *wanted, const struct pd_d
 			   : wanted->kind == PD_REPORT_IPC ? "ipc"
 							   : "profile";
 
-	if (strcmp(report->main->name, name))
+	if (strcmp(report->main->name, name) != 0)
 		return pd_capture_refuse(report->capture,
 					 "it is a saved '%s' report, not '%s'; give 'report' and "
 					 "'diff' the same --mem-mode or --ipc, or neither",
@@ -56,7 +56,7 @@ static bool nests(const struct pd_diff *diff, const char *name)
 	const struct pd_key *key = pd_key_named(pd_span_of(name));
 
 	return !key || ((key->recorded_by & PD_SAMPLE_IP) &&
-			(strcmp(name, "dso") || pd_keys_find(&diff->keys, "symbol") < 0));
+			(strcmp(name, "dso") != 0 || pd_keys_find(&diff->keys, "symbol") < 0));
 }
 
 static bool check_keys(struct pd_diff *diff, struct pd_run *run, const struct pd_document *report)
@@ -344,7 +344,7 @@ static bool pairs_by_symbols(const struct pd_diff *diff)
 {
 	for (size_t i = 0; i < diff->keys.count; i++)
 		if ((diff->keys.items[i]->parts & PD_PART_SYMBOL) &&
-		    strcmp(diff->keys.items[i]->name, "dso"))
+		    strcmp(diff->keys.items[i]->name, "dso") != 0)
 			return true;
 	return false;
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MEASURES 8
+#define WITHIN_REACH 4
 
 struct tabulator {
 	struct pd_diff *diff;
@@ -20,7 +21,10 @@ static bool measure(struct tabulator *tabulator, const struct pd_diff_row *row)
 {
 	struct pd_finding finding = pd_measure_row(tabulator->diff, row);
 
-	tabulator->noise.tests += finding.is_tested;
+	/* A row a little below the limit passes it just when chance makes it look worse. */
+	tabulator->noise.tests +=
+		finding.is_tested ||
+		(row->keys && finding.share * WITHIN_REACH >= tabulator->diff->options.min_share);
 	return pd_push(&tabulator->findings, finding, tabulator->diff->capture->error);
 }
 
@@ -219,7 +223,7 @@ static void add_facts(struct tabulator *tabulator)
 		{ "threshold", pd_real(options->threshold) },
 		{ "min_share", pd_real(options->min_share) },
 		{ "confidence", pd_unsigned(PD_CONFIDENCE_PERCENT) },
-		{ "tested", pd_unsigned(tabulator->noise.tests) },
+		{ "tests", pd_unsigned(tabulator->noise.tests) },
 		{ "rows_regressed", pd_unsigned(tabulator->verdicts[PD_REGRESSED]) },
 		{ "rows_improved", pd_unsigned(tabulator->verdicts[PD_IMPROVED]) },
 		{ "regressed", pd_number(PD_BOOLEAN, diff->regression != NULL) },

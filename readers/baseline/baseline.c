@@ -99,12 +99,14 @@ static void read_events(struct pd_capture *capture, struct list events)
 	}
 }
 
-/* A status that a later release adds can only be another reason for having no symbols. */
-static enum pd_symbol_status status_named(const struct pd_name *name)
+static enum pd_symbol_status status_in(struct pd_capture *capture, json_object *object)
 {
+	const struct pd_name *name = name_in(capture, object, "symbols");
+
 	for (enum pd_symbol_status status = 0; name && status <= PD_SYMBOLS_LOADED; status++)
 		if (!strcmp(name->text, pd_symbol_status_name(status)))
 			return status;
+	refuse_member(capture, "symbols", "a status such as \"loaded\"");
 	return PD_SYMBOLS_NOT_FOUND;
 }
 
@@ -118,7 +120,7 @@ static void read_objects(struct pd_capture *capture, struct list objects)
 			return;
 		object->name = name_in(capture, json, "dso");
 		object->samples = count_in(capture, json, "samples");
-		object->status = status_named(name_in(capture, json, "symbols"));
+		object->status = status_in(capture, json);
 	}
 }
 
@@ -244,8 +246,9 @@ static bool read_report(struct pd_document *document, json_object *root)
 		return pd_capture_refuse(
 			capture, "its schema %" PRIu64 " is newer than this pdconv; upgrade",
 			schema.number);
-	if (schema.kind != PD_UNSIGNED || report.kind != PD_NAME || !summary ||
-	    pd_span_is(pd_name_span(report.name), "diff"))
+	if (schema.kind != PD_UNSIGNED && report.kind == PD_NAME && summary)
+		return refuse_member(capture, "pdconv-schema", "a number");
+	if (report.kind != PD_NAME || !summary || pd_span_is(pd_name_span(report.name), "diff"))
 		return pd_capture_refuse(capture, "it is JSON, but not a saved report; make one "
 						  "with 'pdconv report -o FILE.json'");
 	read_capture(capture, headers, summary);

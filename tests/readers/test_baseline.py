@@ -31,6 +31,8 @@ def test_the_spelling_plays_no_part(report, respell):
     ('"report"', '"samples"', "not a saved report"),
     ('"rows": [', '"rows": 1, "x": [', '"rows" is missing'),
     ('"complete": true', '"complete": "yes"', '"complete" is missing'),
+    ('"objects": []', '"objects": [{"dso": "a", "samples": 1, "symbols": "Loaded"}]', '"symbols" is missing'),
+    ('"pdconv-schema": 1', '"pdconv-schema": "1"', '"pdconv-schema" is missing'),
     ('"sort": ["symbol"]', '"sort": [1]', '"sort" is missing'),
     ('"period": 4000000', '"period": -1', '"period" is missing or impossible in its rows'),
     ('"period": 4000000', '"period": "4"', '"period" is missing or impossible in its rows'),

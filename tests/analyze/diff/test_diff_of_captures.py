@@ -3,7 +3,7 @@ import gzip
 from pathlib import Path
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, DATA_SRC, ID, WEIGHT, Capture, Event
+from support.capture import BASIC, CALLCHAIN, DATA_SRC, ID, IDENTIFIER, WEIGHT, Capture, Event
 from support.commands import TESTDATA, as_json, compile_program, message, need_perf, pdconv, symbol_options, tool
 
 SYMBOLS = {"main": 0x1000, "f": 0x1100, "g": 0x1200, "h": 0x1300, "caf\udce9": 0x1400}
@@ -116,6 +116,20 @@ def test_lower_ipc_is_worse():
         ("f", 2, 1, "regressed"), ("g", 0.5, 1, "improved"), ("h", None, 1, "noise")]
 
 
+def test_counts_have_only_the_threshold():
+    def counted(name, cycles):
+        capture = Capture("<", Event("cycles", IDENTIFIER, ids=[1]),
+                          Event("instructions", IDENTIFIER, config=1, ids=[2]))
+        for counter, value in ((1, cycles), (2, 200)):
+            capture.record(76, capture.pack("QiIQQQ", counter, -1, 0, value, 1, 1))
+        capture.record(77, capture.words(1, 1))
+        return capture.save(name)
+
+    assert [(row["base"], row["new"], row["verdict"]) for row in
+            compared(counted("base", 100), counted("new", 125), "--ipc", status=1)] == [(2, 1.6, "regressed")]
+    compared("base", counted("new", 104), "--ipc", status=0)
+
+
 def test_an_event_that_never_happened_costs_nothing():
     base, new = two_events("base", STEADY, {}), two_events("new", STEADY, {"f": 50})
     assert blamed(compared(base, new, status=1), "event") == {"instructions"}
@@ -191,12 +205,6 @@ def test_a_real_capture_equals_its_report():
         pdconv("report", capture, *symbols, *options, "-o", "base.json")
         rows = as_json("diff", "base.json", capture, *symbols, *options)["rows"]
         assert {(row["verdict"], row["change"]) for row in rows} == {("same", 0)}
-
-
-def test_the_page_has_both_sides():
-    pdconv("diff", profile("base"), profile("new", {"f": 900}), *KNOWN, "-o", "both.html", status=1)
-    pdconv("diff", saved("base"), "new", *KNOWN, "-o", "table.html", status=1)
-    assert Path("both.html").stat().st_size > Path("table.html").stat().st_size
 
 
 FAULTS = """

@@ -53,6 +53,11 @@ def test_small_rows_are_listed_for_programs_but_not_judged():
     assert verdicts(*files, "--min-share", "0.5", status=1)["small"] == "regressed"
 
 
+def test_rows_that_nearly_qualify_count_as_tests():
+    profile = {"f": 9000, **{f"near{i}": 50 for i in range(18)}, **{f"far{i}": 10 for i in range(10)}}
+    assert as_json("diff", *sides(profile, profile))["summary"]["tests"] == 1 + 1 + 18
+
+
 def test_a_flat_profile_fails_by_its_total():
     files = sides({f"f{i}": 50 for i in range(200)}, {f"f{i}": 60 for i in range(200)})
     assert "the total of cycles regressed" in message("diff", *files, status=1)
