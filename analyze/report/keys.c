@@ -335,7 +335,7 @@ static int compare_values(struct pd_value first, struct pd_value second)
 	if (first.kind != second.kind)
 		return PD_COMPARE(second.kind, first.kind);
 	if (first.kind == PD_NAME)
-		return strcmp(first.name->text, second.name->text);
+		return first.name == second.name ? 0 : strcmp(first.name->text, second.name->text);
 	if (first.kind == PD_SIGNED)
 		return PD_COMPARE(first.signed_number, second.signed_number);
 	return first.kind == PD_ABSENT ? 0 : PD_COMPARE(first.number, second.number);

@@ -40,7 +40,7 @@ static struct level level_from(struct pd_row *const *rows, size_t available)
 		    pd_compare_keys(row->keys, level.sum.keys, LATENCY))
 			break;
 		level.sum.samples += row->samples;
-		pd_add(&level.sum.cost, row->cost);
+		pd_add_capped(&level.sum.cost, row->cost);
 		level.total_latency += (double)row->keys[LATENCY].number * (double)row->samples;
 	}
 	return level;

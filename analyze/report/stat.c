@@ -33,9 +33,9 @@ static bool begin(struct pd_report *report)
 static void count_in_row(struct stat_row *row, const struct pd_sample *count)
 {
 	pd_row_count(&row->base, count->period);
-	pd_add(&row->raw, count->raw.period);
-	pd_add(&row->enabled, count->raw.counters.time_enabled);
-	pd_add(&row->running, count->raw.counters.time_running);
+	pd_add_capped(&row->raw, count->raw.period);
+	pd_add_capped(&row->enabled, count->raw.counters.time_enabled);
+	pd_add_capped(&row->running, count->raw.counters.time_running);
 }
 
 static bool count_in(struct pd_tally *tally, const struct pd_sample *count)

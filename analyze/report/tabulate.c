@@ -126,6 +126,7 @@ static bool add_section(struct tabulator *tabulator, struct pd_row *const *rows,
 	if (!add_heading(tabulator, total))
 		return false;
 	for (size_t i = 0, rank = 0; i < count; i++, rank++) {
+		__builtin_prefetch(rows[PD_MIN(i + 8, count - 1)]);
 		if (i && pd_compare_keys(rows[i - 1]->keys, rows[i]->keys, tabulator->leading_keys))
 			rank = 0;
 		if (is_cut(&report->options, rows[i], total, rank))

@@ -1,19 +1,11 @@
 #include "analyze/report/tally.h"
 
-static u64 bits_of(struct pd_value value)
-{
-	return value.kind == PD_NAME	 ? (uintptr_t)value.name
-	       : value.kind == PD_ABSENT ? 0
-					 : value.number;
-}
-
-static bool is_same(const struct pd_row *row, const struct pd_row *wanted, size_t key_count)
+static inline bool is_same(const struct pd_row *row, const struct pd_row *wanted, size_t key_count)
 {
 	if (row->hash != wanted->hash || row->section != wanted->section)
 		return false;
 	for (size_t i = 0; i < key_count; i++)
-		if (row->keys[i].kind != wanted->keys[i].kind ||
-		    bits_of(row->keys[i]) != bits_of(wanted->keys[i]))
+		if (!pd_is_same_value(row->keys[i], wanted->keys[i]))
 			return false;
 	return true;
 }
@@ -86,9 +78,9 @@ static inline void identify(struct pd_tally *tally, const struct pd_site *site,
 				: PD_NO_VALUE;
 
 		wanted->keys[i] = value;
-		hash = pd_hash_words(hash, bits_of(value));
+		hash = (hash << 23 | hash >> 41) + pd_value_bits(value);
 	}
-	wanted->hash = (u32)hash;
+	wanted->hash = (u32)pd_hash_words(hash, 0);
 }
 
 static inline struct pd_row *find_or_add(struct pd_tally *tally, const struct pd_row *wanted)
@@ -116,39 +108,48 @@ static struct pd_row **first_slot(const struct pd_tally *tally, const struct pd_
 	return &tally->slots[wanted->hash & (tally->slot_count - 1)];
 }
 
+static inline bool count_queued(struct pd_tally *tally, const struct pd_row *queued)
+{
+	struct pd_row *row = find_or_add(tally, queued);
+
+	if (row) {
+		pd_row_count(row, queued->cost);
+		pd_row_count(pd_tally_total(tally, row), queued->cost);
+	}
+	return row;
+}
+
+/* A sample's slot is fetched as it joins the queue, its row halfway, and it counts as it leaves. */
 bool pd_tally_queue(struct pd_tally *tally, u32 section, const struct pd_site *site, u64 cost)
 {
-	struct pd_row *wanted = &tally->queue[tally->queued];
+	size_t place = tally->queued % PD_TALLY_QUEUE;
+	struct pd_row *wanted = &tally->queue[place];
 
-	if (!tally->slots && !make_room(tally))
+	if (tally->queued++ >= PD_TALLY_QUEUE ? !count_queued(tally, wanted)
+					      : !tally->slots && !make_room(tally))
 		return false;
-	wanted->keys = tally->queued_keys[tally->queued++];
+	wanted->keys = tally->queued_keys[place];
 	wanted->section = section;
 	wanted->cost = cost;
 	identify(tally, site, wanted);
 	__builtin_prefetch(first_slot(tally, wanted));
-	return tally->queued < PD_TALLY_QUEUE || pd_tally_flush(tally);
+	const struct pd_row *likely =
+		*first_slot(tally, &tally->queue[(place + PD_TALLY_QUEUE / 2) % PD_TALLY_QUEUE]);
+
+	__builtin_prefetch(likely);
+	__builtin_prefetch(likely ? likely + 1 : NULL); /* its keys */
+	__builtin_prefetch(likely ? likely + 2 : NULL);
+	return true;
 }
 
 bool pd_tally_flush(struct pd_tally *tally)
 {
-	size_t count = tally->queued;
+	u64 end = tally->queued;
 
 	tally->queued = 0;
-	for (size_t i = 0; i < count; i++) {
-		const struct pd_row *likely = *first_slot(tally, &tally->queue[i]);
-
-		__builtin_prefetch(likely);
-		__builtin_prefetch(likely ? likely + 2 : NULL); /* its keys */
-	}
-	for (size_t i = 0; i < count; i++) {
-		struct pd_row *row = find_or_add(tally, &tally->queue[i]);
-
-		if (!row)
+	for (u64 i = end - PD_MIN(end, PD_TALLY_QUEUE); i < end; i++)
+		if (!count_queued(tally, &tally->queue[i % PD_TALLY_QUEUE]))
 			return false;
-		pd_row_count(row, tally->queue[i].cost);
-		pd_row_count(pd_tally_total(tally, row), tally->queue[i].cost);
-	}
 	return true;
 }
 
@@ -172,7 +173,7 @@ static int compare_rows(const void *first_address, const void *second_address, v
 	const struct ordering *ordering = context;
 	int order = PD_COMPARE(first->section, second->section);
 
-	if (!order)
+	if (!order && ordering->leading_keys)
 		order = pd_compare_keys(first->keys, second->keys, ordering->leading_keys);
 	if (!order)
 		order = PD_COMPARE(second->cost, first->cost);

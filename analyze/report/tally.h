@@ -21,14 +21,13 @@ struct pd_tally {
 	size_t row_size;
 	PD_VECTOR(struct pd_row *) rows;
 	PD_VECTOR(struct pd_row *) totals; /* by section; NULL where there is no row */
-	/* The rows by hash. A pd_hash is four times the size, and each sample would miss the cache.
-	 */
+	/* The rows by hash. A pd_hash is four times the size, and would miss the cache more. */
 	struct pd_row **slots;
 	size_t slot_count; /* a power of two, at least twice the rows */
 	struct pd_arena storage;
 	struct pd_row queue[PD_TALLY_QUEUE];
 	struct pd_value queued_keys[PD_TALLY_QUEUE][PD_MAX_KEYS];
-	size_t queued;
+	u64 queued; /* since the last flush */
 };
 
 /* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
@@ -60,7 +59,7 @@ static inline void pd_add(u64 *sum, u64 amount)
 static inline void pd_row_count(struct pd_row *row, u64 cost)
 {
 	row->samples++;
-	pd_add(&row->cost, cost);
+	pd_add_capped(&row->cost, cost);
 	row->squares += (double)cost * (double)cost;
 }
 

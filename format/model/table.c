@@ -2,9 +2,7 @@
 
 #include "format/base/digits.h"
 
-#include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns)
@@ -109,21 +107,32 @@ const char *pd_grouped(u64 number, char text[PD_GROUPED_SIZE])
 	return text;
 }
 
+/* Rounded as printf would, which is slow and takes its decimal point from the locale. */
+static unsigned hundredths_of(double fraction)
+{
+	double scaled = fraction * 100, nearest = rint(scaled);
+	double lost = fabs(scaled - nearest) == 0.5 ? fma(fraction, 100, -scaled) : 0;
+
+	return (unsigned)(lost > 0 ? ceil(scaled) : lost < 0 ? floor(scaled) : nearest);
+}
+
 static bool append_decimal(struct pd_buffer *text, double real, enum pd_column_kind kind,
 			   struct pd_error *error)
 {
-	bool is_percent = kind != PD_COLUMN_DECIMAL && kind != PD_COLUMN_COUNT;
-	char digits[DBL_MAX_10_EXP + PD_NUMBER_ROOM];
+	char digits[2 * PD_NUMBER_ROOM], *out = digits;
+	u64 whole = (u64)fabs(real);
+	unsigned hundredths = hundredths_of(fabs(real) - (double)whole);
 
-	snprintf(digits, sizeof(digits), "%s%.2f%s",
-		 kind == PD_COLUMN_CHANGE && !signbit(real) ? "+" : "", real,
-		 is_percent ? "%" : "");
-	/* printf takes its decimal point from the locale of the program that embeds us. */
-	char *comma = strchr(digits, ',');
-
-	if (comma)
-		*comma = '.';
-	return pd_buffer_append(text, pd_span_of(digits), error);
+	if (signbit(real) || kind == PD_COLUMN_CHANGE)
+		*out++ = signbit(real) ? '-' : '+';
+	out = pd_put_unsigned(out, whole + hundredths / 100);
+	*out++ = '.';
+	*out++ = (char)('0' + hundredths / 10 % 10);
+	*out++ = (char)('0' + hundredths % 10);
+	if (kind != PD_COLUMN_DECIMAL && kind != PD_COLUMN_COUNT)
+		*out++ = '%';
+	return pd_buffer_append(text, (struct pd_span){ (u8 *)digits, (size_t)(out - digits) },
+				error);
 }
 
 bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
@@ -133,7 +142,7 @@ bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_colum
 
 	if (kind == PD_COLUMN_COUNT && value.kind == PD_UNSIGNED)
 		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), error);
-	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && isfinite(value.real))
+	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && fabs(value.real) < 0x1p64)
 		return append_decimal(text, value.real, kind, error);
 	if (kind == PD_COLUMN_FLAG && value.kind == PD_BOOLEAN)
 		return pd_buffer_append(text, pd_span_of(value.number ? "yes" : ""), error);

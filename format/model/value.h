@@ -61,7 +61,7 @@ static inline struct pd_value pd_real(double real)
 /* Absent for NULL. */
 static inline struct pd_value pd_name_value(const struct pd_name *name)
 {
-	return (struct pd_value){ .kind = name ? PD_NAME : PD_ABSENT, .name = name };
+	return name ? (struct pd_value){ .kind = PD_NAME, .name = name } : PD_NO_VALUE;
 }
 
 /* @kind is PD_TEXT or PD_BYTES. */
@@ -75,6 +75,19 @@ static inline struct pd_span pd_value_span(struct pd_value value)
 {
 	return value.kind == PD_NAME ? pd_name_span(value.name)
 				     : (struct pd_span){ value.bytes, value.size };
+}
+
+/* What tells two names or numbers of one kind apart. */
+static inline u64 pd_value_bits(struct pd_value value)
+{
+	return value.kind == PD_NAME ? (uintptr_t)value.name : value.number;
+}
+
+/* Whether both are absent, or one name or number. Texts, bytes and lists never are. */
+static inline bool pd_is_same_value(struct pd_value first, struct pd_value second)
+{
+	return first.kind == second.kind && first.kind <= PD_NAME &&
+	       pd_value_bits(first) == pd_value_bits(second);
 }
 
 /* Appends @value as plain text: not quoted, escaped or made valid. Lists are joined by spaces. */

@@ -23,14 +23,17 @@ static bool is_plain_ascii(const struct pd_buffer *text)
 
 size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum pd_column_kind kind)
 {
-	text->plain.count = text->shown.count = 0;
-	pd_append_cell(&text->plain, value, kind, text->error);
+	text->shown.count = 0;
+	pd_append_cell(&text->shown, value, kind, text->error);
 	/* Nearly all is, and looking up each character would slow long reports. */
-	if (is_plain_ascii(&text->plain)) {
-		pd_buffer_append(&text->shown, pd_buffer_span(&text->plain), text->error);
+	if ((value.kind != PD_NAME && value.kind != PD_TEXT) || is_plain_ascii(&text->shown))
 		return text->shown.count;
-	}
-	pd_append_printable(&text->shown, pd_buffer_span(&text->plain), text->error);
+	struct pd_buffer plain = text->shown;
+
+	text->shown = text->spare;
+	text->spare = plain;
+	text->shown.count = 0;
+	pd_append_printable(&text->shown, pd_buffer_span(&plain), text->error);
 	return width_of(pd_buffer_span(&text->shown));
 }
 
@@ -55,7 +58,7 @@ size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width)
 
 void pd_cell_text_free(struct pd_cell_text *text)
 {
-	pd_buffer_free(&text->plain);
+	pd_buffer_free(&text->spare);
 	pd_buffer_free(&text->shown);
 }
 
@@ -66,31 +69,46 @@ static bool is_number(struct pd_value value)
 }
 
 /* Only names are ever cut: part of a number or an address would be another one. */
-static struct pd_column_fit measure(const struct pd_table *table, size_t index,
-				    struct pd_cell_text *text)
+static void measure_cell(struct pd_column_fit *fit, struct pd_value value, size_t width)
 {
-	const struct pd_column *column = &table->columns.items[index];
-	struct pd_column_fit fit = { .least_width = LEAST_NAME_WIDTH };
-	bool is_empty = pd_table_row_count(table) && column->kind != PD_COLUMN_KEY;
+	fit->width = PD_MAX(fit->width, width);
+	if (value.kind != PD_NAME && value.kind != PD_TEXT)
+		fit->least_width = PD_MAX(fit->least_width, width);
+	fit->is_numeric |= is_number(value);
+}
 
-	for (size_t row = 0; row < pd_table_row_count(table); row++) {
-		struct pd_value value = pd_table_row(table, row)[index];
-		size_t width = pd_cell_text_set(text, value, column->kind);
+/* In a long table, most cells repeat the one above. */
+static void measure_rows(const struct pd_table *table, struct pd_column_fit *fits,
+			 struct pd_cell_text *text)
+{
+	const struct pd_column *columns = table->columns.items;
+	const struct pd_value *above = NULL;
 
-		fit.width = PD_MAX(fit.width, width);
-		if (value.kind != PD_NAME && value.kind != PD_TEXT)
-			fit.least_width = PD_MAX(fit.least_width, width);
-		fit.is_numeric |= !table->headless && is_number(value);
-		is_empty &= !width;
+	for (size_t row = 0, rows = pd_table_row_count(table); row < rows; row++) {
+		const struct pd_value *cells = pd_table_row(table, row);
+
+		for (size_t i = 0; i < table->columns.count; i++)
+			if (columns[i].label && !(above && pd_is_same_value(above[i], cells[i])))
+				measure_cell(&fits[i], cells[i],
+					     pd_cell_text_set(text, cells[i], columns[i].kind));
+		above = cells;
 	}
-	if (!table->headless && !is_empty) {
+}
+
+/* A column that has only empty cells is left out. */
+static void measure_label(const struct pd_table *table, const struct pd_column *column,
+			  struct pd_column_fit *fit, struct pd_cell_text *text)
+{
+	bool is_empty = !fit->width && pd_table_row_count(table) && column->kind != PD_COLUMN_KEY;
+
+	if (column->label && !table->headless && !is_empty) {
 		size_t width =
 			pd_cell_text_set(text, pd_text_value(column->label), PD_COLUMN_PLAIN);
 
-		fit.width = PD_MAX(fit.width, width);
+		fit->width = PD_MAX(fit->width, width);
 	}
-	fit.least_width = PD_MIN(fit.least_width, fit.width);
-	return fit;
+	fit->is_numeric &= !table->headless;
+	fit->least_width = PD_MIN(PD_MAX(fit->least_width, LEAST_NAME_WIDTH), fit->width);
 }
 
 static size_t width_under(const struct pd_column_fit *fit, size_t cap)
@@ -139,9 +157,9 @@ struct pd_column_fit *pd_fit_columns(const struct pd_table *table, size_t room,
 
 	if (!fits)
 		return NULL;
+	measure_rows(table, fits, text);
 	for (size_t i = 0; i < table->columns.count; i++)
-		if (table->columns.items[i].label)
-			fits[i] = measure(table, i, text);
+		measure_label(table, &table->columns.items[i], &fits[i], text);
 	if (room)
 		squeeze(table, fits, room);
 	return fits;

@@ -15,7 +15,7 @@ struct pd_column_fit {
 /* Leaves a cell's printable text in @shown. It starts zeroed but for @error. */
 struct pd_cell_text {
 	struct pd_error *error;
-	struct pd_buffer plain, shown;
+	struct pd_buffer shown, spare;
 };
 
 /* Returns how many columns of a terminal it takes. */

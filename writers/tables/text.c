@@ -28,9 +28,19 @@ static void write_shown(struct page *page, const char *style)
 {
 	bool is_styled = style && page->has_colour && page->text.shown.count;
 
-	pd_output_text(page->output, is_styled ? style : "");
+	if (is_styled)
+		pd_output_text(page->output, style);
 	pd_output_write(page->output, pd_buffer_span(&page->text.shown));
-	pd_output_text(page->output, is_styled ? NORMAL : "");
+	if (is_styled)
+		pd_output_text(page->output, NORMAL);
+}
+
+static void write_blanks(struct pd_output *output, size_t count)
+{
+	for (size_t size; count; count -= size) {
+		size = PD_MIN(count, PD_OUTPUT_ROOM);
+		output->next = (char *)memset(pd_output_room(output), ' ', size) + size;
+	}
 }
 
 /* Breaks the line between words where the terminal ends. */
@@ -77,8 +87,10 @@ static void write_row(struct page *page, const struct pd_value *cells)
 		if (width > fit->width)
 			width = pd_cell_text_cut(&page->text, fit->width);
 		blanks += fit->is_numeric ? fit->width - width : 0;
-		for (; page->text.shown.count && blanks; blanks--)
-			pd_output_char(page->output, ' ');
+		if (page->text.shown.count) {
+			write_blanks(page->output, blanks);
+			blanks = 0;
+		}
 		write_shown(page, cells ? style_of(cells[i], column->kind) : BOLD);
 		blanks += PD_COLUMN_GAP + (fit->is_numeric ? 0 : fit->width - width);
 	}
