@@ -205,7 +205,7 @@ Save a baseline of five runs, and commit it:
 ```
 mkdir -p baseline
 for run in 1 2 3 4 5; do
-	perf record -q -e cpu-clock:u -F 10000 -o run.data ./benchmark
+	perf record -q -N -e cpu-clock:u -F 10000 -o run.data ./benchmark
 	pdconv report run.data --sort symbol -o baseline/$run.json
 done
 ```
@@ -216,7 +216,7 @@ Then fail a CI job on a regression, and leave a table for the pull request
 ```
 set -e
 for run in 1 2 3 4 5; do
-	perf record -q -e cpu-clock:u -F 10000 -o new-$run.data ./benchmark
+	perf record -q -N -e cpu-clock:u -F 10000 -o new-$run.data ./benchmark
 done
 pdconv diff --base baseline/*.json --new new-*.data -f markdown -o changes.md
 ```

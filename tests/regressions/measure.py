@@ -23,8 +23,8 @@ def record(name: str, *arguments: str) -> Path:
 
 
 def count_alarms(label: str, pairs: list[tuple[list[Path], list[Path]]]) -> None:
-    counts = [sum(judge(base, new, *options)[0] for base, new in pairs)
-              for options in ([], ["--threshold", "20"], ["--normalize"])]
+    counts = [sum(judge(base, new, *options.split())[0] for base, new in pairs)
+              for options in ("", "--threshold 20", "--normalize")]
     print(f"| {label} | {len(pairs)} | " + " | ".join(map(str, counts)) + " |")
 
 
