@@ -46,6 +46,7 @@ void pd_dwarf_close(struct pd_dwarf_file *file)
 	else
 		dwarf_cfi_end(file->cfi);
 	elf_end(file->elf);
+	pd_inflated_free(&file->inflated);
 	if (file->shared)
 		pd_dwarf_close(file->shared);
 	free(file->shared);
@@ -66,32 +67,14 @@ static bool has_part(const struct pd_elf_file *file, enum part part)
 	       pd_elf_section(file, sections[part][1], &header);
 }
 
-/* libdw decompresses every section that it knows, and these large ones are about variables. */
-static void hide_unneeded_sections(Elf *elf)
-{
-	static const char *const unneeded[] = { ".debug_loc", ".debug_loclists", ".debug_macro",
-						".debug_macinfo", ".debug_aranges" };
-	GElf_Shdr header;
-
-	for (size_t i = 0; i < PD_COUNT(unneeded); i++) {
-		Elf_Scn *section =
-			pd_elf_section(&(struct pd_elf_file){ .elf = elf }, unneeded[i], &header);
-
-		header.sh_type = SHT_NOBITS;
-		if (section)
-			gelf_update_shdr(section, &header);
-	}
-}
-
 static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opened, enum part part,
 		     struct pd_error *error)
 {
 	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
-	hide_unneeded_sections(file->elf);
 	errno = 0;
 	if (part == EH_FRAME)
 		file->cfi = dwarf_getcfi_elf(file->elf);
-	else if (file->elf)
+	else if (pd_prepare_debug_sections(file->elf, part == DEBUG_FRAME, &file->inflated, error))
 		file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (file->dwarf)
 		dwarf_new_oom_handler(file->dwarf, abandon_task);
@@ -185,12 +168,9 @@ static bool try_shared(struct pd_dwarf_file *shared, const char *path, const str
 
 static char *path_by_build_id(const struct pd_build_id *id, struct pd_error *error)
 {
-	PD_SCOPED(pd_buffer_free) struct pd_buffer digits = { 0 };
+	char text[PD_BUILD_ID_TEXT_SIZE] = "";
 
-	if (!pd_append_value(&digits, pd_build_id_value(id), '.', error))
-		return NULL;
-	const char *text = pd_buffer_text(&digits);
-
+	pd_build_id_text(id, text);
 	return pd_format(error, "/usr/lib/debug/.build-id/%.2s/%s.debug", text, text + 2);
 }
 

@@ -1,6 +1,7 @@
 /* An ELF file's DWARF, mapped so that it holds no descriptor however many are in use. */
 #pragma once
 
+#include "analyze/lines/sections.h"
 #include "analyze/symbols/catalog.h"
 
 #include <elfutils/libdwfl.h>
@@ -8,6 +9,7 @@
 /* It starts zeroed. Each handle is NULL if the file lacks that part. */
 struct pd_dwarf_file {
 	Elf *elf;
+	struct pd_inflated inflated;
 	Dwarf_CFI *cfi; /* .eh_frame or .debug_frame */
 	Dwarf *dwarf;
 	struct pd_dwarf_file *shared; /* what dwz moved out into a file of its own */

@@ -1,0 +1,4 @@
+ifndef MINIMAL
+PACKAGES += libdeflate-dev
+LIBRARIES += -ldeflate
+endif
