@@ -51,7 +51,9 @@ objects that appear only in callchains. Then:
   architecture and byte order fit. They are taken on trust.
 - This host's own file is used if the hostname, kernel release and architecture
   are this host's, the mapping's device, inode and generation (where it can be
-  read) are the file's, and the file is not newer than the capture.
+  read) are the file's, and the file is not newer than the capture. A file with
+  a single link is as new as its status time, since *cp -p* keeps old dates; and
+  a capture that was copied since is dated by its samples, where they can tell.
 - A file named by a debug link is used if it has the build id of the file that
   links to it or, where there is none, the link's checksum.
 
@@ -95,7 +97,8 @@ whose function descriptors are in the real file.
 - A symbol without a size reaches to the next one, or to the end of its section.
 - Among aliases the choice is perf's: sized, then global, then local, then the
   fewest leading underscores, then the longest.
-- PLT stubs are _name@plt_, except on PowerPC.
+- PLT stubs are _name@plt_ where they have the usual layout: not on PowerPC, or
+  from mold, which names them itself.
 - Arm's mapping symbols (*$a*, *$d*, *$t*, *$x*) are dropped.
 - C++ and Rust names are demangled, without parameters or hash, unless
   *--no-demangle* is given.

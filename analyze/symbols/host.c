@@ -47,6 +47,31 @@ static u64 date_of_stream(const struct pd_capture *capture)
 	return now(CLOCK_REALTIME) - since_boot + PD_MIN(capture->totals.last_time, since_boot);
 }
 
+/*
+ * Copying a capture renews its date, so perf's samples have a say too. They get the benefit of the
+ * doubt: its clock drifts from the others by some millionths of the uptime.
+ */
+static u64 date_of_capture(const struct pd_capture *capture)
+{
+	if (!capture->file_date)
+		return date_of_stream(capture);
+	if (!pd_capture_feature(capture, PD_FEATURE_VERSION) || !capture->totals.last_time)
+		return capture->file_date;
+	u64 latest = date_of_stream(capture) + PD_NS_PER_SECOND + now(CLOCK_MONOTONIC_RAW) / 5000;
+
+	return PD_MIN(capture->file_date, latest);
+}
+
+/*
+ * 'cp -p' gives new contents an old date, which only the status time shows. That also moves when
+ * perf links the file into its cache, so it counts only for a file with no other link.
+ */
+static u64 date_of_contents(const struct stat *file)
+{
+	return PD_MAX(nanoseconds(file->st_mtim),
+		      file->st_nlink == 1 ? nanoseconds(file->st_ctim) : 0);
+}
+
 static bool has_generation(int fd, u64 generation)
 {
 	/* Some file systems write an int and some a long. */
@@ -95,6 +120,5 @@ bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode
 
 	return !fstat(fd, &file) && mapped->number && is_same_inode(mapped, &file, fd) &&
 	       has_generation(fd, mapped->generation) &&
-	       nanoseconds(file.st_mtim) <=
-		       (capture->file_date ? capture->file_date : date_of_stream(capture));
+	       date_of_contents(&file) <= date_of_capture(capture);
 }

@@ -2,8 +2,10 @@
 import contextlib
 import http.server
 import os
+import shutil
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -206,6 +208,25 @@ def test_a_rebuilt_program_never_lends_its_names(options, in_place):
         program.write_bytes(rebuilt.read_bytes())
     assert "new_name" not in names("perf.data")
     assert all(row.get("symbol") != "new_name" for row in samples("-", stdin=Path("perf.data").read_bytes()))
+
+
+def test_nor_does_one_that_is_copied_over_it_with_an_old_date():
+    other = compile_program("other", SPINNER, "-DNAME=new_name")
+    program = record_spinner("-B", "-o", "perf.data")
+    assert "old_name" in names("perf.data")
+    time.sleep(0.02)  # past the tick in which the capture was written
+    shutil.copy2(other, program)
+    assert "new_name" not in names("perf.data")
+
+
+def test_nor_does_a_later_copy_of_the_capture_make_it_old_enough():
+    program = record_spinner("-B", "-o", "perf.data")
+    tomorrow = time.time() + 86400 + time.monotonic()
+    os.utime("perf.data", (tomorrow + 1, tomorrow + 1))
+    assert "old_name" in names("perf.data")
+    program.write_bytes(compile_program("other", SPINNER, "-DNAME=new_name").read_bytes())
+    os.utime(program, (tomorrow, tomorrow))
+    assert "new_name" not in names("perf.data")
 
 
 def test_two_builds_that_share_a_build_id_keep_their_own_names():
