@@ -13,6 +13,7 @@ struct stub {
 
 struct stubs {
 	PD_VECTOR(struct stub) list;
+	bool has_trampoline; /* perhaps: there are relocations of another kind */
 };
 
 static bool get_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela *relocation)
@@ -43,10 +44,12 @@ static void list_stubs(struct stubs *stubs, const struct pd_elf_file *file,
 	for (int i = 0; get_relocation(relocations, section, i, &relocation); i++) {
 		struct stub stub = { .slot = relocation.r_offset };
 
-		if (GELF_R_TYPE(relocation.r_info) == layout->irelative)
+		if (GELF_R_TYPE(relocation.r_info) == layout->irelative) {
 			stub.resolver = (u64)relocation.r_addend;
-		else if (GELF_R_TYPE(relocation.r_info) != layout->jump_slot)
+		} else if (GELF_R_TYPE(relocation.r_info) != layout->jump_slot) {
+			stubs->has_trampoline = true;
 			continue;
+		}
 		if (gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info),
 				&symbol))
 			stub.name = elf_strptr(file->elf, symbols_header.sh_link, symbol.st_name);
@@ -60,7 +63,7 @@ static int compare_slots(const void *first, const void *second)
 	return PD_COMPARE(((const struct stub *)first)->slot, ((const struct stub *)second)->slot);
 }
 
-/* Names the stubs in a section, if its size bears out the layout that we assume. */
+/* Only if the section's size bears out our layout: mold, for one, has a longer header. */
 static void name_stubs(struct pd_symtab *named, const struct stubs *stubs, const GElf_Shdr *section,
 		       struct pd_plt_layout layout, struct pd_error *error)
 {
@@ -69,7 +72,8 @@ static void name_stubs(struct pd_symtab *named, const struct stubs *stubs, const
 	struct pd_symtab_entry entry = { section->sh_addr + header_size, layout.entry_size,
 					 .binding = PD_BINDING_GLOBAL };
 
-	if (section->sh_size - header_size - stubs_size > LARGEST_TRAMPOLINE)
+	if (section->sh_size - header_size - stubs_size >
+	    (stubs->has_trampoline ? LARGEST_TRAMPOLINE : 0))
 		return;
 	pd_for_each(stub, &stubs->list) {
 		if (stub->name && *stub->name)

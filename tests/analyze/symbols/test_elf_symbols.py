@@ -46,6 +46,20 @@ def test_plt_stubs_have_the_names_that_objdump_gives_them(flags):
     assert len(stubs) == 3 and names(capture.save(), "--symfs", "root") == [name for _, name in stubs]
 
 
+def test_plt_stubs_of_an_unknown_layout_get_no_names():
+    """As from mold, whose header is as long as two stubs."""
+    built = library("libdemo.so", """
+        void a(void), b(void); void f(void) { a(); b(); }
+        __asm__(".pushsection .plt, \\"ax\\"; .zero 16; .popsection");""")
+    start, size = (int(field, 16) for field in re.findall(r" \.plt +\w+ +(\w+) \w+ (\w+)",
+                                                          tool("readelf", "-SW", built))[0])
+    capture = capture_of(built, [])
+    for offset in range(0, size, 16):
+        capture.sample(1 + offset, BASE + start + offset)
+    place(built, INSTALLED)
+    assert set(names(capture.save(), "--symfs", "root")) == {None}
+
+
 def test_the_best_alias_is_global_and_plain():
     built = library("libdemo.so", """
         void __inner(void) {}
