@@ -131,23 +131,14 @@ static void add_scopes_under(struct unit *unit, Dwarf_Die *parent, u32 outer, un
 	} while (!pd_failed(error) && !dwarf_siblingof(&die, &die));
 }
 
-static void index_scopes(struct unit *unit, struct pd_error *error)
+static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 {
-	Dwarf_Die split = { 0 };
-	u8 type = 0;
+	struct pd_error *error = info->capture->error;
+	Dwarf_Die whole = pd_dwarf_whole_unit(&info->file, &unit->die, error);
 
 	unit->is_indexed = true;
-	dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-	add_scopes_under(unit, type == DW_UT_skeleton && split.addr ? &split : &unit->die,
-			 PD_NO_OWNER, 0, error);
+	add_scopes_under(unit, &whole, PD_NO_OWNER, 0, error);
 	pd_ranges_seal(&unit->ranges);
-}
-
-static const char *text_attribute(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
@@ -155,7 +146,7 @@ static struct pd_source_line source_line(struct pd_capture *capture, struct unit
 {
 	if (!file || !line)
 		return (struct pd_source_line){ 0 };
-	const char *folder = *file == '/' ? NULL : text_attribute(&unit->die, DW_AT_comp_dir);
+	const char *folder = *file == '/' ? NULL : pd_dwarf_text(&unit->die, DW_AT_comp_dir);
 	size_t length = folder ? strlen(folder) : 0;
 	/* libdw has put the folder before the files that lie directly in it. */
 	bool is_whole = !length || (!strncmp(file, folder, length) && file[length] == '/');
@@ -196,7 +187,7 @@ static const struct pd_name *function_name(struct pd_capture *capture, Dwarf_Die
 					       DW_AT_name };
 
 	for (size_t i = 0; i < PD_COUNT(attributes); i++) {
-		const char *name = text_attribute(die, attributes[i]);
+		const char *name = pd_dwarf_text(die, attributes[i]);
 
 		if (name)
 			return pd_capture_intern(capture, pd_span_of(name));
@@ -239,7 +230,7 @@ static struct pd_code_origin *find_origin(struct pd_debug_info *info, u64 offset
 	struct unit *unit = &info->units.items[rank_of_unit(rank)];
 
 	if (with_inlines && !unit->is_indexed)
-		index_scopes(unit, capture->error);
+		index_scopes(info, unit);
 	if (pd_failed(capture->error))
 		return NULL;
 	u32 index = with_inlines ? pd_ranges_owner(&unit->ranges, address) : PD_NO_OWNER;

@@ -4,11 +4,13 @@
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <setjmp.h>
+#include <sys/stat.h>
 
 enum part {
 	EH_FRAME,
@@ -214,7 +216,50 @@ bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
 {
 	if (!path || !open_part(file, path->text, NULL, DEBUG_INFO, catalog->capture->error))
 		return false;
+	file->path = path->text;
 	if (!attach_shared(file, path->text, catalog))
 		pd_dwarf_close(file);
 	return file->dwarf;
+}
+
+const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+static bool is_special_file(const char *neighbour, const char *name, struct pd_error *error)
+{
+	PD_AUTO_FREE char *path = name ? path_beside(neighbour, name, error) : NULL;
+	struct stat status;
+
+	return !path || (!stat(path, &status) && !S_ISREG(status.st_mode));
+}
+
+/* libdw opens whatever lies where a .dwo file may be, and would wait for ever on a FIFO. */
+static bool may_seek_split_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
+				struct pd_error *error)
+{
+	const char *name = pd_dwarf_text(
+		unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+	const char *folder = pd_dwarf_text(unit, DW_AT_comp_dir);
+
+	if (!name || is_special_file(file->path, name, error))
+		return false;
+	PD_AUTO_FREE char *as_built = pd_format(error, "%s/%s", folder ? folder : ".", name);
+
+	return !is_special_file(file->path, as_built, error);
+}
+
+Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
+			      struct pd_error *error)
+{
+	Dwarf_Die split = { 0 };
+	u8 type = 0;
+
+	dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	if (type == DW_UT_skeleton && may_seek_split_unit(file, unit, error))
+		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+	return split.addr ? split : *unit;
 }

@@ -12,6 +12,7 @@ struct pd_dwarf_file {
 	struct pd_inflated inflated;
 	Dwarf_CFI *cfi; /* .eh_frame or .debug_frame */
 	Dwarf *dwarf;
+	const char *path;	      /* of @dwarf, if it is the file with the units */
 	struct pd_dwarf_file *shared; /* what dwz moved out into a file of its own */
 	/* Only for a kernel module: what relocated it and owns @dwarf, and where it put .text. */
 	Dwfl *linker;
@@ -26,6 +27,12 @@ bool pd_dwarf_open_debug_frame(struct pd_dwarf_file *file, const struct pd_name 
 bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
 			const struct pd_catalog *catalog);
 void pd_dwarf_close(struct pd_dwarf_file *file);
+
+/* NULL if @die has no such attribute. */
+const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute);
+/* @unit itself, or what it stands for in a .dwo file. */
+Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
+			      struct pd_error *error);
 
 /*
  * libdw ends the process when memory runs out, unless it is jumped out of. Every use of a file's

@@ -1,4 +1,5 @@
 """Lines and inline frames, held against addr2line at every few bytes of a program."""
+import os
 import re
 import shutil
 from pathlib import Path
@@ -80,6 +81,17 @@ def test_frames_match_addr2line(flags):
     expected = addr2line("program", addresses)
     build(*flags.split())
     check_against(expected, addresses)
+
+
+def test_a_fifo_in_the_place_of_a_dwo_file_is_not_opened():
+    addresses = code_addresses(build())
+    expected = [levels[0][1:] for levels in addr2line("program", addresses)]
+    build("-gdwarf-5", "-gsplit-dwarf")
+    [split] = Path().glob("*.dwo")
+    split.unlink()
+    os.mkfifo(split)
+    rows = samples(*capture_of(addresses), "--inline", "--srcline")
+    assert [lines(row["callchain"]) for row in rows] == [[line] for line in expected]
 
 
 def test_part_shared_by_dwz_must_be_of_the_same_build():
