@@ -59,7 +59,8 @@ _summary_
 	_first_timestamp_ and _last_timestamp_ are of all samples. _objects_ has
 	each object's _dso_, _path_, _build_id_, _samples_, _symbol_file_ and
 	_symbols_: *loaded*, *not_found*, *unverified*, *wrong_build*, *wrong_arch*,
-	*stripped*, *disabled* or *unneeded*.
+	*stripped*, *disabled* or *unneeded*. _only_exports_ is there, and true, if
+	the file had just its dynamic symbols.
 
 # CSV
 

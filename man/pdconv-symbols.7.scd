@@ -219,7 +219,7 @@ The feature is the version, a number, and then a list of objects. An object is:
 :  Of the file that was read, or empty
 |  stripped
 :  number
-:  1 if its status was *stripped*
+:  1 if its status was *stripped*, 2 if it had only dynamic symbols, else 0
 |  symbols
 :  list
 :  By ascending offset

@@ -225,6 +225,8 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_image *image, const struct p
 		add_symbols(&loading, pd_elf_has_symtab(debug) ? debug : code, SHT_SYMTAB);
 	else
 		add_mini_debug_symbols(&loading, code);
+	size_t own_symbols = image->symtab.entries.count;
+
 	add_symbols(&loading, code, SHT_DYNSYM);
 	pd_symtab_seal(&image->symtab);
 	bool has_symbols = image->symtab.entries.count,
@@ -236,5 +238,6 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_image *image, const struct p
 		pd_no_memory(error);
 	if (!is_placed)
 		pd_symtab_free(&image->symtab);
+	image->object.has_only_exports = has_symbols && is_placed && !own_symbols;
 	return has_symbols && is_placed ? PD_SYMBOLS_LOADED : PD_SYMBOLS_STRIPPED;
 }

@@ -45,6 +45,7 @@ static void adopt_stored(struct pd_catalog *catalog, struct pd_image *image)
 		return;
 	image->stored = stored;
 	image->file_build_id = stored->build_id;
+	image->object.has_only_exports = stored->has_only_exports;
 	image->origins = stored->origins;
 	image->instruction_sizes = stored->instruction_sizes;
 	stored->origins = stored->instruction_sizes = (struct pd_hash){ 0 };

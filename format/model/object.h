@@ -35,6 +35,7 @@ struct pd_object {
 	struct pd_build_id build_id;
 	bool build_id_from_host; /* the capture had none; it is that of the verified local file */
 	enum pd_symbol_status status;
+	bool has_only_exports;	      /* its file was stripped of all but the dynamic symbols */
 	const struct pd_name *source; /* the file that the status is about, or NULL */
 	u64 samples;		      /* that passed the filters with their own address in it */
 };

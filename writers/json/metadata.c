@@ -176,6 +176,9 @@ static void add_objects(json_object *summary, const struct pd_capture *capture)
 		pd_json_add_value(entry, "build_id", pd_build_id_value(&object->build_id), error);
 		pd_json_add_value(entry, "samples", pd_unsigned(object->samples), error);
 		pd_json_add_text(entry, "symbols", pd_symbol_status_name(object->status), error);
+		if (object->has_only_exports)
+			pd_json_add_value(entry, "only_exports", pd_number(PD_BOOLEAN, true),
+					  error);
 		pd_json_add_value(entry, "symbol_file", pd_name_value(object->source), error);
 	}
 }

@@ -123,7 +123,10 @@ static void take_object(struct reading *reading, struct pd_store *store, struct 
 	identity.build_id = pd_build_id_of(take_bytes(reading));
 	stored->name = take_text(reading);
 	stored->build_id = pd_build_id_of(take_bytes(reading));
-	stored->is_stripped = take_at_most(reading, 1);
+	u64 stripped = take_at_most(reading, 2);
+
+	stored->is_stripped = stripped == 1;
+	stored->has_only_exports = stripped == 2;
 	take_symbols(reading, stored);
 	take_origins(reading, stored);
 	reading->cursor.overrun |= !identity.path || !stored->name;

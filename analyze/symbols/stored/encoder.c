@@ -121,7 +121,9 @@ static void put_object(struct encoder *encoder, struct pd_touched_image *touched
 	put_build_id(encoder, &image->identity.build_id);
 	put_text(encoder, image->object.name);
 	put_build_id(encoder, &image->file_build_id);
-	put_number(encoder, image->object.status == PD_SYMBOLS_STRIPPED);
+	put_number(encoder, image->object.has_only_exports
+				    ? 2
+				    : image->object.status == PD_SYMBOLS_STRIPPED);
 	put_symbols(encoder, touched);
 	put_origins(encoder, &image->origins);
 }

@@ -27,7 +27,7 @@ struct pd_stored {
 
 	/* The rest is only in pdconv's. */
 	const struct pd_name *name;
-	bool is_stripped;
+	bool is_stripped, has_only_exports;
 	struct pd_build_id build_id; /* of the file that they came from */
 	struct pd_hash origins, instruction_sizes;
 };
