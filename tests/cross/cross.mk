@@ -6,7 +6,12 @@ TRIPLET_s390x := s390x-linux-gnu
 TRIPLET_armhf := arm-linux-gnueabihf
 QEMU_s390x := qemu-s390x-static
 QEMU_armhf := qemu-arm-static
+LOADER_s390x := ld64.so.1
+LOADER_armhf := ld-linux-armhf.so.3
 SYSROOT = $(abspath $(BUILD))/cross/$*/root
+# Not with qemu's -L, which would also lend the captures those libraries' symbols.
+EMULATED = $(QEMU_$*) $(SYSROOT)/lib/$(TRIPLET_$*)/$(LOADER_$*) \
+	--library-path $(SYSROOT)/lib/$(TRIPLET_$*):$(SYSROOT)/usr/lib/$(TRIPLET_$*)
 # What decodes records needs only libc, and Debian has nothing more for 32-bit PowerPC.
 DECODER_SOURCES = tests/cross/decode.c $(wildcard format/layout/*.c) format/model/event.c \
 	format/model/data_src.c $(addprefix format/base/,error.c memory.c hash.c names.c)
@@ -25,7 +30,7 @@ $(BUILD)/cross/%/root:
 test-cross-%: $(BUILD)/pdconv $(BUILD)/cross/%/root cross-tools
 	$(MAKE) BUILD=$(BUILD)/cross/$* CC='$(TRIPLET_$*)-gcc --sysroot $(SYSROOT)' CFLAGS='-O2 -Werror' \
 		NO_ZYDIS=1 $(BUILD)/cross/$*/pdconv
-	tests/cross/compare $< $(QEMU_$*) -L $(SYSROOT) $(BUILD)/cross/$*/pdconv
+	tests/cross/compare $< $(EMULATED) $(BUILD)/cross/$*/pdconv
 
 test-cross-powerpc: cross-tools
 	@mkdir -p $(BUILD)/cross
