@@ -1,6 +1,6 @@
 #include "analyze/lines/debug_info.h"
 
-#include "analyze/lines/dwarf_file.h"
+#include "analyze/lines/companions.h"
 #include "analyze/lines/ranges.h"
 
 #include <dwarf.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/lines/sections.h"
-#include "analyze/symbols/catalog.h"
+#include "format/model/capture.h"
 
 #include <elfutils/libdwfl.h>
 
@@ -24,15 +24,15 @@ bool pd_dwarf_open_eh_frame(struct pd_dwarf_file *file, const struct pd_name *pa
 			    struct pd_error *error);
 bool pd_dwarf_open_debug_frame(struct pd_dwarf_file *file, const struct pd_name *path,
 			       struct pd_error *error);
-bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
-			const struct pd_catalog *catalog);
+bool pd_dwarf_open_units(struct pd_dwarf_file *file, const struct pd_name *path,
+			 struct pd_error *error);
+/* What dwz moved out of other files, if it has @id. */
+bool pd_dwarf_open_shared(struct pd_dwarf_file *file, const char *path,
+			  const struct pd_build_id *id, struct pd_error *error);
 void pd_dwarf_close(struct pd_dwarf_file *file);
 
 /* NULL if @die has no such attribute. */
 const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute);
-/* @unit itself, or what it stands for in a .dwo file. */
-Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
-			      struct pd_error *error);
 
 /*
  * libdw ends the process when memory runs out, unless it is jumped out of. Every use of a file's

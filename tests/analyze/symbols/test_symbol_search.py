@@ -5,8 +5,8 @@ import os
 import shutil
 import subprocess
 import threading
-import time
 from pathlib import Path
+from time import monotonic, sleep
 
 import pytest
 from support.capture import Capture
@@ -214,14 +214,14 @@ def test_nor_does_one_that_is_copied_over_it_with_an_old_date():
     other = compile_program("other", SPINNER, "-DNAME=new_name")
     program = record_spinner("-B", "-o", "perf.data")
     assert "old_name" in names("perf.data")
-    time.sleep(0.02)  # past the tick in which the capture was written
+    sleep(0.02)  # past the tick in which the capture was written
     shutil.copy2(other, program)
     assert "new_name" not in names("perf.data")
 
 
 def test_nor_does_a_later_copy_of_the_capture_make_it_old_enough():
     program = record_spinner("-B", "-o", "perf.data")
-    tomorrow = time.time() + 86400 + time.monotonic()
+    tomorrow = Path("perf.data").stat().st_mtime + 86400 + monotonic()
     os.utime("perf.data", (tomorrow + 1, tomorrow + 1))
     assert "old_name" in names("perf.data")
     program.write_bytes(compile_program("other", SPINNER, "-DNAME=new_name").read_bytes())
