@@ -19,6 +19,7 @@ struct folder {
 	struct pd_hash paths_by_step; /* indices plus one, by parent and name id */
 	u32 *node_paths;
 	const struct pd_name **frame_names;
+	struct pd_hash folded_names; /* by the id of the name as it was */
 	PD_VECTOR(const struct pd_name *) line;
 	struct pd_buffer text;
 };
@@ -29,6 +30,7 @@ static void free_folder(struct folder *folder)
 	pd_hash_free(&folder->paths_by_step);
 	free(folder->node_paths);
 	free(folder->frame_names);
+	pd_hash_free(&folder->folded_names);
 	free(folder->line.items);
 	pd_buffer_free(&folder->text);
 }
@@ -48,13 +50,20 @@ static void disarm(char *name)
 
 static const struct pd_name *folded_name(struct folder *folder, const struct pd_name *name)
 {
-	struct pd_span bytes = name && name->length ? pd_name_span(name) : pd_span_of("[unknown]");
+	struct pd_capture *capture = folder->capture;
 
+	if (!name || !name->length)
+		return pd_capture_intern(capture, pd_span_of("[unknown]"));
+	struct pd_hash_entry *known =
+		pd_hash_add(&folder->folded_names, name->id, 0, capture->error);
+
+	if (!known || known->pointer)
+		return known ? known->pointer : NULL;
 	folder->text.count = 0;
-	if (!pd_append_printable(&folder->text, bytes, folder->capture->error))
+	if (!pd_append_printable(&folder->text, pd_name_span(name), capture->error))
 		return NULL;
 	disarm((char *)pd_buffer_text(&folder->text));
-	return pd_capture_intern(folder->capture, pd_buffer_span(&folder->text));
+	return known->pointer = (void *)pd_capture_intern(capture, pd_buffer_span(&folder->text));
 }
 
 static const struct pd_name *name_of(struct folder *folder, const struct pd_stack_node *node)
