@@ -139,7 +139,8 @@ static void add_block(struct pd_sheet *sheet, const struct pd_table *table)
 
 static void add_totals(struct pd_sheet *sheet, const struct pd_capture *capture)
 {
-	if (!capture->totals.samples || !start_block(sheet))
+	/* A comparison has samples, but no events of its own. */
+	if (!capture->totals.samples || !capture->events.count || !start_block(sheet))
 		return;
 	pd_sheet_add_heading(sheet, "Event");
 	pd_sheet_add_heading(sheet, "Samples");

@@ -12,6 +12,7 @@ from support.capture import BASIC, CALLCHAIN, IDENTIFIER, IP, PERIOD, Capture, E
 from support.commands import PDCONV, TESTDATA, as_json, message, pdconv
 from support.exports import (AWKWARD, AWKWARD_NAMES, AWKWARD_PERIOD, bundled, perf_periods, perf_rows, sheet_names,
                              sheet_records, sheet_rows, sheet_xml)
+from support.page import before_and_after
 
 BOOK = "out.xlsx"
 
@@ -138,3 +139,12 @@ def test_a_full_disk_gives_one_message_and_keeps_the_old_file(limit):
                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     assert result.returncode == 2 and re.fullmatch("pdconv: .*TMPDIR.*File too large\n", result.stderr)
     assert os.listdir() == [BOOK] and Path(BOOK).read_text() == "old"
+
+
+def test_a_diff_has_its_table_and_its_totals():
+    pdconv(*before_and_after(), "-o", BOOK, status=1)
+    assert sheet_names(BOOK) == ["Diff", "Summary"]
+    assert {row["symbol"]: (row["base"], row["new"], row["change"]) for row in sheet_records(BOOK, "Diff")} == {
+        "same": (3000, 3000, 0), "slower": (2000, 6000, 200), "faster": (2000, 1000, -50), "gone": (1000, 0, -100)}
+    summary = sheet_rows(BOOK, "Summary")
+    assert summary[1][2:5] == [8000, 10000, 25] and ["Event", "Samples", "Period"] not in summary
