@@ -28,6 +28,8 @@ warning says that something was left out.
   are rebuilt. A capture without a hostname gets an empty one.
 - An object without a build id gets that of this host's file or kernel, if that
   is provably the one recorded.
+- From simpleperf, the first maps that it keeps in a feature become records, and
+  the traces of *simpleperf record -z* are unpacked.
 - A mirrored *data_src* is written in the canonical layout.
 - A killed or damaged recording comes out as a whole file of what could be
   saved. That run exits with 3; reading its output exits with 0 and a warning.

@@ -22,6 +22,18 @@ static inline bool pd_has_long_size(u32 type)
 	return type - PD_RECORD_FIRST_SIMPLEPERF <= UINT8_MAX;
 }
 
+static inline bool pd_is_compressed_type(u32 type)
+{
+	return type == PD_RECORD_COMPRESSED || type == PD_RECORD_COMPRESSED2;
+}
+
+/* Whether it only carries other records, or pieces of them. */
+static inline bool pd_is_wrapper_type(u32 type)
+{
+	return pd_is_compressed_type(type) || type == PD_RECORD_SIMPLEPERF_SPLIT ||
+	       type == PD_RECORD_SIMPLEPERF_SPLIT_END;
+}
+
 static inline void pd_store_record_header(u8 *bytes, const struct pd_record *record)
 {
 	size_t size = PD_RECORD_HEADER_SIZE + record->body.size;

@@ -166,9 +166,20 @@ static bool read_event_types(struct pd_input *input, struct section section)
 	return true;
 }
 
-/* Returns false if the file does not hold it. */
-static bool read_feature(struct pd_input *input, u32 id, u64 entry_offset, u64 *budget)
+/* simpleperf may keep the first maps and names in a feature, which is then read as records. */
+static void start_with(struct pd_framer *framer, struct section *first, struct section records)
 {
+	framer->sequel.offset = first->offset;
+	framer->sequel.end = framer->end;
+	framer->end = records.offset + records.size;
+	*first = records;
+}
+
+/* Returns false if the file does not hold it. */
+static bool read_feature(struct pd_framer *framer, struct header *header, u32 id, u64 entry_offset,
+			 u64 *budget)
+{
+	struct pd_input *input = framer->input;
 	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
 
 	if (!pd_input_holds(input, entry_offset, PD_SECTION_SIZE) ||
@@ -180,19 +191,24 @@ static bool read_feature(struct pd_input *input, u32 id, u64 entry_offset, u64 *
 	if (!holds(input, section) || section.size > *budget)
 		return false;
 	*budget -= section.size;
+	if (id == PD_FEATURE_SIMPLEPERF_INIT_MAP && section.size) {
+		start_with(framer, &header->data, section);
+		return true;
+	}
 	return read_section(input, section, &bytes) &&
 	       pd_take_in_feature(input->capture, id, &bytes);
 }
 
-static bool read_features(struct pd_input *input, const struct header *header)
+static bool read_features(struct pd_framer *framer, struct header *header)
 {
+	struct pd_input *input = framer->input;
 	u64 table = header->data.offset + header->data.size, budget = input->size;
 	unsigned count = 0, missing = 0;
 
 	for (u32 id = 0; id < PD_FEATURE_LIMIT; id++)
 		if (header->features[id / 64] & PD_BIT(id % 64))
-			missing += !read_feature(input, id, table + (u64)count++ * PD_SECTION_SIZE,
-						 &budget);
+			missing += !read_feature(framer, header, id,
+						 table + (u64)count++ * PD_SECTION_SIZE, &budget);
 	if (missing)
 		pd_capture_damage(input->capture, input->size,
 				  "the file ends without %u of its %u header features (host, event "
@@ -219,7 +235,7 @@ bool pd_read_file_header(struct pd_framer *framer)
 				  "(host, event names, build ids)");
 	else if (__builtin_add_overflow(header.data.offset, header.data.size, &framer->end))
 		framer->end = INT64_MAX;
-	else if (holds(input, header.data) && !read_features(input, &header))
+	else if (holds(input, header.data) && !read_features(framer, &header))
 		return false;
 	return pd_input_seek(input, PD_MIN(header.data.offset, input->size));
 }

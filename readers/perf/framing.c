@@ -1,65 +1,14 @@
 #include "readers/perf/framing.h"
 
-#include "format/layout/container.h"
+#include "readers/perf/extent.h"
 #include "readers/perf/features.h"
 #include "readers/perf/intake.h"
 
 #include <inttypes.h>
 
-#define AUXTRACE_SIZE 48
-#define TRACING_DATA_LARGEST_SIZE 16
 #define LARGEST_LIKELY_TYPE 255
-#define DECOMPRESS_SIZE 131072
 /* After damage, this many sound records in a row show where reading can go on. */
 #define RECORDS_TO_RESUME 3
-
-/* How far a record reaches. */
-struct extent {
-	u32 type;
-	u16 misc;
-	u64 size, payload_size;
-};
-
-static inline struct extent read_extent(const u8 *header, enum pd_order order)
-{
-	struct extent extent = { pd_load_u32(header, order), pd_load_u16(header + 4, order),
-				 pd_load_u16(header + 6, order), 0 };
-
-	if (pd_has_long_size(extent.type)) {
-		extent.size |= (u64)extent.misc << 16;
-		extent.misc = 0;
-	}
-	return extent;
-}
-
-static inline void set_record(struct pd_record *record, struct extent extent, const u8 *bytes,
-			      enum pd_order order, u64 offset)
-{
-	*record = (struct pd_record){
-		.type = extent.type,
-		.misc = extent.misc,
-		.order = (u8)order,
-		.body = { bytes + PD_RECORD_HEADER_SIZE,
-			  (size_t)extent.size - PD_RECORD_HEADER_SIZE },
-		.payload = { bytes + extent.size, (size_t)extent.payload_size },
-		.time = PD_NO_TIME,
-		.offset = offset,
-	};
-}
-
-/* Two types are followed by bytes that their size leaves out. */
-static u64 payload_size(struct extent extent, const u8 *bytes, enum pd_order order)
-{
-	const u8 *body = bytes + PD_RECORD_HEADER_SIZE;
-
-	if (extent.type == PD_RECORD_AUXTRACE && extent.size == AUXTRACE_SIZE)
-		return PD_MIN(pd_load_u64(body, order), INT64_MAX);
-	if (extent.type == PD_RECORD_TRACING_DATA &&
-	    extent.size >= PD_RECORD_HEADER_SIZE + sizeof(u32) &&
-	    extent.size <= TRACING_DATA_LARGEST_SIZE)
-		return pd_load_u32(body, order);
-	return 0;
-}
 
 /* Peeks at @size bytes if the records hold them, without reading on for a size that is absurd. */
 static inline const u8 *peek_within(struct pd_framer *framer, u64 size)
@@ -80,7 +29,7 @@ static bool records_follow(struct pd_framer *framer, u64 at, int count)
 	for (const u8 *bytes; count--;) {
 		if (!(bytes = peek_within(framer, at + PD_RECORD_HEADER_SIZE)))
 			return at && peek_within(framer, at) && !peek_within(framer, at + 1);
-		struct extent extent = read_extent(bytes + at, framer->input->capture->order);
+		struct pd_extent extent = pd_read_extent(bytes + at, framer->input->capture->order);
 
 		if (!pd_record_layout(extent.type) || extent.size < PD_RECORD_HEADER_SIZE ||
 		    extent.size > UINT16_MAX)
@@ -92,7 +41,7 @@ static bool records_follow(struct pd_framer *framer, u64 at, int count)
 	return true;
 }
 
-static bool is_sound(struct pd_framer *framer, struct extent extent)
+static bool is_sound(struct pd_framer *framer, struct pd_extent extent)
 {
 	return extent.size >= PD_RECORD_HEADER_SIZE &&
 	       (extent.type - 1 < LARGEST_LIKELY_TYPE || pd_is_simpleperf_type(extent.type) ||
@@ -140,9 +89,8 @@ static void finish(struct pd_framer *framer)
 			"the capture is cut short, with %" PRIu64
 			" bytes of records%s and the header features missing; all before was saved",
 			framer->end - input->offset, framer->part);
-	else if (framer->inner.next < framer->inner.bytes.count && !framer->inner.broken)
-		pd_capture_damage(input->capture, framer->inner.offset,
-				  "the compressed data%s ends inside a record", framer->part);
+	else
+		pd_inner_finish(&framer->inner);
 }
 
 /* False if there is no sound record here, in which case it has moved on or finished. */
@@ -159,88 +107,21 @@ static inline bool frame_outer(struct pd_framer *framer, struct pd_record *recor
 			finish(framer);
 		return false;
 	}
-	struct extent extent = read_extent(bytes, order);
+	struct pd_extent extent = pd_read_extent(bytes, order);
 	bool sound = is_sound(framer, extent);
 
 	bytes = sound ? peek_within(framer, extent.size) : NULL;
 	if (bytes && extent.type >= PD_RECORD_FIRST_USER) {
-		extent.payload_size = payload_size(extent, bytes, order);
+		extent.payload_size = pd_payload_size(extent, bytes, order);
 		bytes = peek_within(framer, extent.size + extent.payload_size);
 	}
 	if (!bytes) {
 		recover(framer, sound);
 		return false;
 	}
-	set_record(record, extent, bytes, order, input->offset);
+	pd_frame_record(record, extent, bytes, order, input->offset);
 	pd_input_skip(input, (size_t)(extent.size + extent.payload_size));
 	return true;
-}
-
-/* Nothing after a fault in a zstd stream can be read. */
-static bool break_inner(struct pd_framer *framer, u64 offset, const char *fault)
-{
-	if (fault)
-		pd_capture_damage(framer->input->capture, offset,
-				  "the compressed records%s are lost from here on (%s)",
-				  framer->part, fault);
-	framer->inner.broken = true;
-	return false;
-}
-
-static void start_chunk(struct pd_framer *framer, const struct pd_record *record)
-{
-	struct pd_inner_stream *inner = &framer->inner;
-	struct pd_cursor cursor = pd_cursor_over(record->body, record->order);
-
-	inner->chunk = record->type == PD_RECORD_COMPRESSED
-			       ? record->body
-			       : pd_take_bytes(&cursor, pd_take_u64(&cursor));
-	inner->offset = record->offset;
-	inner->has_more = inner->chunk.size;
-	if (cursor.overrun && !inner->broken)
-		break_inner(framer, record->offset, "a wrong length");
-	if (!inner->decompressor)
-		inner->decompressor = pd_decompressor_new(PD_ZSTD, framer->input->capture->error);
-}
-
-static bool decompress_more(struct pd_framer *framer)
-{
-	struct pd_inner_stream *inner = &framer->inner;
-
-	pd_buffer_shift(&inner->bytes, inner->next);
-	inner->next = 0;
-	size_t before = inner->bytes.count;
-
-	if (!pd_decompress(inner->decompressor, &inner->chunk, &inner->bytes, DECOMPRESS_SIZE) &&
-	    inner->bytes.count == before)
-		return break_inner(framer, inner->offset,
-				   pd_decompressor_fault(inner->decompressor));
-	return inner->has_more = inner->bytes.count > before || inner->chunk.size;
-}
-
-/* False if the chunks so far hold no further whole record. */
-static bool frame_inner(struct pd_framer *framer, struct pd_record *record)
-{
-	struct pd_inner_stream *inner = &framer->inner;
-	enum pd_order order = framer->input->capture->order;
-
-	do {
-		struct pd_span bytes = pd_span_after(pd_buffer_span(&inner->bytes), inner->next);
-
-		if (bytes.size < PD_RECORD_HEADER_SIZE)
-			continue;
-		struct extent extent = read_extent(bytes.data, order);
-
-		if (extent.size < PD_RECORD_HEADER_SIZE || extent.size > UINT16_MAX || !extent.type)
-			return break_inner(framer, inner->offset,
-					   "they hold something that is not a record");
-		if (extent.size <= bytes.size) {
-			set_record(record, extent, bytes.data, order, inner->offset);
-			inner->next += extent.size;
-			return true;
-		}
-	} while (inner->has_more && decompress_more(framer));
-	return false;
 }
 
 /* simpleperf cuts a record that is too long into SPLIT bodies. True once @record is the whole. */
@@ -253,19 +134,20 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 		return false;
 	}
 	size_t size = joined->count;
-	struct extent extent = size >= PD_RECORD_HEADER_SIZE
-				       ? read_extent(joined->items, record->order)
-				       : (struct extent){ 0 };
+	struct pd_extent extent = size >= PD_RECORD_HEADER_SIZE
+					  ? pd_read_extent(joined->items, record->order)
+					  : (struct pd_extent){ 0 };
 
 	joined->count = 0;
 	if (extent.size < PD_RECORD_HEADER_SIZE || extent.size > size ||
+	    pd_is_wrapper_type(extent.type) ||
 	    (extent.type < PD_RECORD_FIRST_USER && size > UINT16_MAX)) {
 		pd_capture_damage(framer->input->capture, record->offset,
 				  "the pieces of a split record do not add up");
 		return false;
 	}
 	extent.size = size;
-	set_record(record, extent, joined->items, record->order, record->offset);
+	pd_frame_record(record, extent, joined->items, record->order, record->offset);
 	return true;
 }
 
@@ -294,8 +176,10 @@ static bool unwrap(struct pd_framer *framer, struct pd_record *record)
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT ||
 	    record->type == PD_RECORD_SIMPLEPERF_SPLIT_END)
 		return join_split(framer, record);
-	if (record->type == PD_RECORD_COMPRESSED || record->type == PD_RECORD_COMPRESSED2)
-		start_chunk(framer, record);
+	if (record->type == PD_RECORD_AUXTRACE)
+		return pd_unpack_trace(&framer->inner, record);
+	if (pd_is_compressed_type(record->type))
+		pd_inner_start_chunk(&framer->inner, record);
 	else if (is_feature_piece(record))
 		join_feature(framer, record);
 	else
@@ -303,18 +187,31 @@ static bool unwrap(struct pd_framer *framer, struct pd_record *record)
 	return false;
 }
 
+static bool start_sequel(struct pd_framer *framer)
+{
+	u64 offset = framer->sequel.offset;
+
+	if (!offset)
+		return false;
+	framer->sequel.offset = 0;
+	framer->end = framer->sequel.end;
+	framer->finished = false;
+	pd_inner_clear(&framer->inner);
+	return pd_input_seek(framer->input, offset);
+}
+
 static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct pd_framer *framer = (struct pd_framer *)source;
 	struct pd_capture *capture = framer->input->capture;
 
-	while (!framer->finished && !pd_failed(capture->error)) {
-		bool framed = (framer->inner.decompressor && !framer->inner.broken &&
-			       frame_inner(framer, record)) ||
-			      (frame_outer(framer, record) &&
-			       (record->type < PD_RECORD_FIRST_USER || unwrap(framer, record)));
+	while (!pd_failed(capture->error) && (!framer->finished || start_sequel(framer))) {
+		bool framed =
+			(framer->inner.decompressor && pd_inner_next(&framer->inner, record)) ||
+			frame_outer(framer, record);
 
-		if (framed && pd_take_in_record(capture, record))
+		if (framed && (record->type < PD_RECORD_FIRST_USER || unwrap(framer, record)) &&
+		    pd_take_in_record(capture, record))
 			return true;
 	}
 	return false;
@@ -325,8 +222,7 @@ void pd_framer_free(struct pd_framer *framer)
 	if (!framer)
 		return;
 	pd_input_close(framer->input);
-	pd_decompressor_free(framer->inner.decompressor);
-	pd_buffer_free(&framer->inner.bytes);
+	pd_inner_clear(&framer->inner);
 	pd_buffer_free(&framer->joined);
 	free(framer);
 }
@@ -346,6 +242,7 @@ struct pd_framer *pd_framer_new(struct pd_input *input)
 	}
 	framer->source = (struct pd_source){ next_record, close_framer };
 	framer->input = input;
+	framer->inner = (struct pd_inner_stream){ input->capture, .part = framer->part };
 	framer->end = PD_UNTIL_END_OF_INPUT;
 	return framer;
 }

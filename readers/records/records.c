@@ -131,12 +131,6 @@ static u32 type_named(struct pd_span name)
 	return 0;
 }
 
-static bool is_wrapper(u32 type)
-{
-	return type == PD_RECORD_COMPRESSED || type == PD_RECORD_COMPRESSED2 ||
-	       type == PD_RECORD_SIMPLEPERF_SPLIT || type == PD_RECORD_SIMPLEPERF_SPLIT_END;
-}
-
 static bool choose_event(struct dump *dump, struct pd_record *record)
 {
 	u32 index = take_optional(dump, PD_DUMP_EVENT, sizeof(u32));
@@ -189,7 +183,7 @@ static bool read_record(struct dump *dump, u32 type, bool is_named, struct pd_re
 				      .order = (u8)dump->capture->order,
 				      .time = PD_NO_TIME,
 				      .offset = dump->objects.offset };
-	if (!type || is_wrapper(type))
+	if (!type || pd_is_wrapper_type(type))
 		return refuse(dump, PD_DUMP_TYPE, "names no record that a dump can hold");
 	if (!encode_record(dump, record, is_named))
 		return false;

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 from support.capture import BASIC, ID, PRECISE_IP, SAMPLE_ID_ALL, Capture, Event, padded
-from support.commands import as_json, message, samples, tool
+from support.commands import as_json, message, pdconv, samples, tool
+from support.perf_file import AUXTRACE, PerfFile
 
 TIMES = list(range(10, 210))
 
@@ -111,6 +112,59 @@ def test_simpleperf_long_and_split_records():
     capture.records += [long_record, capture.framed(32772, last[:16]), capture.framed(32772, last[16:]),
                         capture.framed(32773)]
     expect_simple(samples(capture.save()))
+
+
+def test_simpleperf_splits_records_before_it_compresses_them():
+    capture = simple("<")
+    last = capture.records.pop()
+    capture.records += [capture.framed(32772, last[:16]), capture.framed(32772, last[16:]), capture.framed(32773)]
+    capture.records = [capture.framed(81, zstd(b"".join(capture.records)))]
+    expect_simple(samples(capture.save()))
+
+
+def test_a_long_simpleperf_record_is_written_in_pieces():
+    capture = simple("<")
+    capture.records.append(capture.pack("IHH", 32778, 2, 8) + bytes(range(256)) * 512)
+    pdconv(capture.save(), "-o", "out.data")
+    output = PerfFile("out.data")
+    assert b"".join(piece.body for piece in output.of_kind(32772)) == capture.records[-1]
+    assert len(output.of_kind(32773)) == 1 and max(len(record.body) for record in output.records) <= 65527
+    pdconv("out.data", "-o", "again.data")
+    assert Path("again.data").read_bytes() == output.data
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_simpleperf_keeps_its_first_names_in_a_feature(is_compressed):
+    capture = simple("<")
+    comm, *rest = capture.records
+    if is_compressed:
+        comm, rest = capture.framed(81, zstd(comm)), [capture.framed(81, zstd(b"".join(rest)))]
+    capture.features[134], capture.records = comm, rest
+    expect_simple(samples(capture.save()))
+    pdconv("capture.data", "-o", "out.data")
+    pdconv("out.data", "-o", "again.data")
+    assert len(PerfFile("again.data").of_kind(3)) == 1
+
+
+@pytest.mark.parametrize("is_simpleperf", [False, True])
+def test_only_simpleperf_compresses_its_traces(is_simpleperf):
+    capture = simple("<")
+    traces = [bytes(range(256)) * 1000, b"short"]
+    for packed in map(zstd, traces):
+        capture.records.append(capture.framed(AUXTRACE, capture.words(len(packed), 0, 0, 0, 0)) + packed)
+    if is_simpleperf:
+        capture.features[129] = b"simpleperf_version\0one\0"
+    pdconv(capture.save(), "-o", "out.data")
+    assert [record.payload for record in PerfFile("out.data").of_kind(AUXTRACE)] == (
+        traces if is_simpleperf else list(map(zstd, traces)))
+
+
+@pytest.mark.parametrize("kind", [AUXTRACE, 81, 83])
+def test_what_no_recorder_compresses_is_damage(kind):
+    capture = simple("<")
+    capture.record(81, zstd(capture.framed(kind, capture.words(8, 0, 0, 0, 0))))
+    pdconv(capture.save(), "-o", "out.data", status=3)
+    expect_simple(samples("out.data"))
 
 
 def test_simpleperf_adds_ids_later():

@@ -42,6 +42,26 @@ static inline bool append(struct perf_file *file, const struct pd_record *record
 	return room && (!record->payload.size || pd_spool_append(&file->data, record->payload));
 }
 
+/* simpleperf reads a record that is too long for its header only in pieces. */
+static bool append_in_pieces(struct perf_file *file, const struct pd_record *record)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer whole = { 0 };
+	struct pd_record piece = { PD_RECORD_SIMPLEPERF_SPLIT, .order = record->order };
+
+	if (!pd_buffer_extend(&whole, PD_RECORD_HEADER_SIZE + record->body.size, file->error))
+		return false;
+	store(whole.items, record);
+	for (size_t at = 0; at < whole.count; at += piece.body.size) {
+		piece.body = (struct pd_span){ whole.items + at,
+					       PD_MIN(whole.count - at, PD_MAX_BODY_SIZE) };
+		if (!append(file, &piece))
+			return false;
+	}
+	piece.type = PD_RECORD_SIMPLEPERF_SPLIT_END;
+	piece.body.size = 0;
+	return append(file, &piece);
+}
+
 /* Compresses what is waiting, until less than @left bytes are. Records may straddle chunks. */
 static bool compress_chunks(struct perf_file *file, size_t left)
 {
@@ -95,7 +115,8 @@ static bool write_record(struct pd_normal_backend *backend, const struct pd_reco
 	if ((record->type == PD_RECORD_AUXTRACE || record->type == PD_RECORD_AUXTRACE_INFO) &&
 	    !record->opaque && !index_trace(file, record))
 		return false;
-	return append(file, record);
+	return record->body.size > PD_MAX_BODY_SIZE ? append_in_pieces(file, record)
+						    : append(file, record);
 }
 
 static struct pd_span describe_index(struct perf_file *file, u64 data_at)
