@@ -37,12 +37,6 @@ static bool open_source(struct pd_pipeline *pipeline, const char *path,
 				  options);
 }
 
-static bool filters_anything(const struct pd_filter_options *filter)
-{
-	return filter->events || filter->comms || filter->dsos || filter->pids || filter->tids ||
-	       filter->cpus || filter->time;
-}
-
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_error *error)
 {
@@ -53,7 +47,7 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 	pipeline->filter = options->resolver.filter;
 	pipeline->capture = pd_capture_new(name, error);
 	if (pipeline->capture) {
-		pipeline->capture->is_filtered = filters_anything(&options->resolver.filter);
+		pipeline->capture->is_filtered = pd_filters_anything(&options->resolver.filter);
 		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
 	}
 	if (pipeline->resolver)
@@ -153,17 +147,12 @@ static inline void pass_record(struct run *run, const struct pd_record *record)
 
 static void warn_of_gaps(struct pd_capture *capture)
 {
-	const struct pd_totals *totals = &capture->totals;
-	/* The two count the same overflows. */
-	u64 lost = PD_MAX(totals->lost_records, totals->lost_samples);
+	char losses[PD_LOSSES_SIZE];
 
-	if (lost)
+	if (pd_capture_losses(capture, losses))
 		pd_capture_warn(capture,
-				"%" PRIu64 " %s%s lost while recording; a lower rate (-F) or a "
-				"larger buffer (-m) avoids that",
-				lost,
-				totals->lost_records > totals->lost_samples ? "record" : "sample",
-				lost == 1 ? " was" : "s were");
+				"%s; a lower rate (-F) or a larger buffer (-m) avoids that",
+				losses);
 	if (!capture->events.count)
 		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
 }

@@ -23,7 +23,8 @@ warning says that something was left out.
 - Records are in time order, with a round marker every 128 KiB. Those that have
   no time, or that came too late to be sorted, keep the place in which pdconv
   read them.
-- Attrs have the smallest size that holds every field in use.
+- Attrs have the smallest size that holds every field in use. More than 16 MiB
+  of them are refused.
 - Event ids and names, build ids, the sample time range and the index of traces
   are rebuilt. A capture without a hostname gets an empty one.
 - An object without a build id gets that of this host's file or kernel, if that
@@ -81,6 +82,9 @@ that was filtered out stands still.
 |  A vendor's record that would pass for a standard one
 :  left out
 :  left out
+
+Header features that have more than 500,000 fields between them are not
+decoded past that, with a warning, and count as unknown.
 
 A warning counts whatever is left out. What is all zeros suits either order.
 

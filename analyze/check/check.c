@@ -113,17 +113,13 @@ static void check_samples(const struct check *check)
 
 static void check_losses(const struct check *check)
 {
-	const struct pd_totals *totals = &check->capture->totals;
 	const struct pd_tally *faults = check->tallies->faults;
-	u64 lost = PD_MAX(totals->lost_records, totals->lost_samples);
 	u64 throttles = faults[PD_FAULT_THROTTLED].count, gaps = faults[PD_FAULT_TRACE_GAP].count;
+	char losses[PD_LOSSES_SIZE];
 
-	if (faults[PD_FAULT_LOST].count)
+	if (pd_capture_losses(check->capture, losses))
 		warn(check, "lost", faults[PD_FAULT_LOST].offset,
-		     "record with a lower rate (-F) or a larger buffer (-m)",
-		     "%" PRIu64 " %s%s lost while recording", lost,
-		     totals->lost_records > totals->lost_samples ? "record" : "sample",
-		     lost == 1 ? " was" : "s were");
+		     "record with a lower rate (-F) or a larger buffer (-m)", "%s", losses);
 	if (throttles)
 		warn(check, "throttled", faults[PD_FAULT_THROTTLED].offset,
 		     "record with a lower rate (-F), or raise kernel.perf_event_max_sample_rate",

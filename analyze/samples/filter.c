@@ -88,8 +88,7 @@ bool pd_filter_init(struct pd_filter *filter, struct pd_capture *capture,
 		    const struct pd_filter_options *options)
 {
 	*filter = (struct pd_filter){ .capture = capture, .options = *options };
-	filter->is_active = options->events || options->comms || options->dsos || options->pids ||
-			    options->tids || options->cpus || options->time;
+	filter->is_active = pd_filters_anything(options);
 	return parse_names(filter, options->comms, COMMS) &&
 	       parse_names(filter, options->dsos, DSOS) &&
 	       parse_ranges(filter, "--pid", options->pids, &filter->pids) &&

@@ -9,6 +9,12 @@ struct pd_filter_options {
 	const char *time; /* "START,END" in seconds; either may be left out */
 };
 
+static inline bool pd_filters_anything(const struct pd_filter_options *options)
+{
+	return options->events || options->comms || options->dsos || options->pids ||
+	       options->tids || options->cpus || options->time;
+}
+
 struct pd_range {
 	u64 first, last;
 };

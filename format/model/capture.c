@@ -9,6 +9,8 @@
 
 #define NOTE_SIZE 900
 #define MAX_DAMAGE_NOTES 20
+#define MAX_EVENT_NAME 4096
+#define MAX_SHARED_NAME 255
 
 struct pd_capture *pd_capture_new(const char *name, struct pd_error *error)
 {
@@ -40,6 +42,7 @@ void pd_capture_free(struct pd_capture *capture)
 	free(capture->objects.items);
 	free(capture->notes.items);
 	pd_hash_free(&capture->events_by_id);
+	pd_hash_free(&capture->event_type_names);
 	pd_hash_free(&capture->build_ids_by_path);
 	pd_hash_free(&capture->totals.other_records);
 	pd_hash_free(&capture->origin.trcconfigr);
@@ -145,9 +148,16 @@ bool pd_capture_add_event_id(struct pd_capture *capture, struct pd_event *event,
 void pd_capture_name_event(struct pd_capture *capture, struct pd_event *event, struct pd_span name,
 			   enum pd_name_origin origin)
 {
+	if (!name.size || origin < event->name_origin)
+		return;
+	/* Thousands of events can share one name, which is then stored for each. */
+	if (name.size > (origin == PD_NAMED_BY_RECORDER ? MAX_EVENT_NAME : MAX_SHARED_NAME)) {
+		pd_capture_warn(capture, "passed over an event name that is too long to be one");
+		return;
+	}
 	const struct pd_name *interned = pd_capture_intern(capture, name);
 
-	if (!interned || !name.size || origin < event->name_origin)
+	if (!interned)
 		return;
 	event->name = interned;
 	event->name_origin = origin;
@@ -216,6 +226,17 @@ bool pd_capture_walk_feature(const struct pd_capture *capture, const struct pd_f
 	pd_describe_feature(walk, feature->id, fields);
 	walk->source = NULL;
 	return !walk->misfit;
+}
+
+void pd_capture_list_feature(const struct pd_capture *capture, u32 id,
+			     void (*on_element)(void *context, const void *element), void *context)
+{
+	const struct pd_feature *feature = pd_capture_feature(capture, id);
+	struct pd_walk walk = { .on_element = on_element, .context = context };
+	struct pd_feature_fields fields;
+
+	if (feature)
+		pd_capture_walk_feature(capture, feature, &walk, &fields);
 }
 
 static bool is_guest(enum pd_cpumode cpumode)
@@ -289,6 +310,18 @@ struct pd_record_count *pd_capture_record_counts(const struct pd_capture *captur
 	}
 	qsort(counts, *count, sizeof(*counts), compare_record_types);
 	return counts;
+}
+
+bool pd_capture_losses(const struct pd_capture *capture, char text[PD_LOSSES_SIZE])
+{
+	const struct pd_totals *totals = &capture->totals;
+	/* The two count the same overflows. */
+	u64 lost = PD_MAX(totals->lost_records, totals->lost_samples);
+
+	snprintf(text, PD_LOSSES_SIZE, "%" PRIu64 " %s%s lost while recording", lost,
+		 totals->lost_records > totals->lost_samples ? "record" : "sample",
+		 lost == 1 ? " was" : "s were");
+	return lost;
 }
 
 u64 pd_capture_date_ns(const struct pd_capture *capture)

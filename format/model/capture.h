@@ -64,13 +64,14 @@ struct pd_capture {
 	unsigned long_size;	     /* of the writer, where its bitmaps depend on that */
 	unsigned header_version;     /* 0 for PERFFILE, 1 for PERFILE2 */
 	u64 data_offset, data_size;
-	/* Nanoseconds since 1970, or 0: when recording began, and when the file was last written.
-	 */
+	/* When recording began and the file was last written: nanoseconds since 1970, or 0. */
 	u64 start_date, file_date;
 
 	PD_VECTOR(struct pd_event *) events;
 	struct pd_hash events_by_id;
-	bool events_need_features; /* one or the other has arrived since they were matched */
+	struct pd_hash event_type_names; /* the obsolete table of them, by config */
+	bool events_need_features;	 /* one or the other has arrived since they were matched */
+	u64 bytes_matched, feature_fields;		    /* so far; the readers limit both */
 	PD_VECTOR(struct pd_feature) features;		    /* ascending by id */
 	const struct pd_name *hostname, *os_release, *arch; /* each may be NULL */
 	u32 cpus_available, elf_machine;
@@ -133,6 +134,9 @@ struct pd_feature *pd_capture_feature(const struct pd_capture *capture, u32 id);
 /* Runs @walk, whose source this supplies, over a feature. False if it does not fit. */
 bool pd_capture_walk_feature(const struct pd_capture *capture, const struct pd_feature *feature,
 			     struct pd_walk *walk, struct pd_feature_fields *fields);
+/* Hands out the elements of a feature's list, if the capture has that feature. */
+void pd_capture_list_feature(const struct pd_capture *capture, u32 id,
+			     void (*on_element)(void *context, const void *element), void *context);
 
 bool pd_capture_add_build_id(struct pd_capture *capture, const struct pd_build_id_entry *entry);
 const struct pd_recorded_build_id *pd_capture_build_id(const struct pd_capture *capture,
@@ -146,6 +150,10 @@ struct pd_record_count {
 
 /* How many records of each type there were, by type, for the caller to free. */
 struct pd_record_count *pd_capture_record_counts(const struct pd_capture *capture, size_t *count);
+
+#define PD_LOSSES_SIZE 64
+/* Says how many records or samples the kernel lost; false if none. */
+bool pd_capture_losses(const struct pd_capture *capture, char text[PD_LOSSES_SIZE]);
 
 /* "captured-on", in nanoseconds since 1970; 0 if the capture has no date. */
 u64 pd_capture_date_ns(const struct pd_capture *capture);

@@ -1,144 +1,20 @@
 #include "readers/perf/features.h"
 
-#include "format/base/list.h"
 #include "format/layout/binary.h"
-#include "format/layout/tracing_data.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-/* The table is keyed by config alone, so it is no help where generic events share theirs. */
-void pd_name_event_type(struct pd_capture *capture, u64 config, struct pd_span name)
-{
-	pd_for_each(event, &capture->events)
-		if ((*event)->attr.config == config && ((*event)->attr.type == PD_TYPE_TRACEPOINT ||
-							(*event)->attr.type >= PD_TYPE_RAW))
-			pd_capture_name_event(capture, *event, name, PD_NAMED_BY_TYPE_TABLE);
-}
-
-/* A walk over a feature's list, as the callback sees it. */
-struct listing {
-	struct pd_capture *capture;
-	size_t index;
-};
+/* Each may become a JSON value, which takes far more memory than its bytes in the file. */
+#define MAX_FEATURE_FIELDS 500000
 
 static void add_build_id(void *context, const void *entry)
 {
-	pd_capture_add_build_id(((struct listing *)context)->capture, entry);
-}
-
-static void name_described_event(void *context, const void *element)
-{
-	struct listing *listing = context;
-	struct pd_capture *capture = listing->capture;
-	const struct pd_event_desc *desc = element;
-	struct pd_event *event = desc->has_id ? pd_capture_event(capture, desc->first_id) : NULL;
-
-	if (!event && listing->index < capture->events.count)
-		event = capture->events.items[listing->index];
-	if (event)
-		pd_capture_name_event(capture, event, desc->name, PD_NAMED_BY_RECORDER);
-	listing->index++;
-}
-
-static void form_group(void *context, const void *element)
-{
-	struct listing *listing = context;
-	const struct pd_group_desc *group = element;
-	size_t count = listing->capture->events.count;
-	bool branch_counters = false;
-
-	/* Groups come in order and do not overlap. */
-	if (group->leader < listing->index || group->leader >= count ||
-	    group->members > count - group->leader)
-		return;
-	struct pd_event **members = listing->capture->events.items + group->leader;
-
-	for (u32 i = 0; i < group->members; i++)
-		branch_counters |= members[i]->layout.branch_counters;
-	for (u32 i = 0; i < group->members; i++) {
-		members[i]->leader = members[0];
-		members[i]->layout.branch_counters = branch_counters;
-	}
-	listing->index = group->leader + group->members;
-}
-
-/* Lines of "name,type,config", one per event. */
-static void name_simpleperf_events(struct pd_capture *capture, struct pd_span lines)
-{
-	const struct pd_name *copy = pd_capture_intern(capture, lines);
-	const char *line = copy ? copy->text : "";
-
-	for (size_t i = 0; *line && i < capture->events.count; i++) {
-		struct pd_span name = { (const u8 *)line, strcspn(line, ",\n") };
-		struct pd_event *event = capture->events.items[i];
-
-		if (event->attr.type == PD_TYPE_TRACEPOINT || event->attr.type >= PD_TYPE_RAW)
-			pd_capture_name_event(capture, event, name, PD_NAMED_BY_TYPE_TABLE);
-		line += strcspn(line, "\n");
-		line += *line != 0;
-	}
-}
-
-static void apply_simpleperf_info(void *context, const void *element)
-{
-	struct pd_capture *capture = ((struct listing *)context)->capture;
-	const struct pd_text_pair *pair = element;
-	u64 date;
-
-	if (pd_span_is(pair->key, "timestamp") && pd_parse_seconds(pair->value, &date))
-		capture->start_date = date;
-	if (pd_span_is(pair->key, "event_type_info"))
-		name_simpleperf_events(capture, pair->value);
-}
-
-static void name_tracepoints(struct pd_capture *capture)
-{
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_TRACING_DATA);
-	PD_SCOPED(pd_hash_free) struct pd_hash names = { 0 };
-	struct pd_tracing_data data;
-	struct pd_tracepoint_format format;
-
-	if (!feature || !pd_tracing_data_open(&data, pd_buffer_span(&feature->bytes)))
-		return;
-	while (pd_tracing_data_next(&data, &format))
-		pd_hash_put(&names, format.id, 0,
-			    (void *)pd_capture_format(capture, "%.*s:%.*s",
-						      PD_SPAN_ARGUMENTS(format.system),
-						      PD_SPAN_ARGUMENTS(format.name)),
-			    capture->error);
-	pd_for_each(event, &capture->events) {
-		const struct pd_name *name = pd_hash_get(&names, (*event)->attr.config, 0);
-
-		if (name && (*event)->attr.type == PD_TYPE_TRACEPOINT)
-			pd_capture_name_event(capture, *event, pd_name_span(name),
-					      PD_NAMED_BY_TRACEPOINT_FORMAT);
-	}
-}
-
-static void apply_list(struct pd_capture *capture, u32 id, void (*on_element)(void *, const void *))
-{
-	const struct pd_feature *feature = pd_capture_feature(capture, id);
-	struct listing listing = { capture, 0 };
-	struct pd_walk walk = { .on_element = on_element, .context = &listing };
-	struct pd_feature_fields fields;
-
-	if (feature)
-		pd_capture_walk_feature(capture, feature, &walk, &fields);
-}
-
-void pd_apply_features_to_events(struct pd_capture *capture)
-{
-	capture->events_need_features = false;
-	apply_list(capture, PD_FEATURE_EVENT_DESC, name_described_event);
-	apply_list(capture, PD_FEATURE_GROUP_DESC, form_group);
-	apply_list(capture, PD_FEATURE_SIMPLEPERF_META_INFO, apply_simpleperf_info);
-	name_tracepoints(capture);
+	pd_capture_add_build_id(context, entry);
 }
 
 static void note_repaired_register(void *context, const void *element)
 {
-	struct pd_capture *capture = ((struct listing *)context)->capture;
+	struct pd_capture *capture = context;
 	const struct pd_repaired_register *repaired = element;
 	struct pd_hash_entry *entry =
 		pd_hash_add(&capture->origin.trcconfigr, repaired->cpu, 0, capture->error);
@@ -169,7 +45,7 @@ static void apply_origin(struct pd_capture *capture, const struct pd_origin_fiel
 		pd_capture_warn(capture, "it was made from a damaged or unfinished capture, so "
 					 "samples may be missing ('pdconv info' has the details)");
 	}
-	apply_list(capture, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register);
+	pd_capture_list_feature(capture, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register, capture);
 }
 
 static void apply_fields(struct pd_capture *capture, u32 id, const struct pd_feature_fields *fields)
@@ -233,10 +109,44 @@ static void add_auxtrace_count(struct pd_capture *capture, struct pd_buffer *ind
 	pd_store(index->items, sizeof(u64), size / entry_size, capture->order);
 }
 
+struct field_counter {
+	struct pd_walk_end end;
+	u64 count;
+};
+
+static void count_field(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item *item)
+{
+	if (++((struct field_counter *)self)->count > MAX_FEATURE_FIELDS)
+		pd_walk_misfit(walk, item->name);
+}
+
+/* False, with a warning, if it can only be kept as bytes. */
+static bool decode(struct pd_capture *capture, const struct pd_feature *feature,
+		   struct pd_feature_fields *fields)
+{
+	struct field_counter counter = { { count_field }, capture->feature_fields };
+	/* These two are kept in other forms, which grow only with the events and objects. */
+	bool is_counted =
+		feature->id != PD_FEATURE_EVENT_DESC && feature->id != PD_FEATURE_BUILD_ID;
+	struct pd_walk walk = { .sink = is_counted ? &counter.end : NULL };
+	const char *name = pd_feature_layout(feature->id)->name;
+
+	if (pd_capture_walk_feature(capture, feature, &walk, fields))
+		capture->feature_fields = counter.count;
+	else if (counter.count > MAX_FEATURE_FIELDS)
+		pd_capture_warn(capture,
+				"skipped the header feature %s, which goes past the limit of %d "
+				"fields",
+				name, MAX_FEATURE_FIELDS);
+	else if (feature->bytes.count) /* perf leaves some empty */
+		pd_capture_warn(capture, "skipped the header feature %s, whose '%s' does not fit",
+				name, walk.misfit);
+	return !walk.misfit;
+}
+
 bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *bytes)
 {
 	struct pd_feature_fields fields;
-	struct pd_walk walk = { 0 };
 
 	if (id == PD_FEATURE_BUILD_ID && lacks_build_id_pids(pd_buffer_span(bytes)))
 		add_build_id_pids(capture, bytes);
@@ -246,14 +156,11 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 		return false;
 	struct pd_feature *feature = pd_capture_feature(capture, id);
 
-	feature->opaque |= !pd_capture_walk_feature(capture, feature, &walk, &fields);
+	feature->opaque = feature->opaque || !decode(capture, feature, &fields);
 	if (!feature->opaque)
 		apply_fields(capture, id, &fields);
-	else if (walk.misfit && feature->bytes.count) /* perf leaves some empty */
-		pd_capture_warn(capture, "skipped the header feature %s, whose '%s' does not fit",
-				pd_feature_layout(id)->name, walk.misfit);
 	if (id == PD_FEATURE_BUILD_ID)
-		apply_list(capture, id, add_build_id);
+		pd_capture_list_feature(capture, id, add_build_id, capture);
 	capture->events_need_features = true;
 	return !pd_failed(capture->error);
 }

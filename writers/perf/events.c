@@ -6,6 +6,9 @@
 #define COMPAT_READ_FORMAT (PD_BIT(5) - 1)
 #define COMPAT_BRANCH_TYPES (PD_BIT(19) - 1)
 
+/* Every attr is padded to the widest, so a small input could otherwise ask for gigabytes. */
+#define MAX_ATTRS_MIB 16
+
 static bool has_newer_fields(const struct pd_attr *attr)
 {
 	return !pd_is_blank(attr->newer_fields);
@@ -92,6 +95,12 @@ bool pd_complete_events(struct pd_normal_form *form)
 		return false;
 	u32 attr_size = pd_capture_attr_size(form->normal);
 
+	if ((u64)attr_size * form->normal->events.count > MAX_ATTRS_MIB << 20)
+		return pd_capture_refuse(
+			form->capture,
+			"its attrs, all as wide as the widest, would go past the "
+			"limit of %d MiB; --compat leaves out their unknown fields",
+			MAX_ATTRS_MIB);
 	pd_for_each(event, &form->normal->events)
 		if (!complete_event(form, *event, attr_size))
 			return false;
