@@ -92,7 +92,7 @@ number of 2^53 or more is refused, as it may have been rounded. Keys may come in
 any order, and an object may spread over several lines, as from *jq* without
 *-c*. A byte order mark, CRLF, blank lines and a missing final newline make no
 difference. The text is UTF-8, and may be compressed with gzip or zstd. A line
-is limited to 2 GiB.
+is limited to 2 GiB and to 2,000,000 values, among which an object counts as 9.
 
 An event must come before its records, and so should the features. Records are
 put in time order as those of perf.data are: within two "finished_round" lines.

@@ -5,6 +5,9 @@
 #include <limits.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* json-c takes about 100 bytes for a value, and for an object as much as for this many. */
+#define VALUES_PER_OBJECT 8
+#define MAX_VALUES 2000000
 
 struct pd_span pd_skip_to_json(struct pd_span text)
 {
@@ -62,6 +65,7 @@ static bool find_start(struct pd_object_stream *stream)
 			continue;
 		stream->line = stream->lines_begun;
 		stream->offset = stream->input->offset;
+		stream->values = 0;
 		return *rest.data == '{' ||
 		       pd_capture_refuse(stream->input->capture,
 					 "line %" PRIu64 ": expected a JSON object%s", stream->line,
@@ -69,6 +73,18 @@ static bool find_start(struct pd_object_stream *stream)
 							   : "");
 	}
 	return false;
+}
+
+/* Punctuation inside strings counts too, but the only long ones are hexadecimal. */
+static bool count_values(struct pd_object_stream *stream, struct pd_span text)
+{
+	for (size_t i = 0; i < text.size; i++)
+		stream->values += text.data[i] == '{' ? VALUES_PER_OBJECT
+						      : text.data[i] == ',' || text.data[i] == '[';
+	return stream->values <= MAX_VALUES ||
+	       pd_capture_refuse(stream->input->capture,
+				 "line %" PRIu64 ": it has more values than the limit of %d",
+				 stream->line, MAX_VALUES);
 }
 
 /*
@@ -81,6 +97,8 @@ static bool parse_some(struct pd_object_stream *stream, struct pd_span line)
 	const u8 *colon = memchr(line.data, ':', line.size);
 
 	line.size = colon ? (size_t)(colon + 1 - line.data) : line.size;
+	if (!count_values(stream, line))
+		return false;
 	errno = 0;
 	stream->object =
 		json_tokener_parse_ex(stream->tokener, (const char *)line.data, (int)line.size);

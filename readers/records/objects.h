@@ -12,6 +12,7 @@ struct pd_object_stream {
 	json_object *object;
 	u64 line, offset; /* where the object starts */
 	u64 lines_begun;
+	u64 values; /* in the object so far */
 	size_t left_in_line;
 };
 

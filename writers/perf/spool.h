@@ -40,6 +40,5 @@ static inline u8 *pd_spool_extend(struct pd_spool *spool, size_t size)
 bool pd_spool_append(struct pd_spool *spool, struct pd_span bytes);
 /* Appends @size of its bytes, from @offset, to @bytes. */
 bool pd_spool_read(struct pd_spool *spool, u64 offset, size_t size, struct pd_buffer *bytes);
-/* Makes @head and then the spool's bytes the content of @output, which is its host if it has one.
- */
+/* Makes @head and then the spool's bytes the content of @output, its host if it has one. */
 bool pd_spool_deliver(struct pd_spool *spool, struct pd_span head, struct pd_output *output);

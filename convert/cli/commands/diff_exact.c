@@ -1,5 +1,4 @@
-/* The base's normal form waits in a scratch file, and the new one is held against it as it comes.
- */
+/* The base's normal form waits in a scratch file, and the new one is compared as it comes. */
 #include "convert/cli/commands/diff_exact.h"
 
 #include "analyze/exact/exact.h"

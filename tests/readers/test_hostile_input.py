@@ -1,4 +1,4 @@
-"""A small file must stay cheap, whatever its header claims."""
+"""A small file must stay cheap, whatever it claims."""
 import resource
 import subprocess
 
@@ -62,3 +62,9 @@ def test_a_feature_of_very_many_empty_entries(output):
     capture.sample(1)
     capture.features[28] = capture.pack("I", 2 * 10**6) + bytes(8 * 2 * 10**6)
     assert "cpu_pmu_caps, which goes past the limit" in cheaply(capture.file_bytes(), "-f", output)[1]
+
+
+@pytest.mark.parametrize("element", [b"{}", b"[]", b"1", b'{"a":1}', b"{}\n"])
+def test_a_line_of_a_dump_with_very_many_values(element):
+    dump = b'{"type":"header","pdconv-records":1,"byte_order":"little"}\n{"x":[' + (element + b",") * 2100000
+    assert "line 2: it has more values than the limit" in cheaply(dump, status=2)[1]
