@@ -52,7 +52,8 @@ A new hot function regresses. So can an event's total when no row does.
 
 *--normalize*
 	Compare shares, for captures of different length. Totals get no verdict,
-	so a program that slows down evenly passes.
+	so a program that slows down evenly passes. There is a warning if no row
+	could fail.
 
 *-s*, *--sort* _KEYS_
 	Pair rows by these keys of *pdconv-report*(1). _+KEYS_ adds to _symbol_.
@@ -63,7 +64,8 @@ A new hot function regresses. So can an event's total when no row does.
 
 *--mem-mode*
 	Compare the summed latency of the sampled accesses. Record both sides with
-	the same *-c*, or pass *--normalize*.
+	the same *-c*, or pass *--normalize*; there is a warning if their mean
+	periods differ by more than a quarter.
 
 *--ipc*[=counters|branches]
 	Compare instructions per cycle; lower is worse. A function on one side
@@ -142,7 +144,8 @@ _summary_
 	_samples_, _lost_samples_, _lost_records_, _complete_, _sort_, _events_
 	(each with a _name_), _objects_ (each with _dso_, _samples_ and _symbols_)
 	and _totals_ (each with _event_, its costs and its number of _rows_).
-	Optional: _repaired_, _children_, _ipc_method_ and _filters_.
+	Optional: _repaired_, _children_, _ipc_method_, _filters_, each event's
+	_samples_ and _period_, and each object's _only_exports_.
 
 _rows_
 	Each has _event_, its keys and its costs: _samples_, and _period_, _weight_,
@@ -192,7 +195,8 @@ so. The records wait in _$TMPDIR_.
 *2*
 	Bad usage or input, or the sides do not compare: they have no event in
 	common, a run has no samples, or an object with 1% of the samples has
-	symbols on one side only.
+	symbols on one side only, or is stripped to its exports on one side only.
+	With *--children*, that holds for any program or library in a call chain.
 
 *3*
 	A run is damaged, or was repaired or saved from a damaged capture. What

@@ -29,6 +29,7 @@ struct pd_event_run {
 	const struct pd_name *name;   /* in this run */
 	u64 rows, rows_kept;	      /* which differ if the report was cut */
 	u64 cost_kept, least_kept;
+	double mean_period; /* 0 if it is not known */
 	bool is_split; /* keys that the comparison lacks split some function into several rows */
 };
 
@@ -40,9 +41,18 @@ struct pd_diff_event {
 	struct pd_event_run runs[];
 };
 
+/* Which of an object's functions have names. */
+enum pd_naming {
+	PD_NAMES_NONE,
+	PD_NAMES_EXPORTS,
+	PD_NAMES_ALL,
+};
+
 struct pd_run_object {
 	const struct pd_name *name;
-	bool has_symbols, is_hot;
+	enum pd_naming naming;
+	bool is_hot;
+	bool may_call; /* with --children, it can have hot rows without any samples of its own */
 };
 
 #define PD_RUN_SETTINGS 7
@@ -87,6 +97,12 @@ bool pd_diff_take_rows(struct pd_diff *diff, const struct pd_document *report);
 /* guards.c: refuses, or warns of, whatever could make a comparison pass by accident. */
 bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report);
 bool pd_diff_vet_sides(struct pd_diff *diff);
+/* Exit status 2, unless damage explains it. */
+void pd_diff_refuse(struct pd_diff *diff, const char *format, ...) PD_PRINTF(2);
+
+/* objects.c: notes those of the run that is being added, and at the end compares the sides'. */
+bool pd_diff_note_objects(struct pd_diff *diff, const struct pd_capture *capture);
+bool pd_diff_vet_objects(struct pd_diff *diff);
 
 /* tables.c */
 bool pd_diff_tabulate(struct pd_diff *diff);

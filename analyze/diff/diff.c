@@ -1,7 +1,6 @@
 #include "analyze/diff/comparison.h"
 
 #include "analyze/diff/spelling.h"
-#include "analyze/report/tally.h"
 #include "format/base/text.h"
 
 static bool choose_keys(struct pd_diff *diff)
@@ -80,9 +79,9 @@ static void inherit_notes(struct pd_capture *heir, const struct pd_capture *capt
 					  note->text->text);
 		else
 			pd_capture_warn(heir, "%s: %s", capture->name, note->text->text);
-	pd_add(&heir->totals.samples, capture->totals.samples);
-	pd_add(&heir->totals.lost_samples, capture->totals.lost_samples);
-	pd_add(&heir->totals.lost_records, capture->totals.lost_records);
+	pd_add_capped(&heir->totals.samples, capture->totals.samples);
+	pd_add_capped(&heir->totals.lost_samples, capture->totals.lost_samples);
+	pd_add_capped(&heir->totals.lost_records, capture->totals.lost_records);
 }
 
 bool pd_diff_add_run(struct pd_diff *diff, const struct pd_document *report)

@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 
-#define HOT_PERCENT 1
 #define HEAVY_LOSS_PERCENT 2
+#define UNLIKE_PERIODS 1.25
 
 /* The facts of a report that runs should agree on. */
 static const struct {
@@ -174,22 +174,6 @@ static void check_losses(struct pd_capture *capture)
 				  "it is a repaired copy, which cannot pass; record it again");
 }
 
-static void note_objects(struct pd_diff *diff, struct pd_run *run, const struct pd_capture *capture)
-{
-	pd_for_each(item, &capture->objects) {
-		const struct pd_object *object = *item;
-		struct pd_run_object noted = {
-			.has_symbols = object->status == PD_SYMBOLS_LOADED,
-			.is_hot = 100 * (double)object->samples >=
-				  HOT_PERCENT * (double)capture->totals.samples,
-		};
-
-		if (object->samples && object->status != PD_SYMBOLS_UNNEEDED &&
-		    (noted.name = pd_diff_name(diff, pd_name_span(object->name))))
-			(void)pd_push(&run->objects, noted, diff->capture->error);
-	}
-}
-
 bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 {
 	struct pd_run *run = &diff->runs[diff->runs_added];
@@ -200,12 +184,10 @@ bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 		return false;
 	check_machine(diff, run, report);
 	check_losses(report->capture);
-	note_objects(diff, run, report->capture);
-	return !pd_failed(diff->capture->error);
+	return pd_diff_note_objects(diff, report->capture);
 }
 
-/* Damage often explains it, and is then what the exit status must tell. */
-PD_PRINTF(2) static void refuse_sides(struct pd_diff *diff, const char *format, ...)
+void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
 {
 	va_list arguments;
 
@@ -261,8 +243,8 @@ static void refuse_events(struct pd_diff *diff)
 			separator = ", ";
 		}
 	}
-	refuse_sides(diff, "there is no event in common; record with the same -e (%s)",
-		     pd_buffer_text(&text));
+	pd_diff_refuse(diff, "there is no event in common; record with the same -e (%s)",
+		       pd_buffer_text(&text));
 }
 
 static void check_events(struct pd_diff *diff)
@@ -275,10 +257,10 @@ static void check_events(struct pd_diff *diff)
 		pd_for_each(event, &diff->events)
 			has_any |= has_cost(diff, *event, i);
 		if (!has_any)
-			return refuse_sides(diff,
-					    "%s: it has no samples to compare; filter less, or "
-					    "record for longer",
-					    diff->runs[i].name->text);
+			return pd_diff_refuse(diff,
+					      "%s: it has no samples to compare; filter less, or "
+					      "record for longer",
+					      diff->runs[i].name->text);
 	}
 	for (size_t i = 0; i < diff->run_count; i++) {
 		bool has_common = false;
@@ -290,87 +272,32 @@ static void check_events(struct pd_diff *diff)
 	}
 }
 
-enum presence {
-	WITH_SYMBOLS = 1 << 0,
-	WITHOUT_SYMBOLS = 1 << 1,
-};
-
-/* What the side opposite @run has of @object; @presence is by name and side. */
-static u64 opposite(const struct pd_diff *diff, const struct pd_hash *presence, size_t run,
-		    const struct pd_run_object *object)
+/* Summed latency grows with the number of samples, so sampling less often looks faster. */
+static void check_periods(struct pd_diff *diff, const struct pd_diff_event *event)
 {
-	const struct pd_hash_entry *entry =
-		pd_hash_find(presence, object->name->id, !pd_side_of_run(diff, run));
+	double first = event->runs[0].mean_period;
 
-	return entry ? entry->number : 0;
-}
+	for (size_t i = 1; i < diff->run_count && first > 0; i++) {
+		double own = event->runs[i].mean_period;
 
-static void refuse_object(struct pd_diff *diff, const struct pd_run_object *object,
-			  enum pd_diff_side lacking)
-{
-	refuse_sides(diff,
-		     "%s has no symbols on the %s side, so its functions cannot pair with the "
-		     "other's; pass --symfs DIR or --kallsyms FILE, save the baseline with 'pdconv "
-		     "report' where the binaries are, or compare with --sort dso",
-		     object->name->text, lacking == PD_DIFF_BASE ? "base" : "new");
-}
-
-/* Hot objects that are each on one side alone may be one that was renamed. */
-static void check_objects(struct pd_diff *diff, const struct pd_hash *presence)
-{
-	const struct pd_run_object *alone[PD_DIFF_SIDES][2] = { 0 };
-
-	for (size_t i = 0; i < diff->run_count; i++) {
-		enum pd_diff_side side = pd_side_of_run(diff, i);
-
-		pd_for_each(object, &diff->runs[i].objects) {
-			u64 there = opposite(diff, presence, i, object);
-
-			if (!object->is_hot)
-				continue;
-			if (!there)
-				alone[side][object->has_symbols] = object;
-			else if (!(there & (object->has_symbols ? WITH_SYMBOLS : WITHOUT_SYMBOLS)))
-				return refuse_object(diff, object,
-						     object->has_symbols ? !side : side);
-		}
+		if (own > 0 && PD_MAX(own, first) > UNLIKE_PERIODS * PD_MIN(own, first))
+			return pd_capture_warn(
+				diff->capture,
+				"a sample of %s stands for %.0f accesses in %s but %.0f in "
+				"%s, so their weights do not compare; record with the same -c, "
+				"or pass --normalize",
+				event->name->text, first, diff->runs->name->text, own,
+				diff->runs[i].name->text);
 	}
-	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++)
-		if (alone[side][false] && alone[!side][true] && !alone[side][true])
-			return refuse_object(diff, alone[side][false], side);
-}
-
-static bool pairs_by_symbols(const struct pd_diff *diff)
-{
-	for (size_t i = 0; i < diff->keys.count; i++)
-		if ((diff->keys.items[i]->parts & PD_PART_SYMBOL) &&
-		    strcmp(diff->keys.items[i]->name, "dso") != 0)
-			return true;
-	return false;
-}
-
-static void check_symbols(struct pd_diff *diff)
-{
-	PD_SCOPED(pd_hash_free) struct pd_hash presence = { 0 };
-
-	for (size_t i = 0; i < diff->run_count; i++) {
-		pd_for_each(object, &diff->runs[i].objects) {
-			struct pd_hash_entry *entry =
-				pd_hash_add(&presence, object->name->id, pd_side_of_run(diff, i),
-					    diff->capture->error);
-
-			if (!entry)
-				return;
-			entry->number |= object->has_symbols ? WITH_SYMBOLS : WITHOUT_SYMBOLS;
-		}
-	}
-	check_objects(diff, &presence);
 }
 
 bool pd_diff_vet_sides(struct pd_diff *diff)
 {
+	bool sums_weights = diff->options.report.kind == PD_REPORT_MEM && !diff->options.normalize;
+
 	check_events(diff);
-	if (pairs_by_symbols(diff))
-		check_symbols(diff);
-	return !pd_failed(diff->capture->error);
+	pd_for_each(event, &diff->events)
+		if (sums_weights && (*event)->is_compared)
+			check_periods(diff, *event);
+	return !pd_failed(diff->capture->error) && pd_diff_vet_objects(diff);
 }

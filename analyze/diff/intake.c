@@ -2,7 +2,6 @@
 #include "analyze/diff/comparison.h"
 
 #include "analyze/diff/spelling.h"
-#include "analyze/report/tally.h"
 
 #include <math.h>
 
@@ -75,8 +74,12 @@ static bool take_event(struct intake *intake, const struct pd_event *recorded)
 	if (!event)
 		return false;
 	event->name = name;
-	event->runs[intake->run] =
-		(struct pd_event_run){ recorded, name, .least_kept = UINT64_MAX };
+	event->runs[intake->run] = (struct pd_event_run){
+		recorded,
+		name,
+		.least_kept = UINT64_MAX,
+		.mean_period = (double)recorded->total_period / fmax((double)recorded->samples, 1),
+	};
 	return pd_hash_put(&intake->events, recorded->name->id, 0, event, diff->capture->error);
 }
 
@@ -163,7 +166,7 @@ static void add_cost(struct intake *intake, struct pd_cost *cost, const struct p
 {
 	u64 sum = count_at(intake, cells, columns.sum);
 
-	pd_add(&cost->sum, sum);
+	pd_add_capped(&cost->sum, sum);
 	if (columns.samples < 0 || !sum)
 		return;
 	double samples = (double)count_at(intake, cells, columns.samples);
@@ -214,7 +217,8 @@ static bool take_totals(struct intake *intake, const struct pd_table *totals)
 
 		if (event) {
 			add_reading(intake, event->total, cells);
-			pd_add(&event->runs[intake->run].rows, count_at(intake, cells, rows));
+			pd_add_capped(&event->runs[intake->run].rows,
+				      count_at(intake, cells, rows));
 		}
 	}
 	return !pd_failed(intake->capture->error);
@@ -299,7 +303,7 @@ static bool take_row(struct intake *intake, const struct pd_value *cells)
 
 		add_reading(intake, row, cells);
 		run->rows_kept++;
-		pd_add(&run->cost_kept, count_at(intake, cells, intake->own.sum));
+		pd_add_capped(&run->cost_kept, count_at(intake, cells, intake->own.sum));
 		run->least_kept = PD_MIN(run->least_kept, rank);
 		run->is_split |= !row->is_unknown && row->readings[intake->run].parts > 1 &&
 				 intake->diff->runs[intake->run].has_other_keys;

@@ -107,9 +107,8 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table, const struct p
 	const struct pd_diff_row *row = finding->row;
 	struct pd_value cells[1 + MEASURES + PD_MAX_KEYS] = {
 		pd_name_value(row->event->name),
-		row->keys || finding->is_tested
-			? pd_span_value(PD_TEXT, pd_span_of(words[finding->verdict]))
-			: PD_NO_VALUE,
+		row->keys || finding->is_tested ? pd_text_value(words[finding->verdict])
+						: PD_NO_VALUE,
 		finding->shown[PD_DIFF_BASE],
 		finding->shown[PD_DIFF_NEW],
 		if_finite(finding->change),
@@ -135,6 +134,12 @@ static const char *what_is_compared(const struct pd_diff_options *options)
 	return options->normalize ? "shares of the period" : "period";
 }
 
+/* The rows follow @total, those that were tested first. */
+static bool can_shares_rise(const struct pd_finding *total)
+{
+	return total->row->event->rows.count > 1 && total[1].is_tested;
+}
+
 static bool add_total(struct tabulator *tabulator, const struct pd_finding *total)
 {
 	struct pd_diff *diff = tabulator->diff;
@@ -147,6 +152,11 @@ static bool add_total(struct tabulator *tabulator, const struct pd_finding *tota
 		pd_capture_warn(diff->capture,
 				"%s is so noisy that twice the cost could pass; record more "
 				"samples or more runs",
+				event);
+	if (!total->is_tested && !can_shares_rise(total))
+		pd_capture_warn(diff->capture,
+				"no share of %s could rise and be judged, so it passes whatever it "
+				"costs; compare without --normalize, or by other --sort keys",
 				event);
 	return add_row(diff, tabulator->totals, total) &&
 	       pd_table_add_section(tabulator->main,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define ROUNDING 1e-9
+
 static double total_of(const struct pd_diff_row *row, size_t run)
 {
 	return (double)row->event->total->readings[run].cost.sum;
@@ -151,7 +153,7 @@ static struct direction look(const struct pd_diff *diff, struct pd_noise *noise,
 void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_finding *finding)
 {
 	/* So that exactly 5% is not more than 5%, however the division rounds. */
-	double threshold = diff->options.threshold + 1e-9;
+	double threshold = diff->options.threshold + ROUNDING;
 
 	finding->verdict = fabs(finding->change) <= threshold ? PD_SAME : PD_NOISE;
 	if (!finding->is_tested)
@@ -159,9 +161,12 @@ void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_find
 	struct direction rise = look(diff, noise, finding->row, true);
 	struct direction fall = look(diff, noise, finding->row, false);
 
-	/* The padding of small counts must not push the interval off the change itself. */
-	finding->low = 100 * (fmin(rise.interval.low, rise.ratio) - 1);
-	finding->high = 100 * (fmax(fall.interval.high, fall.ratio) - 1);
+	/* Where the padding of small counts pushes a bound past the change, it bounds nothing. */
+	finding->low =
+		100 * ((rise.interval.low > rise.ratio + ROUNDING ? 0 : rise.interval.low) - 1);
+	finding->high =
+		100 *
+		((fall.interval.high < fall.ratio - ROUNDING ? INFINITY : fall.interval.high) - 1);
 	if (100 * (rise.ratio - 1) > threshold && finding->low > 0)
 		finding->verdict = pd_compares_ipc(diff) ? PD_IMPROVED : PD_REGRESSED;
 	else if (100 * (1 - fall.ratio) > threshold && finding->high < 0)

@@ -70,6 +70,12 @@ static inline struct pd_value pd_span_value(enum pd_value_kind kind, struct pd_s
 	return (struct pd_value){ .kind = kind, .size = (u32)span.size, .bytes = span.data };
 }
 
+/* Absent for NULL. */
+static inline struct pd_value pd_text_value(const char *text)
+{
+	return text ? pd_span_value(PD_TEXT, pd_span_of(text)) : PD_NO_VALUE;
+}
+
 /* The bytes of a name, a text or bytes. */
 static inline struct pd_span pd_value_span(struct pd_value value)
 {

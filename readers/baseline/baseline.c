@@ -62,6 +62,13 @@ static u64 count_in(struct pd_capture *capture, json_object *object, const char 
 										   : 0;
 }
 
+static u64 count_or_zero(struct pd_capture *capture, json_object *object, const char *key)
+{
+	struct pd_value value = member(capture, object, key);
+
+	return value.kind == PD_UNSIGNED ? value.number : 0;
+}
+
 struct list {
 	json_object *array;
 	size_t count;
@@ -94,8 +101,11 @@ static void read_events(struct pd_capture *capture, struct list events)
 		const struct pd_name *name = name_in(capture, json, "name");
 		struct pd_event *event = pd_capture_add_event(capture, &(struct pd_attr){ 0 });
 
-		if (name && event)
-			event->name = name;
+		if (!name || !event)
+			return;
+		event->name = name;
+		event->samples = count_or_zero(capture, json, "samples");
+		event->total_period = count_or_zero(capture, json, "period");
 	}
 }
 
@@ -121,6 +131,7 @@ static void read_objects(struct pd_capture *capture, struct list objects)
 		object->name = name_in(capture, json, "dso");
 		object->samples = count_in(capture, json, "samples");
 		object->status = status_in(capture, json);
+		object->has_only_exports = member(capture, json, "only_exports").number;
 	}
 }
 
@@ -139,10 +150,9 @@ static void read_damage(struct pd_capture *capture, json_object *summary)
 static void read_capture(struct pd_capture *capture, json_object *headers, json_object *summary)
 {
 	struct pd_value arch = member(capture, headers, "arch");
-	struct pd_value cpus = member(capture, headers, "nrcpus-avail");
 
 	capture->arch = arch.kind == PD_NAME ? arch.name : NULL;
-	capture->cpus_available = cpus.kind == PD_UNSIGNED ? (u32)cpus.number : 0;
+	capture->cpus_available = (u32)count_or_zero(capture, headers, "nrcpus-avail");
 	capture->totals.samples = count_in(capture, summary, "samples");
 	capture->totals.lost_samples = count_in(capture, summary, "lost_samples");
 	capture->totals.lost_records = count_in(capture, summary, "lost_records");

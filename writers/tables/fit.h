@@ -27,8 +27,3 @@ void pd_cell_text_free(struct pd_cell_text *text);
 /* One for each column, for the caller to free. @room is 0 if there is no limit. */
 struct pd_column_fit *pd_fit_columns(const struct pd_table *table, size_t room,
 				     struct pd_cell_text *text);
-
-static inline struct pd_value pd_text_value(const char *text)
-{
-	return pd_span_value(PD_TEXT, pd_span_of(text));
-}

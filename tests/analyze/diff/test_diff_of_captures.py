@@ -1,10 +1,12 @@
 """Whatever holds for a capture must hold for its saved report."""
 import gzip
+import math
 from pathlib import Path
 
 import pytest
 from support.capture import BASIC, CALLCHAIN, DATA_SRC, ID, IDENTIFIER, WEIGHT, Capture, Event
 from support.commands import TESTDATA, as_json, compile_program, message, need_perf, pdconv, symbol_options, tool
+from support.programs import BASE, host_capture, library, map_code, place, symbol_addresses
 
 SYMBOLS = {"main": 0x1000, "f": 0x1100, "g": 0x1200, "h": 0x1300, "caf\udce9": 0x1400}
 STEADY = {"f": 400, "g": 300, "h": 200}
@@ -235,3 +237,63 @@ def test_page_faults_of_a_rebuilt_program():
         Path("old").unlink(missing_ok=True)
     assert "old has no symbols on the base side" in message("diff", base, sides[1])
     assert "bare has no symbols on the new side" in message("diff", "base.json", record("bare", 500, 500, "-s"))
+
+
+LIBRARY = "__attribute__((noinline)) static int inner(int x) { return x; } int outer(int x) { return inner(x); }"
+
+
+def calling(name, recorded_as, fate=None, leaf="inner"):
+    """Half of the samples are in @leaf, and all are called by the library's inner."""
+    built = library("built.so", LIBRARY)
+    inner = BASE + symbol_addresses(built)["inner"] + 2
+    capture = host_capture()
+    capture.events = [Event(sample_type=BASIC | CALLCHAIN)]
+    capture.mmap("//anon", 0x1000, 0x1000)
+    map_code(capture, built, f"/{recorded_as}")
+    for time, ip in enumerate([inner if leaf == "inner" else SYMBOLS[leaf], SYMBOLS["g"]] * 200):
+        capture.sample(time, ip, rest=capture.callchain(ip, inner))
+    placed = place(built, f"symfs/{recorded_as}")
+    if fate == "remove":
+        placed.unlink()
+    elif fate == "strip":
+        tool("strip", placed)
+    return capture.save(name)
+
+
+@pytest.mark.parametrize("name", ["old.so", "renamed.so"])
+def test_a_library_stripped_on_one_side_never_passes(name):
+    base = saved(calling("base", "old.so"))
+    Path("symfs/old.so").unlink()
+    new = calling("new", name, "strip")
+    pdconv("convert", new, *KNOWN, "--embed-symbols", "-o", "embedded.data")
+    for side in (new, saved(new), "embedded.data"):
+        assert f"{name} has no symbols but its exports on the new side" in message("diff", base, side, *KNOWN)
+        assert "its exports on the base side" in message("diff", side, base, *KNOWN)
+        assert not blamed(as_json("diff", "new.json", side, *KNOWN)["rows"])
+
+
+@pytest.mark.parametrize("name", ["old.so", "renamed.so"])
+def test_children_need_the_symbols_of_callers(name):
+    base = saved(calling("base", "old.so", leaf="f"), "--children")
+    new = calling("new", name, "remove", leaf="f")
+    for side in (new, saved(new, "--children")):
+        assert f"{name} has no symbols on the new side" in message("diff", base, side, *KNOWN, "--children")
+        pdconv("diff", base, side, *KNOWN)
+
+
+def test_sampling_loads_less_often_gets_a_warning():
+    def loads(name, period):
+        capture = started(Event("loads", BASIC | WEIGHT | DATA_SRC))
+        return add(capture, {"f": 3000 // period}, period=period, rest=capture.words(10, 0x142)).save(name)
+
+    base, new = loads("base", 10), loads("new", 30)
+    for side in (base, saved(base, "--mem-mode")):
+        assert "stands for 10 accesses" in message("diff", side, new, "--mem-mode", *KNOWN, status=0)
+    assert not pdconv("diff", base, base, "--mem-mode", *KNOWN).stderr
+
+
+def test_one_huge_sample_bounds_nothing():
+    base = add(started(), {"f": 2, "g": 4000}).save("base")
+    new = add(add(started(), {"g": 50}, period=80), {"f": 1}, period=80).save("new")
+    row, = (row for row in compared(base, new, status=0) if row["symbol"] == "f")
+    assert row["change"] == 3900 and row.get("change_high", math.inf) > row["change"]

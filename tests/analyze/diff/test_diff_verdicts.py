@@ -114,3 +114,10 @@ def test_bad_usage(arguments, cause):
 
 def test_no_side_is_overwritten():
     assert "overwrite the input" in message("diff", *sides(STEADY, STEADY), "-o", "base.json")
+
+
+@pytest.mark.parametrize("symbols", [1, 200])
+def test_shares_that_cannot_fail_get_a_warning(symbols):
+    base, new = sides(*({f"f{i}": count for i in range(symbols)} for count in (100, 200)))
+    assert "passes whatever it costs" in message("diff", base, new, "--normalize", status=0)
+    assert not pdconv("diff", *sides(STEADY, STEADY), "--normalize").stderr
