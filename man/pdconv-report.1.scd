@@ -170,8 +170,8 @@ Any case and any abbreviation will do, as in perf: *sym* is *symbol*. Each key
 is a column under the name given here; other spellings are in parentheses.
 
 Task and time
-	*comm*, *pid*, *tid*, *cpu*, *cpumode*, *cgroup*, *elapsed* (time; in steps
-	of 100ms without *--interval*). perf's *pid* is our *tid*.
+	*comm*, *pid*, *tid*, *cpu*, *socket*, *cpumode*, *cgroup*, *elapsed* (time;
+	in steps of 100ms without *--interval*). perf's *pid* is our *tid*.
 
 Code
 	*dso*, *symbol*, *symoff* (symbol_iaddr), *symbol_size*, *ip*, *srcline*,
@@ -186,6 +186,9 @@ Access
 	*op*, *mem*, *snoop*, *tlb*, *locked*, *blocked*, *region*, *local_weight*
 	(weight), *local_ins_lat* (ins_lat), *weight3* (p_stage_cyc, retire_lat).
 
+Tracepoints
+	*trace*: the event's own fields as _name_=_value_, not in its print format.
+
 With *--branches*
 	*dso_from*, *symbol_from*, *addr_from*, *srcline_from*, the same with *\_to*,
 	*mispredict*, *in_tx*, *abort*, *cycles*.
@@ -197,6 +200,7 @@ An unresolved *symbol* is its offset in the object, or its address if there is
 no object, whose *dso* is then *[unknown]*. Rows that would read the same are one
 row: two static functions of one name are not told apart as they are in perf.
 *event*, *overhead*, *period* and *sample* are accepted and change nothing.
+perf's *parent*, *dso_size*, *cgroup_id* and data-type keys are not offered.
 
 # FORMATS
 

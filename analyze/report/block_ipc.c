@@ -222,7 +222,7 @@ static bool finish(struct pd_report *report)
 				ipc->uncounted, ipc->timed);
 	measure_coverage(ipc);
 	return pd_document_add_fact(report->document, NULL, "ipc_method",
-				    pd_span_value(PD_TEXT, pd_span_of("branches"))) &&
+				    pd_text_value("branches")) &&
 	       tabulate(report);
 }
 

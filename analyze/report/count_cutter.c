@@ -4,34 +4,15 @@
 
 static bool passes(const struct pd_count_cutter *cutter, const struct pd_count *count)
 {
-	const struct pd_counts *counts = &cutter->counts;
-	const struct pd_stat *rise = &count->rise;
-	struct pd_counted_thread thread = { -1, NULL };
-	const struct pd_event *event = pd_capture_event(counts->capture, rise->id);
+	struct pd_sample sample = pd_count_as_sample(&cutter->counts, count);
 
-	if (rise->thread < counts->threads.count && counts->threads.items[rise->thread].tid >= 0)
-		thread = counts->threads.items[rise->thread];
-	struct pd_sample sample = {
-		.raw.id = { thread.tid, thread.tid, rise->cpu, .time = count->elapsed },
-		.recorded = PD_SAMPLE_CPU | PD_SAMPLE_TID |
-			    (count->elapsed != PD_NO_TIME ? PD_SAMPLE_TIME : 0),
-		.comm = thread.comm,
-	};
-
-	return event && pd_filter_passes(&cutter->filter, &sample) &&
-	       pd_filter_passes_event(&cutter->filter, event);
+	return sample.event && pd_filter_passes(&cutter->filter, &sample) &&
+	       pd_filter_passes_event(&cutter->filter, sample.event);
 }
 
 static struct pd_stat *add_to_total(struct pd_count_cutter *cutter, const struct pd_stat *rise)
 {
-	struct pd_capture *capture = cutter->counts.capture;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&cutter->totals, rise->id, (u64)(u32)rise->cpu << 32 | rise->thread,
-			    capture->error);
-
-	if (entry && !entry->pointer)
-		entry->pointer = pd_arena_new(&capture->arena, struct pd_stat, capture->error);
-	struct pd_stat *total = entry ? entry->pointer : NULL;
+	struct pd_stat *total = pd_stat_of_counter(&cutter->totals, rise, cutter->counts.capture);
 
 	if (total)
 		*total = (struct pd_stat){ rise->id,

@@ -30,8 +30,7 @@ static const char *lacks(const struct pd_report_options *options, const struct p
 		       "record with 'perf stat record -e cycles,instructions'";
 	return "it has no cycles and instructions events with the same modifiers and PMU; record "
 	       "with \"perf record -e '{cycles,instructions}:S'\", or with 'perf record -b' for "
-	       "IPC "
-	       "from branches";
+	       "IPC from branches";
 }
 
 static bool begin(struct pd_report *report)
@@ -145,7 +144,7 @@ static bool finish(struct pd_report *report)
 	if (pd_capture_holds_counts(report->capture))
 		columns[first_about_samples].name = NULL;
 	return pd_document_add_fact(report->document, NULL, "ipc_method",
-				    pd_span_value(PD_TEXT, pd_span_of("counters"))) &&
+				    pd_text_value("counters")) &&
 	       pd_report_tabulate(report, &(struct pd_measures){ { columns }, fill, describe });
 }
 

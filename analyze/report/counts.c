@@ -43,19 +43,24 @@ static const struct pd_counted_thread *thread_of(const struct pd_counts *counts,
 		       : NULL;
 }
 
-/* Readings only ever add up, so a fall means that the counter started again. */
-static bool take_reading(struct pd_counts *counts, const struct pd_stat *stat)
+struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *like,
+				   struct pd_capture *capture)
 {
-	struct pd_capture *capture = counts->capture;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&counts->readings, stat->id, (u64)(u32)stat->cpu << 32 | stat->thread,
-			    capture->error);
+	struct pd_hash_entry *entry = pd_hash_add(
+		stats, like->id, (u64)(u32)like->cpu << 32 | like->thread, capture->error);
 
 	if (entry && !entry->pointer)
 		entry->pointer = pd_arena_new(&capture->arena, struct pd_stat, capture->error);
-	if (!entry || !entry->pointer)
+	return entry ? entry->pointer : NULL;
+}
+
+/* Readings only ever add up, so a fall means that the counter started again. */
+static bool take_reading(struct pd_counts *counts, const struct pd_stat *stat)
+{
+	struct pd_stat *last = pd_stat_of_counter(&counts->readings, stat, counts->capture);
+
+	if (!last)
 		return false;
-	struct pd_stat *last = entry->pointer;
 	struct pd_count count = { *stat, PD_NO_TIME };
 
 	if (stat->value >= last->value && stat->enabled >= last->enabled &&
@@ -67,7 +72,7 @@ static bool take_reading(struct pd_counts *counts, const struct pd_stat *stat)
 	*last = *stat;
 	counts->recorded |= (stat->cpu >= 0 ? PD_SAMPLE_CPU : 0) |
 			    (thread_of(counts, stat) ? PD_SAMPLE_TID : 0);
-	return pd_push(&counts->all, count, capture->error);
+	return pd_push(&counts->all, count, counts->capture->error);
 }
 
 static void end_round(struct pd_counts *counts, u64 kind, u64 elapsed)
@@ -120,7 +125,7 @@ static u64 scaled(const struct pd_counts *counts, const struct pd_stat *rise)
 	return estimate < 0x1p64 ? (u64)estimate : UINT64_MAX;
 }
 
-static struct pd_sample as_sample(const struct pd_counts *counts, const struct pd_count *count)
+struct pd_sample pd_count_as_sample(const struct pd_counts *counts, const struct pd_count *count)
 {
 	const struct pd_stat *rise = &count->rise;
 	const struct pd_counted_thread *thread = thread_of(counts, rise);
@@ -146,7 +151,7 @@ static struct pd_sample as_sample(const struct pd_counts *counts, const struct p
 static bool is_afterthought(const struct pd_counts *counts, const struct pd_count *count)
 {
 	return count->elapsed == PD_NO_TIME && counts->first_of_round &&
-	       (!counts->capture->damaged || !count->rise.enabled);
+	       (!pd_capture_is_partial(counts->capture) || !count->rise.enabled);
 }
 
 bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *options,
@@ -159,7 +164,7 @@ bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *
 	if (!pd_filter_init(&filter, capture, options) || !pd_filter_match_events(&filter))
 		return false;
 	pd_for_each(count, &counts->all) {
-		struct pd_sample sample = as_sample(counts, count);
+		struct pd_sample sample = pd_count_as_sample(counts, count);
 
 		if (!sample.event) {
 			pd_capture_damage(capture, PD_NO_OFFSET,

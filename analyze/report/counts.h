@@ -24,8 +24,7 @@ struct pd_counts {
 	PD_VECTOR(struct pd_counted_thread) threads;
 	bool is_unscaled;
 	const char *recorded_keys; /* what 'perf stat' kept apart, or NULL */
-	/* The sample_type bits that the samples will have; PD_SAMPLE_TIME if there are intervals.
-	 */
+	/* The sample_type bits that the samples will have; PD_SAMPLE_TIME with intervals. */
 	u64 recorded;
 	u64 elapsed; /* at the last round */
 };
@@ -36,9 +35,15 @@ void pd_counts_free(struct pd_counts *counts);
 /* Known once all records are read. */
 bool pd_capture_holds_counts(const struct pd_capture *capture);
 
+/* The entry of @stats for the id, CPU and thread of @like; it starts zeroed. NULL on failure. */
+struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *like,
+				   struct pd_capture *capture);
+
 /*
- * Passes on each count that passes @filter. The sample's period is the count, scaled for
- * multiplexing; raw.period is as counted, and raw.counters has its times.
+ * The sample's period is the count, scaled for multiplexing; raw.period is as counted, and
+ * raw.counters has its times. Its event is NULL if the id belongs to none.
  */
+struct pd_sample pd_count_as_sample(const struct pd_counts *counts, const struct pd_count *count);
+/* Passes on each count that passes @filter, as a sample. */
 bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *filter,
 		      struct pd_consumer *consumer);

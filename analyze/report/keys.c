@@ -89,6 +89,37 @@ static struct pd_value get_elapsed(struct pd_keys *keys, const struct pd_site *s
 	return pd_number(PD_SECONDS, time - time % keys->interval);
 }
 
+static struct pd_value get_socket(struct pd_keys *keys, const struct pd_site *site)
+{
+	u32 cpu = (u32)SAMPLE->raw.id.cpu;
+	s32 socket = cpu < keys->sockets.count ? (s32)keys->sockets.items[cpu] : -1;
+
+	return socket < 0 ? PD_NO_VALUE : pd_signed(socket);
+}
+
+/* A tracepoint's own fields, as "name=value name=value". */
+static struct pd_value get_trace(struct pd_keys *keys, const struct pd_site *site)
+{
+	const struct pd_value *value = SAMPLE->members[PD_TRACEPOINT_FIELDS];
+	struct pd_error *error = keys->capture->error;
+	struct pd_buffer *text = &keys->text;
+
+	if (!value)
+		return PD_NO_VALUE;
+	text->count = 0;
+	pd_for_each(name, &SAMPLE->sampled_event->members[PD_TRACEPOINT_FIELDS]) {
+		struct pd_value field = *value++;
+
+		if (pd_span_starts_with(pd_name_span(*name), "common_"))
+			continue;
+		pd_buffer_append(text, pd_span_of(text->count ? " " : ""), error);
+		pd_buffer_append(text, pd_name_span(*name), error);
+		pd_buffer_append(text, pd_span_of("="), error);
+		pd_append_value(text, field, '.', error);
+	}
+	return pd_name_value(pd_capture_intern(keys->capture, pd_buffer_span(text)));
+}
+
 #define GETTER(name, value)                                                                        \
 	static struct pd_value get_##name(struct pd_keys *keys, const struct pd_site *site)        \
 	{                                                                                          \
@@ -154,10 +185,12 @@ static const struct pd_key all_keys[] = {
 	OF_CODE(dso, "Shared Object"),
 	OF_CODE(symbol, "Symbol"),
 	KEY(cpu, "CPU", PD_SAMPLE_CPU),
+	KEY(socket, "Socket", PD_SAMPLE_CPU),
 	OF_CODE(srcline, "Source:Line", .needs_source_lines = true),
 	OF_CODE(srcfile, "Source File", .needs_source_lines = true),
 	KEY(local_weight, "Local Weight", PD_SAMPLE_ANY_WEIGHT),
 	KEY(transaction, "Transaction", PD_SAMPLE_TRANSACTION),
+	KEY(trace, "Trace output", PD_SAMPLE_RAW, .parts = PD_PART_MEMBERS),
 	OF_CODE(symbol_size, "Symbol Size"),
 	KEY(cgroup, "Cgroup", PD_SAMPLE_CGROUP),
 	KEY(code_page_size, "Code Page Size", PD_SAMPLE_CODE_PAGE_SIZE),
@@ -218,6 +251,7 @@ static const struct {
 	{ PD_SAMPLE_CGROUP, " --all-cgroups" },	{ PD_SAMPLE_TRANSACTION, " --transaction" },
 	{ PD_SAMPLE_DATA_PAGE_SIZE, " -d --data-page-size" },
 	{ PD_SAMPLE_CODE_PAGE_SIZE, " --code-page-size" },
+	{ PD_SAMPLE_RAW, " -e SYSTEM:TRACEPOINT" },
 };
 /* clang-format on */
 
@@ -320,6 +354,8 @@ bool pd_keys_check(const struct pd_keys *keys, unsigned scope, u64 recorded)
 void pd_keys_free(struct pd_keys *keys)
 {
 	pd_hash_free(&keys->places);
+	pd_buffer_free(&keys->text);
+	free(keys->sockets.items);
 }
 
 int pd_keys_find(const struct pd_keys *keys, const char *name)

@@ -33,6 +33,11 @@ struct pd_key {
 	bool needs_source_lines;
 };
 
+struct pd_feature_numbers {
+	u64 *items;
+	size_t count, capacity;
+};
+
 /* It starts zeroed but for @capture. */
 struct pd_keys {
 	struct pd_capture *capture;
@@ -40,6 +45,8 @@ struct pd_keys {
 	size_t count;
 	u64 interval; /* of "elapsed"; 0 if samples are counts, whose time is that already */
 	u64 line_size;
+	struct pd_feature_numbers sockets; /* by CPU */
+	struct pd_buffer text;
 	const struct pd_name *unknown;
 	struct pd_hash places; /* names such as "main+0x10", by their two parts */
 };

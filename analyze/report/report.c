@@ -1,7 +1,7 @@
 /* What all reports share: choosing the analyzer and its keys, and saying how it was made. */
 #include "analyze/report/analyzer.h"
 
-#include "analyze/report/cache_line.h"
+#include "analyze/report/machine.h"
 #include "format/base/list.h"
 
 #define DEFAULT_INTERVAL (PD_NS_PER_SECOND / 10)
@@ -24,6 +24,15 @@ static bool is_of_blocks(const struct pd_key *key)
 static bool needs_source_lines(const struct pd_key *key)
 {
 	return key->needs_source_lines;
+}
+
+bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error)
+{
+	*method = !strcmp(text, "counters")   ? PD_IPC_COUNTERS
+		  : !strcmp(text, "branches") ? PD_IPC_BRANCHES
+					      : PD_IPC_BEST;
+	return !*text || *method != PD_IPC_BEST ||
+	       pd_fail(error, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
 }
 
 bool pd_report_needs_source_lines(const struct pd_report_options *options)
@@ -137,12 +146,13 @@ static bool choose_keys(struct pd_report *report)
 			return false;
 	} else {
 		keys->interval = options->interval ? options->interval : DEFAULT_INTERVAL;
+		/* Nobody chose the keys of an optional report, so they may just be unknown. */
 		if (!pd_keys_check(&asked, report->analyzer->scope,
-				   pd_capture_sample_types(capture)))
+				   options->is_optional ? UINT64_MAX
+							: pd_capture_sample_types(capture)))
 			return false;
 	}
-	keys->line_size = pd_cache_line_size(capture);
-	return pd_keys_add(keys, first) &&
+	return pd_keys_learn_machine(keys) && pd_keys_add(keys, first) &&
 	       (!(adds || !(list || first)) || add_default_keys(report)) && pd_keys_add(keys, list);
 }
 
@@ -181,8 +191,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 
 static void add_filter(struct pd_document *document, const char *name, const char *text)
 {
-	pd_document_add_fact(document, "filters", name,
-			     text ? pd_span_value(PD_TEXT, pd_span_of(text)) : PD_NO_VALUE);
+	pd_document_add_fact(document, "filters", name, pd_text_value(text));
 }
 
 static bool add_facts(const struct pd_report *report)

@@ -21,6 +21,9 @@ enum pd_ipc_method {
 	PD_IPC_BRANCHES,
 };
 
+/* @text is the value of --ipc, which may be empty. */
+bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error);
+
 /* Zero means the default. */
 struct pd_report_options {
 	enum pd_report_kind kind;

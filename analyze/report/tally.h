@@ -49,13 +49,6 @@ static inline void *pd_tally_total(const struct pd_tally *tally, const struct pd
 /* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
 void pd_tally_sort(struct pd_tally *tally, size_t leading_keys);
 
-/* A sum that stays at UINT64_MAX once it gets there, so that the report can tell. */
-static inline void pd_add(u64 *sum, u64 amount)
-{
-	if (__builtin_add_overflow(*sum, amount, sum))
-		*sum = UINT64_MAX;
-}
-
 static inline void pd_row_count(struct pd_row *row, u64 cost)
 {
 	row->samples++;

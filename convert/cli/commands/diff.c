@@ -95,11 +95,7 @@ static bool settle_report(struct request *request, struct pd_error *error)
 	options->report.kind = ipc		   ? PD_REPORT_IPC
 			       : request->mem_mode ? PD_REPORT_MEM
 						   : PD_REPORT_PROFILE;
-	options->report.ipc_method = !ipc || !*ipc		? PD_IPC_BEST
-				     : !strcmp(ipc, "counters") ? PD_IPC_COUNTERS
-								: PD_IPC_BRANCHES;
-	return options->report.ipc_method != PD_IPC_BRANCHES || !strcmp(ipc, "branches") ||
-	       pd_fail(error, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", ipc);
+	return !ipc || pd_parse_ipc_method(ipc, &options->report.ipc_method, error);
 }
 
 struct comparison {

@@ -54,15 +54,6 @@ static bool parse_interval(const char *text, u64 *interval, struct pd_error *err
 		       "--interval %s: expected a time with its unit, such as 100ms or 2s", text);
 }
 
-static bool parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error)
-{
-	*method = !strcmp(text, "counters")   ? PD_IPC_COUNTERS
-		  : !strcmp(text, "branches") ? PD_IPC_BRANCHES
-					      : PD_IPC_BEST;
-	return !*text || *method != PD_IPC_BEST ||
-	       pd_fail(error, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
-}
-
 static bool settle(struct request *request, struct pd_error *error)
 {
 	struct pd_report_options *options = &request->report;
@@ -82,7 +73,7 @@ static bool settle(struct request *request, struct pd_error *error)
 	if (request->stat && (options->top || options->percent_limit > 0))
 		return pd_fail(error, PD_BAD_USAGE,
 			       "--stat shows every count; it takes no --top or --percent-limit");
-	return (!request->ipc || parse_ipc_method(request->ipc, &options->ipc_method, error)) &&
+	return (!request->ipc || pd_parse_ipc_method(request->ipc, &options->ipc_method, error)) &&
 	       (!request->interval || parse_interval(request->interval, &options->interval, error));
 }
 

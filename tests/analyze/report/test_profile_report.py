@@ -3,7 +3,7 @@ import re
 from collections import Counter
 
 import pytest
-from support.capture import (BASIC, BRANCH_STACK, CALLCHAIN, CPU, ID, MISPREDICTED, PREDICTED, Capture, Event)
+from support.capture import (BASIC, BRANCH_STACK, CALLCHAIN, CPU, ID, IP, MISPREDICTED, PREDICTED, Capture, Event)
 from support.commands import (TESTDATA, as_csv, as_json, compile_program, message, need_perf, pdconv,
                               symbol_options, tool)
 
@@ -181,3 +181,27 @@ def test_source_lines_need_no_other_option(recorded):
 
 def test_a_pipe_gives_the_same_rows(two_events):
     assert pdconv("report", "-", stdin=two_events.read_bytes()).stdout == pdconv("report", two_events).stdout
+
+
+def test_sockets_come_from_the_topology(order):
+    capture = Capture(order)
+    capture.features[7] = capture.pack("II", 3, 3)
+    capture.features[13] = capture.pack("8I", 0, 0, 0, 0, 1, 0, 0, 1)  # no siblings; then each CPU's core and socket
+    for time, (cpu, period) in enumerate([(0, 1), (1, 2), (2, 4), (3, 8)]):
+        capture.sample(time, cpu=cpu, period=period)
+    assert columns(rows(capture.save(), "--sort", "socket"), "socket", "period") == [(None, 8), (1, 4), (0, 3)]
+
+
+def test_tracepoints_by_their_fields():
+    script = gzip.decompress((TESTDATA / "ppc32/tracepoints.script.txt.gz").read_bytes()).decode()
+    table = rows(TESTDATA / "ppc32/tracepoints.data", "--sort", "trace", "--event", "sched:sched_process_exec")
+    assert table and {row["trace"]: row["samples"] for row in table} == Counter(
+        re.findall(r"sched_process_exec: (.*)", script))
+
+
+@pytest.mark.parametrize("form", ["html", "xlsx"])
+def test_pages_and_sheets_need_no_addresses(form):
+    capture = Capture("<", Event(sample_type=BASIC & ~IP))
+    capture.sample(1)
+    pdconv("convert", capture.save(), "-o", f"out.{form}")
+    assert "lacks what the key symbol needs" in message("report", "capture.data", "--sort", "symbol")

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 from support.capture import IDENTIFIER, Capture, Event
-from support.commands import TESTDATA, as_csv, as_json, message, samples
+from support.commands import TESTDATA, as_csv, as_json, message, pdconv, samples
 
 SPARSE, INTERVALS = TESTDATA / "s390x/stat-sparse.data", TESTDATA / "ppc32/stat-interval.data"
 
@@ -85,3 +87,15 @@ def test_converting_gives_the_counts():
     (["--stat", "--interval", "1s"], "perf stat record -I"), (["--ipc"], "perf stat record -e cycles,instructions")])
 def test_what_counts_cannot_answer(options, advice):
     assert advice in message("report", INTERVALS, *options)
+
+
+def test_a_repaired_copy_keeps_the_counts_of_its_unfinished_interval():
+    capture = Capture("<", Event("cycles", IDENTIFIER, ids=[1]))
+    capture.record(76, capture.pack("QiIQQQ", 1, -1, 0, 100, 1, 1))
+    capture.record(77, capture.words(0, 1000))
+    capture.record(76, capture.pack("QiIQQQ", 1, -1, 0, 130, 2, 2))
+    capture.record(77, capture.words(0, 2000))
+    Path("cut").write_bytes(capture.pipe_bytes()[:-5])
+    pdconv("convert", "cut", "-o", "repaired.data", status=3)
+    for name, status in (("cut", 3), ("repaired.data", 0)):
+        assert [row["count"] for row in as_json("report", name, "--stat", status=status)["rows"]] == [100, 30]

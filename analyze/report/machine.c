@@ -1,0 +1,52 @@
+#include "analyze/report/machine.h"
+
+#include "arch/arch.h"
+
+struct finder {
+	struct pd_walk_end sink;
+	const char *name;
+	struct pd_feature_numbers *found;
+	struct pd_error *error;
+};
+
+static void visit(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item *item)
+{
+	struct finder *finder = (struct finder *)self;
+
+	if (item->name && !strcmp(item->name, finder->name))
+		(void)pd_push(finder->found, item->number, finder->error);
+}
+
+/* Appends every field of that name. */
+static void find_in_feature(const struct pd_capture *capture, u32 id, const char *name,
+			    struct pd_feature_numbers *found)
+{
+	const struct pd_feature *feature = pd_capture_feature(capture, id);
+	struct finder finder = { { visit }, name, found, capture->error };
+	struct pd_feature_fields fields;
+
+	if (feature && !feature->opaque)
+		pd_capture_walk_feature(capture, feature, &(struct pd_walk){ .sink = &finder.sink },
+					&fields);
+}
+
+static u64 line_size_of(const struct pd_capture *capture)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+	struct pd_feature_numbers sizes = { 0 };
+	u64 size = 0;
+
+	find_in_feature(capture, PD_FEATURE_CLN_SIZE, "cacheline-size", &sizes);
+	find_in_feature(capture, PD_FEATURE_CACHE, "line_size", &sizes);
+	for (size_t i = 0; i < sizes.count && !size; i++)
+		size = pd_count_bits(sizes.items[i]) == 1 ? sizes.items[i] : 0;
+	free(sizes.items);
+	return size ? size : arch == &pd_arch_s390 ? 256 : arch == &pd_arch_ppc64 ? 128 : 64;
+}
+
+bool pd_keys_learn_machine(struct pd_keys *keys)
+{
+	keys->line_size = line_size_of(keys->capture);
+	find_in_feature(keys->capture, PD_FEATURE_CPU_TOPOLOGY, "socket", &keys->sockets);
+	return !pd_failed(keys->capture->error);
+}
