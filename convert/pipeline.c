@@ -153,6 +153,11 @@ static void warn_of_gaps(struct pd_capture *capture)
 		pd_capture_warn(capture,
 				"%s; a lower rate (-F) or a larger buffer (-m) avoids that",
 				losses);
+	if (pd_lacks_its_directory(capture))
+		pd_capture_damage(
+			capture, PD_NO_OFFSET,
+			"it is, or was made from, the head of a --threads recording, whose "
+			"samples are in the data.N files; pass the whole directory");
 	if (!capture->events.count)
 		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
 }

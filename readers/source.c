@@ -35,16 +35,6 @@ struct pd_source *pd_source_by_content(struct pd_input *input)
 	return NULL;
 }
 
-static bool is_head_of_directory(const struct pd_capture *capture)
-{
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_DIR_FORMAT);
-	struct pd_feature_fields fields;
-
-	return feature &&
-	       pd_capture_walk_feature(capture, feature, &(struct pd_walk){ 0 }, &fields) &&
-	       fields.directory_version;
-}
-
 struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_progress progress)
 {
 	struct stat status;
@@ -52,11 +42,6 @@ struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_p
 	if (!fstat(fd, &status) && S_ISDIR(status.st_mode))
 		return pd_directory_open(fd, capture, progress);
 	struct pd_input *input = pd_input_open(fd, capture, progress);
-	struct pd_source *source = input ? pd_source_by_content(input) : NULL;
 
-	if (source && is_head_of_directory(capture))
-		pd_capture_warn(capture,
-				"it is, or was made from, the head of a --threads recording, whose "
-				"samples are in the data.N files; pass the whole directory");
-	return source;
+	return input ? pd_source_by_content(input) : NULL;
 }

@@ -25,6 +25,8 @@ struct pd_source *pd_source_open(int fd, struct pd_capture *capture, struct pd_p
 struct pd_source *pd_source_by_content(struct pd_input *input);
 struct pd_source *pd_directory_open(int fd, struct pd_capture *capture,
 				    struct pd_progress progress);
+/* Whether a capture that has been read to its end was only the "data" file of a directory. */
+bool pd_lacks_its_directory(const struct pd_capture *capture);
 
 static inline void pd_source_close(struct pd_source *source)
 {

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define CONTAINER "directory"
+
 struct directory {
 	struct pd_source source;
 	struct pd_capture *capture;
@@ -113,6 +115,17 @@ static bool list_parts(struct directory *directory)
 	return true;
 }
 
+bool pd_lacks_its_directory(const struct pd_capture *capture)
+{
+	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_DIR_FORMAT);
+	struct pd_feature_fields fields;
+
+	return feature && !capture->totals.sample_records &&
+	       strcmp(capture->container, CONTAINER) &&
+	       pd_capture_walk_feature(capture, feature, &(struct pd_walk){ 0 }, &fields) &&
+	       fields.directory_version;
+}
+
 struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct pd_progress progress)
 {
 	struct directory *directory = pd_new(struct directory, capture->error);
@@ -123,7 +136,7 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 	}
 	*directory =
 		(struct directory){ { next_record, close_directory }, capture, progress, .fd = fd };
-	capture->container = "directory";
+	capture->container = CONTAINER;
 	if (!list_parts(directory) || !start_part(directory, "data") ||
 	    !pd_read_file_header(directory->framer)) {
 		close_directory(&directory->source);

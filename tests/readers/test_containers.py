@@ -94,8 +94,14 @@ def test_a_missing_part_of_a_directory_is_damage():
     assert "data.4 is missing" in message(directory, status=3)
 
 
-def test_the_head_of_a_directory_alone_is_pointed_out():
-    assert "pass the whole directory" in message(as_directory(simple("<")) / "data", status=0)
+def test_the_head_of_a_directory_alone_is_incomplete():
+    assert "pass the whole directory" in message(as_directory(simple("<")) / "data", "--quiet", status=3)
+
+
+def test_a_file_that_has_the_samples_of_a_directory_is_whole():
+    capture = simple("<")
+    capture.features[24] = capture.words(1)
+    assert message(capture.save(), "--no-symbols", status=0) == ""
 
 
 def test_a_trace_that_follows_its_record_is_stepped_over(order):
