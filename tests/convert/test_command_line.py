@@ -96,6 +96,21 @@ def test_control_characters_never_reach_the_terminal():
     assert b"\x1b" not in result.stdout + result.stderr
 
 
+@pytest.mark.parametrize("form", ["csv", "tsv", "jsonl", "folded", "records"])
+def test_samples_written_to_a_terminal_cannot_steer_it(form):
+    capture = Capture()
+    capture.comm("evil\x1b[2J")
+    capture.sample(1)
+    screen, terminal = pty.openpty()
+    with subprocess.Popen([PDCONV, capture.save(), "-f", form], stdout=terminal):
+        shown = b""
+        while b"[2J" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert b"evil" in shown and b"\x1b" not in shown
+
+
 def test_a_progress_bar_appears_on_a_terminal_after_a_second():
     capture = Capture()
     for moment in range(1, 99):

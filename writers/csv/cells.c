@@ -5,6 +5,7 @@
 
 #include <csv.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 /* Spreadsheets run a cell that starts with one of these, some even after blanks. */
 static bool looks_like_formula(struct pd_span text)
@@ -21,7 +22,7 @@ static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quo
 
 	csv->valid.count = 0;
 	if (!pd_buffer_append(&csv->valid, pd_span_of("'"), error) ||
-	    !pd_append_utf8(&csv->valid, text, error))
+	    !(csv->is_on_terminal ? pd_append_printable : pd_append_utf8)(&csv->valid, text, error))
 		return false;
 	bool keeps_guard = !csv->is_verbatim && looks_like_formula(text);
 	struct pd_span cell = pd_span_after(pd_buffer_span(&csv->valid), !keeps_guard);
@@ -71,6 +72,7 @@ bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
 		.separator = *separator,
 		.decimal_point = *separator == ';' ? ',' : '.',
 		.is_verbatim = job->options->csv_verbatim,
+		.is_on_terminal = isatty(job->output->fd),
 		.is_tsv = is_tsv,
 		.names = { quote_cell, csv, .error = job->output->error },
 	};

@@ -8,7 +8,8 @@ struct pd_csv {
 	struct pd_output *output;
 	char separator, decimal_point;
 	bool is_verbatim;
-	bool is_tsv; /* which cut and awk read too: few quotes, and no carriage returns */
+	bool is_on_terminal; /* where control characters must not go */
+	bool is_tsv;	     /* which cut and awk read too: few quotes, and no carriage returns */
 	struct pd_name_cache names;
 	struct pd_buffer plain, valid;
 };
