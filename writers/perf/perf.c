@@ -58,7 +58,7 @@ static bool append_in_pieces(struct perf_file *file, const struct pd_record *rec
 			return false;
 	}
 	piece.type = PD_RECORD_SIMPLEPERF_SPLIT_END;
-	piece.body.size = 0;
+	piece.body = pd_span_of("");
 	return append(file, &piece);
 }
 
