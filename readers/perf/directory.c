@@ -121,7 +121,7 @@ bool pd_lacks_its_directory(const struct pd_capture *capture)
 	struct pd_feature_fields fields;
 
 	return feature && !capture->totals.sample_records &&
-	       strcmp(capture->container, CONTAINER) &&
+	       strcmp(capture->container, CONTAINER) != 0 &&
 	       pd_capture_walk_feature(capture, feature, &(struct pd_walk){ 0 }, &fields) &&
 	       fields.directory_version;
 }
