@@ -169,7 +169,8 @@ Long options cannot be abbreviated, so that new ones never break a script.
 *3*
 	The input is damaged or unfinished. The output is valid and holds all that
 	could be saved, and a message gives the byte offset. After damage in the
-	middle, reading goes on at the next sound record.
+	middle, reading goes on at the next sound record. *diff* also exits so for a
+	repaired capture, or a report saved from a damaged one.
 
 # LIMITS
 
@@ -178,8 +179,8 @@ anything is allocated for it. Past these limits a capture is refused:
 
 [[ Events
 :[ 65,535
-|  One attr
-:  65,519 bytes
+|  One attr; all of them
+:  65,519 bytes; 16 MiB
 |  One record, and so a callchain
 :  65,535 bytes, about 8,000 frames
 |  Decompression
@@ -189,7 +190,8 @@ anything is allocated for it. Past these limits a capture is refused:
 |  Names in one symbol table
 :  512 MiB
 
-Each stored format's page has its own limits. A hardware trace buffer is held in
+Header features are decoded up to 500,000 fields in all, and event names up to
+4,096 bytes; more is passed over with a warning. Each stored format's page has its own limits. A hardware trace buffer is held in
 memory while it is passed on. A capture without *sample_id_all* (before Linux
 2.6.38) stays in file order, since its maps have no times. A pipe-mode capture
 that is cut exactly between two records cannot be told from a whole one.

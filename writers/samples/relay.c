@@ -21,12 +21,14 @@ struct packed_sample {
 struct batch {
 	PD_VECTOR(struct packed_sample) samples;
 	PD_VECTOR(struct pd_frame) frames;
+	u64 first_time;
 };
 
 struct relay {
 	struct pd_consumer consumer;
 	struct pd_consumer *writer;
 	struct pd_capture *capture;
+	struct pd_error *error;
 	/* A pipe may rename an event at any time, so the worker sees copies that never change. */
 	struct pd_hash event_copies; /* by index and name */
 	struct pd_event *last_copy;
@@ -56,7 +58,10 @@ static void unpack(const struct packed_sample *packed, const struct pd_frame *ch
 static void write_batch(struct relay *relay, struct batch *batch)
 {
 	struct pd_consumer *writer = relay->writer;
-	struct pd_sample sample = { .capture = relay->capture };
+	/* All that a writer needs of the capture, whose totals the other thread keeps changing. */
+	struct pd_capture capture = { .error = relay->error,
+				      .totals.first_time = batch->first_time };
+	struct pd_sample sample = { .capture = &capture };
 	size_t frames_used = 0;
 
 	pd_for_each(packed, &batch->samples) {
@@ -101,7 +106,7 @@ static struct pd_event *copy_of_event(struct relay *relay, const struct pd_event
 
 static bool start_batch(struct relay *relay)
 {
-	struct pd_error *error = relay->capture->error;
+	struct pd_error *error = relay->error;
 	struct batch **batch = &relay->batches[pd_worker_batch_to_fill(&relay->worker)];
 
 	/* Each apart, so that the threads do not write to one cache line. */
@@ -118,8 +123,7 @@ static bool pack(struct relay *relay, const struct pd_sample *sample)
 	struct pd_event *event = copy_of_event(relay, sample->event);
 	size_t depth = sample->callchain == &sample->frame ? 0 : sample->depth;
 
-	if (!event ||
-	    !pd_reserve(&batch->frames, batch->frames.count + depth, relay->capture->error))
+	if (!event || !pd_reserve(&batch->frames, batch->frames.count + depth, relay->error))
 		return false;
 	struct packed_sample *packed = &batch->samples.items[batch->samples.count++];
 
@@ -131,6 +135,7 @@ static bool pack(struct relay *relay, const struct pd_sample *sample)
 		memcpy(batch->frames.items + batch->frames.count, sample->callchain,
 		       depth * sizeof(struct pd_frame));
 	batch->frames.count += depth;
+	batch->first_time = relay->capture->totals.first_time;
 	return true;
 }
 
@@ -200,6 +205,7 @@ struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_wr
 	};
 	relay->writer = writer;
 	relay->capture = job->capture;
+	relay->error = job->capture->error;
 	relay->worker = (struct pd_worker){ .work = work, .context = relay };
 	return &relay->consumer;
 }
