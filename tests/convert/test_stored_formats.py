@@ -1,0 +1,31 @@
+"""What a release stored must open whole for ever. The files in testdata/stored are never remade."""
+import csv
+import gzip
+from collections import Counter
+
+import pytest
+from support.commands import TESTDATA, as_json, samples
+
+STORED = TESTDATA / "stored"
+
+
+def read_by_the_native_perf():
+    with gzip.open(TESTDATA / "ppc64/callgraph.expected.tsv.gz", "rt") as text:
+        return list(csv.DictReader(text, delimiter="\t"))
+
+
+@pytest.mark.parametrize("name", ["embedded-1.data.gz", "dump-1.records.jsonl.gz"])
+def test_captures_keep_their_samples_symbols_and_origin(name):
+    found, expected = samples(STORED / name), read_by_the_native_perf()
+    assert [(s["timestamp"], s["comm"]) for s in found] == [(int(r["timestamp"]), r["comm"]) for r in expected]
+    hot = [(s["symbol"], r["symbol"]) for s, r in zip(found, expected) if r["symbol"].startswith("hot_")]
+    assert len(hot) > 100 and all(ours == theirs for ours, theirs in hot)
+    assert as_json("info", STORED / name)["headers"]["origin"]["byte_order"] == "big"
+
+
+def test_a_baseline_keeps_its_costs():
+    costs = Counter()
+    for row in read_by_the_native_perf():
+        costs[row["symbol"]] += int(row["period"])
+    rows = as_json("diff", STORED / "baseline-1.json.gz", STORED / "embedded-1.data.gz")["rows"]
+    assert [row["base"] for row in rows if row.get("symbol") == "hot_checksum"] == [costs["hot_checksum"]]
