@@ -20,23 +20,6 @@ struct run {
 	struct pd_count_cutter cutter;
 };
 
-static bool open_source(struct pd_pipeline *pipeline, const char *path,
-			const struct pd_read_options *options)
-{
-	struct pd_capture *capture = pipeline->capture;
-
-	if (capture->from_stdin && isatty(STDIN_FILENO))
-		return pd_capture_refuse(capture,
-					 "it is a terminal; pipe a capture in, or name a file");
-	int fd = capture->from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-				     : open(path, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return pd_fail_errno(capture->error, "cannot open %s", capture->name);
-	return pd_pipeline_attach(pipeline, pd_source_open(fd, capture, options->progress),
-				  options);
-}
-
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_error *error)
 {
@@ -69,8 +52,22 @@ bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted
 	return pipeline->source;
 }
 
-struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
-				     struct pd_error *error)
+static int open_path(struct pd_capture *capture, const char *path)
+{
+	if (capture->from_stdin && isatty(STDIN_FILENO)) {
+		pd_capture_refuse(capture, "it is a terminal; pipe a capture in, or name a file");
+		return -1;
+	}
+	int fd = capture->from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				     : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		pd_fail_errno(capture->error, "cannot open %s", capture->name);
+	return fd;
+}
+
+struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_options *options,
+					 int *fd, struct pd_error *error)
 {
 	bool from_stdin = !strcmp(path, "-");
 	struct pd_pipeline *pipeline =
@@ -79,7 +76,22 @@ struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_opti
 	if (!pipeline)
 		return NULL;
 	pipeline->capture->from_stdin = from_stdin;
-	if (open_source(pipeline, path, options))
+	*fd = open_path(pipeline->capture, path);
+	if (*fd >= 0)
+		return pipeline;
+	pd_pipeline_close(pipeline);
+	return NULL;
+}
+
+struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
+				     struct pd_error *error)
+{
+	int fd;
+	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, error);
+
+	if (pipeline &&
+	    pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress),
+			       options))
 		return pipeline;
 	pd_pipeline_close(pipeline);
 	return NULL;

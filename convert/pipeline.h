@@ -25,6 +25,9 @@ struct pd_pipeline {
 /* @path is a file, a directory, or "-" for standard input. */
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
 				     struct pd_error *error);
+/* The same without a source yet: make one from *@fd, which is yours, then attach it. */
+struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_options *options,
+					 int *fd, struct pd_error *error);
 /* For records that come from no file: make a source for the new capture, then attach it. */
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_error *error);

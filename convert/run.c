@@ -3,9 +3,7 @@
 #include "analyze/stacks/collector.h"
 #include "readers/baseline/baseline.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool report_on(struct pd_reported_run *run, struct pd_report_options options)
 {
@@ -49,22 +47,12 @@ static struct pd_source *open_source(struct pd_reported_run *run, int fd,
 bool pd_run_read(struct pd_reported_run *run, const char *path, const struct pd_read_options *read,
 		 const struct pd_report_options *report, struct pd_error *error)
 {
-	bool from_stdin = !strcmp(path, "-");
+	int fd;
 
-	run->pipeline = pd_pipeline_new(from_stdin ? "standard input" : path, read, error);
+	run->pipeline = pd_pipeline_for_path(path, read, &fd, error);
 	if (!run->pipeline)
 		return false;
-	struct pd_capture *capture = run->report.capture = run->pipeline->capture;
-
-	capture->from_stdin = from_stdin;
-	if (from_stdin && isatty(STDIN_FILENO))
-		return pd_capture_refuse(capture,
-					 "it is a terminal; pipe a side in, or name a file");
-	int fd = from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-			    : open(path, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return pd_fail_errno(error, "cannot open %s", capture->name);
+	run->report.capture = run->pipeline->capture;
 	struct pd_source *source = open_source(run, fd, read->progress);
 
 	if (!source)
