@@ -27,10 +27,14 @@ void pd_dwarf_guard(void (*task)(void *context), void *context, struct pd_error 
 	jmp_buf here;
 
 	way_out = &here;
+	errno = 0;
 	if (setjmp(here))
-		pd_no_memory(error);
+		errno = ENOMEM;
 	else
 		task(context);
+	/* Not every failed allocation reaches the handler. */
+	if (errno == ENOMEM)
+		pd_no_memory(error);
 	way_out = NULL;
 }
 
@@ -67,8 +71,8 @@ static bool has_part(const struct pd_elf_file *file, enum part part)
 static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opened, enum part part,
 		     struct pd_error *error)
 {
-	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
 	errno = 0;
+	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
 	if (part == EH_FRAME)
 		file->cfi = dwarf_getcfi_elf(file->elf);
 	else if (pd_prepare_debug_sections(file->elf, part == DEBUG_FRAME, &file->inflated, error))

@@ -29,7 +29,7 @@ static bool stays_inside(const char *path, const char *folder, struct pd_error *
 {
 	errno = 0;
 	PD_AUTO_FREE char *real_path = realpath(path, NULL);
-	PD_AUTO_FREE char *real_folder = realpath(folder, NULL);
+	PD_AUTO_FREE char *real_folder = real_path ? realpath(folder, NULL) : NULL;
 
 	if (!real_path || !real_folder)
 		return errno == ENOMEM && pd_no_memory(error);

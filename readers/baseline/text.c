@@ -1,9 +1,9 @@
 #include "readers/baseline/text.h"
 
 #include "readers/baseline/baseline.h"
+#include "readers/json_piece.h"
 #include "readers/source.h"
 
-#include <errno.h>
 #include <json-c/json_tokener.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -66,20 +66,25 @@ static size_t line_at(struct pd_span text, size_t offset)
 static json_object *parse(struct pd_capture *capture, json_tokener *tokener, struct pd_span text)
 {
 	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	errno = 0;
-	json_object *root = json_tokener_parse_ex(tokener, (const char *)text.data, (int)text.size);
-	enum json_tokener_error fault = json_tokener_get_error(tokener);
+	enum json_tokener_error fault = json_tokener_continue;
+	json_object *root = NULL;
+	size_t parsed = 0;
 
-	if (errno == ENOMEM)
-		(void)pd_no_memory(capture->error);
-	else if (root)
+	while (fault == json_tokener_continue && parsed < text.size && !pd_failed(capture->error)) {
+		root = pd_json_parse_piece(
+			tokener, pd_json_first_piece(pd_span_after(text, parsed)), capture->error);
+		fault = json_tokener_get_error(tokener);
+		parsed += json_tokener_get_parse_end(tokener);
+	}
+	if (root && parsed == text.size)
 		return root;
-	else if (fault == json_tokener_continue)
+	if (fault == json_tokener_continue)
 		pd_capture_refuse(capture, "its JSON is cut short; save the report again");
 	else
 		pd_capture_refuse(capture, "line %zu: it is not valid JSON (%s)",
-				  line_at(text, json_tokener_get_parse_end(tokener)),
-				  json_tokener_error_desc(fault));
+				  line_at(text, parsed),
+				  json_tokener_error_desc(root ? json_tokener_error_parse_unexpected
+							       : fault));
 	json_object_put(root);
 	return NULL;
 }

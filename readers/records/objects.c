@@ -1,6 +1,7 @@
 #include "readers/records/objects.h"
 
-#include <errno.h>
+#include "readers/json_piece.h"
+
 #include <inttypes.h>
 #include <limits.h>
 
@@ -87,25 +88,19 @@ static bool count_values(struct pd_object_stream *stream, struct pd_span text)
 				 stream->line, MAX_VALUES);
 }
 
-/*
- * False if it needs more, or after a failure. It stops after each key: json-c 0.16 does not notice
- * when it has no memory for one, and would crash at the end of its value.
- */
+/* False if it needs more, or after a failure. */
 static bool parse_some(struct pd_object_stream *stream, struct pd_span line)
 {
 	struct pd_capture *capture = stream->input->capture;
-	const u8 *colon = memchr(line.data, ':', line.size);
 
-	line.size = colon ? (size_t)(colon + 1 - line.data) : line.size;
+	line = pd_json_first_piece(line);
 	if (!count_values(stream, line))
 		return false;
-	errno = 0;
-	stream->object =
-		json_tokener_parse_ex(stream->tokener, (const char *)line.data, (int)line.size);
+	stream->object = pd_json_parse_piece(stream->tokener, line, capture->error);
 	enum json_tokener_error fault = json_tokener_get_error(stream->tokener);
 
-	if (errno == ENOMEM)
-		return pd_no_memory(capture->error);
+	if (pd_failed(capture->error))
+		return false;
 	if (!stream->object && fault != json_tokener_continue)
 		return pd_capture_refuse(capture, "line %" PRIu64 ": it is not valid JSON (%s)",
 					 stream->line, json_tokener_error_desc(fault));

@@ -2,9 +2,12 @@
 #include "writers/xlsx/library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 static bool refuse(struct pd_error *error)
 {
+	if (errno == ENOMEM)
+		return pd_no_memory(error);
 	return pd_fail(error, PD_SYSTEM_FAILURE,
 		       "xlsx needs the package libxlsxwriter" LXW_SOVERSION ": %s", dlerror());
 }
