@@ -59,7 +59,7 @@ static struct pd_reach reach_of(const struct pd_locator *locator, const struct p
 		pd_machine_mapping(locator->machine, thread, frame->cpumode, frame->ip);
 	u64 block = frame->ip - frame->ip % PD_LOCATOR_BLOCK;
 
-	if (!mapping || mapping->object != frame->object ||
+	if (!mapping || !frame->object || mapping->object != frame->object ||
 	    mapping->object->kind >= PD_OBJECT_KERNEL_CODE ||
 	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode, block) ||
 	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode,

@@ -43,7 +43,7 @@ static void handle_crash(int signal_number)
 	struct sigaction earlier;
 
 	if (!sigaction(signal_number, NULL, &earlier) && earlier.sa_handler == SIG_DFL)
-		signal(signal_number, crash);
+		sigaction(signal_number, &(struct sigaction){ .sa_handler = crash }, NULL);
 }
 
 void cli_handle_signals(void)

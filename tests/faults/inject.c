@@ -1,7 +1,7 @@
 /*
  * A preloaded library that makes the Nth allocation or write fail, as FAIL_ALLOCATION=N or
  * FAIL_WRITE=N say. At exit it writes to the file FAULT_REPORT how many of each there were, and how
- * many blocks were never freed. It needs glibc.
+ * many blocks were never freed (-1 if the failure was inside another library). It needs glibc.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -46,7 +46,7 @@ __attribute__((destructor)) static void report(void)
 	/* What another library leaks when its own allocation fails is beyond our reach. */
 	if (disappointed_caller &&
 	    (!dladdr(disappointed_caller, &caller) || strstr(caller.dli_fname, ".so")))
-		counts[2] = 0;
+		counts[2] = -1;
 	failing_allocation = 0;
 	FILE *file = path ? fopen(path, "w") : NULL;
 

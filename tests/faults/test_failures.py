@@ -59,6 +59,6 @@ def test_failures(name):
             result, output, (_, _, unfreed) = run(COMMANDS[name], **{variable: str(nth)})
             if result.returncode:
                 assert output == b"earlier" and any(cause in result.stderr for cause in causes), (nth, result)
-            else:
+            elif name != "xlsx" or unfreed >= 0:  # libxlsxwriter hides some of its own failures
                 assert output == whole, (variable, nth)
             assert unfreed <= kept_by_libraries, (variable, nth)
