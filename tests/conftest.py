@@ -17,3 +17,8 @@ def scratch_home(tmp_path, monkeypatch):
 @pytest.fixture(params=["<", ">"], ids=["little", "big"])
 def order(request):
     return request.param
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes make unreadable names, and gzipped ones would differ between parallel workers."""
+    return argname if isinstance(val, bytes) else None
