@@ -2,12 +2,14 @@
 import os
 import shutil
 import statistics
+import struct
 import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
 
+SAMPLE, FINISHED_ROUND = 9, 68
 PERF_JSON = "perf data convert --force --to-json OUT -i"
 # The work, pdconv's arguments, and the command that it is held against.
 RACES = [
@@ -41,11 +43,11 @@ def measure(command: str) -> Cost:
 def medians(runs: int, *commands: str) -> list[Cost]:
     """Takes turns, so that a change in the machine's load falls on all of them."""
     rounds = [[measure(command) for command in commands] for _ in range(runs)]
-    return [Cost(*map(statistics.median, zip(*costs))) for costs in zip(*rounds)]
+    return [Cost._make(statistics.median(part) for part in zip(*costs)) for costs in zip(*rounds)]
 
 
 def shown(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s, {cost.megabytes:.0f} MB"
+    return f"{cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s, {cost.megabytes:.1f} MB"
 
 
 def race(pdconv: str, runs: int) -> None:
@@ -75,16 +77,32 @@ def tenth_of_flat(pdconv: str) -> None:
     times = subprocess.run([pdconv, "flat.data", "-q", "-F", "timestamp", "-f", "csv"], check=True,
                            capture_output=True).stdout.split()
     until = int(times[len(times) // 10])
-    measure(f"{pdconv} flat.data --time ,{until // 10**9}.{until % 10**9:09} -o tenth.data")
+    measure(f"{pdconv} flat.data --time ,{until // 10**9}.{until % 10**9:09} -f perf | cat > tenth.data")
+
+
+def tenth_ten_times() -> None:
+    """The same programs and symbols, for ten times as long. A sample's time is at byte 24."""
+    data, records, at = Path("tenth.data").read_bytes(), [], 16
+    while at < len(data):
+        kind, _, size = struct.unpack_from("<IHH", data, at)
+        if kind in (SAMPLE, FINISHED_ROUND):
+            records.append(data[at:at + size])
+        at += size
+    with open("tenfold.data", "wb") as tenfold:
+        tenfold.write(data)
+        for shift in range(10**11, 10**12, 10**11):
+            tenfold.writelines(r[:24] + struct.pack("<Q", int.from_bytes(r[24:32], "little") + shift) + r[32:]
+                               if r[0] == SAMPLE else r for r in records)
 
 
 def scale(pdconv: str, minimal: str, runs: int) -> None:
     tenth_of_flat(pdconv)
+    tenth_ten_times()
     cases = {
         "Flat samples": f"{pdconv} flat.data",
-        "A tenth of them": f"{pdconv} tenth.data",
         "Flat samples, `--no-symbols`": f"{pdconv} flat.data --no-symbols",
-        "A tenth of them, `--no-symbols`": f"{pdconv} tenth.data --no-symbols",
+        "The first tenth of them": f"{pdconv} tenth.data",
+        "That tenth, ten times over": f"{pdconv} tenfold.data",
         "Flat samples, minimal build, `ulimit -v 32768`": f"ulimit -v 32768; {minimal} flat.data --jobs 1",
     }
     print("\n| To JSON | Wall, CPU, peak |\n|---|---|")
