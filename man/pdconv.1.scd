@@ -178,7 +178,7 @@ A count or size in a capture is checked against the bytes present before
 anything is allocated for it. Past these limits a capture is refused:
 
 [[ Events
-:[ 65,535
+:[ 16,384
 |  One attr; all of them
 :  65,519 bytes; 16 MiB
 |  One record, and so a callchain

@@ -32,7 +32,8 @@ test-threads:
 
 coverage:
 	@.ci/install-packages gcovr
-	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' test
+	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/coverage CFLAGS='-O0 --coverage' test \
+		PYTEST_FLAGS='-k "not full_disk and not failed_write"' # their size limits hit gcov too
 	gcovr $(BUILD)/coverage --exclude tests --gcov-ignore-parse-errors --print-summary \
 		--output $(BUILD)/coverage/files.txt
 

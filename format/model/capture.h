@@ -9,7 +9,7 @@
 #include "format/model/stack_end.h"
 
 #define PD_NO_OFFSET UINT64_MAX
-#define PD_MAX_EVENTS 65535
+#define PD_MAX_EVENTS 16384
 
 /* As it is in the file, in the capture's byte order. */
 struct pd_feature {

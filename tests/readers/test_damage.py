@@ -79,6 +79,11 @@ def test_a_sample_of_no_event_is_not_given_to_another():
     assert "id, 77, belongs to no event" in message(capture.save(), status=3)
 
 
+def test_more_events_than_the_limit_are_refused():
+    capture = Capture("<", *[Event()] * 16385, attr_size=64)
+    assert "more events than the limit of 16384" in message(capture.save())
+
+
 def test_losses_are_reported_and_not_added_together():
     capture = ten_samples()
     capture.kernel_record(2, capture.words(0, 30), time=5)

@@ -37,9 +37,9 @@ def test_header_records_that_alternate_with_others():
 
 
 def test_many_names_for_many_events():
-    capture, start = pipe_of_events(20000)
+    capture, start = pipe_of_events(16000)
     names = capture.framed(EVENT_TYPE, capture.words(1) + padded("named")) * 30000
-    assert cheaply(start + names, "info")[0].count(b"named") == 20000
+    assert cheaply(start + names, "info")[0].count(b"named") == 16000
 
 
 def test_one_long_name_for_many_events():
