@@ -1,7 +1,8 @@
 /*
  * A preloaded library that makes the Nth allocation or write fail, as FAIL_ALLOCATION=N or
- * FAIL_WRITE=N say. At exit it writes to the file FAULT_REPORT how many of each there were, and how
- * many blocks were never freed (-1 if the failure was inside another library). It needs glibc.
+ * FAIL_WRITE=N say; with SPARE_LIBRARIES=1, only if pdconv itself asked for it. At exit it writes
+ * to the file FAULT_REPORT how many of each there were, and how many blocks were never freed (-1 if
+ * the failure was inside another library). It needs glibc.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -29,6 +30,13 @@ static long setting(const char *name)
 	return text ? strtol(text, NULL, 10) : 0;
 }
 
+static bool is_in_a_library(void *code)
+{
+	Dl_info place;
+
+	return !dladdr(code, &place) || strstr(place.dli_fname, ".so");
+}
+
 /* Libraries have started by now, so only what pdconv asks for is counted. */
 __attribute__((constructor)) static void start(void)
 {
@@ -41,11 +49,9 @@ __attribute__((destructor)) static void report(void)
 {
 	const char *path = getenv("FAULT_REPORT");
 	long counts[] = { allocations, writes, live_blocks };
-	Dl_info caller;
 
 	/* What another library leaks when its own allocation fails is beyond our reach. */
-	if (disappointed_caller &&
-	    (!dladdr(disappointed_caller, &caller) || strstr(caller.dli_fname, ".so")))
+	if (disappointed_caller && is_in_a_library(disappointed_caller))
 		counts[2] = -1;
 	failing_allocation = 0;
 	FILE *file = path ? fopen(path, "w") : NULL;
@@ -58,7 +64,8 @@ __attribute__((destructor)) static void report(void)
 
 static bool allocation_fails(void *caller)
 {
-	if (++allocations != failing_allocation)
+	if (++allocations != failing_allocation ||
+	    (setting("SPARE_LIBRARIES") && is_in_a_library(caller)))
 		return false;
 	disappointed_caller = caller;
 	errno = ENOMEM;

@@ -43,7 +43,9 @@ def run(arguments, **fault):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_failures(name):
+def test_failures(name, monkeypatch):
+    if name == "xlsx":  # libxlsxwriter crashes on, or hides, some failures of its own allocations
+        monkeypatch.setenv("SPARE_LIBRARIES", "1")
     tool("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64",
          ROOT / "tests/faults/inject.c", "-o", "inject.so")
     Path("out").mkdir()
@@ -59,6 +61,6 @@ def test_failures(name):
             result, output, (_, _, unfreed) = run(COMMANDS[name], **{variable: str(nth)})
             if result.returncode:
                 assert output == b"earlier" and any(cause in result.stderr for cause in causes), (nth, result)
-            elif name != "xlsx" or unfreed >= 0:  # libxlsxwriter hides some of its own failures
+            else:
                 assert output == whole, (variable, nth)
             assert unfreed <= kept_by_libraries, (variable, nth)
