@@ -77,7 +77,7 @@ static void check_events(const struct check *check)
 			return;
 		}
 	}
-	const struct pd_tally *stray = &check->tallies->faults[PD_FAULT_STRAY_ID];
+	const struct pd_fault_count *stray = &check->tallies->faults[PD_FAULT_STRAY_ID];
 
 	if (stray->count)
 		warn(check, "stray-id", stray->offset,
@@ -88,9 +88,9 @@ static void check_events(const struct check *check)
 
 static void check_samples(const struct check *check)
 {
-	const struct pd_tally *backwards = &check->tallies->faults[PD_FAULT_BACKWARDS],
-			      *late = &check->tallies->faults[PD_FAULT_LATE],
-			      *surplus = &check->tallies->faults[PD_FAULT_SURPLUS];
+	const struct pd_fault_count *backwards = &check->tallies->faults[PD_FAULT_BACKWARDS],
+				    *late = &check->tallies->faults[PD_FAULT_LATE],
+				    *surplus = &check->tallies->faults[PD_FAULT_SURPLUS];
 
 	if (backwards->count)
 		warn(check, "time-backwards", backwards->offset,
@@ -113,7 +113,7 @@ static void check_samples(const struct check *check)
 
 static void check_losses(const struct check *check)
 {
-	const struct pd_tally *faults = check->tallies->faults;
+	const struct pd_fault_count *faults = check->tallies->faults;
 	u64 throttles = faults[PD_FAULT_THROTTLED].count, gaps = faults[PD_FAULT_TRACE_GAP].count;
 	char losses[PD_LOSSES_SIZE];
 
@@ -134,7 +134,7 @@ static void check_losses(const struct check *check)
 static void check_novelties(const struct check *check)
 {
 	const char *remedy = "a newer pdconv may know them; --compat leaves them out for perf";
-	const struct pd_tally *unknown = &check->tallies->faults[PD_FAULT_UNKNOWN];
+	const struct pd_fault_count *unknown = &check->tallies->faults[PD_FAULT_UNKNOWN];
 
 	if (unknown->count)
 		warn(check, "unknown-record", unknown->offset, remedy,

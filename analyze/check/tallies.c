@@ -13,10 +13,10 @@ struct visit {
 
 static void count(const struct visit *visit, enum pd_record_fault fault, u64 detail)
 {
-	struct pd_tally *tally = &visit->tallies->faults[fault];
+	struct pd_fault_count *counted = &visit->tallies->faults[fault];
 
-	if (!tally->count++)
-		*tally = (struct pd_tally){ 1, visit->record->offset, detail };
+	if (!counted->count++)
+		*counted = (struct pd_fault_count){ 1, visit->record->offset, detail };
 }
 
 /* Where no event lists its ids, as in old captures of one event, none can be told from a stray. */

@@ -15,14 +15,14 @@ enum pd_record_fault {
 	PD_FAULT_COUNT,
 };
 
-struct pd_tally {
+struct pd_fault_count {
 	u64 count;
 	u64 offset, detail; /* of the first: an id, a type or a time */
 };
 
 /* It starts zeroed. */
 struct pd_tallies {
-	struct pd_tally faults[PD_FAULT_COUNT];
+	struct pd_fault_count faults[PD_FAULT_COUNT];
 	struct pd_hash last_times;  /* by buffer and thread */
 	struct pd_hash map_offsets; /* of the first mapping of a path, by its name's id */
 	u64 newest_time, newest_at_last_round, released_until;

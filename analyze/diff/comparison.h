@@ -57,7 +57,7 @@ struct pd_run_object {
 
 #define PD_RUN_SETTINGS 7
 
-struct pd_run {
+struct pd_diff_run {
 	const struct pd_name *name, *machine;
 	const struct pd_name *settings[PD_RUN_SETTINGS]; /* see guards.c */
 	u32 cpus;
@@ -71,7 +71,7 @@ struct pd_diff {
 	struct pd_capture *capture;
 	const struct pd_name *sort; /* the list of the keys */
 	struct pd_keys keys;
-	struct pd_run *runs;
+	struct pd_diff_run *runs;
 	size_t run_count, runs_added;
 	PD_VECTOR(struct pd_diff_event *) events;
 	struct pd_hash events_by_name, rows_by_keys;

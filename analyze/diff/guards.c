@@ -59,7 +59,8 @@ static bool nests(const struct pd_diff *diff, const char *name)
 			(strcmp(name, "dso") != 0 || pd_keys_find(&diff->keys, "symbol") < 0));
 }
 
-static bool check_keys(struct pd_diff *diff, struct pd_run *run, const struct pd_document *report)
+static bool check_keys(struct pd_diff *diff, struct pd_diff_run *run,
+		       const struct pd_document *report)
 {
 	const struct pd_report_options *options = &diff->options.report;
 
@@ -87,7 +88,7 @@ static bool check_keys(struct pd_diff *diff, struct pd_run *run, const struct pd
 	return true;
 }
 
-static bool check_settings(struct pd_diff *diff, struct pd_run *run,
+static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 			   const struct pd_document *report)
 {
 	static const char *const methods[] = { NULL, "counters", "branches" };
@@ -137,12 +138,12 @@ static const struct pd_name *cpu_model(struct pd_diff *diff, const struct pd_doc
 	return text_fact(diff, report, "cpu-desc");
 }
 
-static void check_machine(struct pd_diff *diff, struct pd_run *run,
+static void check_machine(struct pd_diff *diff, struct pd_diff_run *run,
 			  const struct pd_document *report)
 {
 	struct pd_capture *capture = report->capture;
 	const struct pd_name *model = cpu_model(diff, report);
-	const struct pd_run *first = diff->runs;
+	const struct pd_diff_run *first = diff->runs;
 
 	run->cpus = capture->cpus_available;
 	run->machine = model && model->length ? model
@@ -176,7 +177,7 @@ static void check_losses(struct pd_capture *capture)
 
 bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 {
-	struct pd_run *run = &diff->runs[diff->runs_added];
+	struct pd_diff_run *run = &diff->runs[diff->runs_added];
 
 	run->name = pd_diff_name(diff, pd_span_of(report->capture->name));
 	if (!run->name || !check_kind(&diff->options.report, report) ||
@@ -212,7 +213,7 @@ static bool has_cost(const struct pd_diff *diff, const struct pd_diff_event *eve
 static void choose_event(struct pd_diff *diff, struct pd_diff_event *event)
 {
 	bool needs_cost = diff->options.normalize || pd_compares_ipc(diff), is_used = false;
-	const struct pd_run *lacking = NULL;
+	const struct pd_diff_run *lacking = NULL;
 
 	for (size_t i = 0; i < diff->run_count; i++) {
 		is_used |= has_cost(diff, event, i);

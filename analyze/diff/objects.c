@@ -12,7 +12,7 @@ static enum pd_naming naming_of(const struct pd_object *object)
 
 bool pd_diff_note_objects(struct pd_diff *diff, const struct pd_capture *capture)
 {
-	struct pd_run *run = &diff->runs[diff->runs_added];
+	struct pd_diff_run *run = &diff->runs[diff->runs_added];
 
 	pd_for_each(item, &capture->objects) {
 		const struct pd_object *object = *item;

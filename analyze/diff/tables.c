@@ -11,26 +11,26 @@
 struct tabulator {
 	struct pd_diff *diff;
 	struct pd_noise noise;
-	PD_VECTOR(struct pd_finding) findings; /* event by event, each with its total first */
+	PD_VECTOR(struct pd_row_change) changes; /* event by event, each with its total first */
 	struct pd_table *totals, *main;
 	size_t verdicts[PD_VERDICT_COUNT], hidden;
-	const struct pd_finding *worst_row, *worst_total;
+	const struct pd_row_change *worst_row, *worst_total;
 };
 
 static bool measure(struct tabulator *tabulator, const struct pd_diff_row *row)
 {
-	struct pd_finding finding = pd_measure_row(tabulator->diff, row);
+	struct pd_row_change change = pd_measure_row(tabulator->diff, row);
 
 	/* A row a little below the limit passes it just when chance makes it look worse. */
 	tabulator->noise.tests +=
-		finding.is_tested ||
-		(row->keys && finding.share * WITHIN_REACH >= tabulator->diff->options.min_share);
-	return pd_push(&tabulator->findings, finding, tabulator->diff->capture->error);
+		change.is_tested ||
+		(row->keys && change.share * WITHIN_REACH >= tabulator->diff->options.min_share);
+	return pd_push(&tabulator->changes, change, tabulator->diff->capture->error);
 }
 
-static int compare_findings(const void *first_address, const void *second_address)
+static int compare_changes(const void *first_address, const void *second_address)
 {
-	const struct pd_finding *first = first_address, *second = second_address;
+	const struct pd_row_change *first = first_address, *second = second_address;
 
 	if (first->is_tested != second->is_tested)
 		return PD_COMPARE(second->is_tested, first->is_tested);
@@ -56,12 +56,12 @@ static bool judge_all(struct tabulator *tabulator)
 	}
 	if (pd_failed(diff->capture->error))
 		return false;
-	pd_for_each(finding, &tabulator->findings)
-		pd_judge(diff, &tabulator->noise, finding);
-	pd_for_each(finding, &tabulator->findings)
-		if (!finding->row->keys)
-			qsort(finding + 1, finding->row->event->rows.count, sizeof(*finding),
-			      compare_findings);
+	pd_for_each(change, &tabulator->changes)
+		pd_judge(diff, &tabulator->noise, change);
+	pd_for_each(change, &tabulator->changes)
+		if (!change->row->keys)
+			qsort(change + 1, change->row->event->rows.count, sizeof(*change),
+			      compare_changes);
 	return true;
 }
 
@@ -101,21 +101,22 @@ static struct pd_value if_finite(double real)
 	return isfinite(real) ? pd_real(pd_ratio(real, 1).real + 0.0) : PD_NO_VALUE; /* never -0 */
 }
 
-static bool add_row(struct pd_diff *diff, struct pd_table *table, const struct pd_finding *finding)
+static bool add_row(struct pd_diff *diff, struct pd_table *table,
+		    const struct pd_row_change *change)
 {
 	static const char *const words[] = { "regressed", "improved", "noise", "same" };
-	const struct pd_diff_row *row = finding->row;
+	const struct pd_diff_row *row = change->row;
 	struct pd_value cells[1 + MEASURES + PD_MAX_KEYS] = {
 		pd_name_value(row->event->name),
-		row->keys || finding->is_tested ? pd_text_value(words[finding->verdict])
-						: PD_NO_VALUE,
-		finding->shown[PD_DIFF_BASE],
-		finding->shown[PD_DIFF_NEW],
-		if_finite(finding->change),
-		if_finite(finding->low),
-		if_finite(finding->high),
-		if_finite(finding->shares[PD_DIFF_BASE]),
-		if_finite(finding->shares[PD_DIFF_NEW]),
+		row->keys || change->is_tested ? pd_text_value(words[change->verdict])
+					       : PD_NO_VALUE,
+		change->shown[PD_DIFF_BASE],
+		change->shown[PD_DIFF_NEW],
+		if_finite(change->percent),
+		if_finite(change->low),
+		if_finite(change->high),
+		if_finite(change->shares[PD_DIFF_BASE]),
+		if_finite(change->shares[PD_DIFF_NEW]),
 	};
 
 	if (row->keys)
@@ -135,12 +136,12 @@ static const char *what_is_compared(const struct pd_diff_options *options)
 }
 
 /* The rows follow @total, those that were tested first. */
-static bool can_shares_rise(const struct pd_finding *total)
+static bool can_shares_rise(const struct pd_row_change *total)
 {
 	return total->row->event->rows.count > 1 && total[1].is_tested;
 }
 
-static bool add_total(struct tabulator *tabulator, const struct pd_finding *total)
+static bool add_total(struct tabulator *tabulator, const struct pd_row_change *total)
 {
 	struct pd_diff *diff = tabulator->diff;
 	const char *event = total->row->event->name->text;
@@ -165,15 +166,15 @@ static bool add_total(struct tabulator *tabulator, const struct pd_finding *tota
 				    diff->capture->error);
 }
 
-static bool add_finding(struct tabulator *tabulator, const struct pd_finding *finding)
+static bool add_change(struct tabulator *tabulator, const struct pd_row_change *change)
 {
-	if (!finding->row->keys)
-		return add_total(tabulator, finding);
-	tabulator->verdicts[finding->verdict]++;
-	if (finding->verdict == PD_REGRESSED && !tabulator->worst_row)
-		tabulator->worst_row = finding;
-	if (finding->is_tested || !tabulator->diff->options.hides_small_rows)
-		return add_row(tabulator->diff, tabulator->main, finding);
+	if (!change->row->keys)
+		return add_total(tabulator, change);
+	tabulator->verdicts[change->verdict]++;
+	if (change->verdict == PD_REGRESSED && !tabulator->worst_row)
+		tabulator->worst_row = change;
+	if (change->is_tested || !tabulator->diff->options.hides_small_rows)
+		return add_row(tabulator->diff, tabulator->main, change);
 	tabulator->hidden++;
 	return true;
 }
@@ -183,7 +184,7 @@ static void conclude(struct tabulator *tabulator)
 	PD_SCOPED(pd_buffer_free) struct pd_buffer keys = { 0 };
 	struct pd_diff *diff = tabulator->diff;
 	struct pd_capture *capture = diff->capture;
-	const struct pd_finding *row = tabulator->worst_row, *total = tabulator->worst_total;
+	const struct pd_row_change *row = tabulator->worst_row, *total = tabulator->worst_total;
 	size_t count = tabulator->verdicts[PD_REGRESSED];
 
 	for (size_t i = 0; row && i < diff->keys.count; i++) {
@@ -248,12 +249,12 @@ bool pd_diff_tabulate(struct pd_diff *diff)
 	struct tabulator tabulator = { .diff = diff };
 
 	if (judge_all(&tabulator) && add_tables(&tabulator)) {
-		pd_for_each(finding, &tabulator.findings)
-			add_finding(&tabulator, finding);
+		pd_for_each(change, &tabulator.changes)
+			add_change(&tabulator, change);
 		conclude(&tabulator);
 		add_footnote(&tabulator);
 		add_facts(&tabulator);
 	}
-	free(tabulator.findings.items);
+	free(tabulator.changes.items);
 	return !pd_failed(diff->capture->error);
 }

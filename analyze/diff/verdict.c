@@ -89,10 +89,10 @@ static struct pd_series series_of(const struct pd_diff *diff, const struct pd_di
 }
 
 /* The mean cost is exact for one run, and cannot overflow for many. */
-static void measure_side(const struct pd_diff *diff, struct pd_finding *finding,
+static void measure_side(const struct pd_diff *diff, struct pd_row_change *change,
 			 enum pd_diff_side side)
 {
-	const struct pd_diff_row *row = finding->row;
+	const struct pd_diff_row *row = change->row;
 	u64 runs = diff->options.runs[side], whole = 0, remainders = runs / 2;
 	double shares = 0;
 	bool is_cut = true;
@@ -105,31 +105,31 @@ static void measure_side(const struct pd_diff *diff, struct pd_finding *finding,
 		shares += 100 * (double)cost_of(row, run) / fmax(total_of(row, run), 1);
 		is_cut &= !row->readings[run].parts && cut_from(diff, row, run) > 0;
 	}
-	finding->shown[side] = is_cut ? PD_NO_VALUE : pd_unsigned(whole + remainders / runs);
-	finding->shares[side] = is_cut ? NAN : shares / (double)runs;
+	change->shown[side] = is_cut ? PD_NO_VALUE : pd_unsigned(whole + remainders / runs);
+	change->shares[side] = is_cut ? NAN : shares / (double)runs;
 }
 
-struct pd_finding pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row)
+struct pd_row_change pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row)
 {
-	struct pd_finding finding = { row, diff->keys.count, .low = NAN, .high = NAN };
+	struct pd_row_change change = { row, diff->keys.count, .low = NAN, .high = NAN };
 	double means[PD_DIFF_SIDES];
 
 	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++) {
 		struct pd_series series = series_of(diff, row, side, false);
 
-		measure_side(diff, &finding, side);
+		measure_side(diff, &change, side);
 		if (pd_compares_ipc(diff))
-			finding.shown[side] = pd_ratio(series.sum, series.runs);
-		means[side] = finding.shown[side].kind == PD_ABSENT ? NAN : pd_series_mean(&series);
+			change.shown[side] = pd_ratio(series.sum, series.runs);
+		means[side] = change.shown[side].kind == PD_ABSENT ? NAN : pd_series_mean(&series);
 	}
 	double before = means[PD_DIFF_BASE], after = means[PD_DIFF_NEW];
-	double share = fmax(fmax(finding.shares[PD_DIFF_BASE], finding.shares[PD_DIFF_NEW]), 0);
+	double share = fmax(fmax(change.shares[PD_DIFF_BASE], change.shares[PD_DIFF_NEW]), 0);
 
-	finding.share = share;
-	finding.change = before == after ? 0 : 100 * (after - before) / before;
-	finding.shift = fmax(fabs(after - before) * (pd_compares_ipc(diff) ? share : 1), 0);
-	finding.is_tested = row->keys ? share >= diff->options.min_share : !diff->options.normalize;
-	return finding;
+	change.share = share;
+	change.percent = before == after ? 0 : 100 * (after - before) / before;
+	change.shift = fmax(fabs(after - before) * (pd_compares_ipc(diff) ? share : 1), 0);
+	change.is_tested = row->keys ? share >= diff->options.min_share : !diff->options.normalize;
+	return change;
 }
 
 /* Each direction is judged as if all that was cut spoke against it. */
@@ -150,25 +150,25 @@ static struct direction look(const struct pd_diff *diff, struct pd_noise *noise,
 				   pd_ratio_interval(noise, &base, &new) };
 }
 
-void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_finding *finding)
+void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_row_change *change)
 {
 	/* So that exactly 5% is not more than 5%, however the division rounds. */
 	double threshold = diff->options.threshold + ROUNDING;
 
-	finding->verdict = fabs(finding->change) <= threshold ? PD_SAME : PD_NOISE;
-	if (!finding->is_tested)
+	change->verdict = fabs(change->percent) <= threshold ? PD_SAME : PD_NOISE;
+	if (!change->is_tested)
 		return;
-	struct direction rise = look(diff, noise, finding->row, true);
-	struct direction fall = look(diff, noise, finding->row, false);
+	struct direction rise = look(diff, noise, change->row, true);
+	struct direction fall = look(diff, noise, change->row, false);
 
 	/* Where the padding of small counts pushes a bound past the change, it bounds nothing. */
-	finding->low =
+	change->low =
 		100 * ((rise.interval.low > rise.ratio + ROUNDING ? 0 : rise.interval.low) - 1);
-	finding->high =
+	change->high =
 		100 *
 		((fall.interval.high < fall.ratio - ROUNDING ? INFINITY : fall.interval.high) - 1);
-	if (100 * (rise.ratio - 1) > threshold && finding->low > 0)
-		finding->verdict = pd_compares_ipc(diff) ? PD_IMPROVED : PD_REGRESSED;
-	else if (100 * (1 - fall.ratio) > threshold && finding->high < 0)
-		finding->verdict = pd_compares_ipc(diff) ? PD_REGRESSED : PD_IMPROVED;
+	if (100 * (rise.ratio - 1) > threshold && change->low > 0)
+		change->verdict = pd_compares_ipc(diff) ? PD_IMPROVED : PD_REGRESSED;
+	else if (100 * (1 - fall.ratio) > threshold && change->high < 0)
+		change->verdict = pd_compares_ipc(diff) ? PD_REGRESSED : PD_IMPROVED;
 }

@@ -13,18 +13,18 @@ enum pd_verdict {
 };
 
 /* Each number is a mean over a side's runs, and NAN where it cannot be known. */
-struct pd_finding {
+struct pd_row_change {
 	const struct pd_diff_row *row;
 	size_t key_count;
 	struct pd_value shown[PD_DIFF_SIDES]; /* the cost, or the IPC */
 	double shares[PD_DIFF_SIDES];	      /* in percent */
 	double share;			      /* the larger of those, or 0 */
 	double shift;			      /* how far it moved, to rank rows by */
-	double change, low, high;	      /* in percent */
+	double percent, low, high;	      /* the change, and its interval */
 	bool is_tested;
 	enum pd_verdict verdict;
 };
 
 /* All but the interval and the verdict, which depend on how many rows are tested. */
-struct pd_finding pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row);
-void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_finding *finding);
+struct pd_row_change pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row);
+void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_row_change *change);

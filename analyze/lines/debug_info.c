@@ -18,7 +18,7 @@ struct unit {
 	Dwarf_Die die;
 	bool is_indexed;
 	PD_VECTOR(struct scope) scopes;
-	struct pd_ranges ranges; /* of the scopes */
+	struct pd_code_ranges ranges; /* of the scopes */
 };
 
 struct pd_debug_info {
@@ -28,7 +28,7 @@ struct pd_debug_info {
 	bool was_opened;
 	struct pd_dwarf_file file;
 	PD_VECTOR(struct unit) units;
-	struct pd_ranges ranges; /* of the units */
+	struct pd_code_ranges ranges; /* of the units */
 };
 
 struct query {
@@ -52,11 +52,11 @@ static void index_units(struct pd_debug_info *info)
 
 	for (Dwarf_CU *next = NULL;
 	     !dwarf_get_units(info->file.dwarf, next, &next, NULL, NULL, &unit.die, NULL);)
-		if (pd_ranges_add(&info->ranges, &unit.die, rank_of_unit((u32)info->units.count),
-				  error) &&
+		if (pd_code_ranges_add(&info->ranges, &unit.die,
+				       rank_of_unit((u32)info->units.count), error) &&
 		    !pd_push(&info->units, unit, error))
 			return;
-	pd_ranges_seal(&info->ranges);
+	pd_code_ranges_seal(&info->ranges);
 }
 
 static void open_file(struct pd_debug_info *info)
@@ -112,7 +112,7 @@ static u32 add_scope(struct unit *unit, Dwarf_Die *die, u32 outer, struct pd_err
 	if (tag != DW_TAG_subprogram && (tag != DW_TAG_inlined_subroutine || outer == PD_NO_OWNER))
 		return outer;
 	/* An inlined copy without code of its own may still hold others that have some. */
-	if (!pd_ranges_add(&unit->ranges, die, index, error) && tag == DW_TAG_subprogram)
+	if (!pd_code_ranges_add(&unit->ranges, die, index, error) && tag == DW_TAG_subprogram)
 		return PD_NO_OWNER;
 	return pd_push(&unit->scopes, scope, error) ? index : PD_NO_OWNER;
 }
@@ -138,7 +138,7 @@ static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 
 	unit->is_indexed = true;
 	add_scopes_under(unit, &whole, PD_NO_OWNER, 0, error);
-	pd_ranges_seal(&unit->ranges);
+	pd_code_ranges_seal(&unit->ranges);
 }
 
 static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
@@ -222,7 +222,7 @@ static struct pd_code_origin *find_origin(struct pd_debug_info *info, u64 offset
 {
 	struct pd_capture *capture = info->capture;
 	u64 address;
-	u32 rank = address_of(info, offset, &address) ? pd_ranges_owner(&info->ranges, address)
+	u32 rank = address_of(info, offset, &address) ? pd_code_ranges_owner(&info->ranges, address)
 						      : PD_NO_OWNER;
 
 	if (rank == PD_NO_OWNER)
@@ -233,7 +233,7 @@ static struct pd_code_origin *find_origin(struct pd_debug_info *info, u64 offset
 		index_scopes(info, unit);
 	if (pd_failed(capture->error))
 		return NULL;
-	u32 index = with_inlines ? pd_ranges_owner(&unit->ranges, address) : PD_NO_OWNER;
+	u32 index = with_inlines ? pd_code_ranges_owner(&unit->ranges, address) : PD_NO_OWNER;
 	struct pd_code_origin *origin = pd_origin_new(capture, depth_of(unit, index));
 
 	if (!origin)

@@ -1,12 +1,13 @@
 #include "analyze/lines/ranges.h"
 
-bool pd_ranges_add(struct pd_ranges *ranges, Dwarf_Die *die, u32 owner, struct pd_error *error)
+bool pd_code_ranges_add(struct pd_code_ranges *ranges, Dwarf_Die *die, u32 owner,
+			struct pd_error *error)
 {
 	size_t count_before = ranges->count;
 	Dwarf_Addr base, start, end;
 
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		struct pd_range range = { start, end, owner, PD_NO_OWNER };
+		struct pd_code_range range = { start, end, owner, PD_NO_OWNER };
 
 		/* Linkers leave the code that they discard at address 0. */
 		if (start && start < end && !pd_push(ranges, range, error))
@@ -17,7 +18,7 @@ bool pd_ranges_add(struct pd_ranges *ranges, Dwarf_Die *die, u32 owner, struct p
 
 static int outer_first(const void *first, const void *second)
 {
-	const struct pd_range *a = first, *b = second;
+	const struct pd_code_range *a = first, *b = second;
 
 	if (a->start != b->start)
 		return PD_COMPARE(a->start, b->start);
@@ -25,14 +26,14 @@ static int outer_first(const void *first, const void *second)
 }
 
 /* Of range @index and those around it, the first that reaches @address. */
-static u32 widen(const struct pd_ranges *ranges, u32 index, u64 address)
+static u32 widen(const struct pd_code_ranges *ranges, u32 index, u64 address)
 {
 	while (index != PD_NO_OWNER && ranges->items[index].end <= address)
 		index = ranges->items[index].enclosing;
 	return index;
 }
 
-void pd_ranges_seal(struct pd_ranges *ranges)
+void pd_code_ranges_seal(struct pd_code_ranges *ranges)
 {
 	if (ranges->count)
 		qsort(ranges->items, ranges->count, sizeof(*ranges->items), outer_first);
@@ -40,7 +41,7 @@ void pd_ranges_seal(struct pd_ranges *ranges)
 		ranges->items[i].enclosing = widen(ranges, i - 1, ranges->items[i].start);
 }
 
-u32 pd_ranges_owner(const struct pd_ranges *ranges, u64 address)
+u32 pd_code_ranges_owner(const struct pd_code_ranges *ranges, u64 address)
 {
 	size_t low = 0, high = ranges->count;
 

@@ -64,11 +64,11 @@ bool pd_choose_cpus(struct pd_cpus *cpus, const char *online_path, const char *w
 		    struct pd_error *error)
 {
 	const char *path = online_path ? online_path : ONLINE_PATH;
-	PD_SCOPED(pd_lines_close) struct pd_lines online = pd_lines_open(error, "%s", path);
+	PD_SCOPED(pd_proc_close) struct pd_proc_file online = pd_proc_open(error, "%s", path);
 
 	if (!online.file)
 		return pd_fail_errno(error, "cannot read the list of online CPUs, %s", path);
-	struct pd_cpu_iterator iterator = { .rest = pd_next_line(&online) ? online.line : "" };
+	struct pd_cpu_iterator iterator = { .rest = pd_proc_next_line(&online) ? online.line : "" };
 
 	for (int cpu; pd_next_cpu(&iterator, &cpu);)
 		if (!pd_push(&cpus->chosen, cpu, error))

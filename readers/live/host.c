@@ -35,8 +35,8 @@ static void add_text(struct builder *builder, u32 id, const char *text)
 
 static void add_machine(struct builder *builder, const struct pd_cpus *cpus)
 {
-	PD_SCOPED(pd_lines_close)
-	struct pd_lines processors = pd_lines_open(builder->capture->error, "/proc/cpuinfo");
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file processors = pd_proc_open(builder->capture->error, "/proc/cpuinfo");
 	long configured = sysconf(_SC_NPROCESSORS_CONF);
 	struct utsname host = { 0 };
 
@@ -44,7 +44,7 @@ static void add_machine(struct builder *builder, const struct pd_cpus *cpus)
 	add_text(builder, PD_FEATURE_HOSTNAME, host.nodename);
 	add_text(builder, PD_FEATURE_OSRELEASE, host.release);
 	add_text(builder, PD_FEATURE_ARCH, host.machine);
-	add_text(builder, PD_FEATURE_CPUDESC, pd_find_labelled(&processors, "model name"));
+	add_text(builder, PD_FEATURE_CPUDESC, pd_proc_find(&processors, "model name"));
 	add_fields(builder, PD_FEATURE_NRCPUS,
 		   (struct pd_feature_fields){
 			   .cpus_available = (u32)PD_MAX(configured, (long)cpus->available),

@@ -107,9 +107,10 @@ static bool add_process(struct live *live, struct pd_span word)
 	if (!pd_parse_unsigned(word, &id))
 		return pd_fail(error, PD_BAD_USAGE, "-p %.*s: expected a process id",
 			       PD_SPAN_ARGUMENTS(word));
-	PD_SCOPED(pd_lines_close)
-	struct pd_lines status = pd_lines_open(error, "/proc/%llu/status", (unsigned long long)id);
-	const char *process = pd_find_labelled(&status, "Tgid");
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file status =
+		pd_proc_open(error, "/proc/%llu/status", (unsigned long long)id);
+	const char *process = pd_proc_find(&status, "Tgid");
 
 	if (!process || !pd_parse_unsigned(pd_span_of(process), &id))
 		return pd_fail(error, PD_BAD_USAGE, "-p %.*s: there is no such process",

@@ -12,7 +12,7 @@ static void check_means(const char *path, struct pd_error *error)
 		pd_fail_errno(error, "cannot read %s", path);
 }
 
-struct pd_lines pd_lines_open(struct pd_error *error, const char *path_format, ...)
+struct pd_proc_file pd_proc_open(struct pd_error *error, const char *path_format, ...)
 {
 	va_list arguments;
 
@@ -23,10 +23,10 @@ struct pd_lines pd_lines_open(struct pd_error *error, const char *path_format, .
 
 	if (path && !file)
 		check_means(path, error);
-	return (struct pd_lines){ .file = file, .error = error };
+	return (struct pd_proc_file){ .file = file, .error = error };
 }
 
-bool pd_next_line(struct pd_lines *lines)
+bool pd_proc_next_line(struct pd_proc_file *lines)
 {
 	errno = 0;
 	if (!lines->file || getline(&lines->line, &lines->capacity, lines->file) < 0)
@@ -35,9 +35,9 @@ bool pd_next_line(struct pd_lines *lines)
 	return true;
 }
 
-const char *pd_find_labelled(struct pd_lines *lines, const char *label)
+const char *pd_proc_find(struct pd_proc_file *lines, const char *label)
 {
-	while (pd_next_line(lines)) {
+	while (pd_proc_next_line(lines)) {
 		const char *colon = strchr(lines->line, ':');
 
 		if (colon && pd_span_is(pd_trim(lines->line, colon), label))
@@ -46,7 +46,7 @@ const char *pd_find_labelled(struct pd_lines *lines, const char *label)
 	return NULL;
 }
 
-void pd_lines_close(struct pd_lines *lines)
+void pd_proc_close(struct pd_proc_file *lines)
 {
 	if (lines->file)
 		fclose(lines->file);
@@ -55,10 +55,10 @@ void pd_lines_close(struct pd_lines *lines)
 
 long pd_kernel_setting(const char *name, long fallback, struct pd_error *error)
 {
-	PD_SCOPED(pd_lines_close)
-	struct pd_lines setting = pd_lines_open(error, "/proc/sys/kernel/%s", name);
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file setting = pd_proc_open(error, "/proc/sys/kernel/%s", name);
 
-	return pd_next_line(&setting) ? strtol(setting.line, NULL, 10) : fallback;
+	return pd_proc_next_line(&setting) ? strtol(setting.line, NULL, 10) : fallback;
 }
 
 bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_error *error)

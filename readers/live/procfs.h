@@ -6,18 +6,18 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-struct pd_lines {
+struct pd_proc_file {
 	FILE *file; /* NULL if it could not be opened, which makes it seem empty */
 	char *line; /* without its newline */
 	size_t capacity;
 	struct pd_error *error;
 };
 
-struct pd_lines pd_lines_open(struct pd_error *error, const char *path_format, ...) PD_PRINTF(2);
-bool pd_next_line(struct pd_lines *lines);
+struct pd_proc_file pd_proc_open(struct pd_error *error, const char *path_format, ...) PD_PRINTF(2);
+bool pd_proc_next_line(struct pd_proc_file *lines);
 /* Reads on to a line "@label : VALUE", and returns the value, or NULL. */
-const char *pd_find_labelled(struct pd_lines *lines, const char *label);
-void pd_lines_close(struct pd_lines *lines);
+const char *pd_proc_find(struct pd_proc_file *lines, const char *label);
+void pd_proc_close(struct pd_proc_file *lines);
 
 /* The number in /proc/sys/kernel/@name, or @fallback. */
 long pd_kernel_setting(const char *name, long fallback, struct pd_error *error);

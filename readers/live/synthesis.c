@@ -82,11 +82,11 @@ static bool add_kernel_map(const struct pd_synthesis *synthesis, struct pd_mmap 
 /* Where addresses are hidden they read 0, and an empty map at 0 stands for all of them. */
 static bool add_kernel_text(const struct pd_synthesis *synthesis)
 {
-	PD_SCOPED(pd_lines_close)
-	struct pd_lines symbols = pd_lines_open(synthesis->capture->error, "/proc/kallsyms");
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file symbols = pd_proc_open(synthesis->capture->error, "/proc/kallsyms");
 	struct pd_mmap mmap = { .path = pd_span_of(KERNEL_NAME "_text") };
 
-	while (pd_next_line(&symbols)) {
+	while (pd_proc_next_line(&symbols)) {
 		char *rest = symbols.line;
 		u64 address = take_number(&rest, 16);
 
@@ -129,21 +129,21 @@ static bool add_module(const struct pd_synthesis *synthesis, char *line)
 bool pd_synthesize_kernel(const struct pd_synthesis *synthesis)
 {
 	struct pd_error *error = synthesis->capture->error;
-	PD_SCOPED(pd_lines_close) struct pd_lines modules = pd_lines_open(error, "/proc/modules");
+	PD_SCOPED(pd_proc_close) struct pd_proc_file modules = pd_proc_open(error, "/proc/modules");
 
 	add_kernel_text(synthesis);
-	while (!pd_failed(error) && pd_next_line(&modules))
+	while (!pd_failed(error) && pd_proc_next_line(&modules))
 		add_module(synthesis, modules.line);
 	return !pd_failed(error);
 }
 
 static bool add_thread(const struct pd_synthesis *synthesis, pid_t pid, pid_t tid)
 {
-	PD_SCOPED(pd_lines_close)
-	struct pd_lines name =
-		pd_lines_open(synthesis->capture->error, "/proc/%d/task/%d/comm", pid, tid);
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file name =
+		pd_proc_open(synthesis->capture->error, "/proc/%d/task/%d/comm", pid, tid);
 
-	return !pd_next_line(&name) ||
+	return !pd_proc_next_line(&name) ||
 	       add(synthesis, PD_RECORD_COMM, 0,
 		   &(struct pd_record_fields){ .comm = { pid, tid, pd_span_of(name.line) } });
 }
@@ -209,9 +209,10 @@ static bool add_map(const struct pd_synthesis *synthesis, struct pd_mmap mmap)
 bool pd_synthesize_maps(const struct pd_synthesis *synthesis, pid_t pid)
 {
 	struct pd_error *error = synthesis->capture->error;
-	PD_SCOPED(pd_lines_close) struct pd_lines maps = pd_lines_open(error, "/proc/%d/maps", pid);
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file maps = pd_proc_open(error, "/proc/%d/maps", pid);
 
-	while (!pd_failed(error) && pd_next_line(&maps))
+	while (!pd_failed(error) && pd_proc_next_line(&maps))
 		add_map(synthesis, parse_map(pid, maps.line));
 	return !pd_failed(error);
 }

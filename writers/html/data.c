@@ -198,7 +198,7 @@ static json_object *describe_event(const struct pd_event *event, struct pd_error
 	return item;
 }
 
-static json_object *describe_label(const struct pd_label *label, struct pd_error *error)
+static json_object *describe_label(const struct pd_graph_label *label, struct pd_error *error)
 {
 	json_object *item = json_object_new_array();
 

@@ -1,6 +1,6 @@
 #include "writers/html/graph.h"
 
-static bool find_label(struct pd_graph *graph, struct pd_label label, u32 *index)
+static bool find_label(struct pd_graph *graph, struct pd_graph_label label, u32 *index)
 {
 	if (!label.name || !label.dso)
 		return false;
@@ -45,8 +45,8 @@ static enum pd_label_kind kind_of(const struct pd_frame *frame, const char *dso)
 static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
 {
 	const struct pd_name *dso = frame->object ? frame->object->name : NULL;
-	struct pd_label label = { NULL, own(graph, dso, ""), kind_of(frame, dso ? dso->text : ""),
-				  frame->inlined };
+	struct pd_graph_label label = { NULL, own(graph, dso, ""),
+					kind_of(frame, dso ? dso->text : ""), frame->inlined };
 
 	if (frame->symbol)
 		label.name = own(graph, frame->symbol->name, "");
@@ -60,7 +60,8 @@ static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u3
 static bool label_text(struct pd_graph *graph, const struct pd_name *name, const char *fallback,
 		       enum pd_label_kind kind, u32 *index)
 {
-	struct pd_label label = { own(graph, name, fallback), own(graph, NULL, ""), .kind = kind };
+	struct pd_graph_label label = { own(graph, name, fallback), own(graph, NULL, ""),
+					.kind = kind };
 
 	return find_label(graph, label, index);
 }
@@ -114,8 +115,8 @@ static bool add_side(struct pd_graph *graph, const struct pd_stack_tree *tree, e
 					: place_root(graph, &tree->roots.items[node->root],
 						     &event_nodes);
 		if (places[i] != PD_NO_NODE)
-			pd_cost_add(&graph->nodes.items[places[i]].self[side],
-				    (struct pd_cost){ node->samples, node->period });
+			pd_graph_cost_add(&graph->nodes.items[places[i]].self[side],
+					  (struct pd_graph_cost){ node->samples, node->period });
 	}
 	return !pd_failed(graph->error);
 }

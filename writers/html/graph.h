@@ -17,7 +17,7 @@ enum pd_label_kind {
 	PD_LABEL_FOLDED, /* stands for the calls that were cut out */
 };
 
-struct pd_label {
+struct pd_graph_label {
 	const struct pd_name *name, *dso; /* the latter may be empty */
 	enum pd_label_kind kind;
 	bool inlined;
@@ -27,7 +27,7 @@ struct pd_graph {
 	struct pd_error *error;
 	bool is_comparison;
 	PD_VECTOR(struct pd_event_pair) events; /* the first nodes are their roots */
-	PD_VECTOR(struct pd_label) labels;
+	PD_VECTOR(struct pd_graph_label) labels;
 	struct pd_graph_nodes nodes;
 	double folded_below; /* the share of its event that a call needed to stay; 0 if all did */
 	struct pd_names names;

@@ -91,8 +91,8 @@ static bool fold(struct folding *folding)
 		u32 place = fold_node(folding, i);
 
 		for (enum pd_side side = 0; place != PD_NO_NODE && side < PD_SIDE_COUNT; side++)
-			pd_cost_add(&folding->kept.items[place].self[side],
-				    folding->whole->items[i].self[side]);
+			pd_graph_cost_add(&folding->kept.items[place].self[side],
+					  folding->whole->items[i].self[side]);
 	}
 	return !pd_failed(folding->error);
 }

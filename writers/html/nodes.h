@@ -11,14 +11,14 @@ enum pd_side {
 	PD_SIDE_COUNT
 };
 
-struct pd_cost {
+struct pd_graph_cost {
 	u64 samples, period;
 };
 
 struct pd_graph_node {
-	u32 parent;			    /* which comes earlier; PD_NO_NODE in a root */
-	u32 label;			    /* none in a root */
-	struct pd_cost self[PD_SIDE_COUNT]; /* of the stacks that end here */
+	u32 parent;				  /* which comes earlier; PD_NO_NODE in a root */
+	u32 label;				  /* none in a root */
+	struct pd_graph_cost self[PD_SIDE_COUNT]; /* of the stacks that end here */
 };
 
 /* It starts zeroed. The roots come first. */
@@ -28,7 +28,7 @@ struct pd_graph_nodes {
 	struct pd_hash by_parent_and_label;
 };
 
-static inline void pd_cost_add(struct pd_cost *sum, struct pd_cost cost)
+static inline void pd_graph_cost_add(struct pd_graph_cost *sum, struct pd_graph_cost cost)
 {
 	sum->samples += cost.samples;
 	pd_add_capped(&sum->period, cost.period);
