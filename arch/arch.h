@@ -37,6 +37,7 @@ struct pd_arch {
 	/* In the order of perf's register numbers, separated by spaces; "-" skips a number. */
 	const char *register_names;
 	size_t (*instruction_size)(struct pd_code code);
+	u16 cache_line_size; /* where a capture does not say; 0 for the usual 64 */
 	struct pd_plt_layout plt;
 	const struct pd_unwinding *unwinding; /* or NULL */
 	bool has_mapping_symbols; /* "$x", "$d" and the like mark kinds of bytes, not functions */

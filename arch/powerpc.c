@@ -21,6 +21,7 @@ const struct pd_arch pd_arch_ppc64 = {
 	.instruction_size = pd_instruction_size_powerpc,
 	.compat_elf_machine = EM_PPC,
 	.register_names = registers,
+	.cache_line_size = 128,
 	.has_descriptors = true,
 	.unwinding = &ppc64_unwinding,
 };

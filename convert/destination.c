@@ -1,5 +1,7 @@
 #include "convert/destination.h"
 
+#include "format/base/files.h"
+
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,16 +12,11 @@ bool pd_writer_takes(const struct pd_writer *writer, enum pd_content content)
 					     : writer->write_document != NULL;
 }
 
-static bool is_standard(const char *path)
-{
-	return !path || !strcmp(path, "-");
-}
-
 static bool is_stream(const char *path)
 {
 	struct stat status;
 
-	return is_standard(path) || pd_starts_with(path, "/dev/std") ||
+	return pd_is_standard_stream(path) || pd_starts_with(path, "/dev/std") ||
 	       (!stat(path, &status) && !S_ISREG(status.st_mode));
 }
 
@@ -28,12 +25,9 @@ static void refuse_format(const struct pd_output_options *options, const struct 
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
-	for (const struct pd_writer *const *known = pd_writers; *known; known++) {
-		if (pd_writer_takes(*known, content)) {
-			pd_buffer_append(&names, pd_span_of(names.count ? ", " : ""), error);
-			pd_buffer_append(&names, pd_span_of((*known)->name), error);
-		}
-	}
+	for (const struct pd_writer *const *known = pd_writers; *known; known++)
+		if (pd_writer_takes(*known, content))
+			pd_buffer_join(&names, ", ", pd_span_of((*known)->name), error);
 	const char *choices = pd_buffer_text(&names);
 
 	if (writer)
@@ -85,13 +79,14 @@ bool pd_check_output_spares(const char *output, const char *input, struct pd_err
 {
 	struct stat source, target;
 
-	if (is_standard(input) ? fstat(STDIN_FILENO, &source) : stat(input, &source))
+	if (pd_is_standard_stream(input) ? fstat(STDIN_FILENO, &source) : stat(input, &source))
 		return true;
-	bool exists =
-		!(is_standard(output) ? fstat(STDOUT_FILENO, &target) : stat(output, &target));
+	bool exists = !(pd_is_standard_stream(output) ? fstat(STDOUT_FILENO, &target)
+						      : stat(output, &target));
 
 	if ((exists && S_ISREG(target.st_mode) && is_same_file(&source, &target)) ||
-	    (S_ISDIR(source.st_mode) && !is_standard(output) && is_part_of(output, &source, error)))
+	    (S_ISDIR(source.st_mode) && !pd_is_standard_stream(output) &&
+	     is_part_of(output, &source, error)))
 		return pd_fail(error, PD_BAD_USAGE,
 			       "%s: the output would overwrite the input; choose another name",
 			       input);

@@ -2,6 +2,7 @@
 
 #include "arch/coresight.h"
 #include "convert/destination.h"
+#include "format/base/index.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -33,20 +34,14 @@ static struct stream *stream_of(struct saver *saver, enum owner owner, s32 numbe
 {
 	static const char *const owners[] = { "cpu", "tid", "sample-tid" };
 	struct pd_capture *capture = saver->document->capture;
-	struct pd_hash_entry *position =
-		pd_hash_add(&saver->positions, owner, (u32)number, capture->error);
+	struct stream *stream = pd_find_or_push(&saver->streams, &saver->positions, owner,
+						(u32)number, (struct stream){ 0 }, capture->error);
 
-	if (position && !position->number) {
-		struct stream stream = { .stem = pd_capture_format(
-						 capture, "%s-%s%" PRId32,
+	if (stream && !stream->stem)
+		stream->stem = pd_capture_format(capture, "%s-%s%" PRId32,
 						 pd_auxtrace_kind_name(saver->kind), owners[owner],
-						 number) };
-
-		if (!stream.stem || !pd_push(&saver->streams, stream, capture->error))
-			return NULL;
-		position->number = saver->streams.count;
-	}
-	return position ? &saver->streams.items[position->number - 1] : NULL;
+						 number);
+	return stream && stream->stem ? stream : NULL;
 }
 
 static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_span bytes)

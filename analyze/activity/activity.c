@@ -1,5 +1,7 @@
 #include "analyze/activity/activity.h"
 
+#include "format/base/index.h"
+
 #define MAX_SLICES 200
 #define FINE_SLICES 1000     /* while the length is not known */
 #define SAMPLES_PER_SLICE 12 /* on average; with fewer, a chart shows only chance */
@@ -65,15 +67,10 @@ static void merge_cells(struct activity *activity, u32 factor)
 
 static struct series *find_series(struct activity *activity, const struct pd_sample *sample)
 {
-	struct pd_hash_entry *entry = pd_hash_add(&activity->series_by_origin, sample->event->index,
-						  (uintptr_t)sample->comm, activity->error);
 	struct series fresh = { sample->event, sample->comm, .index = (u32)activity->series.count };
 
-	if (!entry || (!entry->number && !pd_push(&activity->series, fresh, activity->error)))
-		return NULL;
-	if (!entry->number)
-		entry->number = activity->series.count;
-	return &activity->series.items[entry->number - 1];
+	return pd_find_or_push(&activity->series, &activity->series_by_origin, sample->event->index,
+			       (uintptr_t)sample->comm, fresh, activity->error);
 }
 
 static struct cell *find_cell(struct activity *activity, struct series *series, u32 slice)

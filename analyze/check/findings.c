@@ -6,11 +6,6 @@
 
 static const char *const severities[] = { "warning", "damage", "unreadable" };
 
-static struct pd_value word(const char *text)
-{
-	return pd_span_value(PD_TEXT, pd_span_of(text));
-}
-
 static struct pd_value copy(struct pd_capture *store, const char *text)
 {
 	return pd_name_value(pd_capture_intern(store, pd_span_of(text)));
@@ -59,7 +54,7 @@ bool pd_findings_start_input(struct pd_findings *findings, const char *name)
 
 static bool show(struct pd_findings *findings, const char *label, struct pd_value text)
 {
-	return pd_table_add_row(findings->shown, (struct pd_value[]){ word(label), text },
+	return pd_table_add_row(findings->shown, (struct pd_value[]){ pd_text_value(label), text },
 				findings->document.capture->error);
 }
 
@@ -70,8 +65,8 @@ bool pd_findings_add(struct pd_findings *findings, struct pd_finding finding)
 	struct pd_value text = copy(store, finding.text), remedy = copy(store, finding.remedy);
 	struct pd_value row[] = {
 		pd_name_value(findings->input),
-		word(severities[finding.severity]),
-		word(finding.kind),
+		pd_text_value(severities[finding.severity]),
+		pd_text_value(finding.kind),
 		has_offset ? pd_unsigned(finding.offset) : PD_NO_VALUE,
 		text,
 		remedy,

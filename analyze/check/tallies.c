@@ -1,7 +1,5 @@
 #include "analyze/check/tallies.h"
 
-#define ATTR_WRITE_BACKWARD PD_BIT(27)
-#define KERNEL_NAME "[kernel.kallsyms]"
 #define AUX_TRUNCATED PD_BIT(0)
 #define AUX_PARTIAL PD_BIT(2)
 
@@ -35,7 +33,7 @@ static bool runs_backwards(const struct visit *visit, const struct pd_raw_sample
 	const struct pd_event *event = visit->record->event;
 	bool has_cpu = event->attr.sample_type & PD_SAMPLE_CPU;
 
-	if ((!has_cpu && !sample->id.id) || (event->attr.flags & ATTR_WRITE_BACKWARD))
+	if ((!has_cpu && !sample->id.id) || (event->attr.flags & PD_ATTR_WRITE_BACKWARD))
 		return false;
 	struct pd_hash_entry *last = pd_hash_add(
 		&visit->tallies->last_times, has_cpu ? (u32)sample->id.cpu : sample->id.id,
@@ -81,9 +79,9 @@ static void check_sample(const struct visit *visit)
 static void note_map(const struct visit *visit, const struct pd_mmap *mmap)
 {
 	/* The kernel's name is followed by that of its reference symbol. */
-	bool is_kernel = pd_span_starts_with(mmap->path, KERNEL_NAME);
-	const struct pd_name *path =
-		pd_capture_intern(visit->capture, is_kernel ? pd_span_of(KERNEL_NAME) : mmap->path);
+	bool is_kernel = pd_span_starts_with(mmap->path, PD_KERNEL_NAME);
+	const struct pd_name *path = pd_capture_intern(
+		visit->capture, is_kernel ? pd_span_of(PD_KERNEL_NAME) : mmap->path);
 	struct pd_hash_entry *first =
 		path ? pd_hash_add(&visit->tallies->map_offsets, path->id, 0, visit->capture->error)
 		     : NULL;

@@ -234,8 +234,7 @@ static void refuse_events(struct pd_diff *diff)
 	for (size_t i = 0; i < diff->run_count; i++) {
 		const char *separator = " has ";
 
-		pd_buffer_append(&text, pd_span_of(i ? "; " : ""), error);
-		pd_buffer_append(&text, pd_name_span(diff->runs[i].name), error);
+		pd_buffer_join(&text, "; ", pd_name_span(diff->runs[i].name), error);
 		pd_for_each(event, &diff->events) {
 			if (!has_cost(diff, *event, i))
 				continue;

@@ -229,15 +229,15 @@ static void add_facts(struct tabulator *tabulator)
 		{ "new", pd_name_value(diff->runs[options->runs[PD_DIFF_BASE]].name) },
 		{ "base_runs", pd_unsigned(options->runs[PD_DIFF_BASE]) },
 		{ "new_runs", pd_unsigned(options->runs[PD_DIFF_NEW]) },
-		{ "children", pd_number(PD_BOOLEAN, options->report.children) },
-		{ "normalize", pd_number(PD_BOOLEAN, options->normalize) },
+		{ "children", pd_boolean(options->report.children) },
+		{ "normalize", pd_boolean(options->normalize) },
 		{ "threshold", pd_real(options->threshold) },
 		{ "min_share", pd_real(options->min_share) },
 		{ "confidence", pd_unsigned(PD_CONFIDENCE_PERCENT) },
 		{ "tests", pd_unsigned(tabulator->noise.tests) },
 		{ "rows_regressed", pd_unsigned(tabulator->verdicts[PD_REGRESSED]) },
 		{ "rows_improved", pd_unsigned(tabulator->verdicts[PD_IMPROVED]) },
-		{ "regressed", pd_number(PD_BOOLEAN, diff->regression != NULL) },
+		{ "regressed", pd_boolean(diff->regression != NULL) },
 	};
 
 	for (size_t i = 0; i < PD_COUNT(facts); i++)

@@ -12,7 +12,7 @@ struct facts {
 
 static void add_fact(struct facts *facts, const char *label, struct pd_value value)
 {
-	struct pd_value row[] = { pd_span_value(PD_TEXT, pd_span_of(label)), value };
+	struct pd_value row[] = { pd_text_value(label), value };
 
 	if (value.kind != PD_ABSENT && (value.kind != PD_NAME || value.name->length))
 		pd_table_add_row(facts->table, row, facts->capture->error);
@@ -20,9 +20,7 @@ static void add_fact(struct facts *facts, const char *label, struct pd_value val
 
 static void add_word(struct facts *facts, struct pd_span word)
 {
-	pd_buffer_append(&facts->text, pd_span_of(facts->text.count ? " " : ""),
-			 facts->capture->error);
-	pd_buffer_append(&facts->text, word, facts->capture->error);
+	pd_buffer_join(&facts->text, " ", word, facts->capture->error);
 }
 
 static void add_words_as_fact(struct facts *facts, const char *label)

@@ -153,7 +153,7 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 	*cells++ = pd_ratio((double)row->instructions, (double)row->base.cost);
 	*cells++ = row->is_partly_decoded ? PD_NO_VALUE : pd_percent(row->covered, row->coverable);
 	*cells++ = pd_unsigned(row->base.samples);
-	*cells++ = pd_number(PD_BOOLEAN, row->base.samples < ENOUGH_RUNS);
+	*cells++ = pd_boolean(row->base.samples < ENOUGH_RUNS);
 	*cells++ = pd_unsigned(row->min_cycles);
 	*cells++ = pd_ratio((double)row->base.cost, (double)row->base.samples);
 	*cells++ = pd_unsigned(row->max_cycles);

@@ -82,8 +82,7 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 	*cells++ = ipc_of(row, total);
 	*cells++ = pd_unsigned(row->base.samples);
 	*cells++ = pd_unsigned(row->instructions.samples);
-	*cells = pd_number(PD_BOOLEAN,
-			   PD_MIN(row->base.samples, row->instructions.samples) < ENOUGH_SAMPLES);
+	*cells = pd_boolean(PD_MIN(row->base.samples, row->instructions.samples) < ENOUGH_SAMPLES);
 }
 
 static const char *source_of(const struct pd_report *report, const struct pd_ipc_pair *pair)

@@ -1,5 +1,7 @@
 #include "analyze/report/counts.h"
 
+#include "format/base/index.h"
+
 enum {
 	SETTING_AGGREGATION,
 	SETTING_INTERVAL,
@@ -46,12 +48,8 @@ static const struct pd_counted_thread *thread_of(const struct pd_counts *counts,
 struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *like,
 				   struct pd_capture *capture)
 {
-	struct pd_hash_entry *entry = pd_hash_add(
-		stats, like->id, (u64)(u32)like->cpu << 32 | like->thread, capture->error);
-
-	if (entry && !entry->pointer)
-		entry->pointer = pd_arena_new(&capture->arena, struct pd_stat, capture->error);
-	return entry ? entry->pointer : NULL;
+	return pd_find_or_alloc(stats, like->id, (u64)(u32)like->cpu << 32 | like->thread,
+				&capture->arena, sizeof(struct pd_stat), capture->error);
 }
 
 /* Readings only ever add up, so a fall means that the counter started again. */

@@ -2,6 +2,8 @@
 
 #include "arch/arch.h"
 
+#define USUAL_LINE_SIZE 64
+
 struct finder {
 	struct pd_walk_end sink;
 	const char *name;
@@ -41,7 +43,9 @@ static u64 line_size_of(const struct pd_capture *capture)
 	for (size_t i = 0; i < sizes.count && !size; i++)
 		size = pd_count_bits(sizes.items[i]) == 1 ? sizes.items[i] : 0;
 	free(sizes.items);
-	return size ? size : arch == &pd_arch_s390 ? 256 : arch == &pd_arch_ppc64 ? 128 : 64;
+	return size			       ? size
+	       : arch && arch->cache_line_size ? arch->cache_line_size
+					       : USUAL_LINE_SIZE;
 }
 
 bool pd_keys_learn_machine(struct pd_keys *keys)

@@ -145,7 +145,7 @@ static bool finish(struct pd_report *report)
 			elapsed / PD_NS_PER_SECOND, elapsed % PD_NS_PER_SECOND);
 	return pd_document_add_fact(document, NULL, "elapsed",
 				    elapsed ? pd_number(PD_SECONDS, elapsed) : PD_NO_VALUE) &&
-	       pd_document_add_fact(document, NULL, "rows_cut", pd_number(PD_BOOLEAN, false));
+	       pd_document_add_fact(document, NULL, "rows_cut", pd_boolean(false));
 }
 
 static void release(void *address)

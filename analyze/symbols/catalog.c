@@ -206,7 +206,7 @@ static struct pd_object *kernel_image(struct pd_catalog *catalog, struct pd_obje
 	bool is_host = object.cpumode == PD_CPUMODE_KERNEL;
 
 	object.kind = PD_OBJECT_KERNEL;
-	object.name = is_host ? pd_capture_format(capture, "[kernel.kallsyms]")
+	object.name = is_host ? pd_capture_format(capture, PD_KERNEL_NAME)
 			      : pd_capture_format(capture, "%.*s]", (int)strcspn(name, "]"), name);
 	object.path = object.name;
 	struct pd_image *image = image_for(catalog, object, mmap->pgoff, 0);

@@ -1,6 +1,7 @@
 #include "analyze/symbols/embed.h"
 
 #include "analyze/symbols/stored/encoder.h"
+#include "format/base/index.h"
 
 struct embedder {
 	struct pd_consumer consumer;
@@ -12,15 +13,12 @@ struct embedder {
 static struct pd_touched_image *touch_image(struct embedder *embedder, struct pd_object *object)
 {
 	struct pd_capture *capture = embedder->catalog->capture;
-	struct pd_touched_image *touched = pd_hash_get(&embedder->images, (uintptr_t)object, 0);
+	struct pd_touched_image *touched =
+		pd_find_or_alloc(&embedder->images, (uintptr_t)object, 0, &capture->arena,
+				 sizeof(*touched), capture->error);
 
 	if (touched)
-		return touched;
-	touched = pd_arena_new(&capture->arena, struct pd_touched_image, capture->error);
-	if (!touched ||
-	    !pd_hash_put(&embedder->images, (uintptr_t)object, 0, touched, capture->error))
-		return NULL;
-	touched->image = pd_image_of(object);
+		touched->image = pd_image_of(object);
 	return touched;
 }
 
@@ -35,12 +33,9 @@ static struct pd_touched_symbol *touch(struct embedder *embedder, const struct p
 		return NULL;
 	struct pd_touched_symbol symbol = { frame->offset - frame->symbol_offset,
 					    .symbol = frame->symbol };
-	struct pd_hash_entry *known =
-		pd_hash_add(&embedder->symbols, (uintptr_t)frame->object, symbol.start, error);
 
-	if (known && !known->number && pd_push(&touched->symbols, symbol, error))
-		known->number = touched->symbols.count;
-	return known && known->number ? &touched->symbols.items[known->number - 1] : NULL;
+	return pd_find_or_push(&touched->symbols, &embedder->symbols, (uintptr_t)frame->object,
+			       symbol.start, symbol, error);
 }
 
 /* The IPC report counts the instructions between branches whose cycles were counted. */

@@ -1,5 +1,7 @@
 #include "analyze/symbols/host.h"
 
+#include "format/base/clock.h"
+
 #include <inttypes.h>
 #include <linux/fs.h>
 #include <stdio.h>
@@ -8,7 +10,6 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
-#include <time.h>
 
 static bool is(const struct pd_name *recorded, const char *ours)
 {
@@ -23,28 +24,15 @@ bool pd_is_recording_host(const struct pd_capture *capture)
 	       is(capture->os_release, host.release) && is(capture->arch, host.machine);
 }
 
-static u64 nanoseconds(struct timespec time)
-{
-	return (u64)time.tv_sec * PD_NS_PER_SECOND + (u64)time.tv_nsec;
-}
-
-static u64 now(clockid_t clock)
-{
-	struct timespec time = { 0 };
-
-	clock_gettime(clock, &time);
-	return nanoseconds(time);
-}
-
 /*
  * A stream has no date, but its samples count from boot. If that was this boot, this is when the
  * latest was taken, give or take the drift between the clocks; if an earlier one, it is later.
  */
 static u64 date_of_stream(const struct pd_capture *capture)
 {
-	u64 since_boot = now(CLOCK_MONOTONIC_RAW);
+	u64 since_boot = pd_now(CLOCK_MONOTONIC_RAW);
 
-	return now(CLOCK_REALTIME) - since_boot + PD_MIN(capture->totals.last_time, since_boot);
+	return pd_now(CLOCK_REALTIME) - since_boot + PD_MIN(capture->totals.last_time, since_boot);
 }
 
 /*
@@ -57,7 +45,8 @@ static u64 date_of_capture(const struct pd_capture *capture)
 		return date_of_stream(capture);
 	if (!pd_capture_feature(capture, PD_FEATURE_VERSION) || !capture->totals.last_time)
 		return capture->file_date;
-	u64 latest = date_of_stream(capture) + PD_NS_PER_SECOND + now(CLOCK_MONOTONIC_RAW) / 5000;
+	u64 latest =
+		date_of_stream(capture) + PD_NS_PER_SECOND + pd_now(CLOCK_MONOTONIC_RAW) / 5000;
 
 	return PD_MIN(capture->file_date, latest);
 }
@@ -68,8 +57,8 @@ static u64 date_of_capture(const struct pd_capture *capture)
  */
 static u64 date_of_contents(const struct stat *file)
 {
-	return PD_MAX(nanoseconds(file->st_mtim),
-		      file->st_nlink == 1 ? nanoseconds(file->st_ctim) : 0);
+	return PD_MAX(pd_nanoseconds(file->st_mtim),
+		      file->st_nlink == 1 ? pd_nanoseconds(file->st_ctim) : 0);
 }
 
 static bool has_generation(int fd, u64 generation)

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PAGE_SIZE 2048
+#define PAGE_BYTES 2048
 #define LONGEST_LINE 640 /* the kernel's names have at most 512 bytes */
 #define LARGEST_FILE (256 << 20)
 #define PAGES_BEFORE_REFERENCE 128 /* per-CPU variables come first */
@@ -23,7 +23,7 @@ struct pd_paged_list {
 	int fd;
 	struct pd_error *error;
 	struct pd_symtab no_symbols;
-	char text[1 + PAGE_SIZE + 2 * LONGEST_LINE + 1];
+	char text[1 + PAGE_BYTES + 2 * LONGEST_LINE + 1];
 	size_t count;
 	struct page pages[];
 };
@@ -33,7 +33,7 @@ static char *read_text(struct pd_paged_list *list, size_t index, size_t size)
 {
 	/* The byte before the page says whether a line starts with it. */
 	ssize_t got = pread(list->fd, list->text + !index, size - 1 - !index,
-			    (off_t)(index ? index * PAGE_SIZE - 1 : 0));
+			    (off_t)(index ? index * PAGE_BYTES - 1 : 0));
 
 	if (got < 0)
 		pd_error_set_errno(list->error, "cannot read the cached kallsyms");
@@ -66,7 +66,7 @@ static void read_page(struct pd_paged_list *list, size_t index, struct pd_kallsy
 	for (char *end; (end = strchr(line, '\n')); line = end + 1) {
 		*end = 0;
 		pd_add_kallsyms_line(into, line, list->error);
-		if (line > list->text + PAGE_SIZE)
+		if (line > list->text + PAGE_BYTES)
 			break;
 	}
 	pd_symtab_seal(into->kernel);
@@ -109,7 +109,7 @@ struct pd_paged_list *pd_paged_list_open(const char *path, const char *reference
 
 	if (stat(path, &status) || status.st_size > LARGEST_FILE)
 		return NULL;
-	size_t count = (size_t)status.st_size / PAGE_SIZE + 1;
+	size_t count = (size_t)status.st_size / PAGE_BYTES + 1;
 	struct pd_paged_list *list =
 		pd_alloc(1, sizeof(*list) + count * sizeof(struct page), error);
 

@@ -5,11 +5,12 @@
 #include "analyze/symbols/symbol_lists.h"
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
+#include "format/base/index.h"
 
 #include <fcntl.h>
 
 #define LIVE_KALLSYMS "/proc/kallsyms"
-#define PAGE_SIZE 4096
+#define SMALLEST_PAGE 4096
 
 /* Which list it is decides what it must prove. */
 enum list_origin {
@@ -24,15 +25,10 @@ static struct pd_symtab *module_table(void *context, struct pd_span name)
 	struct pd_catalog *catalog = context;
 	struct pd_capture *capture = catalog->capture;
 	const struct pd_name *module = pd_capture_intern(capture, name);
-	struct pd_symtab *table =
-		module ? pd_hash_get(&catalog->module_symbols, module->id, 0) : NULL;
 
-	if (table || !module)
-		return table;
-	table = pd_arena_new(&capture->arena, struct pd_symtab, capture->error);
-	return table && pd_hash_put(&catalog->module_symbols, module->id, 0, table, capture->error)
-		       ? table
-		       : NULL;
+	return module ? pd_find_or_alloc(&catalog->module_symbols, module->id, 0, &capture->arena,
+					 sizeof(struct pd_symtab), capture->error)
+		      : NULL;
 }
 
 static enum pd_symbol_status judge_list(const struct pd_image *kernel,
@@ -193,7 +189,7 @@ static bool was_loaded_as_listed(const struct pd_image *image, const struct pd_s
 {
 	pd_for_each(entry, &listed->entries)
 		if (entry->binding != PD_BINDING_WEAK)
-			return entry->start - image->load_address < PAGE_SIZE;
+			return entry->start - image->load_address < SMALLEST_PAGE;
 	return false;
 }
 

@@ -1,6 +1,7 @@
 #include "convert/cli/session.h"
 
 #include "convert/cli/signals.h"
+#include "format/base/files.h"
 
 #include <unistd.h>
 
@@ -65,7 +66,7 @@ bool cli_open_output(struct cli_session *session)
 					   session->command->default_format, &session->error);
 	if (!session->writer)
 		return false;
-	if (session->writer->is_binary && (!path || !strcmp(path, "-")) && isatty(STDOUT_FILENO))
+	if (session->writer->is_binary && pd_is_standard_stream(path) && isatty(STDOUT_FILENO))
 		return pd_fail(&session->error, PD_BAD_USAGE,
 			       "%s is binary, and not for a terminal; pass -o FILE",
 			       session->writer->name);

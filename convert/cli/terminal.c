@@ -1,11 +1,11 @@
 #include "convert/cli/terminal.h"
 
+#include "format/base/clock.h"
 #include "format/base/text.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #define BAR_DELAY_MS 1000
@@ -30,10 +30,7 @@ void cli_message(const char *format, ...)
 
 static u64 milliseconds(void)
 {
-	struct timespec now = { 0 };
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (u64)now.tv_sec * 1000 + (u64)now.tv_nsec / 1000000;
+	return pd_now(CLOCK_MONOTONIC) / 1000000;
 }
 
 static void draw(void *context, u64 done, u64 total)

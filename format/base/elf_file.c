@@ -14,17 +14,6 @@
 #define LARGEST_UNPACKED (1 << 30)
 #define CHUNK_SIZE 65536
 
-int pd_open_memory(struct pd_span bytes, struct pd_error *error)
-{
-	int fd = memfd_create("pdconv", MFD_CLOEXEC);
-
-	if (fd < 0 || !pd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET)) {
-		pd_error_set_errno(error, "cannot make a file in memory");
-		pd_close(&fd);
-	}
-	return fd;
-}
-
 /* It gives up at once on what does not start as ELF, as a capture may have mapped any archive. */
 static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_span packed,
 			struct pd_error *error)

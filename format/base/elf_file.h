@@ -34,8 +34,5 @@ static inline enum pd_order pd_elf_order(const struct pd_elf_file *file)
 	return file->header.e_ident[EI_DATA] == ELFDATA2MSB ? PD_BIG : PD_LITTLE;
 }
 
-/* A nameless file in memory that holds @bytes, to be read from its start; -1 on failure. */
-int pd_open_memory(struct pd_span bytes, struct pd_error *error);
-
 /* From a file of bare notes, as sysfs has for the running kernel and its modules. */
 struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,6 +78,17 @@ bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_error *error)
 bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_error *error)
 {
 	return pd_read_all_at(fd, bytes, size, offset) || scratch_failed("read", error);
+}
+
+int pd_open_memory(struct pd_span bytes, struct pd_error *error)
+{
+	int fd = memfd_create("pdconv", MFD_CLOEXEC);
+
+	if (fd < 0 || !pd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET)) {
+		pd_error_set_errno(error, "cannot make a file in memory");
+		pd_close(&fd);
+	}
+	return fd;
 }
 
 int pd_open_regular(const char *path, struct pd_error *error)

@@ -5,6 +5,12 @@
 
 #include <sys/types.h>
 
+/* Whether @path, which may be NULL, stands for standard input or output. */
+static inline bool pd_is_standard_stream(const char *path)
+{
+	return !path || !strcmp(path, "-");
+}
+
 /* Closes *@fd if it is open, and marks it closed. */
 void pd_close(int *fd);
 #define PD_AUTO_CLOSE PD_SCOPED(pd_close)
@@ -17,6 +23,9 @@ bool pd_read_all_at(int fd, void *bytes, size_t size, u64 offset);
 int pd_open_scratch(struct pd_error *error);
 bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_error *error);
 bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_error *error);
+
+/* A nameless file in memory that holds @bytes, to be read from its start; -1 on failure. */
+int pd_open_memory(struct pd_span bytes, struct pd_error *error);
 
 /*
  * Opens a path that came from a capture, if it is a regular file: never a FIFO or a device.

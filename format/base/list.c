@@ -37,6 +37,15 @@ bool pd_parse_unsigned(struct pd_span text, u64 *number)
 	return text.size;
 }
 
+bool pd_parse_range(struct pd_span text, u64 *first, u64 *last)
+{
+	const char *start = (const char *)text.data, *end = start + text.size;
+	const char *dash = memchr(start, '-', text.size);
+
+	return pd_parse_unsigned(pd_trim(start, dash ? dash : end), first) &&
+	       pd_parse_unsigned(pd_trim(dash ? dash + 1 : start, end), last) && *first <= *last;
+}
+
 /* Not through a double, which would round away the nanoseconds. */
 bool pd_parse_seconds(struct pd_span text, u64 *nanoseconds)
 {

@@ -20,6 +20,8 @@ struct pd_span pd_trim(const char *start, const char *end);
 
 /* Reads all of @text as a decimal number. */
 bool pd_parse_unsigned(struct pd_span text, u64 *number);
+/* Reads all of @text as "N" or "FIRST-LAST", which must not descend. */
+bool pd_parse_range(struct pd_span text, u64 *first, u64 *last);
 /* Reads all of @text as seconds with at most nine decimals. */
 bool pd_parse_seconds(struct pd_span text, u64 *nanoseconds);
 

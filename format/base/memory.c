@@ -70,6 +70,13 @@ bool pd_buffer_append_zeros(struct pd_buffer *buffer, size_t size, struct pd_err
 	return room;
 }
 
+bool pd_buffer_join(struct pd_buffer *buffer, const char *separator, struct pd_span item,
+		    struct pd_error *error)
+{
+	return (!buffer->count || pd_buffer_append(buffer, pd_span_of(separator), error)) &&
+	       pd_buffer_append(buffer, item, error);
+}
+
 void pd_buffer_shift(struct pd_buffer *buffer, size_t size)
 {
 	if (!size)

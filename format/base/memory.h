@@ -69,6 +69,9 @@ static inline u8 *pd_buffer_extend(struct pd_buffer *buffer, size_t size, struct
 
 bool pd_buffer_append(struct pd_buffer *buffer, struct pd_span bytes, struct pd_error *error);
 bool pd_buffer_append_zeros(struct pd_buffer *buffer, size_t size, struct pd_error *error);
+/* Appends @item, after @separator unless the buffer is empty. */
+bool pd_buffer_join(struct pd_buffer *buffer, const char *separator, struct pd_span item,
+		    struct pd_error *error);
 /* Drops the first @size bytes. */
 void pd_buffer_shift(struct pd_buffer *buffer, size_t size);
 void pd_buffer_free(struct pd_buffer *buffer);

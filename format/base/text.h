@@ -3,6 +3,8 @@
 
 #include "format/base/memory.h"
 
+#define PD_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Appends @bytes as valid UTF-8, with U+FFFD for whatever is not. */
 bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error);
 

@@ -61,25 +61,37 @@ enum pd_read_format {
 enum pd_branch_sample_type {
 	PD_BRANCH_ANY = 1 << 3,
 	PD_BRANCH_CALL_STACK = 1 << 11,
-	PD_BRANCH_TYPE_SAVE = 1 << 16,
 	PD_BRANCH_HW_INDEX = 1 << 17,
-	PD_BRANCH_PRIV_SAVE = 1 << 18,
 	PD_BRANCH_COUNTERS = 1 << 19,
 };
 
 /* The flags that pdconv acts on. The description names them all. */
 enum pd_attr_flag {
+	PD_ATTR_DISABLED = 1 << 0,
 	PD_ATTR_INHERIT = 1 << 1,
 	PD_ATTR_EXCLUDE_USER = 1 << 4,
 	PD_ATTR_EXCLUDE_KERNEL = 1 << 5,
 	PD_ATTR_EXCLUDE_HV = 1 << 6,
+	PD_ATTR_MMAP = 1 << 8,
+	PD_ATTR_COMM = 1 << 9,
 	PD_ATTR_FREQ = 1 << 10,
+	PD_ATTR_ENABLE_ON_EXEC = 1 << 12,
+	PD_ATTR_TASK = 1 << 13,
+	PD_ATTR_MMAP_DATA = 1 << 17,
 	PD_ATTR_SAMPLE_ID_ALL = 1 << 18,
 	PD_ATTR_EXCLUDE_HOST = 1 << 19,
 	PD_ATTR_EXCLUDE_GUEST = 1 << 20,
 	PD_ATTR_EXCLUDE_CALLCHAIN_USER = 1 << 22,
+	PD_ATTR_MMAP2 = 1 << 23,
+	PD_ATTR_COMM_EXEC = 1 << 24,
+	PD_ATTR_CONTEXT_SWITCH = 1 << 26,
+	PD_ATTR_WRITE_BACKWARD = 1 << 27,
+
+	PD_ATTR_EXCLUDE_ALL = PD_ATTR_EXCLUDE_USER | PD_ATTR_EXCLUDE_KERNEL | PD_ATTR_EXCLUDE_HV,
 };
 
+#define PD_ATTR_PRECISE_ONE PD_BIT(15) /* of a number in two bits */
+#define PD_ATTR_BUILD_ID PD_BIT(34)
 #define PD_ATTR_DEFER_CALLCHAIN PD_BIT(38)
 
 /* Fields past @size are zero. */

@@ -1,5 +1,7 @@
 #include "format/layout/tracing_data.h"
 
+#include "format/base/list.h"
+
 #define MAGIC "\x17\x08\x44tracing"
 
 static struct pd_span take_file(struct pd_cursor *cursor)
@@ -45,10 +47,7 @@ static void identify(struct pd_tracepoint_format *format)
 	struct pd_span text = format->text;
 
 	format->name = take_line(&text, "name: ");
-	struct pd_span digits = take_line(&text, "ID: ");
-
-	for (size_t i = 0; i < digits.size; i++)
-		format->id = format->id * 10 + (u8)(digits.data[i] - '0');
+	pd_parse_unsigned(take_line(&text, "ID: "), &format->id);
 }
 
 bool pd_tracing_data_next(struct pd_tracing_data *data, struct pd_tracepoint_format *format)

@@ -1,10 +1,10 @@
 /* The records that perf and simpleperf write themselves. */
+#include "format/layout/feature.h"
 #include "format/layout/record.h"
 
 #define AUXTRACE_INTEL_PT 1
 /* Intel PT's numbers, the last of which is the length of a filter string that follows. */
 #define INTEL_PT_WORDS 17
-#define LARGEST_FEATURE_ID 255
 
 static void describe_attr(struct pd_walk *walk, struct pd_record_fields *fields)
 {
@@ -239,7 +239,7 @@ static void describe_time_conv(struct pd_walk *walk, struct pd_record_fields *fi
 
 static void describe_feature(struct pd_walk *walk, struct pd_record_fields *fields)
 {
-	if (pd_walk_u64(walk, "id", &fields->feature_id) > LARGEST_FEATURE_ID)
+	if (pd_walk_u64(walk, "id", &fields->feature_id) >= PD_FEATURE_LIMIT)
 		pd_walk_misfit(walk, "id");
 }
 

@@ -94,8 +94,7 @@ static void name_without_modifiers(const struct pd_attr *attr, char *name, size_
 const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
 					struct pd_error *error)
 {
-	const u64 levels = PD_ATTR_EXCLUDE_KERNEL | PD_ATTR_EXCLUDE_USER | PD_ATTR_EXCLUDE_HV;
-	u64 counted = attr->flags & levels ? ~attr->flags : 0;
+	u64 counted = attr->flags & PD_ATTR_EXCLUDE_ALL ? ~attr->flags : 0;
 	char name[64], modifiers[8];
 
 	name_without_modifiers(attr, name, sizeof(name));

@@ -4,6 +4,9 @@
 #include "format/layout/record.h"
 #include "format/model/value.h"
 
+/* In a map record, the name of its reference symbol follows. */
+#define PD_KERNEL_NAME "[kernel.kallsyms]"
+
 /* Embedded symbols store these numbers. */
 enum pd_object_kind {
 	PD_OBJECT_FILE,

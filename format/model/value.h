@@ -53,6 +53,11 @@ static inline struct pd_value pd_hex(u64 number)
 	return pd_number(PD_HEX, number);
 }
 
+static inline struct pd_value pd_boolean(bool is_so)
+{
+	return pd_number(PD_BOOLEAN, is_so);
+}
+
 static inline struct pd_value pd_real(double real)
 {
 	return (struct pd_value){ .kind = PD_REAL, .real = real };
@@ -74,6 +79,12 @@ static inline struct pd_value pd_span_value(enum pd_value_kind kind, struct pd_s
 static inline struct pd_value pd_text_value(const char *text)
 {
 	return text ? pd_span_value(PD_TEXT, pd_span_of(text)) : PD_NO_VALUE;
+}
+
+static inline bool pd_is_number(struct pd_value value)
+{
+	return value.kind == PD_UNSIGNED || value.kind == PD_SIGNED || value.kind == PD_SECONDS ||
+	       value.kind == PD_REAL;
 }
 
 /* The bytes of a name, a text or bytes. */

@@ -6,21 +6,24 @@
 
 #define ONLINE_PATH "/sys/devices/system/cpu/online"
 
-static bool start_range(struct pd_cpu_iterator *iterator, struct pd_span range)
+/* Goes through a list such as "0,2,4-7". It starts zeroed but for @rest. */
+struct cpu_iterator {
+	const char *rest;
+	u64 next, end;
+	bool is_malformed;
+};
+
+static bool start_range(struct cpu_iterator *iterator, struct pd_span range)
 {
-	const char *start = (const char *)range.data, *end = start + range.size;
-	const char *dash = memchr(start, '-', range.size);
 	u64 last = 0;
 
-	iterator->is_malformed =
-		!pd_parse_unsigned(pd_trim(start, dash ? dash : end), &iterator->next) ||
-		!pd_parse_unsigned(pd_trim(dash ? dash + 1 : start, end), &last) ||
-		last < iterator->next || last > INT32_MAX;
+	iterator->is_malformed = !pd_parse_range(range, &iterator->next, &last) || last > INT32_MAX;
 	iterator->end = iterator->is_malformed ? iterator->next : last + 1;
 	return !iterator->is_malformed;
 }
 
-bool pd_next_cpu(struct pd_cpu_iterator *iterator, int *cpu)
+/* False at the end, or where the list is malformed. */
+static bool next_cpu(struct cpu_iterator *iterator, int *cpu)
 {
 	struct pd_span range;
 
@@ -39,11 +42,11 @@ static int compare_cpus(const void *first, const void *second)
 static bool keep_wanted(struct pd_cpus *cpus, const char *online, const char *wanted,
 			struct pd_error *error)
 {
-	struct pd_cpu_iterator iterator = { .rest = wanted };
+	struct cpu_iterator iterator = { .rest = wanted };
 	PD_SCOPED(pd_hash_free) struct pd_hash kept = { 0 };
 	size_t count = 0;
 
-	for (int cpu; pd_next_cpu(&iterator, &cpu);) {
+	for (int cpu; next_cpu(&iterator, &cpu);) {
 		if (!bsearch(&cpu, cpus->chosen.items, cpus->online, sizeof(cpu), compare_cpus))
 			return pd_fail(error, PD_BAD_USAGE,
 				       "-C %s: CPU %d is not online; these are: %s", wanted, cpu,
@@ -68,9 +71,9 @@ bool pd_choose_cpus(struct pd_cpus *cpus, const char *online_path, const char *w
 
 	if (!online.file)
 		return pd_fail_errno(error, "cannot read the list of online CPUs, %s", path);
-	struct pd_cpu_iterator iterator = { .rest = pd_proc_next_line(&online) ? online.line : "" };
+	struct cpu_iterator iterator = { .rest = pd_proc_next_line(&online) ? online.line : "" };
 
-	for (int cpu; pd_next_cpu(&iterator, &cpu);)
+	for (int cpu; next_cpu(&iterator, &cpu);)
 		if (!pd_push(&cpus->chosen, cpu, error))
 			return false;
 	if (iterator.is_malformed || !cpus->chosen.count)

@@ -3,16 +3,6 @@
 
 #include "format/base/memory.h"
 
-/* Goes through a list such as "0,2,4-7". It starts zeroed but for @rest. */
-struct pd_cpu_iterator {
-	const char *rest;
-	u64 next, end;
-	bool is_malformed;
-};
-
-/* False at the end, or where the list is malformed. */
-bool pd_next_cpu(struct pd_cpu_iterator *iterator, int *cpu);
-
 struct pd_cpus {
 	PD_VECTOR(int) chosen; /* ascending */
 	u32 online, available; /* how many there are, and one more than the highest number */

@@ -1,11 +1,11 @@
 #include "readers/live/host.h"
 
+#include "format/base/clock.h"
 #include "format/layout/binary.h"
 #include "readers/live/procfs.h"
 #include "readers/perf/features.h"
 
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Features are written one after another through the same walk. */
@@ -98,10 +98,8 @@ bool pd_describe_host(struct pd_capture *capture, const struct pd_live_options *
 		      const struct pd_cpus *cpus, const struct pd_requests *requests)
 {
 	struct builder builder = { .capture = capture, .walk.sink = &builder.sink.end };
-	struct timespec now = { 0 };
 
-	clock_gettime(CLOCK_REALTIME, &now);
-	capture->file_date = (u64)now.tv_sec * PD_NS_PER_SECOND + (u64)now.tv_nsec;
+	capture->file_date = pd_now(CLOCK_REALTIME);
 	builder.sink = pd_binary_sink(&builder.bytes, capture->order, capture->error);
 	add_machine(&builder, cpus);
 	add_text(&builder, PD_FEATURE_VERSION, options->version);

@@ -11,7 +11,6 @@
 #define CACHES 7
 #define CACHE_OPERATIONS 3
 #define MOST_PRECISE 3
-#define ALL_LEVELS (PD_ATTR_EXCLUDE_USER | PD_ATTR_EXCLUDE_KERNEL | PD_ATTR_EXCLUDE_HV)
 
 struct parser {
 	struct pd_requests *requests;
@@ -66,7 +65,7 @@ static bool find_config(struct pd_capture *capture, struct pd_request *request)
 static void count_level(struct pd_request *request, u64 exclusion)
 {
 	if (!request->levels_chosen)
-		request->attr.flags |= ALL_LEVELS;
+		request->attr.flags |= PD_ATTR_EXCLUDE_ALL;
 	request->levels_chosen = true;
 	request->attr.flags &= ~exclusion;
 }

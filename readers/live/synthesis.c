@@ -8,8 +8,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#define KERNEL_NAME "[kernel.kallsyms]"
-
 static bool append_record(struct pd_buffer *records, const struct pd_record *record,
 			  struct pd_record_fields *fields, struct pd_error *error)
 {
@@ -84,7 +82,7 @@ static bool add_kernel_text(const struct pd_synthesis *synthesis)
 {
 	PD_SCOPED(pd_proc_close)
 	struct pd_proc_file symbols = pd_proc_open(synthesis->capture->error, "/proc/kallsyms");
-	struct pd_mmap mmap = { .path = pd_span_of(KERNEL_NAME "_text") };
+	struct pd_mmap mmap = { .path = pd_span_of(PD_KERNEL_NAME "_text") };
 
 	while (pd_proc_next_line(&symbols)) {
 		char *rest = symbols.line;
@@ -98,13 +96,13 @@ static bool add_kernel_text(const struct pd_synthesis *synthesis)
 			mmap.start = mmap.pgoff = address;
 			mmap.length = UINT64_MAX - address;
 			if (is_stext)
-				mmap.path = pd_span_of(KERNEL_NAME "_stext");
+				mmap.path = pd_span_of(PD_KERNEL_NAME "_stext");
 		} else if (!strcmp(name, "_etext")) {
 			mmap.length = mmap.start ? address - mmap.start : 0;
 			break;
 		}
 	}
-	return add_kernel_map(synthesis, mmap, KERNEL_NAME, "/sys/kernel/notes");
+	return add_kernel_map(synthesis, mmap, PD_KERNEL_NAME, "/sys/kernel/notes");
 }
 
 /* @line is "name size users dependents state address". */

@@ -77,7 +77,7 @@ bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
 		.names = { quote_cell, csv, .error = job->output->error },
 	};
 	if (job->options->bom)
-		pd_output_text(job->output, "\xef\xbb\xbf");
+		pd_output_text(job->output, PD_BYTE_ORDER_MARK);
 	if (is_tsv && strcmp(separator, "\t") != 0)
 		return pd_fail(job->output->error, PD_BAD_USAGE,
 			       "--separator %s: tsv always has tabs; pass -f csv", separator);

@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-#define TYPE_SOFTWARE 1
-#define SOFTWARE_TASK_CLOCK 1
-
 /* Writes @tree and frees it. */
 static void write_json(struct pd_output *output, json_object *tree)
 {
@@ -34,7 +31,7 @@ static void write_element(struct pd_output *output, size_t index, json_object *e
 
 static void add_flag(json_object *parent, const char *key, bool flag, struct pd_error *error)
 {
-	pd_json_add_value(parent, key, pd_number(PD_BOOLEAN, flag), error);
+	pd_json_add_value(parent, key, pd_boolean(flag), error);
 }
 
 static const char *last_part(const char *path)
@@ -130,22 +127,17 @@ static json_object *describe_table(const struct pd_table *table, struct pd_error
 	return head;
 }
 
-static bool is_number(struct pd_value value)
-{
-	return value.kind == PD_UNSIGNED || value.kind == PD_SIGNED || value.kind == PD_SECONDS ||
-	       (value.kind == PD_REAL && isfinite(value.real));
-}
-
 /* A number comes with its text, as JavaScript would round one past 2^53. */
 static void add_cell(json_object *row, struct pd_value value, enum pd_column_kind kind,
 		     struct pd_error *error)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
-	json_object *parent = is_number(value) ? pd_json_add_array(row, NULL, error) : row;
+	bool is_number = pd_is_number(value) && (value.kind != PD_REAL || isfinite(value.real));
+	json_object *parent = is_number ? pd_json_add_array(row, NULL, error) : row;
 
 	pd_append_cell(&text, value, kind, error);
 	pd_json_add_value(parent, NULL, pd_span_value(PD_TEXT, pd_buffer_span(&text)), error);
-	if (is_number(value))
+	if (is_number)
 		pd_json_add_value(parent, NULL, value, error);
 }
 
@@ -192,9 +184,7 @@ static json_object *describe_event(const struct pd_event *event, struct pd_error
 	pd_json_add_value(item, "index", pd_unsigned(event->index), error);
 	add_flag(item, "hasStacks", event->attr.sample_type & PD_SAMPLE_CALLCHAIN, error);
 	add_flag(item, "clock",
-		 event->attr.type == TYPE_SOFTWARE && event->attr.config <= SOFTWARE_TASK_CLOCK &&
-			 event->total_period != event->samples,
-		 error);
+		 pd_event_counts_time(event) && event->total_period != event->samples, error);
 	return item;
 }
 

@@ -1,5 +1,8 @@
 #include "writers/html/graph.h"
 
+#include "format/base/index.h"
+#include "writers/frame_label.h"
+
 static bool find_label(struct pd_graph *graph, struct pd_graph_label label, u32 *index)
 {
 	if (!label.name || !label.dso)
@@ -8,15 +11,13 @@ static bool find_label(struct pd_graph *graph, struct pd_graph_label label, u32 
 	u64 variant = graph->is_comparison
 			      ? label.kind == PD_LABEL_KERNEL
 			      : (u64)label.dso->id << 8 | label.kind << 1 | label.inlined;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&graph->labels_by_name, label.name->id, variant, graph->error);
+	const struct pd_graph_label *known =
+		pd_find_or_push(&graph->labels, &graph->labels_by_name, label.name->id, variant,
+				label, graph->error);
 
-	if (!entry || (!entry->number && !pd_push(&graph->labels, label, graph->error)))
-		return false;
-	if (!entry->number)
-		entry->number = graph->labels.count;
-	*index = (u32)entry->number - 1;
-	return true;
+	if (known)
+		*index = (u32)(known - graph->labels.items);
+	return known;
 }
 
 /* Two captures have a set of names each, so the graph needs its own. */
@@ -41,19 +42,14 @@ static enum pd_label_kind kind_of(const struct pd_frame *frame, const char *dso)
 	return PD_LABEL_PROGRAM;
 }
 
-/* The addresses without a symbol in one object share a label, or they would be mere dust. */
 static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
 {
 	const struct pd_name *dso = frame->object ? frame->object->name : NULL;
-	struct pd_graph_label label = { NULL, own(graph, dso, ""),
-					kind_of(frame, dso ? dso->text : ""), frame->inlined };
+	struct pd_graph_label label = {
+		own(graph, pd_frame_label(frame, &graph->names, graph->error), ""),
+		own(graph, dso, ""), kind_of(frame, dso ? dso->text : ""), frame->inlined
+	};
 
-	if (frame->symbol)
-		label.name = own(graph, frame->symbol->name, "");
-	else if (dso && dso->text[0] != '[')
-		label.name = pd_intern_format(&graph->names, graph->error, "[%s]", dso->text);
-	else
-		label.name = own(graph, dso, "[unknown]");
 	return find_label(graph, label, index);
 }
 

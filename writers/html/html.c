@@ -1,6 +1,6 @@
 /* One self-contained page: the files in page/, which the build joins, around the data. */
+#include "writers/finisher.h"
 #include "writers/html/data.h"
-#include "writers/writer.h"
 
 static const u8 before_data[] = {
 #include "writers/html/before_data.inc"
@@ -8,11 +8,6 @@ static const u8 before_data[] = {
 
 static const u8 after_data[] = {
 #include "writers/html/after_data.inc"
-};
-
-struct page {
-	struct pd_consumer consumer;
-	const struct pd_write_job *job;
 };
 
 static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
@@ -24,26 +19,14 @@ static bool write_document(const struct pd_write_job *job, const struct pd_docum
 	return !pd_failed(job->output->error);
 }
 
-static bool finish(struct pd_consumer *self)
+static bool write_digest(const struct pd_write_job *job)
 {
-	const struct pd_write_job *job = ((struct page *)self)->job;
-
 	return write_document(job, job->digest);
-}
-
-static void close_page(struct pd_consumer *self)
-{
-	free(self);
 }
 
 static struct pd_consumer *open_page(const struct pd_write_job *job)
 {
-	struct page *page = pd_new(struct page, job->output->error);
-
-	if (!page)
-		return NULL;
-	*page = (struct page){ { .finish = finish, .close = close_page }, job };
-	return &page->consumer;
+	return pd_finisher_open(job, write_digest);
 }
 
 const struct pd_writer pd_html_writer = {

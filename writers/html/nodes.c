@@ -1,5 +1,7 @@
 #include "writers/html/nodes.h"
 
+#include "format/base/index.h"
+
 #define LEAST_FOLDED_SHARE (1.0 / (1 << 20))
 #define MOST_FOLDED_SHARE (1.0 / (1 << 10)) /* about a pixel: more would change the picture */
 
@@ -16,14 +18,10 @@ u32 pd_graph_child(struct pd_graph_nodes *nodes, u32 parent, u32 label, struct p
 	if (parent == PD_NO_NODE)
 		return PD_NO_NODE;
 	struct pd_graph_node fresh = { parent, .label = label };
-	struct pd_hash_entry *entry =
-		pd_hash_add(&nodes->by_parent_and_label, parent, label, error);
+	const struct pd_graph_node *child =
+		pd_find_or_push(nodes, &nodes->by_parent_and_label, parent, label, fresh, error);
 
-	if (!entry || (!entry->number && !pd_push(nodes, fresh, error)))
-		return PD_NO_NODE;
-	if (!entry->number)
-		entry->number = nodes->count - 1;
-	return (u32)entry->number;
+	return child ? (u32)(child - nodes->items) : PD_NO_NODE;
 }
 
 void pd_graph_nodes_free(struct pd_graph_nodes *nodes)

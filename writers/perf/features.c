@@ -175,12 +175,9 @@ static void list_damage(const struct pd_capture *capture, struct pd_buffer *line
 {
 	if (capture->origin.damage)
 		pd_buffer_append(lines, pd_name_span(capture->origin.damage), capture->error);
-	pd_for_each(note, &capture->notes) {
-		if (!note->is_damage)
-			continue;
-		pd_buffer_append(lines, pd_span_of(lines->count ? "\n" : ""), capture->error);
-		pd_buffer_append(lines, pd_name_span(note->text), capture->error);
-	}
+	pd_for_each(note, &capture->notes)
+		if (note->is_damage)
+			pd_buffer_join(lines, "\n", pd_name_span(note->text), capture->error);
 }
 
 static bool describe_origin(struct draft *draft)

@@ -1,9 +1,10 @@
 /* Folded stacks, "THREAD;CALLER;CALLEE PERIOD", as flame graph tools read them. */
 #include "format/base/digits.h"
+#include "format/base/index.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
+#include "writers/finisher.h"
 #include "writers/frame_label.h"
-#include "writers/stacks/finisher.h"
 
 /* A stack by its names; the tree tells stacks apart by their addresses. */
 struct path {
@@ -68,13 +69,14 @@ static const struct pd_name *folded_name(struct folder *folder, const struct pd_
 
 static const struct pd_name *name_of(struct folder *folder, const struct pd_stack_node *node)
 {
+	struct pd_capture *capture = folder->capture;
 	const struct pd_frame *frame = pd_stack_frame(folder->tree, node);
 
 	if (!frame)
 		return folded_name(folder, folder->tree->roots.items[node->root].comm);
 	if (!folder->frame_names[node->frame])
 		folder->frame_names[node->frame] =
-			folded_name(folder, pd_frame_label(folder->capture, frame));
+			folded_name(folder, pd_frame_label(frame, &capture->names, capture->error));
 	return folder->frame_names[node->frame];
 }
 
@@ -83,19 +85,15 @@ static bool fold_node(struct folder *folder, const struct pd_stack_node *node)
 	struct pd_error *error = folder->capture->error;
 	struct path step = { node->depth ? folder->node_paths[node->parent] : PD_NO_NODE,
 			     .name = name_of(folder, node) };
-	struct pd_hash_entry *entry =
-		step.name ? pd_hash_add(&folder->paths_by_step, step.parent, step.name->id, error)
-			  : NULL;
+	struct path *path = step.name ? pd_find_or_push(&folder->paths, &folder->paths_by_step,
+							step.parent, step.name->id, step, error)
+				      : NULL;
 
-	if (!entry || (!entry->number && !pd_push(&folder->paths, step, error)))
+	if (!path)
 		return false;
-	if (!entry->number)
-		entry->number = folder->paths.count;
-	u32 index = (u32)entry->number - 1;
-
-	folder->node_paths[node - folder->tree->nodes.items] = index;
-	folder->paths.items[index].samples += node->samples;
-	folder->paths.items[index].period += node->period;
+	folder->node_paths[node - folder->tree->nodes.items] = (u32)(path - folder->paths.items);
+	path->samples += node->samples;
+	path->period += node->period;
 	return true;
 }
 
@@ -122,13 +120,10 @@ static const struct pd_event *choose_event(struct pd_capture *capture)
 	const struct pd_event *chosen = NULL;
 
 	pd_for_each(event, &capture->events) {
-		if ((*event)->samples && chosen) {
-			pd_buffer_append(&others, pd_span_of(others.count ? ", " : ""),
-					 capture->error);
-			pd_buffer_append(&others, pd_name_span((*event)->name), capture->error);
-		} else if ((*event)->samples) {
+		if ((*event)->samples && chosen)
+			pd_buffer_join(&others, ", ", pd_name_span((*event)->name), capture->error);
+		else if ((*event)->samples)
 			chosen = *event;
-		}
 	}
 	if (chosen && others.count)
 		pd_capture_warn(capture,

@@ -5,8 +5,8 @@
 #include "format/base/compress.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
+#include "writers/finisher.h"
 #include "writers/samples/labels.h"
-#include "writers/stacks/finisher.h"
 #include "writers/stacks/protobuf.h"
 
 #define PAGE 4096
@@ -210,15 +210,15 @@ static void add_sample(struct profile *profile, const struct pd_stack_node *leaf
 	for (const struct pd_stack_node *node = leaf; node->depth;
 	     node = pd_stack_parent(tree, node)) {
 		if (starts_location)
-			pd_proto_varint(&profile->part,
-					profile->node_locations[node - tree->nodes.items],
-					profile->error);
+			pd_append_varint(&profile->part,
+					 profile->node_locations[node - tree->nodes.items],
+					 profile->error);
 		starts_location = !host_of(tree, node);
 	}
 	end_part(profile, SAMPLE_LOCATIONS);
 	pd_for_each(event, &profile->events)
-		pd_proto_varint(&profile->part, *event == root->event ? leaf->period : 0,
-				profile->error);
+		pd_append_varint(&profile->part, *event == root->event ? leaf->period : 0,
+				 profile->error);
 	end_part(profile, SAMPLE_VALUES);
 	put_label(profile, (struct pd_label){ intern(profile, "comm"), root->comm });
 	pd_for_each(label, &profile->labels)

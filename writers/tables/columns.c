@@ -52,8 +52,7 @@ static bool add_named(struct selection *selection, struct pd_span name)
 
 		if (pd_span_is(name, known))
 			return add_column(selection, i);
-		pd_buffer_append(&names, pd_span_of(i ? ", " : ""), selection->error);
-		pd_buffer_append(&names, pd_span_of(known), selection->error);
+		pd_buffer_join(&names, ", ", pd_span_of(known), selection->error);
 	}
 	return pd_fail(selection->error, PD_BAD_USAGE,
 		       "--fields: there is no column '%.*s'; there are %s", PD_SPAN_ARGUMENTS(name),

@@ -1,6 +1,7 @@
 #include "writers/trace/counters.h"
 
 #include "format/base/digits.h"
+#include "format/base/index.h"
 
 /* A point for every sample would double the size of the trace. */
 #define STEP (PD_NS_PER_SECOND / 100)
@@ -21,15 +22,11 @@ bool pd_counter_tracks_add(struct pd_counter_tracks *totals, const struct pd_sam
 	struct pd_error *error = sample->capture->error;
 	struct pd_running_total first = { sample->event, pd_sample_origin(sample).pid,
 					  .time = sample->raw.id.time };
-	struct pd_hash_entry *entry =
-		pd_hash_add(&totals->by_owner, (u32)first.pid, first.event->index, error);
+	struct pd_running_total *point = pd_find_or_push(
+		&totals->list, &totals->by_owner, (u32)first.pid, first.event->index, first, error);
 
-	if (!entry || (!entry->number && !pd_push(&totals->list, first, error)))
+	if (!point)
 		return false;
-	if (!entry->number)
-		entry->number = totals->list.count;
-	struct pd_running_total *point = &totals->list.items[entry->number - 1];
-
 	if (first.time / STEP > point->time / STEP)
 		write_point(totals->timeline, point);
 	point->time = PD_MAX(point->time, first.time);

@@ -1,5 +1,6 @@
 #include "writers/trace/flames.h"
 
+#include "format/base/index.h"
 #include "writers/frame_label.h"
 
 /* How long a sample holds if its event says nothing about time. */
@@ -23,12 +24,8 @@ struct flame {
 static struct flame *flame_of(struct pd_flames *flames, const struct pd_track *track)
 {
 	struct pd_capture *capture = flames->timeline->capture;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&flames->by_track, track->index, 0, capture->error);
-
-	if (entry && !entry->pointer)
-		entry->pointer = pd_arena_new(&capture->arena, struct flame, capture->error);
-	struct flame *flame = entry ? entry->pointer : NULL;
+	struct flame *flame = pd_find_or_alloc(&flames->by_track, track->index, 0, &capture->arena,
+					       sizeof(*flame), capture->error);
 
 	if (flame)
 		flame->track = track;
@@ -80,7 +77,8 @@ static bool begin_slices(struct pd_timeline *timeline, struct flame *flame,
 			&sample->callchain[sample->depth - 1 - flame->open.count];
 		struct slice slice = slice_of(frame);
 
-		slice.label = pd_frame_label(timeline->capture, frame);
+		slice.label =
+			pd_frame_label(frame, &timeline->capture->names, timeline->capture->error);
 		if (!pd_push(&flame->open, slice, timeline->capture->error))
 			return false;
 		write_edge(timeline, 'B', flame, flame->start);
@@ -180,8 +178,7 @@ void pd_flames_finish(struct pd_flames *flames)
 void pd_flames_free(struct pd_flames *flames)
 {
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&flames->by_track, entry));)
-		if (entry->pointer)
-			free(((struct flame *)entry->pointer)->open.items);
+		free(((struct flame *)entry->pointer)->open.items);
 	pd_hash_free(&flames->by_track);
 	pd_hash_free(&flames->running);
 }

@@ -1,5 +1,7 @@
 #include "writers/trace/schedule.h"
 
+#include "format/base/index.h"
+
 static void write_slice(struct pd_timeline *timeline, const struct pd_track *track,
 			const struct pd_name *name, u64 start, const struct pd_switch *out)
 {
@@ -33,15 +35,12 @@ static bool write_run(struct pd_timeline *timeline, u64 start, const struct pd_s
 static bool arrive(struct pd_schedule *schedule, const struct pd_switch *in)
 {
 	struct pd_error *error = schedule->timeline->capture->error;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&schedule->arrivals_by_tid, (u32)in->id.tid, 0, error);
+	struct pd_switch *last = pd_find_or_push(&schedule->arrivals, &schedule->arrivals_by_tid,
+						 (u32)in->id.tid, 0, *in, error);
 
-	if (!entry || (!entry->number && !pd_push(&schedule->arrivals, *in, error)))
-		return false;
-	if (!entry->number)
-		entry->number = schedule->arrivals.count;
-	schedule->arrivals.items[entry->number - 1] = *in;
-	return true;
+	if (last)
+		*last = *in;
+	return last;
 }
 
 static struct pd_switch *arrival_of(const struct pd_schedule *schedule, s32 tid)

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 
 #define TRACEPOINT_ARGUMENTS "cpu,period,symbol,fields,raw"
-#define ATTR_CONTEXT_SWITCH PD_BIT(26)
 /* The bits of sched_switch's prev_state that give a reason to stop running. */
 #define BLOCKED_STATES 0xff
 
@@ -38,7 +37,7 @@ static bool begin(struct pd_consumer *self)
 			job.capture,
 			"its samples have no times to draw them at; record with 'perf record -T'");
 	pd_for_each(event, &job.capture->events)
-		writer->has_switch_records |= ((*event)->attr.flags & ATTR_CONTEXT_SWITCH) != 0;
+		writer->has_switch_records |= ((*event)->attr.flags & PD_ATTR_CONTEXT_SWITCH) != 0;
 	if (!options.fields)
 		options.fields = TRACEPOINT_ARGUMENTS;
 	job.options = &options;

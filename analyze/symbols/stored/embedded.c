@@ -1,6 +1,7 @@
 /* Reading what --embed-symbols wrote. */
 #include "analyze/lines/origin.h"
 #include "analyze/symbols/stored/stored.h"
+#include "format/base/varint.h"
 
 #include <inttypes.h>
 

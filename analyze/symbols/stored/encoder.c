@@ -2,6 +2,7 @@
 
 #include "analyze/lines/origin.h"
 #include "analyze/symbols/stored/stored.h"
+#include "format/base/varint.h"
 
 struct encoder {
 	struct pd_buffer *bytes;
@@ -11,9 +12,7 @@ struct encoder {
 
 static void put_number(struct encoder *encoder, u64 number)
 {
-	for (; number >= 0x80; number >>= 7)
-		(void)pd_push(encoder->bytes, (u8)(number | 0x80), encoder->error);
-	(void)pd_push(encoder->bytes, (u8)number, encoder->error);
+	pd_append_varint(encoder->bytes, number, encoder->error);
 }
 
 static void put_bytes(struct encoder *encoder, struct pd_span bytes)

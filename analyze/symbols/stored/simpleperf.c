@@ -1,5 +1,6 @@
 /* The symbols that simpleperf leaves in its FILE feature, or as Protocol Buffers in FILE2. */
 #include "analyze/symbols/stored/stored.h"
+#include "format/base/varint.h"
 
 #define NO_OFFSET UINT64_MAX
 

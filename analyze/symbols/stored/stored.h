@@ -53,19 +53,3 @@ bool pd_stored_address(const struct pd_stored *stored, const struct pd_image *im
 struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture);
 void pd_read_embedded(struct pd_store *store, struct pd_capture *capture);
 void pd_read_simpleperf_files(struct pd_store *store, struct pd_capture *capture);
-
-/* LEB128, which is also Protocol Buffers' varint. */
-static inline u64 pd_take_varint(struct pd_cursor *cursor)
-{
-	u64 number = 0;
-
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		u64 byte = pd_take(cursor, 1);
-
-		number |= (byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return number;
-	}
-	cursor->overrun = true;
-	return 0;
-}

@@ -1,5 +1,6 @@
 #include "analyze/check/check.h"
 #include "convert/cli/session.h"
+#include "format/base/files.h"
 
 /* Stands between the reader and the sorter, where records are still in file order. */
 struct inspector {
@@ -62,7 +63,8 @@ static bool check_input(struct cli_session *session, const char *path, struct pd
 	struct pd_consumer nobody = { 0 };
 	struct inspector inspector;
 
-	if (!pd_findings_start_input(findings, strcmp(path, "-") ? path : "standard input"))
+	if (!pd_findings_start_input(findings,
+				     pd_is_standard_stream(path) ? "standard input" : path))
 		return false;
 	/* The verdict is about the capture, whatever files this host has. */
 	options.resolver.symbols.no_symbols = true;

@@ -2,6 +2,7 @@
 #include "convert/cli/workload.h"
 #include "convert/convert.h"
 #include "convert/version.h"
+#include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/live/live.h"
 
@@ -86,6 +87,7 @@ static bool start_recording(struct cli_session *session, struct pd_live_options 
 			    struct cli_workload *workload)
 {
 	struct pd_live_ending ending = { workload->signal_fd, cli_workload_is_over, workload };
+	const char *path = session->destination.path;
 
 	allow_many_descriptors();
 	live->command = workload->pid;
@@ -93,10 +95,8 @@ static bool start_recording(struct cli_session *session, struct pd_live_options 
 	/* The program's own name comes before the command's. */
 	live->command_line.items = (const char **)session->argv - 1;
 	live->command_line.count = (size_t)session->argc + 1;
-	session->pipeline =
-		pd_pipeline_new(strcmp(session->destination.path, "-") ? session->destination.path
-								       : "the recording",
-				&session->read, &session->error);
+	session->pipeline = pd_pipeline_new(pd_is_standard_stream(path) ? "the recording" : path,
+					    &session->read, &session->error);
 	if (!session->pipeline)
 		return false;
 	session->job.capture = session->pipeline->capture;

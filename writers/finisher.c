@@ -1,4 +1,4 @@
-#include "writers/stacks/finisher.h"
+#include "writers/finisher.h"
 
 struct finisher {
 	struct pd_consumer consumer;
