@@ -22,7 +22,8 @@ static const struct {
 	{ "timestamp", 1 << 28, 1 << 11 },	{ "retstack", 1 << 29, 1 << 12 },
 };
 
-u64 pd_trcconfigr_of_options(u64 config)
+/* TRCCONFIGR's bits for the options in an event's config. */
+static u64 trcconfigr_of_options(u64 config)
 {
 	const u64 timestamp_level = 0xf0; /* newer kernels' way to ask for timestamps */
 	u64 trcconfigr = config & timestamp_level ? PD_BIT(11) : 0;
@@ -33,16 +34,17 @@ u64 pd_trcconfigr_of_options(u64 config)
 	return trcconfigr;
 }
 
-enum pd_etm_verdict pd_judge_trcconfigr(u64 stored, const u64 *config, u64 *right)
+/* @config is the event's, or NULL if the capture lacks it. Sets *@right, if need be to @stored. */
+static enum pd_etm_verdict judge_trcconfigr(u64 stored, const u64 *config, u64 *right)
 {
 	const u64 only_in_config = PD_BIT(28) | PD_BIT(29), in_both = PD_BIT(12);
 	const u64 only_in_register = PD_BIT(4) | PD_BIT(11);
 
 	*right = stored;
-	if (config && stored == pd_trcconfigr_of_options(*config))
+	if (config && stored == trcconfigr_of_options(*config))
 		return PD_ETM_CORRECT;
 	if (config ? stored == *config : (stored & only_in_config) != 0) {
-		*right = pd_trcconfigr_of_options(stored);
+		*right = trcconfigr_of_options(stored);
 		return PD_ETM_FAULTY;
 	}
 	return !config && ((stored & only_in_register) || !(stored & in_both)) ? PD_ETM_CORRECT
@@ -64,7 +66,7 @@ static void judge(struct pd_capture *capture, struct pd_etm *unit, const u64 *co
 	unit->recorded_config = unit->registers[0];
 	if (unit->kind != PD_ETM_V4 || capture->coresight.header_version)
 		return;
-	unit->verdict = pd_judge_trcconfigr(unit->recorded_config, config, &unit->registers[0]);
+	unit->verdict = judge_trcconfigr(unit->recorded_config, config, &unit->registers[0]);
 	if (first && unit->verdict != PD_ETM_FAULTY) {
 		unit->verdict = PD_ETM_REPAIRED;
 		unit->recorded_config = first->number;

@@ -11,11 +11,6 @@ void pd_coresight_take_in(struct pd_capture *capture, const struct pd_record *re
 /* Notes the payload of an AUX_OUTPUT_HW_ID record. */
 void pd_coresight_take_in_id(struct pd_capture *capture, s32 cpu, u64 hardware_id);
 
-/* TRCCONFIGR's bits for the options in an event's config. */
-u64 pd_trcconfigr_of_options(u64 config);
-/* @config is the event's, or NULL if the capture lacks it. Sets *@right, if need be to @stored. */
-enum pd_etm_verdict pd_judge_trcconfigr(u64 stored, const u64 *config, u64 *right);
-
 const char *pd_etm_kind_name(enum pd_etm_kind kind);
 const char *pd_etm_register_name(const struct pd_etm *unit, size_t index);
 /* The options that its configuration turns on, by perf's names. Returns how many. */
@@ -29,5 +24,5 @@ struct pd_trace_id {
 
 struct pd_trace_id pd_etm_trace_id(const struct pd_coresight *coresight, const struct pd_etm *unit);
 
-/* "coresight", "intel_pt" and so on; "unknown" for a kind of trace that is. */
+/* "coresight", "intel_pt" and so on; "unknown" for any other kind of trace. */
 const char *pd_auxtrace_kind_name(u32 kind);

@@ -7,9 +7,9 @@
 #define MAX_CONSUMERS 3
 
 /* Some outputs need analysis beside the samples. It goes first, so as to finish first. */
-bool pd_convert(struct pd_pipeline *pipeline, const struct pd_writer *writer,
-		struct pd_write_job *job)
+bool pd_convert(struct pd_pipeline *pipeline, struct pd_write_job *job)
 {
+	const struct pd_writer *writer = job->writer;
 	struct pd_consumer *consumers[MAX_CONSUMERS];
 	size_t count = 0;
 

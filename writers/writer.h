@@ -12,8 +12,7 @@ struct pd_write_job {
 	struct pd_output *output;
 	const struct pd_write_options *options;
 	const struct pd_writer *writer;
-	const struct pd_document
-		*digest; /* complete by the writer's finish; see pd_writer.digest */
+	const struct pd_document *digest; /* what the writer asked for; whole by its finish */
 };
 
 /* The analysis of a capture that a writer may ask for. */

@@ -1,8 +1,6 @@
 /* Whether runs can be compared at all. What cannot be is refused, and never passes. */
 #include "analyze/diff/comparison.h"
 
-#include "format/base/list.h"
-
 #include <inttypes.h>
 
 #define HEAVY_LOSS_PERCENT 2

@@ -1,7 +1,5 @@
 #include "analyze/lines/sections.h"
 
-#include "format/base/text.h"
-
 #ifndef PD_MINIMAL
 #include <libdeflate.h>
 

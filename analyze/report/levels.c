@@ -112,7 +112,7 @@ bool pd_levels_add_table(struct pd_tally *latencies, struct pd_document *documen
 	size_t row_count = latencies->rows.count, count = 0;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 	PD_AUTO_FREE struct level *levels =
-		pd_alloc(row_count + 1, sizeof(*levels), document->capture->error);
+		pd_alloc(row_count, sizeof(*levels), document->capture->error);
 
 	if (!table || !levels)
 		return false;

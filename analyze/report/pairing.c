@@ -96,8 +96,7 @@ struct pd_ipc_pair *pd_pair_ipc_events(const struct pd_capture *capture)
 		{ ALL_MODIFIERS, false },
 		{ MAIN_MODIFIERS, false },
 	};
-	struct pd_ipc_pair *pairs =
-		pd_alloc(capture->events.count + 1, sizeof(*pairs), capture->error);
+	struct pd_ipc_pair *pairs = pd_alloc(capture->events.count, sizeof(*pairs), capture->error);
 
 	for (size_t i = 0; pairs && i < PD_COUNT(closest_first); i++) {
 		if (!pair_by(capture, closest_first[i], pairs)) {

@@ -19,11 +19,10 @@ struct pd_catalog {
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
 	const struct pd_name *module_list; /* where those came from, or NULL */
 	bool sought_module_list, module_list_is_live;
-	struct pd_hash symfs_files; /* paths, by build id and rank */
-	size_t symfs_entries;	    /* how much of the tree that covers */
-	struct pd_hash
-		builds_by_path; /* how many the first @build_ids_seen of the table give each */
-	size_t build_ids_seen;
+	struct pd_hash symfs_files;    /* paths, by build id and rank */
+	size_t symfs_entries;	       /* how much of the tree that covers */
+	struct pd_hash builds_by_path; /* how many build ids each has... */
+	size_t build_ids_seen;	       /* ...in this much of the capture's table */
 };
 
 static inline bool pd_wants_debug_info(const struct pd_catalog *catalog)

@@ -30,7 +30,7 @@ static void measure(const struct pd_elf_file *file, const struct pd_symtab_entry
 	size_t size = (size_t)PD_MIN(available, symbol->size);
 	Elf_Data *bytes = elf_getdata_rawchunk(file->elf, (s64)offset, size, ELF_T_BYTE);
 
-	if (!arch || !arch->instruction_size || !size || !bytes)
+	if (!arch || !size || !bytes)
 		return;
 	struct pd_code code = { { bytes->d_buf, size }, pd_elf_order(file), symbol->is_thumb };
 

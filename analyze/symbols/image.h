@@ -20,11 +20,9 @@ struct pd_image {
 	struct pd_object object;
 	struct pd_identity identity;
 	struct pd_inode inode;
-	u64 code_offset, code_length; /* of its latest executable mapping */
-	/* The kernel's reference symbol and where it was, or just where a module was. 0 if hidden.
-	 */
-	const struct pd_name *reference;
-	u64 load_address;
+	u64 code_offset, code_length;	 /* of its latest executable mapping */
+	const struct pd_name *reference; /* the kernel's reference symbol */
+	u64 load_address;		 /* of that symbol, or of a module; 0 if hidden */
 
 	bool is_absolute;  /* its offsets are addresses */
 	bool is_ambiguous; /* the capture has several build ids for its path */
@@ -32,8 +30,7 @@ struct pd_image {
 	struct pd_stored *stored; /* what the capture itself holds for it, or NULL */
 	struct pd_symtab symtab;
 	struct pd_paged_list *paged_list; /* the kernel may have this instead */
-	/* From a frame's offset to the symbols' addresses: by segment if it has any, else plus
-	 * @bias. */
+	/* From a frame's offset to a symbol's address: by segment, or without any by @bias. */
 	PD_VECTOR(struct pd_segment) segments;
 	u64 bias;
 	const struct pd_name *code_file, *debug_file; /* local, and known to be right; or NULL */

@@ -19,8 +19,7 @@ char *pd_cache_path(const struct pd_catalog *catalog, unsigned cache, const stru
 /* @path under --symfs. It never leads outside, unless through a link and @may_follow_links. */
 char *pd_symfs_path(const struct pd_catalog *catalog, const char *path, bool may_follow_links);
 
-/* Reads the tree under --symfs for the next two; only the start of a large one unless @is_thorough.
- */
+/* Reads the tree under --symfs for the next two: just its start, unless @is_thorough. */
 void pd_symfs_index(struct pd_catalog *catalog, bool is_thorough);
 /* The @rank-th file there that has @id, or NULL. */
 const char *pd_symfs_file_with(struct pd_catalog *catalog, const struct pd_build_id *id,

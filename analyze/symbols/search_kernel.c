@@ -196,8 +196,7 @@ static bool was_loaded_as_listed(const struct pd_image *image, const struct pd_s
 static void seek_module_list(struct pd_catalog *catalog)
 {
 	pd_catalog_load(catalog, &catalog->kernel->object);
-	/* If the kernel did without it, a stand-in takes the part of the list that is not needed.
-	 */
+	/* If the kernel did without it, a stand-in takes the kernel's part of the list. */
 	struct pd_image stand_in = { .object = catalog->kernel->object,
 				     .reference = catalog->kernel->reference,
 				     .load_address = catalog->kernel->load_address };

@@ -129,8 +129,7 @@ static void plan_fields(struct pd_tracepoint_plan *plan, struct pd_event *event,
 		add_field(plan, event, unique_name(&uses, "payload", capture), payload, capture);
 }
 
-/* Cuts "[...]" off the end. Returns it if it holds a plain number, else "[]"; or "" if it has none.
- */
+/* Cuts off a final "[...]". Returns it if it holds a plain number, else "[]"; "" if none. */
 static const char *cut_dimension(char *declaration, char dimension[static 16])
 {
 	/* "__data_loc char[] name" has brackets too, but a space after them. */

@@ -1,5 +1,4 @@
-/* Where each field of a tracepoint lies in its raw bytes, worked out once from its format's text.
- */
+/* Where each field of a tracepoint lies in its raw bytes, worked out once from its format. */
 #pragma once
 
 #include "format/layout/tracing_data.h"

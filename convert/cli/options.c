@@ -194,7 +194,6 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 		if (!take_option(&parser, code, argv[at]))
 			return false;
 	}
-	arguments->operands_before_dashes = arguments->operands.count;
 	while (optind < argc)
 		if (!add_word(&parser, &arguments->operands, argv[optind++]))
 			return false;

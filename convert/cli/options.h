@@ -38,7 +38,6 @@ struct cli_option_group {
 /* It starts zeroed, and owns whatever the parsed values point at. */
 struct cli_arguments {
 	struct pd_texts operands;
-	size_t operands_before_dashes; /* those before "--" */
 	bool ends_at_operand; /* set beforehand if the first operand starts a command of its own */
 	bool wants_help;
 	struct pd_arena storage;

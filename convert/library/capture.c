@@ -150,8 +150,8 @@ enum pdconv_status pdconv_convert(struct pdconv *capture, const char *path, cons
 	job.output = job.writer
 			     ? pd_output_open(path, pd_compression_for_path(path), &capture->error)
 			     : NULL;
-	capture->was_finished = job.output && pd_convert(capture->pipeline, job.writer, &job) &&
-				pd_output_commit(job.output);
+	capture->was_finished =
+		job.output && pd_convert(capture->pipeline, &job) && pd_output_commit(job.output);
 	pd_output_close(job.output);
 	return pd_status_of(capture);
 }

@@ -19,9 +19,8 @@ enum pd_failure {
 };
 
 struct pd_error {
-	_Atomic enum pd_failure
-		failure; /* either thread may fail; read the message once both are done */
-	char message[1024];
+	_Atomic enum pd_failure failure; /* either thread may fail... */
+	char message[1024];		 /* ...so read this once both are done */
 };
 
 static inline bool pd_failed(const struct pd_error *error)

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-/* Zeroed memory for @count items. */
+/* Zeroed memory for @count items, which may be none. */
 void *pd_alloc(size_t count, size_t size, struct pd_error *error);
 #define pd_new(type, error) ((type *)pd_alloc(1, sizeof(type), error))
 

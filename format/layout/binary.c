@@ -25,11 +25,6 @@ u64 pd_bitfields_from_big(u64 word, size_t size, const struct pd_bitfield *bitfi
 	return mirror(word, size, bitfields, false);
 }
 
-u64 pd_bitfields_to_big(u64 word, size_t size, const struct pd_bitfield *bitfields)
-{
-	return mirror(word, size, bitfields, true);
-}
-
 static u64 read_number(struct pd_binary_source *source, const struct pd_item *item)
 {
 	u64 number = pd_take(&source->cursor, item->size);
@@ -145,11 +140,10 @@ static bool write_value(struct pd_binary_sink *sink, struct pd_item *item)
 {
 	switch (item->kind) {
 	case PD_ITEM_BITFIELDS:
-		return write_number(
-			sink, item->size,
-			sink->order == PD_BIG
-				? pd_bitfields_to_big(item->number, item->size, item->bitfields)
-				: item->number);
+		return write_number(sink, item->size,
+				    sink->order == PD_BIG ? mirror(item->number, item->size,
+								   item->bitfields, true)
+							  : item->number);
 	case PD_ITEM_RESERVED:
 		return pd_buffer_append_zeros(sink->bytes, item->size, sink->error);
 	case PD_ITEM_TEXT:

@@ -25,7 +25,6 @@ struct pd_binary_sink pd_binary_sink(struct pd_buffer *bytes, enum pd_order orde
 
 /*
  * A big-endian compiler hands out bitfields from the top of the word, but keeps the bits inside
- * each in order. These convert a word of @size bytes; bits past the table count as single flags.
+ * each in order. This converts a word of @size bytes; bits past the table count as single flags.
  */
 u64 pd_bitfields_from_big(u64 word, size_t size, const struct pd_bitfield *bitfields);
-u64 pd_bitfields_to_big(u64 word, size_t size, const struct pd_bitfield *bitfields);

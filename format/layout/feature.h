@@ -103,8 +103,7 @@ struct pd_feature_fields {
 	u64 directory_version;
 	u32 elf_machine;
 	struct pd_origin_fields origin;
-	struct pd_span
-		extra; /* what follows the known fields, or all of a feature that is just bytes */
+	struct pd_span extra; /* what follows the known fields, if there are any */
 };
 
 struct pd_feature_layout {

@@ -109,7 +109,7 @@ static u32 find_root(struct pd_stack_tree *tree, const struct pd_sample *sample)
 	if (!entry)
 		return PD_NO_NODE;
 	if (!entry->number) {
-		struct pd_stack_root root = { sample->event, sample->comm, (u32)tree->nodes.count };
+		struct pd_stack_root root = { sample->event, sample->comm };
 
 		if (!pd_push(&tree->roots, root, error))
 			return PD_NO_NODE;

@@ -13,7 +13,6 @@
 struct pd_stack_root {
 	const struct pd_event *event;
 	const struct pd_name *comm; /* or NULL */
-	u32 node;
 };
 
 struct pd_stack_node {

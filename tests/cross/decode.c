@@ -1,5 +1,4 @@
-/* Prints every field of a pipe-mode capture on standard input, with the code that needs only libc.
- */
+/* Prints every field of a pipe-mode capture on standard input, using nothing but libc. */
 #include "format/base/digits.h"
 #include "format/layout/binary.h"
 #include "format/layout/feature.h"

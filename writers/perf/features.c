@@ -186,7 +186,7 @@ static bool describe_origin(struct draft *draft)
 	const struct pd_feature *earlier = pd_capture_feature(capture, PD_FEATURE_PDCONV_ORIGIN);
 	PD_SCOPED(pd_buffer_free) struct pd_buffer damage = { 0 };
 	PD_AUTO_FREE struct pd_repaired_register *repaired =
-		pd_alloc(capture->coresight.units.count + 1, sizeof(*repaired), capture->error);
+		pd_alloc(capture->coresight.units.count, sizeof(*repaired), capture->error);
 	struct pd_feature_fields fields = { 0 };
 	u64 first_time = capture->totals.first_time;
 

@@ -142,8 +142,8 @@ static bool write_folded(const struct pd_write_job *job)
 
 	if (job->options->labels.count)
 		pd_capture_warn(job->capture, "folded stacks have no place for --label");
-	folder.node_paths = pd_alloc(tree->nodes.count + 1, sizeof(u32), error);
-	folder.frame_names = pd_alloc(tree->frames.count + 1, sizeof(struct pd_name *), error);
+	folder.node_paths = pd_alloc(tree->nodes.count, sizeof(u32), error);
+	folder.frame_names = pd_alloc(tree->frames.count, sizeof(struct pd_name *), error);
 	if (!folder.node_paths || !folder.frame_names)
 		return false;
 	pd_for_each(node, &tree->nodes)

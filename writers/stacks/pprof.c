@@ -163,8 +163,7 @@ static const struct pd_stack_node *host_of(const struct pd_stack_tree *tree,
 								      : NULL;
 }
 
-/* A location is an address with a line for each function that was inlined there, innermost first.
- */
+/* A location is an address, with a line for each function inlined there, innermost first. */
 static void add_location(struct profile *profile, const struct pd_stack_node *node)
 {
 	const struct pd_stack_tree *tree = profile->tree;
@@ -309,8 +308,7 @@ static bool write_profile(const struct pd_write_job *job)
 	PD_SCOPED(free_profile)
 	struct profile profile = { job->capture, job->capture->error, .tree = job->digest->stacks };
 
-	profile.node_locations =
-		pd_alloc(profile.tree->nodes.count + 1, sizeof(u32), profile.error);
+	profile.node_locations = pd_alloc(profile.tree->nodes.count, sizeof(u32), profile.error);
 	if (!profile.node_locations || !pd_parse_labels(&profile.labels, job))
 		return false;
 	add_header(&profile);

@@ -92,7 +92,7 @@ static int compare_offsets(const void *first, const void *second)
 
 static void put_origins(struct encoder *encoder, const struct pd_hash *origins)
 {
-	PD_AUTO_FREE u64 *offsets = pd_alloc(origins->count + 1, sizeof(u64), encoder->error);
+	PD_AUTO_FREE u64 *offsets = pd_alloc(origins->count, sizeof(u64), encoder->error);
 	size_t count = 0;
 
 	if (!offsets)

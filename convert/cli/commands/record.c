@@ -140,8 +140,8 @@ static bool record_workload(struct cli_session *session, struct recording *recor
 	    !start_recording(session, &recording->live, workload) ||
 	    !cli_workload_start(workload, &session->error))
 		return false;
-	return pd_convert(session->pipeline, session->writer, &session->job) &&
-	       keep_previous(session, recording) && cli_commit(session);
+	return pd_convert(session->pipeline, &session->job) && keep_previous(session, recording) &&
+	       cli_commit(session);
 }
 
 static bool record(struct cli_session *session)
