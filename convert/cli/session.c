@@ -1,5 +1,6 @@
 #include "convert/cli/session.h"
 
+#include "convert/cli/registry.h"
 #include "convert/cli/signals.h"
 #include "format/base/files.h"
 
@@ -111,6 +112,19 @@ void cli_report_notes(struct cli_session *session, const struct pd_capture *capt
 		session->status = CLI_DAMAGED;
 }
 
+/* In 'pdconv -q info x', the command's name was taken for the input, and that is the cause. */
+static void report_failure(const struct cli_session *session)
+{
+	const struct pd_texts *operands = &session->arguments.operands;
+	const char *first =
+		session->command == &cli_convert && operands->count ? *operands->items : "";
+
+	if (cli_command_named(first) && access(first, F_OK))
+		cli_message("options go after the command, as in 'pdconv %s [options] ...'", first);
+	else
+		cli_message("%s", session->error.message);
+}
+
 int cli_run(const struct cli_command *command, int argc, char **argv)
 {
 	struct cli_session session = { .command = command, .argc = argc, .argv = argv };
@@ -119,7 +133,7 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
 
 	cli_progress_bar_clear(&session.progress_bar);
 	if (failed)
-		cli_message("%s", session.error.message);
+		report_failure(&session);
 	else if (succeeded && session.pipeline)
 		cli_report_notes(&session, session.pipeline->capture);
 	cli_hold_signals();

@@ -33,10 +33,20 @@ def test_help_has_examples(command):
     ([CAPTURE, "--colour"], "no option --colour"), ([CAPTURE, "--kall", "x"], "did you mean --kallsyms"),
     ([CAPTURE, "-o"], "needs a value"), ([CAPTURE, "-o", "out.doc"], "names no format"),
     ([CAPTURE, "-f", "yaml"], "no format 'yaml'"), ([CAPTURE, "-o", "no/out.json"], "cannot write no/out.json"),
-    ([CAPTURE, "--symfs", "no"], "--symfs no: No such file"), ([CAPTURE, "--jobs", "two"], "whole number")])
+    ([CAPTURE, "--symfs", "no"], "--symfs no: No such file"), ([CAPTURE, "--jobs", "two"], "whole number"),
+    (["-q", "info", CAPTURE], "after the command, as in 'pdconv info"), (["-q", "check"], "'pdconv check"),
+    (["-q", "report", CAPTURE, "--top", "3"], "'pdconv report")])
 def test_bad_usage(arguments, cause):
     assert cause in message(*arguments)
     assert files() == []
+
+
+def test_the_name_of_a_command_can_be_a_file_or_a_value():
+    capture = Capture()
+    capture.comm("diff")
+    capture.sample(1)
+    assert pdconv("-F", "comm", "--comm", "diff", capture.save("info")).stdout == b'{"comm":"diff"}\n'
+    assert "no option --colour" in message("-q", "info", "--colour")
 
 
 def test_the_input_is_never_overwritten():
