@@ -13,6 +13,13 @@ static const struct {
 	[PD_SYMBOLS_LOADED] = { "loaded", "loaded" },
 };
 
+bool pd_object_is_library(const struct pd_object *object)
+{
+	const char *name = object->name->text;
+
+	return object->kind == PD_OBJECT_VDSO || pd_ends_with(name, ".so") || strstr(name, ".so.");
+}
+
 const char *pd_symbol_status_name(enum pd_symbol_status status)
 {
 	return statuses[status].name;

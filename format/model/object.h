@@ -88,6 +88,9 @@ static inline bool pd_object_was_used(const struct pd_object *object)
 	return object->samples || object->status != PD_SYMBOLS_UNNEEDED;
 }
 
+/* Whether it is the vdso, or a file with a name such as "libc.so" or "libc.so.6". */
+bool pd_object_is_library(const struct pd_object *object);
+
 /* A word for programs, and a phrase for people. */
 const char *pd_symbol_status_name(enum pd_symbol_status status);
 const char *pd_symbol_status_text(enum pd_symbol_status status);

@@ -28,7 +28,7 @@ static const struct pd_name *own(struct pd_graph *graph, const struct pd_name *n
 			 graph->error);
 }
 
-static enum pd_label_kind kind_of(const struct pd_frame *frame, const char *dso)
+static enum pd_label_kind kind_of(const struct pd_frame *frame)
 {
 	if (frame->cpumode == PD_CPUMODE_KERNEL || frame->cpumode == PD_CPUMODE_GUEST_KERNEL)
 		return PD_LABEL_KERNEL;
@@ -36,19 +36,15 @@ static enum pd_label_kind kind_of(const struct pd_frame *frame, const char *dso)
 		return PD_LABEL_UNNAMED;
 	if (frame->object->kind == PD_OBJECT_JIT)
 		return PD_LABEL_JIT;
-	if (frame->object->kind == PD_OBJECT_VDSO || pd_ends_with(dso, ".so") ||
-	    strstr(dso, ".so."))
-		return PD_LABEL_LIBRARY;
-	return PD_LABEL_PROGRAM;
+	return pd_object_is_library(frame->object) ? PD_LABEL_LIBRARY : PD_LABEL_PROGRAM;
 }
 
 static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
 {
 	const struct pd_name *dso = frame->object ? frame->object->name : NULL;
-	struct pd_graph_label label = {
-		own(graph, pd_frame_label(frame, &graph->names, graph->error), ""),
-		own(graph, dso, ""), kind_of(frame, dso ? dso->text : ""), frame->inlined
-	};
+	struct pd_graph_label label = { own(graph,
+					    pd_frame_label(frame, &graph->names, graph->error), ""),
+					own(graph, dso, ""), kind_of(frame), frame->inlined };
 
 	return find_label(graph, label, index);
 }

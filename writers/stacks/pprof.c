@@ -250,7 +250,7 @@ static void add_mapping(struct profile *profile, const struct mapping *mapping)
 
 static bool is_program(const struct pd_object *object)
 {
-	return object->kind == PD_OBJECT_FILE && !strstr(object->name->text, ".so");
+	return object->kind == PD_OBJECT_FILE && !pd_object_is_library(object);
 }
 
 /* pprof takes the first for the main program. */

@@ -76,6 +76,16 @@ def test_mappings_lead_back_to_file_offsets(order):
             for mapping in profile.mappings.values()] == [("/bin/app", "", 1), ("/lib/libx.so", "ab" * 20, 0)]
 
 
+def test_a_program_is_not_taken_for_a_library_by_part_of_its_name():
+    capture = Capture()
+    capture.mmap("/lib/libc.so.6", 0x70000, 0x1000)
+    capture.mmap("/bin/bubble.sort", 0x10000, 0x1000)
+    for moment, address in enumerate([0x70010, 0x70010, 0x10010], 1):
+        capture.sample(moment, address)
+    profile = Profile(capture.save())
+    assert [profile.text(mapping, 5) for mapping in profile.mappings.values()] == ["/bin/bubble.sort", "/lib/libc.so.6"]
+
+
 def test_names_and_labels():
     profile = Profile(AWKWARD, "--label", "host=web1")
     assert [profile.labels(sample) for sample in profile.samples] == [
