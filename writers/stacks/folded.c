@@ -6,7 +6,7 @@
 #include "writers/finisher.h"
 #include "writers/frame_label.h"
 
-/* A stack by its names; the tree tells stacks apart by their addresses. */
+/* A stack by its names; the tree also tells them apart by object, mode and inlining. */
 struct path {
 	u32 parent; /* or PD_NO_NODE */
 	const struct pd_name *name;
@@ -93,7 +93,7 @@ static bool fold_node(struct folder *folder, const struct pd_stack_node *node)
 		return false;
 	folder->node_paths[node - folder->tree->nodes.items] = (u32)(path - folder->paths.items);
 	path->samples += node->samples;
-	path->period += node->period;
+	pd_add_capped(&path->period, node->period);
 	return true;
 }
 
@@ -164,6 +164,6 @@ const struct pd_writer pd_folded_writer = {
 	.name = "folded",
 	.extensions = { ".folded" },
 	.summary = "stacks for flamegraph.pl, inferno and speedscope",
-	.digest = PD_DIGEST_STACKS,
+	.digest = PD_DIGEST_STACKS | PD_DIGEST_BY_FUNCTION,
 	.open = open_writer,
 };

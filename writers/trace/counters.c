@@ -30,7 +30,7 @@ bool pd_counter_tracks_add(struct pd_counter_tracks *totals, const struct pd_sam
 	if (first.time / STEP > point->time / STEP)
 		write_point(totals->timeline, point);
 	point->time = PD_MAX(point->time, first.time);
-	point->total += sample->period;
+	pd_add_capped(&point->total, sample->period);
 	return true;
 }
 

@@ -3,7 +3,7 @@ import re
 from collections import Counter
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, Capture, Event
+from support.capture import BASIC, CALLCHAIN, KERNEL, USER, Capture, Event
 from support.commands import TESTDATA, pdconv
 from support.exports import bundled, perf_periods
 
@@ -55,6 +55,14 @@ def test_one_event_and_how_to_get_another():
     assert sum(folded(*bundled("s390x/group")).values()) == expected["cpu-clock", ]
     assert sum(folded(*bundled("s390x/group"), "--event", "page-faults").values()) == expected["page-faults", ]
     assert b"one event" not in pdconv(*bundled("s390x/group"), "-f", "folded", "--event", "page-faults").stderr
+
+
+def test_a_sum_past_64_bits_does_not_wrap():
+    capture = Capture()
+    capture.comm("app")
+    capture.sample(1, 0x1000, period=2**63, mode=USER)
+    capture.sample(2, 0x2000, period=2**63, mode=KERNEL)
+    assert folded(capture.save()) == {"app;[unknown]": 2**64 - 1}
 
 
 def test_no_samples_no_lines():

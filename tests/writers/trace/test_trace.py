@@ -142,6 +142,13 @@ def test_counters_end_at_perfs_totals(name):
     assert ends == perf_periods(name, "event", "pid")
 
 
+def test_a_counter_past_64_bits_does_not_wrap():
+    capture = Capture()
+    capture.sample(1, period=2**63)
+    capture.sample(2, period=2**63)
+    assert [e["args"]["total"] for e in Trace(capture.save()).phase("C")] == [2**64 - 1]
+
+
 def test_tracepoints_are_instants_with_their_fields():
     instants = Trace(*bundled("ppc32/tracepoints")).phase("i")
     assert Counter((e["name"], e["tid"], e["ts"] * 1000) for e in instants) == Counter(
