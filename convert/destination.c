@@ -58,11 +58,6 @@ const struct pd_writer *pd_choose_writer(const struct pd_output_options *options
 	return NULL;
 }
 
-static bool is_same_file(const struct stat *first, const struct stat *second)
-{
-	return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
-}
-
 /* Whether @path is, or would be taken for, a file of the recording in @folder. */
 static bool is_part_of(const char *path, const struct stat *folder, struct pd_error *error)
 {
@@ -70,7 +65,7 @@ static bool is_part_of(const char *path, const struct stat *folder, struct pd_er
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 	struct stat parent;
 
-	return copy && !stat(dirname(copy), &parent) && is_same_file(&parent, folder) &&
+	return copy && !stat(dirname(copy), &parent) && pd_is_same_file(&parent, folder) &&
 	       (!strcmp(name, "data") ||
 		(pd_starts_with(name, "data.") && name[5] >= '0' && name[5] <= '9'));
 }
@@ -84,7 +79,7 @@ bool pd_check_output_spares(const char *output, const char *input, struct pd_err
 	bool exists = !(pd_is_standard_stream(output) ? fstat(STDOUT_FILENO, &target)
 						      : stat(output, &target));
 
-	if ((exists && S_ISREG(target.st_mode) && is_same_file(&source, &target)) ||
+	if ((exists && S_ISREG(target.st_mode) && pd_is_same_file(&source, &target)) ||
 	    (S_ISDIR(source.st_mode) && !pd_is_standard_stream(output) &&
 	     is_part_of(output, &source, error)))
 		return pd_fail(error, PD_BAD_USAGE,

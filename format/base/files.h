@@ -3,12 +3,17 @@
 
 #include "format/base/error.h"
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 /* Whether @path, which may be NULL, stands for standard input or output. */
 static inline bool pd_is_standard_stream(const char *path)
 {
 	return !path || !strcmp(path, "-");
+}
+
+static inline bool pd_is_same_file(const struct stat *first, const struct stat *second)
+{
+	return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
 /* Closes *@fd if it is open, and marks it closed. */

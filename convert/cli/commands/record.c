@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define DEFAULT_OUTPUT "perf.data"
 
@@ -125,6 +126,15 @@ static void sum_up(const struct pd_capture *capture, const struct cli_workload *
 		    pd_plural(capture->totals.samples));
 }
 
+/* It can under other names than "-", such as /dev/stdout. */
+static bool shares_standard_output(const struct pd_output *output)
+{
+	struct stat own, standard;
+
+	return !fstat(output->fd, &own) && !fstat(STDOUT_FILENO, &standard) &&
+	       pd_is_same_file(&own, &standard);
+}
+
 static bool record_workload(struct cli_session *session, struct recording *recording,
 			    struct cli_workload *workload)
 {
@@ -135,7 +145,7 @@ static bool record_workload(struct cli_session *session, struct recording *recor
 		return pd_fail(&session->error, PD_BAD_USAGE,
 			       "nothing to record; name a command, or pass -p, -a or -C");
 	if (!open_output(session, recording) ||
-	    !cli_workload_prepare(workload, command, !session->job.output->temporary_path,
+	    !cli_workload_prepare(workload, command, shares_standard_output(session->job.output),
 				  &session->error) ||
 	    !start_recording(session, &recording->live, workload) ||
 	    !cli_workload_start(workload, &session->error))
