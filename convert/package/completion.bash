@@ -7,16 +7,18 @@ _pdconv_listed() {
 
 _pdconv() {
 	local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} choices=
-	local commands command=convert
-	commands=$(_pdconv_listed Commands "$1")
+	local program=${1/#\~\//$HOME/} commands command=convert
+	commands=$(_pdconv_listed Commands "$program")
 	if ((COMP_CWORD > 1)) && grep -qxF -e "${COMP_WORDS[1]}" <<<"$commands"; then
 		command=${COMP_WORDS[1]}
 	fi
 
+	[[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]} # bash splits --format=json
 	if [[ $previous == -f || $previous == --format ]]; then
-		choices=$(_pdconv_listed Formats "$1" "$command")
+		choices=$(_pdconv_listed Formats "$program" "$command")
 	elif [[ $word == -* ]]; then
-		choices=$("$1" "$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
+		choices=$("$program" "$command" --help 2>/dev/null |
+			sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
 	elif ((COMP_CWORD == 1)); then
 		choices=$commands$'\n'$(compgen -f -- "$word")
 	fi
