@@ -23,8 +23,8 @@ warning says that something was left out.
 - Records are in time order, with a round marker every 128 KiB. Those that have
   no time, or that came too late to be sorted, keep the place in which pdconv
   read them.
-- Attrs have the smallest size that holds every field in use. More than 16 MiB
-  of them are refused.
+- Attrs have the smallest size that holds every field in use; in a pipe, at
+  least the 128 bytes that perf 6.1 reads. More than 16 MiB of them are refused.
 - Event ids and names, build ids, the sample time range and the index of traces
   are rebuilt. A capture without a hostname gets an empty one.
 - An object without a build id gets that of this host's file or kernel, if that
@@ -83,10 +83,8 @@ that was filtered out stands still.
 :  left out
 :  left out
 
-Header features that have more than 500,000 fields between them are not
-decoded past that, with a warning, and count as unknown.
-
 A warning counts whatever is left out. What is all zeros suits either order.
+Header features past the limit in *pdconv*(1) count as unknown.
 
 # THE ORIGIN FEATURE
 

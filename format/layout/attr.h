@@ -4,6 +4,7 @@
 #include "format/layout/walk.h"
 
 #define PD_ATTR_SIZE_FIRST 64
+#define PD_ATTR_SIZE_PERF_6_1 128
 #define PD_ATTR_SIZE_KNOWN 144
 
 enum pd_event_type {

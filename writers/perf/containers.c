@@ -88,9 +88,13 @@ static void put_record_header(struct pd_binary_sink *sink, u32 type, size_t body
 		pd_store_record_header(room, &record);
 }
 
+/* In a pipe, perf reads an attr of its own size, and would take the ids for a shorter one's end. */
 static bool put_attr_record(struct pd_binary_sink *sink, const struct pd_event *event)
 {
-	size_t size = event->attr.size + event->ids.count * sizeof(u64);
+	struct pd_attr attr = event->attr;
+
+	attr.size = PD_MAX(attr.size, PD_ATTR_SIZE_PERF_6_1);
+	size_t size = attr.size + event->ids.count * sizeof(u64);
 
 	if (size > PD_MAX_BODY_SIZE)
 		return pd_fail(sink->error, PD_BAD_USAGE,
@@ -98,7 +102,7 @@ static bool put_attr_record(struct pd_binary_sink *sink, const struct pd_event *
 			       "write to a file with -o",
 			       event->ids.count);
 	put_record_header(sink, PD_RECORD_ATTR, size);
-	put_attr(sink, event->attr);
+	put_attr(sink, attr);
 	put_ids(sink, event);
 	return true;
 }

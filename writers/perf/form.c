@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-#define COMPAT_ATTR_SIZE 128
-
 static void warn_of_loss(struct pd_capture *capture, u64 count, const char *part, const char *what,
 			 enum pd_loss loss)
 {
@@ -47,7 +45,7 @@ void pd_warn_of_refusal(const struct pd_normal_form *form)
 				"kept %" PRIu64 " record%s unknown to perf 6.1, which refuses such "
 				"a file; --compat avoids that",
 				form->refusable_records, pd_plural(form->refusable_records));
-	if (attr_size > COMPAT_ATTR_SIZE)
+	if (attr_size > PD_ATTR_SIZE_PERF_6_1)
 		pd_capture_warn(capture,
 				"its events need attrs of %" PRIu32 " bytes, which perf 6.1 "
 				"refuses; --compat avoids that",

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, Capture, Event
 from support.commands import PDCONV, TESTDATA, as_json, pdconv
 from support.perf_file import real_captures, short_name
 
@@ -73,6 +74,14 @@ def test_perf_reads_pipes_and_compressed_records(name, options):
     piped = write(capture, *options, *([] if is_pipe else ["-o", "out.data"]))
     fields = shared_fields(capture)
     assert script("-" if is_pipe else "out.data", fields, piped) == expected_lines(capture, fields)
+
+
+def test_perf_does_not_take_the_ids_in_a_pipe_for_the_end_of_the_attr():
+    """As branch_sample_type, the second id would promise a call stack that is not there."""
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN | IDENTIFIER, ids=[2048, 2049]))
+    capture.sample(1, 0x1010, rest=capture.callchain(CONTEXT_USER, 0x1010, 0x2020))
+    frames = perf("script", "-i", "-", "-F", "ip,sym", stdin=write(capture.save(), "-f", "perf"))
+    assert frames.split() == ["1010", "[unknown]", "2020", "[unknown]"]
 
 
 def test_perf_works_out_the_same_periods_from_rebased_counters():
