@@ -54,7 +54,8 @@ field and it is an integer or an address; signed values are in two's complement,
 and _elapsed_ is in nanoseconds. *pdconv_sample_text* returns any field as the
 UTF-8 of its CSV cell, unquoted, or NULL. *pdconv_frame_text* does so for _ip_,
 _symbol_, _symoff_, _dso_, _dso_path_, _offset_, _file_ and _line_ of a frame,
-where 0 is the leaf. The texts last until _visit_ returns.
+where 0 is the leaf. Source lines need *PDCONV_SRCLINE*.
+The texts last until _visit_ returns.
 
 # OPTIONS
 

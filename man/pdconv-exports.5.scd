@@ -74,15 +74,8 @@ loaded on demand and left out of a minimal build.
 
 # CSV AND TSV
 
-*--separator* _CHAR_
-	One of *,* *;* *|* and *tab*. A semicolon also makes the decimal mark a
-	comma, as spreadsheets expect in such locales.
-
-*--bom*
-	Start with the byte order mark, without which Excel does not read UTF-8.
-
-*--csv-verbatim*
-	Leave out the *'* before text that a spreadsheet would run as a formula.
+*pdconv-formats*(5) has the columns, and *pdconv*(1) the options *--separator*,
+*--bom* and *--csv-verbatim*.
 
 tsv has the cells of csv between tabs. Its lines end with a line feed alone, and
 it quotes only text that is empty or has a tab, a line break or a quote.

@@ -216,7 +216,7 @@ perf's *parent*, *dso_size*, *cgroup_id* and data-type keys are not offered.
 	The main table alone. Numbers are bare, and ratios have up to six decimals.
 
 *xlsx*, *html*
-	See *pdconv-formats*(5).
+	See *pdconv-exports*(5) and *pdconv-html*(5).
 
 *json*
 	The stored form, which *pdconv diff* takes as a baseline. It has

@@ -8,7 +8,7 @@ pdconv - convert, normalize, report on and compare Linux perf.data captures
 
 *pdconv* [*convert*] _INPUT_ [*-o* _OUT_] [*-f* _FORMAT_] [_options_]++
 *pdconv info* _INPUT_ [*--extract-aux* _DIR_]++
-*pdconv report* _INPUT_ [*--mem-mode* | *--ipc* | *--stat*] [*--sort* _KEYS_]++
+*pdconv report* _INPUT_ [*--mem-mode* | *--ipc* | *--branches* | *--stat*] [*--sort* _KEYS_]++
 *pdconv diff* _BASE_ _NEW_ [*--threshold* _PCT_ | *--exact*]++
 *pdconv check* _INPUT_...++
 *pdconv record* [_options_] [*-o* _OUT_] *--* _COMMAND_
@@ -19,7 +19,7 @@ pdconv reads a capture from any byte order, architecture or version of perf or
 simpleperf, and gives the same result on every host. *convert* writes its
 samples, or a normalized capture. *info* says what it is and holds, and for each
 object where its symbols came from or why there are none. The other commands
-have pages of their own.
+have pages of their own. A command's name comes before its options.
 
 _INPUT_ is a file, a directory of *perf record --threads*, or *-* for standard
 input. Its kind is found from its bytes: file mode or pipe mode, with or without
@@ -35,8 +35,8 @@ not know are counted and passed over.
 	survives a failed or interrupted run, and the input is never overwritten.
 
 *-f*, *--format* _FORMAT_
-	The default is by _OUT_'s extension; without one it is *jsonl* for convert
-	and *text* for the rest.
+	The default is by _OUT_'s extension. For standard output or another stream
+	it is *jsonl* for convert, and *text* for the rest.
 
 [[ *Format*
 :[ *Extension*
@@ -78,7 +78,7 @@ not know are counted and passed over.
 *--csv-verbatim*
 	Put no *'* before text that a spreadsheet would run as a formula.
 
-*--endian* *little*|*big*|*keep*, *-z*, *--compat*
+*--endian* *little*|*big*|*keep*, *-z*, *--compress*, *--compat*
 	For perf.data output; see *pdconv-normalized*(5).
 
 *--embed-symbols*
@@ -87,8 +87,8 @@ not know are counted and passed over.
 
 # FILTERS
 
-Every command that reads samples takes these. Each takes a comma-separated
-list and may be repeated. A sample must pass all of them.
+Every command that reads samples takes these, and a sample must pass all of
+them. Each but *--time* takes a comma-separated list and may be repeated.
 
 *--event* _NAMES_
 	A name that no event has exactly also matches with modifiers or a PMU:
@@ -199,14 +199,17 @@ that is cut exactly between two records cannot be told from a whole one.
 # ENVIRONMENT
 
 *TMPDIR*
-	Where records wait, and where a file-mode capture that is compressed or on
-	standard input is copied, because it keeps its names at the end.
+	Where records wait. A file-mode capture keeps its names at the end, so it is
+	copied there if it is piped in, or is compressed as a whole.
 
 *HOME*
 	Holds perf's build-id cache.
 
-*NO_COLOR*, *COLUMNS*
-	Apply to text on a terminal.
+*NO_COLOR*
+	Turns off the colours of text on a terminal, as does *TERM=dumb*.
+
+*DEBUGINFOD_URLS*
+	The servers that *--debuginfod* may ask.
 
 # EXAMPLES
 
@@ -220,4 +223,6 @@ perf record -o - -- make | pdconv - --fields comm,symbol | head
 # SEE ALSO
 
 *pdconv-report*(1), *pdconv-diff*(1), *pdconv-check*(1), *pdconv-record*(1),
-*pdconv-formats*(5), *libpdconv*(3), *perf-record*(1)
+*pdconv-formats*(5), *pdconv-exports*(5), *pdconv-html*(5),
+*pdconv-normalized*(5), *pdconv-records*(5), *pdconv-stacks*(7),
+*pdconv-symbols*(7), *libpdconv*(3), *perf-record*(1)
