@@ -1,6 +1,7 @@
 /*
  * libFuzzer's entry point. PDCONV_FUZZ names the parser; each input is run through a whole
- * command, which its length picks, so that what parses is also analyzed and written.
+ * command, which its length picks, so that what parses is also analyzed and written. It runs in
+ * the folder that tests/fuzz/run prepares.
  */
 #include "convert/cli/session.h"
 #include "format/base/compress.h"
@@ -15,29 +16,36 @@
 #define SYMBOLS " --symfs testdata/s390x/symfs"
 #define PIPE_HEADER_SIZE 16
 #define CHUNK_SIZE 500
+#define COSTLY_ONE_IN 8
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 extern const struct cli_command cli_convert, cli_info, cli_report, cli_diff, cli_check;
 
 static const char *const capture_commands[] = {
-	"convert INPUT -f json" SYMBOLS,
-	"convert INPUT -f csv --inline --srcline" SYMBOLS,
+	"convert INPUT -f json",
+	"convert INPUT -f csv --inline --srcline",
 	"convert INPUT -f perf --endian big",
-	"convert INPUT -f perf -z --compat --embed-symbols --time 0.1," SYMBOLS,
 	"convert INPUT -f records",
 	"convert INPUT -f folded",
-	"convert INPUT -f pprof",
 	"convert INPUT -f trace",
-	"convert INPUT -f html",
-	"convert INPUT -f xlsx",
 	"info INPUT",
 	"check INPUT",
 	"report INPUT --children -f json",
 	"report INPUT --mem-mode",
-	"report INPUT --ipc" SYMBOLS,
+	"report INPUT --ipc",
 	"report INPUT --stat",
 	"report INPUT --branches",
+};
+
+/* These read ELF files, compress, or read twice, and take several times as long. */
+static const char *const costly_commands[] = {
+	"convert INPUT -f json --inline --srcline" SYMBOLS,
+	"convert INPUT -f perf -z --compat --embed-symbols --time 0.1," SYMBOLS,
+	"convert INPUT -f pprof",
+	"convert INPUT -f html",
+	"convert INPUT -f xlsx",
+	"report INPUT --ipc" SYMBOLS,
 	"diff INPUT INPUT",
 	"diff INPUT INPUT --exact",
 };
@@ -51,17 +59,22 @@ static const char *const baseline_commands[] = {
 };
 
 static const char *const kallsyms_commands[] = {
-	"convert testdata/s390x/zstd.data --kallsyms INPUT -f jsonl",
-	"report testdata/s390x/zstd.data --kallsyms INPUT",
+	"convert kernel.data --kallsyms INPUT -f jsonl",
+	"report kernel.data --kallsyms INPUT",
 };
 
 static const char *choose_command(const char *parser, size_t size)
 {
+	/* Most sizes are multiples of 8. */
+	u64 choice = pd_hash_words(size, 0);
+
 	if (!strcmp(parser, "baseline"))
-		return baseline_commands[size % PD_COUNT(baseline_commands)];
+		return baseline_commands[choice % PD_COUNT(baseline_commands)];
 	if (!strcmp(parser, "kallsyms"))
-		return kallsyms_commands[size % PD_COUNT(kallsyms_commands)];
-	return capture_commands[size % PD_COUNT(capture_commands)];
+		return kallsyms_commands[choice % PD_COUNT(kallsyms_commands)];
+	if (choice % COSTLY_ONE_IN == 0)
+		return costly_commands[choice / COSTLY_ONE_IN % PD_COUNT(costly_commands)];
+	return capture_commands[choice % PD_COUNT(capture_commands)];
 }
 
 /* A mutated zstd stream rarely decodes, so this mutates a pipe's records and compresses after. */
@@ -93,7 +106,7 @@ static void run(const char *command_line, char *input_path)
 	sigset_t signals;
 	int argc = 0;
 
-	snprintf(line, sizeof(line), "%s -q -o /dev/null", command_line);
+	snprintf(line, sizeof(line), "%s -q -j 1 -o /dev/null", command_line);
 	for (char *word; (word = strsep(&rest, " "));)
 		argv[argc++] = strcmp(word, INPUT) ? word : input_path;
 	argv[argc] = NULL;

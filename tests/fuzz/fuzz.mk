@@ -10,8 +10,16 @@ fuzz: $(FUZZED:%=fuzz-%)
 
 fuzzer: $(BUILD)/pdconv
 	@.ci/install-packages clang libclang-rt-dev
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g -fsanitize=fuzzer-no-link $(SANITIZERS)' \
-		$(BUILD)/fuzz/fuzzer
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang FUZZING=1 \
+		CFLAGS='-O2 -g -fsanitize=fuzzer-no-link $(SANITIZERS)' $(BUILD)/fuzz/fuzzer
+
+# Tracing comparisons is slow, and pays only where the input must hit a certain number.
+ifdef FUZZING
+COMPARING := $(addprefix $(BUILD)/,arch/coresight.o readers/perf/intake.o readers/perf/features.o \
+	readers/perf/file.o format/layout/user_records.o analyze/symbols/stored/%)
+$(filter-out $(COMPARING),$(CORE_OBJECTS) $(CLI_OBJECTS)): \
+	private COMPILE += -fno-sanitize-coverage=trace-cmp
+endif
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(CORE_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) $(LDLIBS) -o $@
