@@ -65,6 +65,20 @@ int pd_keys_find(const struct pd_keys *keys, const char *name);
 /* Absent values go last, and names by their bytes. */
 int pd_compare_keys(const struct pd_value *first, const struct pd_value *second, size_t count);
 
+/* Sets one of @values for each key. */
+static inline void pd_keys_get(struct pd_keys *keys, const struct pd_site *site,
+			       struct pd_value *values)
+{
+	u64 recorded = site->sample->recorded;
+
+	for (size_t i = 0, count = keys->count; i < count; i++) {
+		const struct pd_key *key = keys->items[i];
+
+		values[i] = (key->recorded_by & recorded) || !key->recorded_by ? key->get(keys, site)
+									       : PD_NO_VALUE;
+	}
+}
+
 static inline struct pd_column pd_key_column(const struct pd_key *key)
 {
 	return (struct pd_column){ key->name, key->label, PD_COLUMN_KEY };

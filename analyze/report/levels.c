@@ -25,8 +25,13 @@ bool pd_levels_init(struct pd_tally *latencies, struct pd_capture *capture)
 bool pd_levels_count(struct pd_tally *latencies, const struct pd_sample *sample)
 {
 	struct pd_site site = { sample, .frame = &sample->frame };
+	struct pd_row *row = pd_tally_row(latencies, sample->event->index, &site);
 
-	return pd_tally_queue(latencies, sample->event->index, &site, pd_access_cost(sample));
+	if (row) {
+		pd_row_count(row, pd_access_cost(sample));
+		pd_row_count(pd_tally_total(latencies, row), pd_access_cost(sample));
+	}
+	return row;
 }
 
 static struct level level_from(struct pd_row *const *rows, size_t available)
@@ -106,9 +111,6 @@ bool pd_levels_add_table(struct pd_tally *latencies, struct pd_document *documen
 		{ "p99", "p99", PD_COLUMN_DECIMAL },
 		{ 0 },
 	};
-
-	if (!pd_tally_flush(latencies))
-		return false;
 	size_t row_count = latencies->rows.count, count = 0;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 	PD_AUTO_FREE struct level *levels =

@@ -1,6 +1,7 @@
 /* Where the time went: the period of each row's own samples, and of all that it called. */
 #include "analyze/report/analyzer.h"
 
+#include "analyze/report/queue.h"
 #include "format/base/text.h"
 
 /* With --children. Without, a row is just a struct pd_row, which takes less of the cache. */
@@ -25,13 +26,13 @@ static bool begin(struct pd_report *report)
 		report->consumer.parts |= PD_PART_CALLCHAIN;
 		report->tally.row_size = sizeof(struct caller_row);
 	}
-	return true;
+	return pd_queue_init(report->state, &report->tally, report->options.has_thread);
 }
 
-static bool add_with_callers(struct pd_report *report, const struct pd_site *own_site)
+static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_sample *sample)
 {
-	const struct pd_sample *sample = own_site->sample;
-	struct caller_row *callee = pd_tally_row(&report->tally, sample->event->index, own_site);
+	struct pd_site own_site = { sample, .frame = &sample->frame };
+	struct caller_row *callee = pd_tally_row(&report->tally, sample->event->index, &own_site);
 
 	if (!callee)
 		return false;
@@ -57,11 +58,8 @@ static bool add_with_callers(struct pd_report *report, const struct pd_site *own
 
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
-	struct pd_site site = { sample, .frame = &sample->frame };
-
-	if (report->options.children)
-		return add_with_callers(report, &site);
-	return pd_tally_queue(&report->tally, sample->event->index, &site, sample->period);
+	return report->options.children ? add_with_callers(report, sample)
+					: pd_queue_sample(report->state, sample);
 }
 
 static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)
@@ -117,15 +115,22 @@ static bool finish(struct pd_report *report)
 					fill,
 					describe };
 
-	return pd_tally_flush(&report->tally) && pd_report_tabulate(report, &measures);
+	return pd_queue_flush(report->state) && pd_report_tabulate(report, &measures);
+}
+
+static void release(void *queue)
+{
+	pd_queue_free(queue);
 }
 
 const struct pd_analyzer pd_profile_analyzer = {
 	.name = "profile",
 	.default_keys = "comm,dso,symbol",
+	.state_size = sizeof(struct pd_tally_queue),
 	.row_size = sizeof(struct pd_row),
 	.lacks = lacks,
 	.begin = begin,
 	.sample = add_sample,
 	.finish = finish,
+	.release = release,
 };

@@ -64,26 +64,7 @@ static struct pd_row *add_row(struct pd_tally *tally, const struct pd_row *wante
 	return row;
 }
 
-/* Fills in the keys and the hash of @wanted. */
-static inline void identify(struct pd_tally *tally, const struct pd_site *site,
-			    struct pd_row *wanted)
-{
-	u64 hash = wanted->section;
-
-	for (size_t i = 0; i < tally->keys.count; i++) {
-		const struct pd_key *key = tally->keys.items[i];
-		struct pd_value value =
-			!key->recorded_by || (key->recorded_by & site->sample->recorded)
-				? key->get(&tally->keys, site)
-				: PD_NO_VALUE;
-
-		wanted->keys[i] = value;
-		hash = (hash << 23 | hash >> 41) + pd_value_bits(value);
-	}
-	wanted->hash = (u32)pd_hash_words(hash, 0);
-}
-
-static inline struct pd_row *find_or_add(struct pd_tally *tally, const struct pd_row *wanted)
+struct pd_row *pd_tally_find_or_add(struct pd_tally *tally, const struct pd_row *wanted)
 {
 	if (tally->rows.count >= tally->slot_count / 2 && !make_room(tally))
 		return NULL;
@@ -97,60 +78,11 @@ static inline struct pd_row *find_or_add(struct pd_tally *tally, const struct pd
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site)
 {
 	struct pd_value keys[PD_MAX_KEYS];
-	struct pd_row wanted = { keys, .section = section };
 
-	identify(tally, site, &wanted);
-	return find_or_add(tally, &wanted);
-}
-
-static struct pd_row **first_slot(const struct pd_tally *tally, const struct pd_row *wanted)
-{
-	return &tally->slots[wanted->hash & (tally->slot_count - 1)];
-}
-
-static inline bool count_queued(struct pd_tally *tally, const struct pd_row *queued)
-{
-	struct pd_row *row = find_or_add(tally, queued);
-
-	if (row) {
-		pd_row_count(row, queued->cost);
-		pd_row_count(pd_tally_total(tally, row), queued->cost);
-	}
-	return row;
-}
-
-/* A sample's slot is fetched as it joins the queue, its row halfway, and it counts as it leaves. */
-bool pd_tally_queue(struct pd_tally *tally, u32 section, const struct pd_site *site, u64 cost)
-{
-	size_t place = tally->queued % PD_TALLY_QUEUE;
-	struct pd_row *wanted = &tally->queue[place];
-
-	if (tally->queued++ >= PD_TALLY_QUEUE ? !count_queued(tally, wanted)
-					      : !tally->slots && !make_room(tally))
-		return false;
-	wanted->keys = tally->queued_keys[place];
-	wanted->section = section;
-	wanted->cost = cost;
-	identify(tally, site, wanted);
-	__builtin_prefetch(first_slot(tally, wanted));
-	const struct pd_row *likely =
-		*first_slot(tally, &tally->queue[(place + PD_TALLY_QUEUE / 2) % PD_TALLY_QUEUE]);
-
-	__builtin_prefetch(likely);
-	__builtin_prefetch(likely ? likely + 1 : NULL); /* its keys */
-	__builtin_prefetch(likely ? likely + 2 : NULL);
-	return true;
-}
-
-bool pd_tally_flush(struct pd_tally *tally)
-{
-	u64 end = tally->queued;
-
-	tally->queued = 0;
-	for (u64 i = end - PD_MIN(end, PD_TALLY_QUEUE); i < end; i++)
-		if (!count_queued(tally, &tally->queue[i % PD_TALLY_QUEUE]))
-			return false;
-	return true;
+	pd_keys_get(&tally->keys, site, keys);
+	return pd_tally_find_or_add(
+		tally, &(struct pd_row){ keys, section,
+					 .hash = pd_hash_of_row(section, keys, tally->keys.count) });
 }
 
 void pd_tally_free(struct pd_tally *tally)

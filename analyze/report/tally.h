@@ -13,8 +13,6 @@ struct pd_row {
 	double squares; /* of the cost of each sample */
 };
 
-#define PD_TALLY_QUEUE 16
-
 /* It starts zeroed but for @keys.capture and @row_size. */
 struct pd_tally {
 	struct pd_keys keys;
@@ -25,20 +23,33 @@ struct pd_tally {
 	struct pd_row **slots;
 	size_t slot_count; /* a power of two, at least twice the rows */
 	struct pd_arena storage;
-	struct pd_row queue[PD_TALLY_QUEUE];
-	struct pd_value queued_keys[PD_TALLY_QUEUE][PD_MAX_KEYS];
-	u64 queued; /* since the last flush */
 };
 
 /* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site);
-/*
- * Counts a sample in its row and total, but some calls later, so that the cache misses of several
- * overlap. Flush before reading any row.
- */
-bool pd_tally_queue(struct pd_tally *tally, u32 section, const struct pd_site *site, u64 cost);
-bool pd_tally_flush(struct pd_tally *tally);
+/* The same, for a row whose keys, section and hash are known. */
+struct pd_row *pd_tally_find_or_add(struct pd_tally *tally, const struct pd_row *wanted);
 void pd_tally_free(struct pd_tally *tally);
+
+static inline u32 pd_hash_of_row(u32 section, const struct pd_value *keys, size_t count)
+{
+	u64 hash = section;
+
+	for (size_t i = 0; i < count; i++)
+		hash = (hash << 23 | hash >> 41) + pd_value_bits(keys[i]);
+	return (u32)pd_hash_words(hash, 0);
+}
+
+/* Starts to fetch the slot for one hash, and the row for another whose slot was fetched earlier. */
+static inline void pd_tally_prefetch(const struct pd_tally *tally, u32 for_slot, u32 for_row)
+{
+	const struct pd_row *row = tally->slots[for_row & (tally->slot_count - 1)];
+
+	__builtin_prefetch(&tally->slots[for_slot & (tally->slot_count - 1)]);
+	__builtin_prefetch(row);
+	__builtin_prefetch(row ? row + 1 : NULL); /* its keys */
+	__builtin_prefetch(row ? row + 2 : NULL);
+}
 
 /* The total of the section that @row is in, which is a row of the same type. */
 static inline void *pd_tally_total(const struct pd_tally *tally, const struct pd_row *row)

@@ -31,59 +31,64 @@ static void try_rest_of_kernel(struct pd_machine *machine, struct pd_frame *fram
 		frame->object = NULL;
 }
 
-struct pd_frame pd_locate_afresh(struct pd_locator *locator, const struct pd_thread *thread,
-				 enum pd_cpumode cpumode, u64 address)
+static void name_frame(struct pd_locator *locator, const struct pd_thread *thread,
+		       const struct pd_mapping *mapping, struct pd_frame *frame)
 {
-	const struct pd_mapping *mapping =
-		pd_machine_mapping(locator->machine, thread, cpumode, address);
-	struct pd_frame frame = { .ip = address, .offset = address, .cpumode = (u8)cpumode };
+	frame->object = mapping->object;
+	frame->offset = frame->ip - mapping->start + mapping->offset;
+	if (!locator->wants_symbols)
+		return;
+	pd_catalog_name_frame(locator->machine->catalog, frame);
+	if (!frame->symbol && frame->object->kind >= PD_OBJECT_JIT)
+		pd_machine_name_zero_filled(locator->machine, thread, frame);
+}
 
-	if (mapping) {
-		frame.object = mapping->object;
-		frame.offset = address - mapping->start + mapping->offset;
-		if (locator->wants_symbols)
-			pd_catalog_name_frame(locator->machine->catalog, &frame);
-		if (locator->wants_symbols && !frame.symbol && frame.object->kind >= PD_OBJECT_JIT)
-			pd_machine_name_zero_filled(locator->machine, thread, &frame);
-	} else if (cpumode == PD_CPUMODE_KERNEL) {
-		try_rest_of_kernel(locator->machine, &frame);
-	}
-	return frame;
+/* Modules overlap the kernel, and an old program the new one until its exec is over. */
+static bool has_whole_block(const struct pd_locator *locator, const struct pd_thread *thread,
+			    const struct pd_mapping *mapping, const struct pd_frame *frame)
+{
+	u64 first = frame->ip - frame->ip % PD_LOCATOR_BLOCK, last = first + PD_LOCATOR_BLOCK - 1;
+
+	if (frame->cpumode == PD_CPUMODE_USER && !thread->space->before_exec)
+		return mapping->start <= first && last < mapping->end;
+	return mapping == pd_machine_mapping(locator->machine, thread, frame->cpumode, first) &&
+	       mapping == pd_machine_mapping(locator->machine, thread, frame->cpumode, last);
 }
 
 /* Only where one mapping of a file or the kernel has the whole block. */
 static struct pd_reach reach_of(const struct pd_locator *locator, const struct pd_thread *thread,
-				const struct pd_frame *frame)
+				const struct pd_mapping *mapping, const struct pd_frame *frame)
 {
-	const struct pd_mapping *mapping =
-		pd_machine_mapping(locator->machine, thread, frame->cpumode, frame->ip);
-	u64 block = frame->ip - frame->ip % PD_LOCATOR_BLOCK;
+	u64 within = frame->ip % PD_LOCATOR_BLOCK;
+	struct pd_reach reach = { within, PD_LOCATOR_BLOCK - within };
 
-	if (!mapping || !frame->object || mapping->object != frame->object ||
+	if (!mapping || mapping->object != frame->object ||
 	    mapping->object->kind >= PD_OBJECT_KERNEL_CODE ||
-	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode, block) ||
-	    mapping != pd_machine_mapping(locator->machine, thread, frame->cpumode,
-					  block + PD_LOCATOR_BLOCK - 1))
-		return (struct pd_reach){ 0, 1 };
-	struct pd_reach reach = locator->wants_symbols
-					? pd_reach_of_name(frame)
-					: (struct pd_reach){ UINT64_MAX, UINT64_MAX };
-
-	return (struct pd_reach){ PD_MIN(reach.before, frame->ip - block),
-				  PD_MIN(reach.onward, block + PD_LOCATOR_BLOCK - frame->ip) };
+	    !has_whole_block(locator, thread, mapping, frame))
+		return PD_ONE_BYTE;
+	return locator->wants_symbols ? pd_reach_of_name(frame, reach) : reach;
 }
 
 void pd_locator_fill(struct pd_locator *locator, const struct pd_thread *thread,
-		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *stretch)
+		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *pair)
 {
-	struct pd_frame frame = pd_locate_afresh(locator, thread, cpumode, address);
-	struct pd_reach reach = reach_of(locator, thread, &frame);
+	const struct pd_mapping *mapping =
+		pd_machine_mapping(locator->machine, thread, cpumode, address);
+	struct pd_frame *frame = &pair->first;
 
-	frame.ip -= reach.before;
-	frame.offset -= reach.before;
-	frame.symbol_offset -= frame.symbol ? (u32)reach.before : 0;
-	stretch->first = frame;
-	stretch->size = reach.before + reach.onward;
+	pair[1] = pair[0];
+	*frame = (struct pd_frame){ .ip = address, .offset = address, .cpumode = (u8)cpumode };
+	if (mapping)
+		name_frame(locator, thread, mapping, frame);
+	else if (cpumode == PD_CPUMODE_KERNEL)
+		try_rest_of_kernel(locator->machine, frame);
+	struct pd_reach reach = reach_of(locator, thread, mapping, frame);
+
+	frame->ip -= reach.before;
+	frame->offset -= reach.before;
+	frame->symbol_offset -= frame->symbol ? (u32)reach.before : 0;
+	pair->size = reach.before + reach.onward;
+	pair->version = pd_maps_version(locator, thread, cpumode);
 }
 
 const struct pd_frame *pd_locate_either(struct pd_locator *locator, const struct pd_thread *thread,

@@ -8,7 +8,7 @@
 
 /* A stretch inside one block, all of it in the same mapping and symbol. It fills a cache line. */
 struct pd_cached_stretch {
-	u64 version; /* of the maps that it was found in */
+	u64 version; /* see pd_maps_version() */
 	u64 size;
 	struct pd_frame first;
 };
@@ -23,36 +23,42 @@ struct pd_locator {
 
 bool pd_locator_init(struct pd_locator *locator, struct pd_machine *machine, bool wants_symbols);
 void pd_locator_free(struct pd_locator *locator);
-struct pd_frame pd_locate_afresh(struct pd_locator *locator, const struct pd_thread *thread,
-				 enum pd_cpumode cpumode, u64 address);
+/* Makes the first of @pair the stretch around @address. */
 void pd_locator_fill(struct pd_locator *locator, const struct pd_thread *thread,
-		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *stretch);
+		     enum pd_cpumode cpumode, u64 address, struct pd_cached_stretch *pair);
 
-static inline void pd_locate_into(struct pd_locator *locator, const struct pd_thread *thread,
-				  enum pd_cpumode cpumode, u64 address, struct pd_frame *frame)
+static inline u64 pd_maps_version(const struct pd_locator *locator, const struct pd_thread *thread,
+				  enum pd_cpumode cpumode)
 {
 	u64 version = cpumode == PD_CPUMODE_KERNEL ? locator->machine->kernel_version
 						   : thread->space->version;
+
+	return version * PD_CPUMODE_COUNT + cpumode;
+}
+
+/* Which stretch and which kind of frame it will be is hard to guess, so neither takes a branch. */
+static inline void pd_locate_into(struct pd_locator *locator, const struct pd_thread *thread,
+				  enum pd_cpumode cpumode, u64 address, struct pd_frame *frame)
+{
+	u64 version = pd_maps_version(locator, thread, cpumode);
 	u64 mixed = (address / PD_LOCATOR_BLOCK + (version << 20)) * 0x9e3779b97f4a7c15;
 	struct pd_cached_stretch *pair =
 		&locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS) & ~(u64)1];
 	/* Two functions often share a block. */
-	struct pd_cached_stretch *stretch =
-		pair + (address - pair->first.ip >= pair->size || pair->version != version);
+	const struct pd_cached_stretch *stretch =
+		pair + ((address - pair->first.ip >= pair->size) | (pair->version != version));
 
-	if (address - stretch->first.ip >= stretch->size || stretch->version != version ||
-	    stretch->first.cpumode != cpumode) {
-		pair[1] = pair[0];
+	if (address - stretch->first.ip >= stretch->size || stretch->version != version) {
+		pd_locator_fill(locator, thread, cpumode, address, pair);
 		stretch = pair;
-		pd_locator_fill(locator, thread, cpumode, address, stretch);
-		stretch->version = version;
 	}
 	u64 further = address - stretch->first.ip;
 
 	*frame = stretch->first;
 	frame->ip = address;
-	frame->offset += further;
-	frame->symbol_offset += frame->symbol ? (u32)further : 0;
+	frame->offset = stretch->first.offset + further;
+	frame->symbol_offset =
+		stretch->first.symbol_offset + (u32)further * (stretch->first.symbol != NULL);
 }
 
 /* The frame lasts until the next call. */

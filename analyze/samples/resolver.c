@@ -22,6 +22,8 @@ struct pd_resolver {
 	struct pd_hash counters; /* the last value read, by id and thread */
 
 	struct pd_sample sample;
+	unsigned event_parts; /* those of @parts that the sampled event has */
+	bool samples_counters;
 	u64 record_offset;
 	bool is_wanted;
 	size_t next_member, member_count;
@@ -124,7 +126,7 @@ static void note_time(struct pd_resolver *resolver, u64 time)
 }
 
 /* What the filters need. */
-static void resolve_origin(struct pd_resolver *resolver, struct pd_thread *thread,
+static inline void resolve_origin(struct pd_resolver *resolver, struct pd_thread *thread,
 			   enum pd_cpumode cpumode)
 {
 	struct pd_sample *sample = &resolver->sample;
@@ -139,31 +141,34 @@ static void resolve_origin(struct pd_resolver *resolver, struct pd_thread *threa
 		sample->frame = (struct pd_frame){ .cpumode = (u8)cpumode };
 }
 
-static bool is_asked_for(const struct pd_resolver *resolver, enum pd_sample_part part,
-			 u64 recorded_by)
+/* Of the parts that were asked for, those that samples of @type have. */
+static unsigned parts_to_resolve(const struct pd_resolver *resolver, u64 type)
 {
-	return (resolver->parts & part) && (resolver->sample.recorded & recorded_by);
+	u64 stack = PD_SAMPLE_CALLCHAIN | (resolver->stacks.with_inlines ? PD_SAMPLE_IP : 0);
+	u64 members = PD_SAMPLE_REGS_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_RAW;
+
+	return resolver->parts & ((type & PD_SAMPLE_IP ? PD_PART_SOURCE_LINE : 0) |
+				  (type & stack ? PD_PART_CALLCHAIN : 0) |
+				  (type & PD_SAMPLE_BRANCH_STACK ? PD_PART_BRANCHES : 0) |
+				  (type & PD_SAMPLE_ADDR ? PD_PART_DATA_ADDRESS : 0) |
+				  (type & members ? PD_PART_MEMBERS : 0));
 }
 
-static void resolve_details(struct pd_resolver *resolver, const struct pd_thread *thread,
-			    const struct pd_record *record)
+static PD_RARE void resolve_details(struct pd_resolver *resolver, const struct pd_thread *thread,
+				    const struct pd_record *record)
 {
 	struct pd_sample *sample = &resolver->sample;
 
-	sample->callchain = &sample->frame;
-	sample->depth = (sample->recorded & PD_SAMPLE_IP) != 0;
-	if (is_asked_for(resolver, PD_PART_SOURCE_LINE, PD_SAMPLE_IP))
+	if (resolver->event_parts & PD_PART_SOURCE_LINE)
 		pd_resolve_source_line(&resolver->stacks, sample);
-	if (is_asked_for(resolver, PD_PART_CALLCHAIN,
-			 PD_SAMPLE_CALLCHAIN | (resolver->stacks.with_inlines ? PD_SAMPLE_IP : 0)))
+	if (resolver->event_parts & PD_PART_CALLCHAIN)
 		pd_resolve_callchain(&resolver->stacks, thread, record->user_chain, sample);
-	if (is_asked_for(resolver, PD_PART_BRANCHES, PD_SAMPLE_BRANCH_STACK))
+	if (resolver->event_parts & PD_PART_BRANCHES)
 		pd_resolve_branches(&resolver->stacks, thread, sample);
-	if (is_asked_for(resolver, PD_PART_DATA_ADDRESS, PD_SAMPLE_ADDR))
+	if (resolver->event_parts & PD_PART_DATA_ADDRESS)
 		sample->data = *pd_locate_either(&resolver->locator, thread, sample->frame.cpumode,
 						 sample->raw.addr);
-	if (is_asked_for(resolver, PD_PART_MEMBERS,
-			 PD_SAMPLE_REGS_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_RAW))
+	if (resolver->event_parts & PD_PART_MEMBERS)
 		pd_resolve_members(&resolver->members, sample);
 	if (sample->recorded & PD_SAMPLE_DATA_SRC)
 		sample->access = decode_access(resolver, sample->raw.data_src);
@@ -171,17 +176,36 @@ static void resolve_details(struct pd_resolver *resolver, const struct pd_thread
 		sample->cgroup = pd_hash_get(&resolver->machine.cgroups, sample->raw.cgroup, 0);
 }
 
+/* Sets what all samples of @event have in common. */
+static PD_RARE bool turn_to_event(struct pd_resolver *resolver, const struct pd_event *event)
+{
+	u64 type = event->attr.sample_type;
+	bool has_fixed_period = !(event->attr.flags & PD_ATTR_FREQ) && event->attr.sample_period;
+
+	if (event->index >= resolver->events_named && !pd_resolver_take_in_events(resolver))
+		return false;
+	resolver->sample = (struct pd_sample){
+		resolver->capture,
+		.sampled_event = event,
+		.recorded = type,
+		.event = resolver->capture->events.items[event->index],
+		.period = has_fixed_period ? event->attr.sample_period : 1,
+		.has_period = has_fixed_period || (type & PD_SAMPLE_PERIOD),
+		.callchain = &resolver->sample.frame,
+		.depth = (type & PD_SAMPLE_IP) != 0,
+	};
+	resolver->event_parts = parts_to_resolve(resolver, type);
+	resolver->samples_counters = pd_event_samples_counters(event);
+	return true;
+}
+
 static bool feed_sample(struct pd_resolver *resolver, const struct pd_record *record)
 {
 	struct pd_sample *sample = &resolver->sample;
 	const struct pd_event *event = record->event;
 
-	if (event->index >= resolver->events_named && !pd_resolver_take_in_events(resolver))
+	if (sample->sampled_event != event && !turn_to_event(resolver, event))
 		return false;
-	if (sample->sampled_event != event)
-		*sample =
-			(struct pd_sample){ resolver->capture, .recorded = event->attr.sample_type,
-					    .sampled_event = event };
 	if (!pd_sample_decode(event->layout, record->body, record->order, &sample->raw)) {
 		pd_capture_damage(resolver->capture, record->offset,
 				  "skipped a sample whose fields do not fit its size");
@@ -196,13 +220,16 @@ static bool feed_sample(struct pd_resolver *resolver, const struct pd_record *re
 		return false;
 	if (sample->recorded & PD_SAMPLE_TIME)
 		note_time(resolver, sample->raw.id.time);
+	if (sample->recorded & PD_SAMPLE_PERIOD)
+		sample->period = sample->raw.period;
 	resolve_origin(resolver, thread, pd_cpumode_of(record->misc));
 	resolver->is_wanted =
 		!resolver->filter.is_active || pd_filter_passes(&resolver->filter, sample);
-	if (resolver->is_wanted)
+	if (resolver->is_wanted &&
+	    (resolver->event_parts || (sample->recorded & (PD_SAMPLE_DATA_SRC | PD_SAMPLE_CGROUP))))
 		resolve_details(resolver, thread, record);
 	resolver->record_offset = record->offset;
-	resolver->member_count = pd_event_samples_counters(event) ? sample->raw.counters.count : 1;
+	resolver->member_count = resolver->samples_counters ? sample->raw.counters.count : 1;
 	resolver->samples_seen++;
 	return !pd_failed(resolver->capture->error);
 }
@@ -245,39 +272,40 @@ static bool choose_counter(struct pd_resolver *resolver, size_t index)
 	return sample->period;
 }
 
-static bool choose_member(struct pd_resolver *resolver, size_t index)
+static inline const struct pd_sample *count_sample(struct pd_resolver *resolver)
 {
 	struct pd_sample *sample = &resolver->sample;
-	const struct pd_attr *attr = sample->raw.attr;
 
-	if (pd_event_samples_counters(sample->sampled_event))
-		return choose_counter(resolver, index);
-	sample->event = resolver->capture->events.items[sample->sampled_event->index];
-	sample->has_period = (sample->recorded & PD_SAMPLE_PERIOD) ||
-			     (!(attr->flags & PD_ATTR_FREQ) && attr->sample_period);
-	sample->period = sample->recorded & PD_SAMPLE_PERIOD ? sample->raw.period
-			 : sample->has_period		     ? attr->sample_period
-							     : 1;
-	return true;
+	resolver->capture->totals.samples++;
+	sample->event->samples++;
+	sample->event->total_period += sample->period;
+	if (sample->frame.object)
+		sample->frame.object->samples++;
+	return sample;
+}
+
+static PD_RARE const struct pd_sample *next_wanted_member(struct pd_resolver *resolver)
+{
+	while (resolver->next_member < resolver->member_count) {
+		size_t index = resolver->next_member++;
+
+		if ((!resolver->samples_counters || choose_counter(resolver, index)) &&
+		    resolver->is_wanted &&
+		    (!resolver->filter.is_active ||
+		     pd_filter_passes_event(&resolver->filter, resolver->sample.event)))
+			return count_sample(resolver);
+	}
+	return NULL;
 }
 
 const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver)
 {
-	struct pd_sample *sample = &resolver->sample;
-
-	while (resolver->next_member < resolver->member_count) {
-		if (!choose_member(resolver, resolver->next_member++) || !resolver->is_wanted ||
-		    (resolver->filter.is_active &&
-		     !pd_filter_passes_event(&resolver->filter, sample->event)))
-			continue;
-		resolver->capture->totals.samples++;
-		sample->event->samples++;
-		sample->event->total_period += sample->period;
-		if (sample->frame.object)
-			sample->frame.object->samples++;
-		return sample;
-	}
-	return NULL;
+	if (resolver->next_member == resolver->member_count)
+		return NULL;
+	if (resolver->samples_counters || resolver->filter.is_active)
+		return next_wanted_member(resolver);
+	resolver->next_member++;
+	return count_sample(resolver);
 }
 
 bool pd_resolver_switch(struct pd_resolver *resolver, const struct pd_record *record,

@@ -7,5 +7,7 @@ struct pd_reach {
 	u64 before, onward;
 };
 
-/* For a frame that has been named. Where it is not simple to tell, just that one byte. */
-struct pd_reach pd_reach_of_name(const struct pd_frame *frame);
+#define PD_ONE_BYTE ((struct pd_reach){ 0, 1 })
+
+/* For a frame that has been named, and no further than @most. One byte if it is hard to tell. */
+struct pd_reach pd_reach_of_name(const struct pd_frame *frame, struct pd_reach most);

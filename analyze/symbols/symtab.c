@@ -47,8 +47,7 @@ static void distribute(const struct pd_symtab_entry *from, struct pd_symtab_entr
 		to[next[(u8)(from[i].start >> shift)]++] = from[i];
 }
 
-/* A program's addresses differ in three or four bytes, so this is several times faster than qsort.
- */
+/* A program's addresses differ in only three or four bytes, so this is far faster than qsort. */
 static void sort_entries(struct pd_symtab *symtab)
 {
 	struct pd_symtab_entry *entries = symtab->entries.items;
@@ -96,6 +95,8 @@ void pd_symtab_seal(struct pd_symtab *symtab)
 	struct pd_symtab_entry *entries = symtab->entries.items;
 	size_t kept = 0;
 
+	free(symtab->slices.firsts);
+	symtab->slices.firsts = NULL;
 	sort_entries(symtab);
 	pd_for_each(entry, &symtab->entries) {
 		if (!kept || entries[kept - 1].start != entry->start)
@@ -115,19 +116,43 @@ void pd_symtab_seal(struct pd_symtab *symtab)
 	}
 }
 
+/* Divides the addresses into equal slices, about one a symbol, so that a search starts close. */
+static bool index_entries(struct pd_symtab *symtab, struct pd_error *error)
+{
+	const struct pd_symtab_entry *entries = symtab->entries.items;
+	size_t count = symtab->entries.count;
+	u64 base = entries[0].start, span = entries[count - 1].start - base;
+	unsigned shift = 0;
+
+	while (span >> shift > count)
+		shift++;
+	symtab->slices.count = (size_t)(span >> shift) + 1;
+	symtab->slices.shift = shift;
+	u32 *firsts = pd_alloc(symtab->slices.count + 1, sizeof(*firsts), error);
+
+	for (size_t i = 0; firsts && i < count; i++)
+		firsts[((entries[i].start - base) >> shift) + 1]++;
+	for (size_t i = 0; firsts && i < symtab->slices.count; i++)
+		firsts[i + 1] += firsts[i];
+	symtab->slices.firsts = firsts;
+	return firsts;
+}
+
 size_t pd_symtab_count_up_to(const struct pd_symtab *symtab, u64 address)
 {
 	const struct pd_symtab_entry *entries = symtab->entries.items;
-	size_t after = 0;
+	size_t after = 0, left = symtab->entries.count;
 
-	for (size_t left = symtab->entries.count; left;) {
-		size_t half = left / 2;
-		bool starts_before = entries[after + half].start <= address;
+	if (symtab->slices.firsts && address >= entries[0].start) {
+		u64 slice = PD_MIN((address - entries[0].start) >> symtab->slices.shift,
+				   symtab->slices.count - 1);
 
-		after += starts_before ? half + 1 : 0;
-		left = starts_before ? left - half - 1 : half;
+		after = symtab->slices.firsts[slice];
+		left = symtab->slices.firsts[slice + 1] - after;
 	}
-	return after;
+	for (; left > 1; left -= left / 2)
+		after += entries[after + left / 2].start <= address ? left / 2 : 0;
+	return after + (left && entries[after].start <= address);
 }
 
 const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address)
@@ -144,6 +169,8 @@ const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab,
 const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
 				       struct pd_capture *capture)
 {
+	if (symtab->entries.count && !symtab->slices.firsts && !index_entries(symtab, capture->error))
+		return NULL;
 	const struct pd_symtab_entry *entry = pd_symtab_entry_at(symtab, address);
 
 	if (entry && !symtab->found)
@@ -169,6 +196,7 @@ void pd_symtab_free(struct pd_symtab *symtab)
 {
 	free(symtab->entries.items);
 	free(symtab->found);
+	free(symtab->slices.firsts);
 	pd_buffer_free(&symtab->text);
 	*symtab = (struct pd_symtab){ 0 };
 }

@@ -27,6 +27,11 @@ struct pd_symtab {
 	PD_VECTOR(struct pd_symtab_entry) entries;
 	struct pd_buffer text;
 	struct pd_symbol **found; /* by entry, made on first use */
+	struct {
+		u32 *firsts; /* the first entry in or after each slice, made on first use */
+		size_t count;
+		unsigned shift;
+	} slices;
 };
 
 /* @entry's name is filled in from @name and @suffix. */

@@ -9,6 +9,11 @@
 #include <endian.h>
 
 #define PD_NUMBER_ROOM 32
+#define PD_8_DIGITS 100000000
+
+/* The compiler works on these with vector instructions where there are any. */
+typedef u8 pd_16_bytes __attribute__((vector_size(16)));
+typedef u64 pd_2_words __attribute__((vector_size(16)));
 
 static inline char *pd_put_bytes(char *out, const void *bytes, size_t size)
 {
@@ -29,44 +34,40 @@ static inline u64 pd_spread_decimal(u32 value)
 	return tens | (twos - tens * 10) << 8;
 }
 
-/* Likewise the 8 hexadecimal digits. */
-static inline u64 pd_spread_hex(u32 value)
+static inline char *pd_put_spread(char *out, u64 digits)
 {
-	u64 spread = ((u64)value << 16 | value) & 0x0000ffff0000ffff;
-
-	spread = (spread << 8 | spread) & 0x00ff00ff00ff00ff;
-	return __builtin_bswap64((spread << 4 | spread) & 0x0f0f0f0f0f0f0f0f);
-}
-
-static inline char *pd_put_8_digits(char *out, u64 digits)
-{
-	u64 letters = (digits + 0x0606060606060606) >> 4 & 0x0101010101010101;
-	u64 characters = htole64(digits + 0x3030303030303030 + letters * ('a' - '0' - 10));
+	u64 characters = htole64(digits + 0x3030303030303030);
 
 	return pd_put_bytes(out, &characters, sizeof(characters));
 }
 
-static inline char *pd_put_significant_digits(char *out, u64 digits)
+/* For a @value below PD_8_DIGITS, with zeros in front. */
+static inline char *pd_put_8_digits(char *out, u32 value)
 {
+	return pd_put_spread(out, pd_spread_decimal(value));
+}
+
+static inline char *pd_put_up_to_8_digits(char *out, u32 value)
+{
+	u64 digits = pd_spread_decimal(value);
 	unsigned zeros = (unsigned)__builtin_ctzll(digits | PD_BIT(56)) / 8;
 
-	return pd_put_8_digits(out, digits >> 8 * zeros) - zeros;
+	return pd_put_spread(out, digits >> 8 * zeros) - zeros;
 }
 
 static inline char *pd_put_unsigned(char *out, u64 value)
 {
-	const u64 unit = 100000000;
-	u64 high = value / unit;
+	u64 high = value / PD_8_DIGITS;
 
 	if (!high)
-		return pd_put_significant_digits(out, pd_spread_decimal((u32)value));
-	if (high < unit) {
-		out = pd_put_significant_digits(out, pd_spread_decimal((u32)high));
+		return pd_put_up_to_8_digits(out, (u32)value);
+	if (high < PD_8_DIGITS) {
+		out = pd_put_up_to_8_digits(out, (u32)high);
 	} else {
-		out = pd_put_significant_digits(out, pd_spread_decimal((u32)(high / unit)));
-		out = pd_put_8_digits(out, pd_spread_decimal((u32)(high % unit)));
+		out = pd_put_up_to_8_digits(out, (u32)(high / PD_8_DIGITS));
+		out = pd_put_8_digits(out, (u32)(high % PD_8_DIGITS));
 	}
-	return pd_put_8_digits(out, pd_spread_decimal((u32)(value % unit)));
+	return pd_put_8_digits(out, (u32)(value % PD_8_DIGITS));
 }
 
 static inline char *pd_put_signed(char *out, s64 value)
@@ -75,14 +76,17 @@ static inline char *pd_put_signed(char *out, s64 value)
 	return pd_put_unsigned(out + (value < 0), value < 0 ? -(u64)value : (u64)value);
 }
 
-/* With "0x" and no leading zeros. */
+/* With "0x" and no leading zeros. Lengths vary from call to call, so it takes no branch. */
 static inline char *pd_put_hex(char *out, u64 value)
 {
-	out = pd_put_literal(out, "0x");
-	if (!(value >> 32))
-		return pd_put_significant_digits(out, pd_spread_hex((u32)value));
-	out = pd_put_significant_digits(out, pd_spread_hex((u32)(value >> 32)));
-	return pd_put_8_digits(out, pd_spread_hex((u32)value));
+	unsigned zeros = (unsigned)__builtin_clzll(value | 1) / 4;
+	pd_16_bytes bytes = (pd_16_bytes)(pd_2_words){ htobe64(value << 4 * zeros) };
+	pd_16_bytes high = bytes >> 4, low = bytes & 15;
+	pd_16_bytes digits = { high[0], low[0], high[1], low[1], high[2], low[2], high[3], low[3],
+			       high[4], low[4], high[5], low[5], high[6], low[6], high[7], low[7] };
+
+	digits += '0' + ((pd_16_bytes)(digits > 9) & ('a' - '0' - 10));
+	return pd_put_bytes(pd_put_literal(out, "0x"), &digits, sizeof(digits)) - zeros;
 }
 
 /* Nanoseconds as seconds, with all nine decimals. */
@@ -94,8 +98,8 @@ static inline char *pd_put_seconds(char *out, s64 nanoseconds, char point)
 	*out = '-';
 	out = pd_put_unsigned(out + (nanoseconds < 0), size / PD_NS_PER_SECOND);
 	*out++ = point;
-	*out++ = (char)('0' + fraction / 100000000);
-	return pd_put_8_digits(out, pd_spread_decimal(fraction % 100000000));
+	*out++ = (char)('0' + fraction / PD_8_DIGITS);
+	return pd_put_8_digits(out, fraction % PD_8_DIGITS);
 }
 
 /* Two digits a byte; needs room for just those. */

@@ -19,6 +19,9 @@ typedef int64_t s64;
 #define PD_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PD_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* Keeps a seldom-taken path out of its caller, which then needs fewer registers. */
+#define PD_RARE __attribute__((noinline))
+#define PD_ALWAYS_INLINE inline __attribute__((always_inline))
 /* Calls @release on the variable's address when it goes out of scope. */
 #define PD_SCOPED(release) __attribute__((cleanup(release)))
 

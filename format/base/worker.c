@@ -51,7 +51,7 @@ static void hand_over_and_wait(struct pd_worker *worker, unsigned added, unsigne
 
 void pd_worker_hand_over(struct pd_worker *worker)
 {
-	if (worker->is_running || start(worker))
+	if (worker->is_running || (!worker->is_unthreaded && start(worker)))
 		hand_over_and_wait(worker, 1, PD_WORKER_BATCHES - 1);
 	else
 		worker->work(worker->context, pd_worker_batch_to_fill(worker));

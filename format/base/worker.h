@@ -8,10 +8,11 @@
 /* The caller keeps this many batches, and fills one while the worker has the others. */
 #define PD_WORKER_BATCHES 4
 
-/* It starts zeroed but for the first two. */
+/* It starts zeroed but for the first three. */
 struct pd_worker {
 	void (*work)(void *context, unsigned batch);
 	void *context;
+	bool is_unthreaded; /* the caller's own thread does the work */
 
 	bool is_running, must_stop;
 	pthread_t thread;

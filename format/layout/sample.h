@@ -47,6 +47,7 @@ struct pd_counters {
 /* Its arrays point into the record. Fields that the event does not record are zero. */
 struct pd_raw_sample {
 	const struct pd_attr *attr;
+	size_t leading_size; /* the decoder's: how many bytes of its fields have a fixed place */
 	struct pd_sample_id id;
 	u64 ip, addr, period;
 	struct pd_counters counters;

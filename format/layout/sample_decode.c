@@ -4,31 +4,44 @@
 /* The fields that come first and are one word each; most samples have no others. */
 #define LEADING_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_ADDR | PD_SAMPLE_PERIOD)
 
-static inline void decode_leading_fields(struct pd_cursor *cursor, u64 type,
-					 struct pd_raw_sample *sample)
+static inline u64 next_word(const u8 **bytes, enum pd_order order)
+{
+	*bytes += sizeof(u64);
+	return pd_load_u64(*bytes - sizeof(u64), order);
+}
+
+static inline s32 next_half(const u8 **bytes, enum pd_order order)
+{
+	*bytes += sizeof(u32);
+	return (s32)pd_load_u32(*bytes - sizeof(u32), order);
+}
+
+/* @bytes holds all of them. */
+static PD_ALWAYS_INLINE void decode_leading_fields(const u8 *bytes, enum pd_order order, u64 type,
+						   struct pd_raw_sample *sample)
 {
 	if (type & PD_SAMPLE_IDENTIFIER)
-		sample->id.id = pd_take_u64(cursor);
+		sample->id.id = next_word(&bytes, order);
 	if (type & PD_SAMPLE_IP)
-		sample->ip = pd_take_u64(cursor);
+		sample->ip = next_word(&bytes, order);
 	if (type & PD_SAMPLE_TID) {
-		sample->id.pid = (s32)pd_take_u32(cursor);
-		sample->id.tid = (s32)pd_take_u32(cursor);
+		sample->id.pid = next_half(&bytes, order);
+		sample->id.tid = next_half(&bytes, order);
 	}
 	if (type & PD_SAMPLE_TIME)
-		sample->id.time = pd_take_u64(cursor);
+		sample->id.time = next_word(&bytes, order);
 	if (type & PD_SAMPLE_ADDR)
-		sample->addr = pd_take_u64(cursor);
+		sample->addr = next_word(&bytes, order);
 	if (type & PD_SAMPLE_ID)
-		sample->id.id = pd_take_u64(cursor);
+		sample->id.id = next_word(&bytes, order);
 	if (type & PD_SAMPLE_STREAM_ID)
-		sample->id.stream_id = pd_take_u64(cursor);
+		sample->id.stream_id = next_word(&bytes, order);
 	if (type & PD_SAMPLE_CPU) {
-		sample->id.cpu = (s32)pd_take_u32(cursor);
-		pd_take_u32(cursor);
+		sample->id.cpu = next_half(&bytes, order);
+		next_half(&bytes, order);
 	}
 	if (type & PD_SAMPLE_PERIOD)
-		sample->period = pd_take_u64(cursor);
+		sample->period = next_word(&bytes, order);
 }
 
 static u64 take_word_if(struct pd_cursor *cursor, u64 recorded)
@@ -159,24 +172,44 @@ static void decode_later_fields(struct pd_cursor *cursor, struct pd_sample_layou
 		sample->aux = pd_take_bytes(cursor, pd_take_u64(cursor));
 }
 
+static PD_RARE bool decode_rest(struct pd_sample_layout layout, struct pd_span rest,
+				enum pd_order order, struct pd_raw_sample *sample)
+{
+	struct pd_cursor cursor = pd_cursor_over(rest, order);
+
+	decode_later_fields(&cursor, layout, sample);
+	if (cursor.overrun && sample->has_branch_hw_index && !sample->branches.count) {
+		/* With no branch stack at all, the kernel leaves out the index too. */
+		layout.no_hw_index = true;
+		cursor = pd_cursor_over(rest, order);
+		decode_later_fields(&cursor, layout, sample);
+	}
+	return !cursor.overrun;
+}
+
+static PD_RARE bool decode_first_of_event(struct pd_sample_layout layout, struct pd_span body,
+					  enum pd_order order, struct pd_raw_sample *sample)
+{
+	*sample = (struct pd_raw_sample){
+		layout.attr, .leading_size = pd_sample_words_size(layout.attr->sample_type & LEADING_FIELDS)
+	};
+	return pd_sample_decode(layout, body, order, sample);
+}
+
 bool pd_sample_decode(struct pd_sample_layout layout, struct pd_span body, enum pd_order order,
 		      struct pd_raw_sample *sample)
 {
-	struct pd_cursor leading = pd_cursor_over(body, order);
+	u64 type = layout.attr->sample_type;
 
 	if (sample->attr != layout.attr)
-		*sample = (struct pd_raw_sample){ .attr = layout.attr };
-	decode_leading_fields(&leading, layout.attr->sample_type, sample);
-	if (leading.overrun || !(layout.attr->sample_type & ~(u64)LEADING_FIELDS))
-		return !leading.overrun;
-	struct pd_cursor later = leading;
-
-	decode_later_fields(&later, layout, sample);
-	if (later.overrun && sample->has_branch_hw_index && !sample->branches.count) {
-		/* With no branch stack at all, the kernel leaves out the index too. */
-		layout.no_hw_index = true;
-		later = leading;
-		decode_later_fields(&later, layout, sample);
-	}
-	return !later.overrun;
+		return decode_first_of_event(layout, body, order, sample);
+	if (body.size < sample->leading_size)
+		return false;
+	/* One copy for each byte order, so that no field has to test it. */
+	if (order == PD_BIG)
+		decode_leading_fields(body.data, PD_BIG, type, sample);
+	else
+		decode_leading_fields(body.data, PD_LITTLE, type, sample);
+	return !(type & ~(u64)LEADING_FIELDS) ||
+	       decode_rest(layout, pd_span_after(body, sample->leading_size), order, sample);
 }

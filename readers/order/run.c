@@ -60,12 +60,6 @@ bool pd_run_refill(struct pd_run *run, struct pd_error *error)
 	return true;
 }
 
-static bool precedes(const struct pd_run *first, const struct pd_run *second)
-{
-	return first->time != second->time ? first->time < second->time
-					   : first->sequence < second->sequence;
-}
-
 bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error)
 {
 	if (!pd_run_ready(run, error) || !pd_push(&heap->runs, run, error)) {
@@ -75,31 +69,19 @@ bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *
 	struct pd_run **runs = heap->runs.items;
 	size_t at = heap->runs.count - 1;
 
-	for (; at && precedes(run, runs[(at - 1) / 2]); at = (at - 1) / 2)
+	for (; at && pd_run_precedes(run, runs[(at - 1) / 2]); at = (at - 1) / 2)
 		runs[at] = runs[(at - 1) / 2];
 	runs[at] = run;
 	return true;
 }
 
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error)
+size_t pd_heap_drop_top(struct pd_run_heap *heap)
 {
-	struct pd_run **runs = heap->runs.items, *sinking = runs[0];
-	size_t freed = 0, at = 0;
+	struct pd_run *empty = heap->runs.items[0];
+	size_t freed = pd_run_memory(empty);
 
-	if (!pd_run_ready(sinking, error)) {
-		struct pd_run *empty = sinking;
-
-		sinking = runs[--heap->runs.count];
-		freed = pd_run_memory(empty);
-		pd_run_free(empty);
-	}
-	for (size_t child; (child = 2 * at + 1) < heap->runs.count; at = child) {
-		child += child + 1 < heap->runs.count && precedes(runs[child + 1], runs[child]);
-		if (!precedes(runs[child], sinking))
-			break;
-		runs[at] = runs[child];
-	}
-	runs[at] = sinking;
+	pd_heap_sink(heap, heap->runs.items[--heap->runs.count]);
+	pd_run_free(empty);
 	return freed;
 }
 

@@ -61,19 +61,20 @@ static inline bool pd_run_ready(struct pd_run *run, struct pd_error *error)
 static inline void pd_run_take(struct pd_run *run, const struct pd_capture *capture,
 			       struct pd_record *record)
 {
-	struct pd_run_entry entry;
+	const struct pd_run_entry *entry = (const void *)(run->bytes.items + run->next);
 
-	memcpy(&entry, run->bytes.items + run->next, sizeof(entry));
+	run->next += sizeof(*entry) + entry->size;
+	/* Runs were written a round or two ago, and have left the nearer caches. */
+	__builtin_prefetch((const u8 *)entry + 512);
 	*record = (struct pd_record){
-		.type = entry.type,
-		.misc = entry.misc,
-		.order = entry.order,
-		.body = { run->bytes.items + run->next + sizeof(entry), entry.size },
-		.event = capture->events.items[entry.event_index],
-		.time = entry.time,
-		.offset = entry.offset,
+		.type = entry->type,
+		.misc = entry->misc,
+		.order = entry->order,
+		.body = { (const u8 *)(entry + 1), entry->size },
+		.event = capture->events.items[entry->event_index],
+		.time = entry->time,
+		.offset = entry->offset,
 	};
-	run->next += sizeof(entry) + entry.size;
 }
 
 /* Runs that are ready, the earliest on top. It starts zeroed. */
@@ -83,9 +84,40 @@ struct pd_run_heap {
 
 /* Takes over @run, and frees it if it is empty or on failure. */
 bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error);
-/* Call after taking a record from the top run. Returns how much memory that freed. */
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error);
+size_t pd_heap_drop_top(struct pd_run_heap *heap);
 void pd_heap_free(struct pd_run_heap *heap);
+
+static inline bool pd_run_precedes(const struct pd_run *first, const struct pd_run *second)
+{
+	return first->time != second->time ? first->time < second->time
+					   : first->sequence < second->sequence;
+}
+
+/* Puts @sinking in place of the top run, and lets it fall to where it belongs. */
+static inline void pd_heap_sink(struct pd_run_heap *heap, struct pd_run *sinking)
+{
+	struct pd_run **runs = heap->runs.items;
+	size_t at = 0, count = heap->runs.count;
+
+	for (size_t child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && pd_run_precedes(runs[child + 1], runs[child]);
+		if (!pd_run_precedes(runs[child], sinking))
+			break;
+		runs[at] = runs[child];
+	}
+	runs[at] = sinking;
+}
+
+/* Call after taking a record from the top run. Returns how much memory that freed. */
+static inline size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error)
+{
+	struct pd_run *top = heap->runs.items[0];
+
+	if (!pd_run_ready(top, error))
+		return pd_heap_drop_top(heap);
+	pd_heap_sink(heap, top);
+	return 0;
+}
 
 /* What a run counts against the budget. */
 static inline size_t pd_run_memory(const struct pd_run *run)

@@ -27,6 +27,7 @@ struct sorter {
 
 	struct pd_run_heap heap;
 	struct pd_run *growing;
+	size_t last_run_size;
 	u64 run_count;
 	unsigned spilled_runs[MAX_LEVELS];
 	bool top_was_taken, input_ended;
@@ -79,6 +80,7 @@ static bool finish_run(struct sorter *sorter)
 	if (!run)
 		return true;
 	sorter->growing = NULL;
+	sorter->last_run_size = run->bytes.count + 1;
 	sorter->memory += pd_run_memory(run);
 	if (!pd_heap_add(&sorter->heap, run, sorter->capture->error))
 		return false;
@@ -91,17 +93,14 @@ static bool finish_run(struct sorter *sorter)
 	return true;
 }
 
-static bool start_run(struct sorter *sorter)
+/* A run is likely to be as long as the one before it. */
+static PD_RARE bool start_run(struct sorter *sorter)
 {
-	/* A run that follows a full one is likely to fill up too. */
-	size_t likely_size =
-		sorter->growing && sorter->growing->bytes.count >= RUN_SIZE ? RUN_SIZE + 512 : 0;
-
 	if (!finish_run(sorter))
 		return false;
 	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->error);
 	return sorter->growing &&
-	       pd_reserve(&sorter->growing->bytes, likely_size, sorter->capture->error);
+	       pd_reserve(&sorter->growing->bytes, sorter->last_run_size, sorter->capture->error);
 }
 
 static void hold(struct sorter *sorter, const struct pd_record *record)
@@ -136,25 +135,33 @@ static bool read_round(struct sorter *sorter, struct pd_record *record)
 	return false;
 }
 
+static inline bool take_released(struct sorter *sorter, struct pd_record *record)
+{
+	struct pd_run_heap *heap = &sorter->heap;
+
+	sorter->top_was_taken = heap->runs.count && !pd_failed(sorter->capture->error) &&
+				heap->runs.items[0]->time <= sorter->released_until;
+	if (!sorter->top_was_taken)
+		return false;
+	pd_run_take(heap->runs.items[0], sorter->capture, record);
+	return true;
+}
+
+static PD_RARE bool read_on(struct sorter *sorter, struct pd_record *record)
+{
+	while (!sorter->input_ended && !pd_failed(sorter->capture->error))
+		if (read_round(sorter, record) || take_released(sorter, record))
+			return true;
+	return false;
+}
+
 static bool next_in_order(struct pd_source *source, struct pd_record *record)
 {
 	struct sorter *sorter = (struct sorter *)source;
-	struct pd_run_heap *heap = &sorter->heap;
 
 	if (sorter->top_was_taken)
-		sorter->memory -= pd_heap_advance(heap, sorter->capture->error);
-	sorter->top_was_taken = false;
-	while (!pd_failed(sorter->capture->error)) {
-		if (heap->runs.count && heap->runs.items[0]->time <= sorter->released_until) {
-			pd_run_take(heap->runs.items[0], sorter->capture, record);
-			return sorter->top_was_taken = true;
-		}
-		if (sorter->input_ended)
-			return false;
-		if (read_round(sorter, record))
-			return true;
-	}
-	return false;
+		sorter->memory -= pd_heap_advance(&sorter->heap, sorter->capture->error);
+	return take_released(sorter, record) || read_on(sorter, record);
 }
 
 static void close_sorter(struct pd_source *source)

@@ -200,9 +200,8 @@ static bool start_sequel(struct pd_framer *framer)
 	return pd_input_seek(framer->input, offset);
 }
 
-static bool next_record(struct pd_source *source, struct pd_record *record)
+static PD_RARE bool next_of_any_kind(struct pd_framer *framer, struct pd_record *record)
 {
-	struct pd_framer *framer = (struct pd_framer *)source;
 	struct pd_capture *capture = framer->input->capture;
 
 	while (!pd_failed(capture->error) && (!framer->finished || start_sequel(framer))) {
@@ -215,6 +214,35 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 			return true;
 	}
 	return false;
+}
+
+/* Nearly every record is a sample that has already been read in whole. */
+static inline bool frame_ready_sample(struct pd_framer *framer, struct pd_record *record)
+{
+	struct pd_input *input = framer->input;
+	struct pd_span ready = pd_input_peek(input, 0);
+	enum pd_order order = input->capture->order;
+
+	if (ready.size < PD_RECORD_HEADER_SIZE || framer->finished || framer->inner.decompressor)
+		return false;
+	struct pd_extent extent = pd_read_extent(ready.data, order);
+
+	if (extent.type != PD_RECORD_SAMPLE || extent.size < PD_RECORD_HEADER_SIZE ||
+	    extent.size > ready.size || extent.size > framer->end - input->offset)
+		return false;
+	pd_frame_record(record, extent, ready.data, order, input->offset);
+	pd_input_skip(input, (size_t)extent.size);
+	return true;
+}
+
+static bool next_record(struct pd_source *source, struct pd_record *record)
+{
+	struct pd_framer *framer = (struct pd_framer *)source;
+	struct pd_capture *capture = framer->input->capture;
+
+	return (!pd_failed(capture->error) && frame_ready_sample(framer, record) &&
+		pd_take_in_record(capture, record)) ||
+	       next_of_any_kind(framer, record);
 }
 
 void pd_framer_free(struct pd_framer *framer)

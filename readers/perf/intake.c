@@ -28,8 +28,7 @@ static bool find_sample_event(struct pd_capture *capture, struct pd_record *reco
 	return record->event;
 }
 
-/* The rest of a sample is checked when it is decoded. */
-static inline bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
+static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 {
 	if (!capture->events.count) {
 		pd_capture_damage(capture, record->offset,
@@ -39,12 +38,7 @@ static inline bool take_in_sample(struct pd_capture *capture, struct pd_record *
 	record->event = capture->events.items[0];
 	if (capture->events.count > 1 && !find_sample_event(capture, record))
 		return false;
-	int time_at = record->event->sample_time_at;
-
-	if (time_at >= 0 && record->body.size >= (size_t)time_at + sizeof(u64))
-		record->time = pd_load_u64(record->body.data + time_at, record->order);
-	capture->totals.sample_records++;
-	return true;
+	return pd_take_in_sample_of(capture, record->event, record);
 }
 
 /* A record that the recorder made up has no id, or rubbish, and follows the first event. */
@@ -210,7 +204,7 @@ static bool take_in_other(struct pd_capture *capture, struct pd_record *record)
 	return count;
 }
 
-bool pd_take_in_record(struct pd_capture *capture, struct pd_record *record)
+bool pd_take_in_any_record(struct pd_capture *capture, struct pd_record *record)
 {
 	bool passes = record->type == PD_RECORD_SAMPLE ? take_in_sample(capture, record)
 						       : take_in_other(capture, record);

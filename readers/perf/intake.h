@@ -2,9 +2,30 @@
 
 #include "format/model/capture.h"
 
+bool pd_take_in_any_record(struct pd_capture *capture, struct pd_record *record);
+
+/* The rest of a sample is checked when it is decoded. */
+static inline bool pd_take_in_sample_of(struct pd_capture *capture, const struct pd_event *event,
+					struct pd_record *record)
+{
+	int time_at = event->sample_time_at;
+
+	record->event = event;
+	if (time_at >= 0 && record->body.size >= (size_t)time_at + sizeof(u64))
+		record->time = pd_load_u64(record->body.data + time_at, record->order);
+	capture->totals.sample_records++;
+	return true;
+}
+
 /*
  * What every reader does with a record that it has framed: checks it, finds its event and time,
  * and counts it. False if it goes no further, because it is damaged or because it is header
  * content (an attr, feature, build id or tracing data) that is now part of the capture.
  */
-bool pd_take_in_record(struct pd_capture *capture, struct pd_record *record);
+static inline bool pd_take_in_record(struct pd_capture *capture, struct pd_record *record)
+{
+	if (record->type == PD_RECORD_SAMPLE && capture->events.count == 1 &&
+	    !capture->events_need_features)
+		return pd_take_in_sample_of(capture, capture->events.items[0], record);
+	return pd_take_in_any_record(capture, record);
+}

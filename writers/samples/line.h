@@ -24,7 +24,7 @@ struct pd_line_writer {
 	struct pd_output *output;
 	struct pd_selection selection;
 	struct pd_hash plans;		 /* by sample_type */
-	const struct pd_line_plan *plan; /* the last that was used */
+	struct pd_line_plan *plan; /* the last that was used */
 	struct pd_task_text *task_texts;
 	struct pd_arena storage;
 };

@@ -1,6 +1,7 @@
 #include "analyze/diff/diff.h"
 #include "convert/cli/commands/diff_exact.h"
 #include "convert/run.h"
+#include "format/base/worker.h"
 
 #include <math.h>
 
@@ -119,6 +120,7 @@ static bool add_runs(struct cli_session *session, const struct request *request,
 	struct pd_report_options report = pd_diff_report_options(comparison->diff);
 	bool draws = session->writer->digest & PD_DIGEST_STACKS;
 
+	report.has_thread = pd_worker_would_help(session->destination.write.jobs);
 	comparison->drawn[side].wants_stacks = draws;
 	pd_for_each(path, &request->paths[side]) {
 		PD_SCOPED(pd_run_close) struct pd_reported_run passing = { 0 };

@@ -1,5 +1,6 @@
 #include "analyze/report/report.h"
 #include "convert/cli/session.h"
+#include "format/base/worker.h"
 
 #include <math.h>
 
@@ -102,6 +103,7 @@ static bool report(struct cli_session *session)
 	if (!cli_parse(session, groups) || !settle(&request, &session->error))
 		return false;
 	request.report.filter = session->read.resolver.filter;
+	request.report.has_thread = pd_worker_would_help(session->destination.write.jobs);
 	session->read.resolver.symbols.source_lines |=
 		pd_report_needs_source_lines(&request.report);
 	if (!cli_open(session))
