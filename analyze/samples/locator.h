@@ -44,6 +44,8 @@ static inline void pd_locate_into(struct pd_locator *locator, const struct pd_th
 	u64 mixed = (address / PD_LOCATOR_BLOCK + (version << 20)) * 0x9e3779b97f4a7c15;
 	struct pd_cached_stretch *pair =
 		&locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS) & ~(u64)1];
+
+	__builtin_prefetch(pair + 1);
 	/* Two functions often share a block. */
 	const struct pd_cached_stretch *stretch =
 		pair + ((address - pair->first.ip >= pair->size) | (pair->version != version));

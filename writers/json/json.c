@@ -49,9 +49,11 @@ static bool write_element(struct pd_consumer *self, const struct pd_sample *samp
 
 	if (writer->has_samples)
 		pd_output_char(writer->samples.output, ',');
+	else
+		writer->has_samples = true;
 	pd_output_char(writer->samples.output, '\n');
 	pd_json_write_sample(&writer->samples, sample);
-	return writer->has_samples = true;
+	return true;
 }
 
 static bool finish_object(struct pd_consumer *self)

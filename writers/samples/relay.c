@@ -4,6 +4,7 @@
 
 #define BATCH_SAMPLES 2048
 #define BATCH_FRAMES 4096
+#define LOOKAHEAD 8
 /* A sample with other fields points into its record, and is written on the spot instead. */
 #define PORTABLE_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN)
 
@@ -19,9 +20,10 @@ struct packed_sample {
 };
 
 struct batch {
-	PD_VECTOR(struct packed_sample) samples;
+	size_t count;
 	PD_VECTOR(struct pd_frame) frames;
 	u64 first_time;
+	struct packed_sample samples[BATCH_SAMPLES + LOOKAHEAD];
 };
 
 struct relay {
@@ -31,6 +33,7 @@ struct relay {
 	struct pd_error *error;
 	/* A pipe may rename an event at any time, so the worker sees copies that never change. */
 	struct pd_hash event_copies; /* by index and name */
+	const struct pd_event *last_event;
 	struct pd_event *last_copy;
 	struct batch *filling;
 	struct batch *batches[PD_WORKER_BATCHES];
@@ -40,11 +43,13 @@ struct relay {
 static void unpack(const struct packed_sample *packed, const struct pd_frame *chain,
 		   struct pd_sample *sample)
 {
-	sample->raw.attr = &packed->event->attr;
+	if (sample->event != packed->event) {
+		sample->raw.attr = &packed->event->attr;
+		sample->sampled_event = sample->event = packed->event;
+		sample->recorded = packed->event->attr.sample_type;
+	}
 	sample->raw.id = packed->id;
 	sample->raw.ip = packed->frame.ip;
-	sample->sampled_event = sample->event = packed->event;
-	sample->recorded = packed->event->attr.sample_type;
 	sample->period = packed->period;
 	sample->has_period = packed->has_period;
 	sample->comm = packed->comm;
@@ -55,6 +60,18 @@ static void unpack(const struct packed_sample *packed, const struct pd_frame *ch
 	sample->depth = packed->chain_depth ? packed->chain_depth : 1;
 }
 
+/* A sample leads to its symbol and that to its name, and each is likely to miss the cache. */
+static inline void fetch_ahead(const struct packed_sample *packed)
+{
+	static const struct pd_symbol none;
+	const struct pd_symbol *soon = packed[LOOKAHEAD / 4].frame.symbol;
+
+	__builtin_prefetch(&packed[LOOKAHEAD]);
+	__builtin_prefetch(&packed[LOOKAHEAD].comm);
+	__builtin_prefetch(packed[LOOKAHEAD / 2].frame.symbol);
+	__builtin_prefetch((soon ? soon : &none)->name);
+}
+
 static void write_batch(struct relay *relay, struct batch *batch)
 {
 	struct pd_consumer *writer = relay->writer;
@@ -62,15 +79,15 @@ static void write_batch(struct relay *relay, struct batch *batch)
 	struct pd_capture capture = { .error = relay->error,
 				      .totals.first_time = batch->first_time };
 	struct pd_sample sample = { .capture = &capture };
-	size_t frames_used = 0;
+	const struct pd_frame *chain = batch->frames.items;
 
-	pd_for_each(packed, &batch->samples) {
-		__builtin_prefetch(packed + 4);
-		unpack(packed, batch->frames.items + frames_used, &sample);
-		frames_used += packed->chain_depth;
+	for (size_t i = 0, count = batch->count; i < count; i++) {
+		fetch_ahead(&batch->samples[i]);
+		unpack(&batch->samples[i], chain, &sample);
+		chain += batch->samples[i].chain_depth;
 		writer->sample(writer, &sample);
 	}
-	batch->samples.count = batch->frames.count = 0;
+	batch->count = batch->frames.count = 0;
 }
 
 static void work(void *context, unsigned batch)
@@ -84,77 +101,90 @@ static void work(void *context, unsigned batch)
 static void catch_up(struct relay *relay)
 {
 	pd_worker_wait(&relay->worker);
-	if (relay->filling)
-		write_batch(relay, relay->filling);
+	if (!relay->filling || !relay->filling->count)
+		return;
+	relay->filling->first_time = relay->capture->totals.first_time;
+	write_batch(relay, relay->filling);
 }
 
-static struct pd_event *copy_of_event(struct relay *relay, const struct pd_event *event)
+static PD_RARE bool copy_event(struct relay *relay, const struct pd_event *event)
 {
 	struct pd_capture *capture = relay->capture;
-
-	if (relay->last_copy && relay->last_copy->index == event->index &&
-	    relay->last_copy->name == event->name)
-		return relay->last_copy;
 	struct pd_hash_entry *copy =
 		pd_hash_add(&relay->event_copies, event->index, event->name->id, capture->error);
 
 	if (copy && !copy->pointer &&
 	    (copy->pointer = pd_arena_new(&capture->arena, struct pd_event, capture->error)))
 		*(struct pd_event *)copy->pointer = *event;
-	return relay->last_copy = copy ? copy->pointer : NULL;
+	relay->last_copy = copy ? copy->pointer : NULL;
+	relay->last_event = relay->last_copy ? event : NULL;
+	return relay->last_copy;
 }
 
 static bool start_batch(struct relay *relay)
 {
-	struct pd_error *error = relay->error;
 	struct batch **batch = &relay->batches[pd_worker_batch_to_fill(&relay->worker)];
 
-	/* Each apart, so that the threads do not write to one cache line. */
 	if (!*batch)
-		*batch = pd_alloc(4, sizeof(**batch), error);
+		*batch = pd_new(struct batch, relay->error);
 	relay->filling = *batch;
-	return *batch && pd_reserve(&(*batch)->samples, BATCH_SAMPLES, error) &&
-	       pd_reserve(&(*batch)->frames, 1, error);
+	return *batch && pd_reserve(&(*batch)->frames, 1, relay->error);
 }
 
-static bool pack(struct relay *relay, const struct pd_sample *sample)
+static PD_RARE bool hand_over(struct relay *relay)
+{
+	relay->filling->first_time = relay->capture->totals.first_time;
+	pd_worker_hand_over(&relay->worker);
+	return start_batch(relay);
+}
+
+static PD_RARE bool pack_chain(struct relay *relay, const struct pd_sample *sample)
 {
 	struct batch *batch = relay->filling;
-	struct pd_event *event = copy_of_event(relay, sample->event);
-	size_t depth = sample->callchain == &sample->frame ? 0 : sample->depth;
 
-	if (!event || !pd_reserve(&batch->frames, batch->frames.count + depth, relay->error))
+	if (!pd_reserve(&batch->frames, batch->frames.count + sample->depth, relay->error))
 		return false;
-	struct packed_sample *packed = &batch->samples.items[batch->samples.count++];
+	memcpy(batch->frames.items + batch->frames.count, sample->callchain,
+	       sample->depth * sizeof(struct pd_frame));
+	batch->frames.count += sample->depth;
+	batch->samples[batch->count - 1].chain_depth = (u32)sample->depth;
+	return (batch->count < BATCH_SAMPLES && batch->frames.count < BATCH_FRAMES) ||
+	       hand_over(relay);
+}
 
-	__builtin_prefetch(packed + 4, 1);
-	*packed = (struct packed_sample){ sample->raw.id, sample->frame,   event,
+static inline bool pack(struct relay *relay, const struct pd_sample *sample)
+{
+	struct batch *batch = relay->filling;
+	struct packed_sample *packed = &batch->samples[batch->count++];
+
+	__builtin_prefetch(&packed[LOOKAHEAD], 1);
+	__builtin_prefetch(&packed[LOOKAHEAD].comm, 1);
+	*packed = (struct packed_sample){ sample->raw.id, sample->frame,   relay->last_copy,
 					  sample->comm,	  sample->cpumode, sample->srcline,
-					  sample->period, (u32)depth,	   sample->has_period };
-	if (depth)
-		memcpy(batch->frames.items + batch->frames.count, sample->callchain,
-		       depth * sizeof(struct pd_frame));
-	batch->frames.count += depth;
-	batch->first_time = relay->capture->totals.first_time;
-	return true;
+					  sample->period, 0,		   sample->has_period };
+	if (sample->callchain != &sample->frame)
+		return pack_chain(relay, sample);
+	return batch->count < BATCH_SAMPLES || hand_over(relay);
+}
+
+static PD_RARE bool write_at_once(struct relay *relay, const struct pd_sample *sample)
+{
+	catch_up(relay);
+	return relay->writer->sample(relay->writer, sample);
 }
 
 static bool relay_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct relay *relay = (struct relay *)self;
+	const struct pd_event *event = sample->event;
 
 	if ((sample->recorded & ~(u64)PORTABLE_FIELDS) || !sample->depth ||
-	    sample->event != sample->sampled_event) {
-		catch_up(relay);
-		return relay->writer->sample(relay->writer, sample);
-	}
-	if (!pack(relay, sample))
+	    event != sample->sampled_event)
+		return write_at_once(relay, sample);
+	if ((event != relay->last_event || event->name != relay->last_copy->name) &&
+	    !copy_event(relay, event))
 		return false;
-	if (relay->filling->samples.count < BATCH_SAMPLES &&
-	    relay->filling->frames.count < BATCH_FRAMES)
-		return true;
-	pd_worker_hand_over(&relay->worker);
-	return start_batch(relay);
+	return pack(relay, sample);
 }
 
 static bool begin(struct pd_consumer *self)
@@ -181,7 +211,6 @@ static void close_relay(struct pd_consumer *self)
 
 	pd_worker_stop(&relay->worker);
 	for (int i = 0; i < PD_WORKER_BATCHES && relay->batches[i]; i++) {
-		free(relay->batches[i]->samples.items);
 		free(relay->batches[i]->frames.items);
 		free(relay->batches[i]);
 	}
