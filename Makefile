@@ -28,7 +28,10 @@ endif
 PD_CPPFLAGS = -std=gnu11 -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(DEFINES)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-unused-parameter
-COMPILE = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition $(CFLAGS)
+COMPILE = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition \
+	$(TUNING) $(CFLAGS)
+# Without this, x86 fetches for reading what one thread is about to fill for another.
+TUNING := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 LINK = $(CC) -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 LAYERS := format arch readers analyze writers convert

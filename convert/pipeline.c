@@ -107,7 +107,7 @@ void pd_pipeline_close(struct pd_pipeline *pipeline)
 	free(pipeline);
 }
 
-static bool begin(struct run *run)
+static PD_RARE bool begin(struct run *run)
 {
 	struct pd_resolver *resolver = run->pipeline->resolver;
 	unsigned parts = 0;
@@ -128,18 +128,19 @@ static bool begin(struct run *run)
 
 static inline void pass_samples(struct run *run, const struct pd_record *record)
 {
-	for (const struct pd_sample *sample; (sample = pd_resolver_next(run->pipeline->resolver));)
-		for (size_t i = 0; i < run->count; i++)
-			if (run->consumers[i]->sample &&
-			    !run->consumers[i]->sample(run->consumers[i], sample))
+	struct pd_resolver *resolver = run->pipeline->resolver;
+	struct pd_consumer *const *first = run->consumers, *const *end = first + run->count;
+
+	for (const struct pd_sample *sample; (sample = pd_resolver_next(resolver));)
+		for (struct pd_consumer *const *consumer = first; consumer < end; consumer++)
+			if ((*consumer)->sample && !(*consumer)->sample(*consumer, sample))
 				return;
-	for (size_t i = 0; i < run->count; i++)
-		if (run->consumers[i]->sample_record &&
-		    !run->consumers[i]->sample_record(run->consumers[i], record))
+	for (struct pd_consumer *const *consumer = first; consumer < end; consumer++)
+		if ((*consumer)->sample_record && !(*consumer)->sample_record(*consumer, record))
 			return;
 }
 
-static inline void pass_record(struct run *run, const struct pd_record *record)
+static PD_RARE void pass_record(struct run *run, const struct pd_record *record)
 {
 	struct pd_switch change;
 
@@ -187,7 +188,7 @@ static void warn_of_unknowns(struct pd_capture *capture)
 					feature->id);
 }
 
-static bool finish(struct run *run)
+static PD_RARE bool finish(struct run *run)
 {
 	if (run->copier && !pd_cut_last_counts(&run->cutter, run->copier))
 		return false;

@@ -63,6 +63,8 @@ bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sampl
 	struct pd_keys *keys = &queue->tally->keys;
 	size_t place = batch->count++;
 
+	__builtin_prefetch(&batch->samples[PD_MIN(place + LOOKAHEAD, BATCH_SAMPLES)], 1);
+	__builtin_prefetch(batch->keys + PD_MIN(place + LOOKAHEAD, BATCH_SAMPLES) * keys->count, 1);
 	batch->samples[place].section = sample->event->index;
 	batch->samples[place].cost = sample->period;
 	pd_keys_get(keys, &(struct pd_site){ sample, .frame = &sample->frame },

@@ -3,8 +3,8 @@
 
 #include "analyze/process/machine.h"
 
-#define PD_LOCATOR_CACHE_BITS 12
-#define PD_LOCATOR_BLOCK 128
+#define PD_LOCATOR_CACHE_BITS 13
+#define PD_LOCATOR_BLOCK 256
 
 /* A stretch inside one block, all of it in the same mapping and symbol. It fills a cache line. */
 struct pd_cached_stretch {

@@ -100,10 +100,13 @@ static inline void pd_heap_sink(struct pd_run_heap *heap, struct pd_run *sinking
 	size_t at = 0, count = heap->runs.count;
 
 	for (size_t child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && pd_run_precedes(runs[child + 1], runs[child]);
-		if (!pd_run_precedes(runs[child], sinking))
+		struct pd_run *rising = runs[child];
+
+		if (child + 1 < count && pd_run_precedes(runs[child + 1], rising))
+			rising = runs[++child];
+		if (!pd_run_precedes(rising, sinking))
 			break;
-		runs[at] = runs[child];
+		runs[at] = rising;
 	}
 	runs[at] = sinking;
 }
