@@ -2,6 +2,7 @@
 
 #include "analyze/report/count_cutter.h"
 #include "analyze/symbols/host_ids.h"
+#include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
 #include "readers/order/sorter.h"
@@ -69,7 +70,7 @@ static int open_path(struct pd_capture *capture, const char *path)
 struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_options *options,
 					 int *fd, struct pd_error *error)
 {
-	bool from_stdin = !strcmp(path, "-");
+	bool from_stdin = pd_is_standard_stream(path);
 	struct pd_pipeline *pipeline =
 		pd_pipeline_new(from_stdin ? "standard input" : path, options, error);
 
@@ -207,22 +208,25 @@ static PD_RARE bool finish(struct run *run)
 static bool feed(struct run *run)
 {
 	struct pd_pipeline *pipeline = run->pipeline;
-	struct pd_record record;
+	struct pd_error *error = pipeline->capture->error;
+	struct pd_record_batch batch = { 0 };
+	const struct pd_record *record;
 
-	while (pipeline->source->next(pipeline->source, &record)) {
-		bool is_sample = record.type == PD_RECORD_SAMPLE;
+	while (!pd_failed(error) && (record = pd_source_pull(pipeline->source, &batch))) {
+		bool is_sample = record->type == PD_RECORD_SAMPLE;
 
+		if (record == batch.records)
+			pd_resolver_expect(pipeline->resolver, batch.records, batch.count);
 		if (is_sample && !run->has_begun && !begin(run))
 			return false;
-		if (!pd_resolver_feed(pipeline->resolver, &record))
+		if (!pd_resolver_feed(pipeline->resolver, record))
 			continue;
 		if (is_sample)
-			pass_samples(run, &record);
+			pass_samples(run, record);
 		else
-			pass_record(run, &record);
+			pass_record(run, record);
 	}
-	return !pd_failed(pipeline->capture->error) && (run->has_begun || begin(run)) &&
-	       finish(run);
+	return !pd_failed(error) && (run->has_begun || begin(run)) && finish(run);
 }
 
 bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,

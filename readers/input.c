@@ -1,5 +1,6 @@
 #include "readers/input.h"
 
+#include "format/base/clock.h"
 #include "format/base/files.h"
 
 #include <errno.h>
@@ -104,8 +105,7 @@ struct pd_input *pd_input_open(int fd, struct pd_capture *capture, struct pd_pro
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode)) {
 		input->seekable = lseek(fd, 0, SEEK_CUR) == 0;
 		input->size = (u64)status.st_size;
-		input->date =
-			(u64)status.st_mtim.tv_sec * PD_NS_PER_SECOND + (u64)status.st_mtim.tv_nsec;
+		input->date = pd_nanoseconds(status.st_mtim);
 	}
 	pd_input_fill(input, sizeof(u32));
 	input->compression = pd_compression_of(pd_buffer_span(&input->window));

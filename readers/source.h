@@ -3,11 +3,21 @@
 
 #include "readers/input.h"
 
+#define PD_BATCH_RECORDS 64
+
 /* Embed this first in your own state. */
 struct pd_source {
 	/* False at the end, or after a failure. */
 	bool (*next)(struct pd_source *source, struct pd_record *record);
 	void (*close)(struct pd_source *source);
+	/* May be NULL. The same for up to PD_BATCH_RECORDS at once, if any are quick to give. */
+	size_t (*next_few)(struct pd_source *source, struct pd_record *records);
+};
+
+/* Records that were taken from a source together. It starts zeroed. */
+struct pd_record_batch {
+	size_t used, count;
+	struct pd_record records[PD_BATCH_RECORDS];
 };
 
 struct pd_reader {
@@ -27,6 +37,19 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture,
 				    struct pd_progress progress);
 /* Whether a capture that has been read to its end was only the "data" file of a directory. */
 bool pd_lacks_its_directory(const struct pd_capture *capture);
+
+/* The quick way to read all of @source. NULL at the end, or some time after a failure. */
+static inline const struct pd_record *pd_source_pull(struct pd_source *source,
+						     struct pd_record_batch *batch)
+{
+	if (batch->used == batch->count) {
+		batch->used = 0;
+		batch->count = source->next_few ? source->next_few(source, batch->records) : 0;
+		if (!batch->count && !(batch->count = source->next(source, batch->records)))
+			return NULL;
+	}
+	return &batch->records[batch->used++];
+}
 
 static inline void pd_source_close(struct pd_source *source)
 {

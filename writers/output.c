@@ -73,7 +73,7 @@ struct pd_output *pd_output_open(const char *path, enum pd_compression compressi
 				 struct pd_error *error)
 {
 	struct pd_output *output = pd_new(struct pd_output, error);
-	bool is_standard = !path || !strcmp(path, "-");
+	bool is_standard = pd_is_standard_stream(path);
 
 	if (!output)
 		return NULL;

@@ -4,6 +4,8 @@
 #include "analyze/process/maps.h"
 #include "analyze/symbols/catalog.h"
 
+#define PD_RECENT_THREADS 64
+
 struct pd_address_space {
 	struct pd_maps *maps;
 	/* While the kernel carries out an exec, stacks still return into the old program. */
@@ -33,7 +35,7 @@ struct pd_machine {
 	struct pd_hash cgroups; /* paths, by id */
 	struct pd_kernel kernel;
 	u64 kernel_version, last_version;
-	struct pd_thread *recent_threads[64];
+	struct pd_thread *recent_threads[PD_RECENT_THREADS];
 };
 
 /* @machine starts zeroed but for @capture and @catalog. */
@@ -45,8 +47,7 @@ struct pd_thread *pd_machine_find_thread(struct pd_machine *machine, s32 pid, s3
 /* Makes one up if no record has introduced it. */
 static inline struct pd_thread *pd_machine_thread(struct pd_machine *machine, s32 pid, s32 tid)
 {
-	struct pd_thread **recent =
-		&machine->recent_threads[(u32)tid % PD_COUNT(machine->recent_threads)];
+	struct pd_thread **recent = &machine->recent_threads[(u32)tid % PD_RECENT_THREADS];
 
 	if (!*recent || (*recent)->tid != tid || (*recent)->pid != pid)
 		*recent = pd_machine_find_thread(machine, pid, tid);

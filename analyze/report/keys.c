@@ -68,11 +68,6 @@ static struct pd_value file_of(struct pd_keys *keys, const struct pd_frame *fram
 		       : pd_name_value(keys->unknown);
 }
 
-static struct pd_value label_of(const struct pd_sample *sample, enum pd_access_label label)
-{
-	return pd_name_value(sample->access ? sample->access->labels[label] : NULL);
-}
-
 static struct pd_value yes_or_no(struct pd_keys *keys, bool is_so)
 {
 	return pd_name_value(pd_capture_intern(keys->capture, pd_span_of(is_so ? "Y" : "N")));
@@ -112,8 +107,7 @@ static struct pd_value get_trace(struct pd_keys *keys, const struct pd_site *sit
 
 		if (pd_span_starts_with(pd_name_span(*name), "common_"))
 			continue;
-		pd_buffer_append(text, pd_span_of(text->count ? " " : ""), error);
-		pd_buffer_append(text, pd_name_span(*name), error);
+		pd_buffer_join(text, " ", pd_name_span(*name), error);
 		pd_buffer_append(text, pd_span_of("="), error);
 		pd_append_value(text, field, '.', error);
 	}
@@ -151,13 +145,13 @@ GETTER(daddr, pd_hex(SAMPLE->raw.addr))
 GETTER(cacheline, SAMPLE->raw.addr ? pd_hex(SAMPLE->raw.addr & -keys->line_size) : PD_NO_VALUE)
 GETTER(phys_daddr, pd_hex(SAMPLE->raw.phys_addr))
 GETTER(data_page_size, pd_unsigned(SAMPLE->raw.data_page_size))
-GETTER(op, label_of(SAMPLE, PD_ACCESS_OP))
-GETTER(mem, label_of(SAMPLE, PD_ACCESS_MEM))
-GETTER(snoop, label_of(SAMPLE, PD_ACCESS_SNOOP))
-GETTER(tlb, label_of(SAMPLE, PD_ACCESS_TLB))
-GETTER(locked, label_of(SAMPLE, PD_ACCESS_LOCKED))
-GETTER(blocked, label_of(SAMPLE, PD_ACCESS_BLOCKED))
-GETTER(region, label_of(SAMPLE, PD_ACCESS_REGION))
+GETTER(op, pd_sample_label(SAMPLE, PD_ACCESS_OP))
+GETTER(mem, pd_sample_label(SAMPLE, PD_ACCESS_MEM))
+GETTER(snoop, pd_sample_label(SAMPLE, PD_ACCESS_SNOOP))
+GETTER(tlb, pd_sample_label(SAMPLE, PD_ACCESS_TLB))
+GETTER(locked, pd_sample_label(SAMPLE, PD_ACCESS_LOCKED))
+GETTER(blocked, pd_sample_label(SAMPLE, PD_ACCESS_BLOCKED))
+GETTER(region, pd_sample_label(SAMPLE, PD_ACCESS_REGION))
 GETTER(dso_from, dso_of(keys, &BRANCH->from))
 GETTER(dso_to, dso_of(keys, &BRANCH->to))
 GETTER(symbol_from, symbol_of(&BRANCH->from))
@@ -296,10 +290,8 @@ static bool refuse_word(struct pd_span word, struct pd_error *error)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
-	for (size_t i = 0; i < PD_COUNT(all_keys); i++) {
-		pd_buffer_append(&names, pd_span_of(i ? ", " : ""), error);
-		pd_buffer_append(&names, pd_span_of(all_keys[i].name), error);
-	}
+	for (size_t i = 0; i < PD_COUNT(all_keys); i++)
+		pd_buffer_join(&names, ", ", pd_span_of(all_keys[i].name), error);
 	return pd_fail(error, PD_BAD_USAGE, "there is no sort key '%.*s'; there are %s",
 		       PD_SPAN_ARGUMENTS(word), pd_buffer_text(&names));
 }

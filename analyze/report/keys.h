@@ -74,8 +74,9 @@ static inline void pd_keys_get(struct pd_keys *keys, const struct pd_site *site,
 	for (size_t i = 0, count = keys->count; i < count; i++) {
 		const struct pd_key *key = keys->items[i];
 
-		values[i] = (key->recorded_by & recorded) || !key->recorded_by ? key->get(keys, site)
-									       : PD_NO_VALUE;
+		values[i] = (key->recorded_by & recorded) || !key->recorded_by
+				    ? key->get(keys, site)
+				    : PD_NO_VALUE;
 	}
 }
 

@@ -91,12 +91,6 @@ static const char *what_is_lacking(const struct pd_report_options *options,
 	return lack;
 }
 
-bool pd_report_is_possible(const struct pd_report_options *options,
-			   const struct pd_capture *capture)
-{
-	return !what_is_lacking(options, capture);
-}
-
 /* Counts have no place in the code, only a CPU, a thread and an interval. */
 static bool check_keys_of_counts(const struct pd_report *report, const struct pd_keys *asked)
 {
@@ -200,8 +194,7 @@ static bool add_facts(const struct pd_report *report)
 	struct pd_document *document = report->document;
 
 	if (options->kind == PD_REPORT_PROFILE)
-		pd_document_add_fact(document, NULL, "children",
-				     pd_number(PD_BOOLEAN, options->children));
+		pd_document_add_fact(document, NULL, "children", pd_boolean(options->children));
 	if (options->top)
 		pd_document_add_fact(document, NULL, "top", pd_unsigned(options->top));
 	if (options->percent_limit > 0)

@@ -50,8 +50,5 @@ struct pd_report_options {
 struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 				   struct pd_document *document);
 
-/* Only known from the consumers' begin on. */
-bool pd_report_is_possible(const struct pd_report_options *options,
-			   const struct pd_capture *capture);
 /* Whether the keys need the symbol option source_lines, which must be set before reading. */
 bool pd_report_needs_source_lines(const struct pd_report_options *options);

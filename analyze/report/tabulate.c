@@ -148,8 +148,7 @@ static bool note_cut(struct tabulator *tabulator)
 		tabulator->main->footnote =
 			pd_capture_format(report->capture, "%s smaller row%s left out.",
 					  pd_grouped(count, digits), count == 1 ? " is" : "s are");
-	return pd_document_add_fact(report->document, NULL, "rows_cut",
-				    pd_number(PD_BOOLEAN, count != 0));
+	return pd_document_add_fact(report->document, NULL, "rows_cut", pd_boolean(count != 0));
 }
 
 bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *measures)

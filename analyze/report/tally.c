@@ -81,8 +81,9 @@ void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *si
 
 	pd_keys_get(&tally->keys, site, keys);
 	return pd_tally_find_or_add(
-		tally, &(struct pd_row){ keys, section,
-					 .hash = pd_hash_of_row(section, keys, tally->keys.count) });
+		tally,
+		&(struct pd_row){ keys, section,
+				  .hash = pd_hash_of_row(section, keys, tally->keys.count) });
 }
 
 void pd_tally_free(struct pd_tally *tally)

@@ -41,7 +41,8 @@ static inline u32 pd_hash_of_row(u32 section, const struct pd_value *keys, size_
 }
 
 /* Starts to fetch the slot for one hash, and the row for another whose slot was fetched earlier. */
-static inline void pd_tally_prefetch(const struct pd_tally *tally, u32 for_slot, u32 for_row)
+static PD_ALWAYS_INLINE void pd_tally_prefetch(const struct pd_tally *tally, u32 for_slot,
+					       u32 for_row)
 {
 	const struct pd_row *row = tally->slots[for_row & (tally->slot_count - 1)];
 

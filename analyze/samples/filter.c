@@ -30,16 +30,6 @@ static bool parse_names(struct pd_filter *filter, const char *text, enum name_li
 	return true;
 }
 
-static bool parse_range(struct pd_span item, struct pd_range *range)
-{
-	const u8 *dash = memchr(item.data, '-', item.size);
-	struct pd_span first = { item.data, dash ? (size_t)(dash - item.data) : item.size };
-
-	return pd_parse_unsigned(first, &range->first) &&
-	       pd_parse_unsigned(dash ? pd_span_after(item, first.size + 1) : item, &range->last) &&
-	       range->first <= range->last;
-}
-
 static bool parse_ranges(struct pd_filter *filter, const char *option, const char *text,
 			 struct pd_ranges *ranges)
 {
@@ -52,7 +42,8 @@ static bool parse_ranges(struct pd_filter *filter, const char *option, const cha
 
 		if (!pd_list_next(&rest, false, &item))
 			break;
-		is_valid = parse_range(item, &range) && pd_push(ranges, range, error);
+		is_valid = pd_parse_range(item, &range.first, &range.last) &&
+			   pd_push(ranges, range, error);
 	}
 	return !text || (is_valid && ranges->count) ||
 	       pd_fail(error, PD_BAD_USAGE, "%s %s: expected numbers or ranges, such as 1,4-7",
@@ -120,10 +111,8 @@ static bool refuse_event(struct pd_capture *capture, struct pd_span wanted)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
-	pd_for_each(event, &capture->events) {
-		pd_buffer_append(&names, pd_span_of(names.count ? ", " : ""), capture->error);
-		pd_buffer_append(&names, pd_name_span((*event)->name), capture->error);
-	}
+	pd_for_each(event, &capture->events)
+		pd_buffer_join(&names, ", ", pd_name_span((*event)->name), capture->error);
 	return pd_capture_refuse(capture, "it has no event '%.*s'; it has %s",
 				 PD_SPAN_ARGUMENTS(wanted), pd_buffer_text(&names));
 }

@@ -36,16 +36,31 @@ static inline u64 pd_maps_version(const struct pd_locator *locator, const struct
 	return version * PD_CPUMODE_COUNT + cpumode;
 }
 
+static inline struct pd_cached_stretch *pd_pair_for(const struct pd_locator *locator, u64 version,
+						    u64 address)
+{
+	u64 mixed = (address / PD_LOCATOR_BLOCK + (version << 20)) * 0x9e3779b97f4a7c15;
+
+	return &locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS) & ~(u64)1];
+}
+
+/* Says that the user-mode @address will probably be asked for soon. */
+static PD_ALWAYS_INLINE void pd_locator_expect(const struct pd_locator *locator,
+					       const struct pd_thread *thread, u64 address)
+{
+	const struct pd_cached_stretch *pair =
+		pd_pair_for(locator, pd_maps_version(locator, thread, PD_CPUMODE_USER), address);
+
+	__builtin_prefetch(pair);
+	__builtin_prefetch(pair + 1);
+}
+
 /* Which stretch and which kind of frame it will be is hard to guess, so neither takes a branch. */
 static inline void pd_locate_into(struct pd_locator *locator, const struct pd_thread *thread,
 				  enum pd_cpumode cpumode, u64 address, struct pd_frame *frame)
 {
 	u64 version = pd_maps_version(locator, thread, cpumode);
-	u64 mixed = (address / PD_LOCATOR_BLOCK + (version << 20)) * 0x9e3779b97f4a7c15;
-	struct pd_cached_stretch *pair =
-		&locator->cache[mixed >> (64 - PD_LOCATOR_CACHE_BITS) & ~(u64)1];
-
-	__builtin_prefetch(pair + 1);
+	struct pd_cached_stretch *pair = pd_pair_for(locator, version, address);
 	/* Two functions often share a block. */
 	const struct pd_cached_stretch *stretch =
 		pair + ((address - pair->first.ip >= pair->size) | (pair->version != version));

@@ -127,7 +127,7 @@ static void note_time(struct pd_resolver *resolver, u64 time)
 
 /* What the filters need. */
 static inline void resolve_origin(struct pd_resolver *resolver, struct pd_thread *thread,
-			   enum pd_cpumode cpumode)
+				  enum pd_cpumode cpumode)
 {
 	struct pd_sample *sample = &resolver->sample;
 
@@ -234,6 +234,29 @@ static bool feed_sample(struct pd_resolver *resolver, const struct pd_record *re
 	return !pd_failed(resolver->capture->error);
 }
 
+void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
+			size_t count)
+{
+	const u64 needed = PD_SAMPLE_IP | PD_SAMPLE_TID, type = resolver->sample.recorded;
+	const size_t ip_at = type & PD_SAMPLE_IDENTIFIER ? sizeof(u64) : 0;
+	const size_t tid_at = ip_at + sizeof(u64) + sizeof(u32);
+
+	if ((type & needed) != needed)
+		return;
+	/* A record of another kind makes for a wrong guess, which does no harm. */
+	for (const struct pd_record *record = records; record < records + count; record++) {
+		if (record->body.size < tid_at + sizeof(u32))
+			continue;
+		u32 tid = pd_load_u32(record->body.data + tid_at, record->order);
+		const struct pd_thread *thread =
+			resolver->machine.recent_threads[tid % PD_RECENT_THREADS];
+
+		if (thread && thread->space)
+			pd_locator_expect(&resolver->locator, thread,
+					  pd_load_u64(record->body.data + ip_at, record->order));
+	}
+}
+
 bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record)
 {
 	resolver->next_member = resolver->member_count = 0;
@@ -278,7 +301,7 @@ static inline const struct pd_sample *count_sample(struct pd_resolver *resolver)
 
 	resolver->capture->totals.samples++;
 	sample->event->samples++;
-	sample->event->total_period += sample->period;
+	pd_add_capped(&sample->event->total_period, sample->period);
 	if (sample->frame.object)
 		sample->frame.object->samples++;
 	return sample;

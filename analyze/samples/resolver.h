@@ -21,6 +21,9 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver);
 /* Call before any sample is fed. @parts is of enum pd_sample_part. */
 bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts);
 
+/* Starts to fetch what @records, which are to be fed soon, will need. It changes no result. */
+void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
+			size_t count);
 /* False after a failure, or if the record is damaged. It must last until its samples are taken. */
 bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record);
 /* The next sample of the last record that passes the filters, or NULL. */

@@ -1,11 +1,11 @@
 #include "analyze/symbols/symbol_lists.h"
 
-#include <errno.h>
+#include "format/base/text.h"
+
 #include <unistd.h>
 #include <zlib.h>
 
 #define LONGEST_LINE 16384
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct lines {
 	gzFile file;
@@ -34,8 +34,8 @@ static const char *next_line(struct lines *lines)
 	for (char *line; (line = gzgets(lines->file, lines->text, sizeof(lines->text)));) {
 		char *end = line + strlen(line);
 
-		if (!lines->number++ && pd_starts_with(line, BYTE_ORDER_MARK))
-			line += strlen(BYTE_ORDER_MARK);
+		if (!lines->number++ && pd_starts_with(line, PD_BYTE_ORDER_MARK))
+			line += strlen(PD_BYTE_ORDER_MARK);
 		while (end > line && is_blank(end[-1]))
 			*--end = 0;
 		while (is_blank(*line))

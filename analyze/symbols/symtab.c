@@ -5,7 +5,7 @@
 #define MAX_TEXT_SIZE (1 << 28)
 /* A longer gap after an unsized symbol is a hole between sections, not part of it. */
 #define LONGEST_UNSIZED (16 << 20)
-#define PAGE_SIZE 4096
+#define SMALLEST_PAGE 4096
 
 bool pd_symtab_add(struct pd_symtab *symtab, struct pd_symtab_entry entry, struct pd_span name,
 		   const char *suffix, struct pd_error *error)
@@ -112,7 +112,7 @@ void pd_symtab_seal(struct pd_symtab *symtab)
 			PD_MIN(i + 1 < kept ? entries[i + 1].start - entries[i].start : UINT64_MAX,
 			       entries[i].size);
 
-		entries[i].size = size > LONGEST_UNSIZED ? PAGE_SIZE : (u32)size;
+		entries[i].size = size > LONGEST_UNSIZED ? SMALLEST_PAGE : (u32)size;
 	}
 }
 
@@ -169,7 +169,8 @@ const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab,
 const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
 				       struct pd_capture *capture)
 {
-	if (symtab->entries.count && !symtab->slices.firsts && !index_entries(symtab, capture->error))
+	if (symtab->entries.count && !symtab->slices.firsts &&
+	    !index_entries(symtab, capture->error))
 		return NULL;
 	const struct pd_symtab_entry *entry = pd_symtab_entry_at(symtab, address);
 

@@ -190,9 +190,9 @@ static PD_RARE bool decode_rest(struct pd_sample_layout layout, struct pd_span r
 static PD_RARE bool decode_first_of_event(struct pd_sample_layout layout, struct pd_span body,
 					  enum pd_order order, struct pd_raw_sample *sample)
 {
-	*sample = (struct pd_raw_sample){
-		layout.attr, .leading_size = pd_sample_words_size(layout.attr->sample_type & LEADING_FIELDS)
-	};
+	*sample = (struct pd_raw_sample){ layout.attr,
+					  .leading_size = pd_sample_words_size(
+						  layout.attr->sample_type & LEADING_FIELDS) };
 	return pd_sample_decode(layout, body, order, sample);
 }
 

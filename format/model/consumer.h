@@ -8,8 +8,7 @@ struct pd_switch;
 /* Embed this first in your own state. Any hook but @close may be NULL; false means a failure. */
 struct pd_consumer {
 	unsigned parts; /* of enum pd_sample_part; @begin may still set it */
-	/* Called just before the first sample, or at the end: only then is a pipe's header known.
-	 */
+	/* Just before the first sample, or at the end: only then is a pipe's header known. */
 	bool (*begin)(struct pd_consumer *self);
 	/* Every sound record but samples, in time order and unfiltered. Some come before @begin. */
 	bool (*record)(struct pd_consumer *self, const struct pd_record *record);

@@ -11,11 +11,6 @@ static struct pd_value present_if(bool present, struct pd_value value)
 	return present ? value : PD_NO_VALUE;
 }
 
-static struct pd_value label_of(const struct pd_sample *sample, enum pd_access_label label)
-{
-	return pd_name_value(sample->access ? sample->access->labels[label] : NULL);
-}
-
 static struct pd_value counter_time(const struct pd_sample *sample, u64 format_bit, u64 time)
 {
 	return present_if(sample->raw.attr->read_format & format_bit, pd_unsigned(time));
@@ -61,13 +56,13 @@ GETTER(dso_daddr, pd_frame_dso(&sample->data))
 GETTER(weight, pd_unsigned(pd_sample_weight(sample)))
 GETTER(ins_lat, pd_unsigned(pd_bits(sample->raw.weight, 32, 16)))
 GETTER(weight3, pd_unsigned(pd_bits(sample->raw.weight, 48, 16)))
-GETTER(op, label_of(sample, PD_ACCESS_OP))
-GETTER(mem, label_of(sample, PD_ACCESS_MEM))
-GETTER(snoop, label_of(sample, PD_ACCESS_SNOOP))
-GETTER(tlb, label_of(sample, PD_ACCESS_TLB))
-GETTER(locked, label_of(sample, PD_ACCESS_LOCKED))
-GETTER(blocked, label_of(sample, PD_ACCESS_BLOCKED))
-GETTER(region, label_of(sample, PD_ACCESS_REGION))
+GETTER(op, pd_sample_label(sample, PD_ACCESS_OP))
+GETTER(mem, pd_sample_label(sample, PD_ACCESS_MEM))
+GETTER(snoop, pd_sample_label(sample, PD_ACCESS_SNOOP))
+GETTER(tlb, pd_sample_label(sample, PD_ACCESS_TLB))
+GETTER(locked, pd_sample_label(sample, PD_ACCESS_LOCKED))
+GETTER(blocked, pd_sample_label(sample, PD_ACCESS_BLOCKED))
+GETTER(region, pd_sample_label(sample, PD_ACCESS_REGION))
 GETTER(transaction, pd_hex(sample->raw.transaction))
 GETTER(phys_addr, pd_hex(sample->raw.phys_addr))
 GETTER(data_page_size, pd_unsigned(sample->raw.data_page_size))

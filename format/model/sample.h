@@ -65,6 +65,12 @@ static inline u64 pd_sample_weight(const struct pd_sample *sample)
 							  : sample->raw.weight;
 }
 
+static inline struct pd_value pd_sample_label(const struct pd_sample *sample,
+					      enum pd_access_label label)
+{
+	return pd_name_value(sample->access ? sample->access->labels[label] : NULL);
+}
+
 /* NULL where the hardware did not say. */
 const char *pd_branch_type_name(const struct pd_raw_branch *branch);
 const char *pd_branch_speculation_name(const struct pd_raw_branch *branch);

@@ -7,6 +7,7 @@
  */
 #include "readers/chains/joiner.h"
 
+#include "format/base/index.h"
 #include "readers/chains/backlog.h"
 
 /* In place of a chain's position. */
@@ -124,12 +125,9 @@ static void take_in_other_record(struct joiner *joiner, const struct pd_record *
 static struct stay *stay_of(struct joiner *joiner, u32 tid)
 {
 	struct pd_capture *capture = joiner->capture;
-	struct stay *stay = pd_hash_get(&joiner->stays, tid, 0);
 
-	if (stay)
-		return stay;
-	stay = pd_arena_new(&capture->arena, struct stay, capture->error);
-	return stay && pd_hash_put(&joiner->stays, tid, 0, stay, capture->error) ? stay : NULL;
+	return pd_find_or_alloc(&joiner->stays, tid, 0, &capture->arena, sizeof(struct stay),
+				capture->error);
 }
 
 static void await_chain(struct joiner *joiner, u64 cookie, struct held *held)
@@ -308,7 +306,7 @@ struct pd_source *pd_joiner_open(struct pd_source *sorted, struct pd_capture *ca
 		pd_source_close(sorted);
 		return NULL;
 	}
-	joiner->source = (struct pd_source){ next_joined, close_joiner };
+	joiner->source = (struct pd_source){ next_joined, .close = close_joiner };
 	joiner->sorted = sorted;
 	joiner->capture = capture;
 	joiner->queue_number = 1;

@@ -212,7 +212,7 @@ struct pd_source *pd_live_open(struct pd_capture *capture, const struct pd_live_
 
 	if (!live)
 		return NULL;
-	live->source = (struct pd_source){ next_record, close_live };
+	live->source = (struct pd_source){ next_record, .close = close_live };
 	live->capture = capture;
 	capture->container = "live";
 	capture->header_version = 1;

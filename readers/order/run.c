@@ -75,14 +75,18 @@ bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *
 	return true;
 }
 
-size_t pd_heap_drop_top(struct pd_run_heap *heap)
+size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error)
 {
-	struct pd_run *empty = heap->runs.items[0];
-	size_t freed = pd_run_memory(empty);
+	struct pd_run *top = heap->runs.items[0];
+	size_t memory = pd_run_memory(top);
 
+	if (pd_run_ready(top, error)) {
+		pd_heap_sink(heap, top);
+		return 0;
+	}
 	pd_heap_sink(heap, heap->runs.items[--heap->runs.count]);
-	pd_run_free(empty);
-	return freed;
+	pd_run_free(top);
+	return memory;
 }
 
 void pd_heap_free(struct pd_run_heap *heap)

@@ -84,7 +84,8 @@ struct pd_run_heap {
 
 /* Takes over @run, and frees it if it is empty or on failure. */
 bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error);
-size_t pd_heap_drop_top(struct pd_run_heap *heap);
+/* Call after taking a record from the top run. Returns how much memory that freed. */
+size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error);
 void pd_heap_free(struct pd_run_heap *heap);
 
 static inline bool pd_run_precedes(const struct pd_run *first, const struct pd_run *second)
@@ -109,17 +110,6 @@ static inline void pd_heap_sink(struct pd_run_heap *heap, struct pd_run *sinking
 		runs[at] = rising;
 	}
 	runs[at] = sinking;
-}
-
-/* Call after taking a record from the top run. Returns how much memory that freed. */
-static inline size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error)
-{
-	struct pd_run *top = heap->runs.items[0];
-
-	if (!pd_run_ready(top, error))
-		return pd_heap_drop_top(heap);
-	pd_heap_sink(heap, top);
-	return 0;
 }
 
 /* What a run counts against the budget. */

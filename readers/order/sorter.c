@@ -22,6 +22,7 @@
 struct sorter {
 	struct pd_source source;
 	struct pd_source *unsorted;
+	struct pd_record_batch unread;
 	struct pd_capture *capture;
 	size_t memory, memory_limit;
 
@@ -114,54 +115,80 @@ static void hold(struct sorter *sorter, const struct pd_record *record)
 	sorter->newest_time = PD_MAX(sorter->newest_time, record->time);
 }
 
-/* Reads on until some held records are released, or true for a @record that passes at once. */
-static bool read_round(struct sorter *sorter, struct pd_record *record)
+/* Reads on until some held records are released, or gives a record that passes at once. */
+static const struct pd_record *read_round(struct sorter *sorter)
 {
+	struct pd_error *error = sorter->capture->error;
+	const struct pd_record *record;
+
 	sorter->released_until = 0;
-	while (sorter->unsorted->next(sorter->unsorted, record)) {
+	while (!pd_failed(error) && (record = pd_source_pull(sorter->unsorted, &sorter->unread))) {
 		if (record->type == PD_RECORD_FINISHED_ROUND) {
 			finish_run(sorter);
 			sorter->released_until = sorter->newest_at_last_round;
 			sorter->newest_at_last_round = sorter->newest_time;
-			return false;
+			return NULL;
 		}
 		if (!pd_has_place_in_time(record))
-			return true;
+			return record;
 		hold(sorter, record);
 	}
 	finish_run(sorter);
 	sorter->input_ended = true;
 	sorter->released_until = UINT64_MAX;
-	return false;
+	return NULL;
 }
 
-static inline bool take_released(struct sorter *sorter, struct pd_record *record)
+/* Lets go of the record that was given last. False if no run has one that is released. */
+static bool move_on(struct sorter *sorter)
 {
 	struct pd_run_heap *heap = &sorter->heap;
 
-	sorter->top_was_taken = heap->runs.count && !pd_failed(sorter->capture->error) &&
-				heap->runs.items[0]->time <= sorter->released_until;
-	if (!sorter->top_was_taken)
-		return false;
-	pd_run_take(heap->runs.items[0], sorter->capture, record);
-	return true;
-}
-
-static PD_RARE bool read_on(struct sorter *sorter, struct pd_record *record)
-{
-	while (!sorter->input_ended && !pd_failed(sorter->capture->error))
-		if (read_round(sorter, record) || take_released(sorter, record))
-			return true;
-	return false;
+	if (sorter->top_was_taken)
+		sorter->memory -= pd_heap_advance(heap, sorter->capture->error);
+	sorter->top_was_taken = false;
+	return !pd_failed(sorter->capture->error) && heap->runs.count &&
+	       heap->runs.items[0]->time <= sorter->released_until;
 }
 
 static bool next_in_order(struct pd_source *source, struct pd_record *record)
 {
 	struct sorter *sorter = (struct sorter *)source;
 
-	if (sorter->top_was_taken)
-		sorter->memory -= pd_heap_advance(&sorter->heap, sorter->capture->error);
-	return take_released(sorter, record) || read_on(sorter, record);
+	while (!move_on(sorter)) {
+		if (sorter->input_ended || pd_failed(sorter->capture->error))
+			return false;
+		const struct pd_record *passing = read_round(sorter);
+
+		if (passing) {
+			*record = *passing;
+			return true;
+		}
+	}
+	pd_run_take(sorter->heap.runs.items[0], sorter->capture, record);
+	return sorter->top_was_taken = true;
+}
+
+static size_t next_few_in_order(struct pd_source *source, struct pd_record *records)
+{
+	struct sorter *sorter = (struct sorter *)source;
+	bool has_more = move_on(sorter);
+	struct pd_run_heap heap = sorter->heap;
+	size_t count = 0;
+
+	for (u64 until = sorter->released_until; has_more;) {
+		struct pd_run *top = heap.runs.items[0];
+
+		pd_run_take(top, sorter->capture, &records[count++]);
+		/* Going on with a run that is spilled or empty would drop what was just taken. */
+		if (top->level || !pd_run_ready(top, sorter->capture->error)) {
+			sorter->top_was_taken = true;
+			break;
+		}
+		pd_heap_sink(&heap, top);
+		has_more = count < PD_BATCH_RECORDS && heap.runs.items[0]->time <= until;
+	}
+	return count;
 }
 
 static void close_sorter(struct pd_source *source)
@@ -183,7 +210,7 @@ struct pd_source *pd_sorter_open(struct pd_source *unsorted, struct pd_capture *
 		pd_source_close(unsorted);
 		return NULL;
 	}
-	sorter->source = (struct pd_source){ next_in_order, close_sorter };
+	sorter->source = (struct pd_source){ next_in_order, close_sorter, next_few_in_order };
 	sorter->unsorted = unsorted;
 	sorter->capture = capture;
 	sorter->memory_limit = memory_limit ? memory_limit : PD_DEFAULT_SORT_MEMORY;

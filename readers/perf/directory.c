@@ -134,8 +134,9 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 		close(fd);
 		return NULL;
 	}
-	*directory =
-		(struct directory){ { next_record, close_directory }, capture, progress, .fd = fd };
+	*directory = (struct directory){
+		{ next_record, .close = close_directory }, capture, progress, .fd = fd
+	};
 	capture->container = CONTAINER;
 	if (!list_parts(directory) || !start_part(directory, "data") ||
 	    !pd_read_file_header(directory->framer)) {

@@ -200,8 +200,9 @@ static bool start_sequel(struct pd_framer *framer)
 	return pd_input_seek(framer->input, offset);
 }
 
-static PD_RARE bool next_of_any_kind(struct pd_framer *framer, struct pd_record *record)
+static bool next_record(struct pd_source *source, struct pd_record *record)
 {
+	struct pd_framer *framer = (struct pd_framer *)source;
 	struct pd_capture *capture = framer->input->capture;
 
 	while (!pd_failed(capture->error) && (!framer->finished || start_sequel(framer))) {
@@ -217,32 +218,30 @@ static PD_RARE bool next_of_any_kind(struct pd_framer *framer, struct pd_record 
 }
 
 /* Nearly every record is a sample that has already been read in whole. */
-static inline bool frame_ready_sample(struct pd_framer *framer, struct pd_record *record)
-{
-	struct pd_input *input = framer->input;
-	struct pd_span ready = pd_input_peek(input, 0);
-	enum pd_order order = input->capture->order;
-
-	if (ready.size < PD_RECORD_HEADER_SIZE || framer->finished || framer->inner.decompressor)
-		return false;
-	struct pd_extent extent = pd_read_extent(ready.data, order);
-
-	if (extent.type != PD_RECORD_SAMPLE || extent.size < PD_RECORD_HEADER_SIZE ||
-	    extent.size > ready.size || extent.size > framer->end - input->offset)
-		return false;
-	pd_frame_record(record, extent, ready.data, order, input->offset);
-	pd_input_skip(input, (size_t)extent.size);
-	return true;
-}
-
-static bool next_record(struct pd_source *source, struct pd_record *record)
+static size_t next_samples(struct pd_source *source, struct pd_record *records)
 {
 	struct pd_framer *framer = (struct pd_framer *)source;
-	struct pd_capture *capture = framer->input->capture;
+	struct pd_input *input = framer->input;
+	struct pd_capture *capture = input->capture;
+	const u8 *bytes = pd_input_peek(input, 0).data;
+	size_t ready = (size_t)PD_MIN(pd_input_peek(input, 0).size, framer->end - input->offset);
+	size_t count = 0, used = 0;
 
-	return (!pd_failed(capture->error) && frame_ready_sample(framer, record) &&
-		pd_take_in_record(capture, record)) ||
-	       next_of_any_kind(framer, record);
+	if (framer->finished || framer->inner.decompressor || pd_failed(capture->error))
+		return 0;
+	while (count < PD_BATCH_RECORDS && ready - used >= PD_RECORD_HEADER_SIZE) {
+		struct pd_extent extent = pd_read_extent(bytes + used, capture->order);
+
+		if (extent.type != PD_RECORD_SAMPLE || extent.size < PD_RECORD_HEADER_SIZE ||
+		    extent.size > ready - used)
+			break;
+		pd_frame_record(&records[count], extent, bytes + used, capture->order,
+				input->offset + used);
+		used += (size_t)extent.size;
+		count += pd_take_in_record(capture, &records[count]);
+	}
+	pd_input_skip(input, used);
+	return count;
 }
 
 void pd_framer_free(struct pd_framer *framer)
@@ -268,7 +267,7 @@ struct pd_framer *pd_framer_new(struct pd_input *input)
 		pd_input_close(input);
 		return NULL;
 	}
-	framer->source = (struct pd_source){ next_record, close_framer };
+	framer->source = (struct pd_source){ next_record, close_framer, next_samples };
 	framer->input = input;
 	framer->inner = (struct pd_inner_stream){ input->capture, .part = framer->part };
 	framer->end = PD_UNTIL_END_OF_INPUT;

@@ -242,7 +242,7 @@ static struct pd_source *open_dump(struct pd_input *input)
 		pd_input_close(input);
 		return NULL;
 	}
-	dump->source = (struct pd_source){ next_record, close_dump };
+	dump->source = (struct pd_source){ next_record, .close = close_dump };
 	dump->capture = dump->fields.capture = input->capture;
 	dump->objects.input = input;
 	if (read_header(dump))

@@ -23,7 +23,7 @@ struct pd_line_writer {
 	struct pd_line_style style;
 	struct pd_output *output;
 	struct pd_selection selection;
-	struct pd_hash plans;		 /* by sample_type */
+	struct pd_hash plans;	   /* by sample_type */
 	struct pd_line_plan *plan; /* the last that was used */
 	struct pd_task_text *task_texts;
 	struct pd_arena storage;

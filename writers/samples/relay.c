@@ -61,7 +61,7 @@ static void unpack(const struct packed_sample *packed, const struct pd_frame *ch
 }
 
 /* A sample leads to its symbol and that to its name, and each is likely to miss the cache. */
-static inline void fetch_ahead(const struct packed_sample *packed)
+static PD_ALWAYS_INLINE void fetch_ahead(const struct packed_sample *packed)
 {
 	static const struct pd_symbol none;
 	const struct pd_symbol *soon = packed[LOOKAHEAD / 4].frame.symbol;
@@ -159,9 +159,11 @@ static inline bool pack(struct relay *relay, const struct pd_sample *sample)
 
 	__builtin_prefetch(&packed[LOOKAHEAD], 1);
 	__builtin_prefetch(&packed[LOOKAHEAD].comm, 1);
-	*packed = (struct packed_sample){ sample->raw.id, sample->frame,   relay->last_copy,
-					  sample->comm,	  sample->cpumode, sample->srcline,
-					  sample->period, 0,		   sample->has_period };
+	*packed = (struct packed_sample){ sample->raw.id,    sample->frame,
+					  relay->last_copy,  sample->comm,
+					  sample->cpumode,   sample->srcline,
+					  sample->period,    0,
+					  sample->has_period };
 	if (sample->callchain != &sample->frame)
 		return pack_chain(relay, sample);
 	return batch->count < BATCH_SAMPLES || hand_over(relay);

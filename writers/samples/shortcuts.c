@@ -29,7 +29,8 @@ static PD_RARE char *put_task_afresh(struct pd_line_writer *writer, struct pd_st
 	const char *start = out;
 
 	for (struct pd_step *step = first; step < first->next; step++)
-		out = pd_put_any_field(writer, step, sample, pd_output_room_at(writer->output, out));
+		out = pd_put_any_field(writer, step, sample,
+				       pd_output_room_at(writer->output, out));
 	if (flushed == writer->output->flushed && out - start <= TASK_TEXT_SIZE) {
 		*known = (struct pd_task_text){ first,
 						sample->event->name,

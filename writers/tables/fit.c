@@ -62,19 +62,13 @@ void pd_cell_text_free(struct pd_cell_text *text)
 	pd_buffer_free(&text->shown);
 }
 
-static bool is_number(struct pd_value value)
-{
-	return value.kind == PD_UNSIGNED || value.kind == PD_SIGNED || value.kind == PD_REAL ||
-	       value.kind == PD_SECONDS;
-}
-
 /* Only names are ever cut: part of a number or an address would be another one. */
 static void measure_cell(struct pd_column_fit *fit, struct pd_value value, size_t width)
 {
 	fit->width = PD_MAX(fit->width, width);
 	if (value.kind != PD_NAME && value.kind != PD_TEXT)
 		fit->least_width = PD_MAX(fit->least_width, width);
-	fit->is_numeric |= is_number(value);
+	fit->is_numeric |= pd_is_number(value);
 }
 
 /* In a long table, most cells repeat the one above. */

@@ -33,8 +33,9 @@ static struct pd_source *intercept(void *context, struct pd_source *reader,
 {
 	struct inspector *inspector = context;
 
-	*inspector =
-		(struct inspector){ { inspect_next, close_inspector }, reader, .capture = capture };
+	*inspector = (struct inspector){ { inspect_next, .close = close_inspector },
+					 reader,
+					 .capture = capture };
 	return &inspector->source;
 }
 
