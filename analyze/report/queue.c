@@ -1,6 +1,6 @@
 #include "analyze/report/queue.h"
 
-#define BATCH_SAMPLES 2048
+#define BATCH_SAMPLES 4096
 /* How many samples ahead a row is fetched; its slot is fetched twice as early. */
 #define LOOKAHEAD 8
 
@@ -9,7 +9,7 @@ struct pd_tally_batch {
 	struct {
 		u32 section;
 		u64 cost;
-	} samples[BATCH_SAMPLES];
+	} samples[BATCH_SAMPLES + LOOKAHEAD];
 	struct pd_value keys[]; /* of one sample after another */
 };
 
@@ -42,7 +42,7 @@ static bool start_batch(struct pd_tally_queue *queue)
 {
 	const struct pd_keys *keys = &queue->tally->keys;
 	struct pd_tally_batch **batch = &queue->batches[pd_worker_batch_to_fill(&queue->worker)];
-	size_t keys_size = BATCH_SAMPLES * keys->count * sizeof(struct pd_value);
+	size_t keys_size = (BATCH_SAMPLES * keys->count + PD_MAX_KEYS) * sizeof(struct pd_value);
 
 	if (!*batch)
 		*batch = pd_alloc(1, sizeof(**batch) + keys_size, keys->capture->error);
@@ -62,13 +62,13 @@ bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sampl
 	struct pd_tally_batch *batch = queue->filling;
 	struct pd_keys *keys = &queue->tally->keys;
 	size_t place = batch->count++;
+	struct pd_value *values = batch->keys + place * keys->count;
 
-	__builtin_prefetch(&batch->samples[PD_MIN(place + LOOKAHEAD, BATCH_SAMPLES)], 1);
-	__builtin_prefetch(batch->keys + PD_MIN(place + LOOKAHEAD, BATCH_SAMPLES) * keys->count, 1);
+	__builtin_prefetch(&batch->samples[place + LOOKAHEAD], 1);
+	__builtin_prefetch(values + PD_MAX_KEYS, 1);
 	batch->samples[place].section = sample->event->index;
 	batch->samples[place].cost = sample->period;
-	pd_keys_get(keys, &(struct pd_site){ sample, .frame = &sample->frame },
-		    batch->keys + place * keys->count);
+	pd_keys_get(keys, &(struct pd_site){ sample, .frame = &sample->frame }, values);
 	if (batch->count < BATCH_SAMPLES)
 		return true;
 	pd_worker_hand_over(&queue->worker);

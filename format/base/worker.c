@@ -39,11 +39,9 @@ static bool start(struct pd_worker *worker)
 	return worker->is_running = !pthread_create(&worker->thread, NULL, run, worker);
 }
 
-static void hand_over_and_wait(struct pd_worker *worker, unsigned added, unsigned most_unfinished)
+static void wait_for_all_but(struct pd_worker *worker, unsigned most_unfinished)
 {
 	pthread_mutex_lock(&worker->lock);
-	worker->handed_over += added;
-	pthread_cond_signal(&worker->changed);
 	while (worker->handed_over - worker->finished > most_unfinished)
 		pthread_cond_wait(&worker->changed, &worker->lock);
 	pthread_mutex_unlock(&worker->lock);
@@ -51,16 +49,22 @@ static void hand_over_and_wait(struct pd_worker *worker, unsigned added, unsigne
 
 void pd_worker_hand_over(struct pd_worker *worker)
 {
-	if (worker->is_running || (!worker->is_unthreaded && start(worker)))
-		hand_over_and_wait(worker, 1, PD_WORKER_BATCHES - 1);
-	else
+	if (!worker->is_running && (worker->is_unthreaded || !start(worker))) {
 		worker->work(worker->context, pd_worker_batch_to_fill(worker));
+		return;
+	}
+	pthread_mutex_lock(&worker->lock);
+	worker->handed_over++;
+	pthread_mutex_unlock(&worker->lock);
+	/* Outside the lock, or the worker would wake only to wait for that. */
+	pthread_cond_signal(&worker->changed);
+	wait_for_all_but(worker, PD_WORKER_BATCHES - 1);
 }
 
 void pd_worker_wait(struct pd_worker *worker)
 {
 	if (worker->is_running)
-		hand_over_and_wait(worker, 0, 0);
+		wait_for_all_but(worker, 0);
 }
 
 void pd_worker_stop(struct pd_worker *worker)

@@ -75,6 +75,13 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 	}
 }
 
+static size_t next_samples(struct pd_source *source, struct pd_record *records)
+{
+	struct pd_source *part = &((struct directory *)source)->framer->source;
+
+	return part->next_few(part, records);
+}
+
 static void close_directory(struct pd_source *source)
 {
 	struct directory *directory = (struct directory *)source;
@@ -135,7 +142,7 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 		return NULL;
 	}
 	*directory = (struct directory){
-		{ next_record, .close = close_directory }, capture, progress, .fd = fd
+		{ next_record, close_directory, next_samples }, capture, progress, .fd = fd
 	};
 	capture->container = CONTAINER;
 	if (!list_parts(directory) || !start_part(directory, "data") ||

@@ -7,7 +7,7 @@
 #define PD_UNTIL_END_OF_INPUT UINT64_MAX
 
 struct pd_framer {
-	struct pd_source source;
+	struct pd_source source; /* whose @next_few gives only samples */
 	struct pd_input *input;
 	u64 end; /* the offset at which the records end */
 	struct {

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import capture as c
 from support.capture import Capture
-from support.commands import PDCONV, SANITIZED, message, samples, tool
+from support.commands import PDCONV, SANITIZED, as_json, message, samples, tool
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
@@ -67,6 +67,16 @@ def test_the_bytes_are_the_same_for_any_jobs():
     assert [sample["timestamp"] for sample in alone] == list(range(1, 30000))
     assert (alone[14999]["event"], alone[15000]["event"]) == ("plain", "new")
     assert samples("capture.data", "--jobs", "2") == alone
+
+
+def test_a_profile_is_the_same_for_any_jobs():
+    capture = Capture()
+    for time in range(1, 30001):
+        capture.sample(time, ip=time % 5000, period=time)
+    periods = {hex(ip): sum(range(ip or 5000, 30001, 5000)) for ip in range(5000)}
+    for jobs in (1, 2):
+        rows = as_json("report", capture.save(), "--sort", "ip", "--jobs", jobs)["rows"]
+        assert {row["ip"]: row["period"] for row in rows} == periods
 
 
 def test_a_decompression_bomb_is_refused():

@@ -15,6 +15,12 @@
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
 
+/* A column's latest cell: in a long table, most repeat the one above. */
+struct latest {
+	struct pd_cell_text text;
+	size_t width;
+};
+
 struct page {
 	struct pd_output *output;
 	size_t room; /* 0 if there is no limit */
@@ -22,15 +28,16 @@ struct page {
 	struct pd_cell_text text;
 	const struct pd_table *table;
 	const struct pd_column_fit *fits;
+	struct latest *latest;
 };
 
-static void write_shown(struct page *page, const char *style)
+static void write_shown(struct page *page, const struct pd_cell_text *text, const char *style)
 {
-	bool is_styled = style && page->has_colour && page->text.shown.count;
+	bool is_styled = style && page->has_colour && text->shown.count;
 
 	if (is_styled)
 		pd_output_text(page->output, style);
-	pd_output_write(page->output, pd_buffer_span(&page->text.shown));
+	pd_output_write(page->output, (struct pd_span){ text->shown.items, text->shown.count });
 	if (is_styled)
 		pd_output_text(page->output, NORMAL);
 }
@@ -56,7 +63,7 @@ static void write_paragraph(struct page *page, const char *text, const char *sty
 			width = pd_cell_text_cut(&page->text, page->room);
 		if (used)
 			pd_output_char(page->output, fits ? ' ' : '\n');
-		write_shown(page, style);
+		write_shown(page, &page->text, style);
 		used = (used && fits ? used + 1 : 0) + width;
 		text += word.size;
 	}
@@ -70,29 +77,37 @@ static const char *style_of(struct pd_value value, enum pd_column_kind kind)
 	return value.real >= HOT_PERCENT ? RED : value.real >= WARM_PERCENT ? GREEN : NULL;
 }
 
+static void set_cell(struct page *page, size_t index, struct pd_value value)
+{
+	struct latest *cell = &page->latest[index];
+
+	cell->text.error = page->output->error;
+	cell->width = pd_cell_text_set(&cell->text, value, page->table->columns.items[index].kind);
+	if (cell->width > page->fits[index].width)
+		cell->width = pd_cell_text_cut(&cell->text, page->fits[index].width);
+}
+
 /* @cells is NULL for the labels. Blanks are held back, so that no line ends with any. */
-static void write_row(struct page *page, const struct pd_value *cells)
+static void write_row(struct page *page, const struct pd_value *cells, const struct pd_value *above)
 {
 	size_t blanks = 0;
 
 	for (size_t i = 0; i < page->table->columns.count; i++) {
 		const struct pd_column *column = &page->table->columns.items[i];
 		const struct pd_column_fit *fit = &page->fits[i];
+		const struct latest *cell = &page->latest[i];
 
 		if (!fit->width)
 			continue;
-		size_t width = pd_cell_text_set(
-			&page->text, cells ? cells[i] : pd_text_value(column->label), column->kind);
-
-		if (width > fit->width)
-			width = pd_cell_text_cut(&page->text, fit->width);
-		blanks += fit->is_numeric ? fit->width - width : 0;
-		if (page->text.shown.count) {
+		if (!above || !pd_is_same_value(above[i], cells[i]))
+			set_cell(page, i, cells ? cells[i] : pd_text_value(column->label));
+		blanks += fit->is_numeric ? fit->width - cell->width : 0;
+		if (cell->text.shown.count) {
 			write_blanks(page->output, blanks);
 			blanks = 0;
 		}
-		write_shown(page, cells ? style_of(cells[i], column->kind) : BOLD);
-		blanks += PD_COLUMN_GAP + (fit->is_numeric ? 0 : fit->width - width);
+		write_shown(page, &cell->text, cells ? style_of(cells[i], column->kind) : BOLD);
+		blanks += PD_COLUMN_GAP + (fit->is_numeric ? 0 : fit->width - cell->width);
 	}
 	pd_output_char(page->output, '\n');
 }
@@ -100,9 +115,10 @@ static void write_row(struct page *page, const struct pd_value *cells)
 static void write_rows(struct page *page, size_t first, size_t end)
 {
 	if (!page->table->headless)
-		write_row(page, NULL);
+		write_row(page, NULL, NULL);
 	for (size_t row = first; row < end && !pd_failed(page->output->error); row++)
-		write_row(page, pd_table_row(page->table, row));
+		write_row(page, pd_table_row(page->table, row),
+			  row > first ? pd_table_row(page->table, row - 1) : NULL);
 }
 
 static void write_what_lacks_room(struct page *page)
@@ -126,11 +142,14 @@ static void write_table(struct page *page, const struct pd_table *table)
 	/* A table without labels holds sentences, which are of no use when cut. */
 	PD_AUTO_FREE struct pd_column_fit *fits =
 		pd_fit_columns(table, table->headless ? 0 : page->room, &page->text);
+	PD_AUTO_FREE struct latest *latest =
+		pd_alloc(table->columns.count, sizeof(*latest), page->output->error);
 
-	if (!fits)
+	if (!fits || !latest)
 		return;
 	page->table = table;
 	page->fits = fits;
+	page->latest = latest;
 	if (table->title)
 		write_paragraph(page, table->title, BOLD);
 	if (!table->sections.count)
@@ -143,6 +162,8 @@ static void write_table(struct page *page, const struct pd_table *table)
 	if (table->footnote)
 		write_paragraph(page, table->footnote->text, FAINT);
 	write_what_lacks_room(page);
+	for (size_t i = 0; i < table->columns.count; i++)
+		pd_cell_text_free(&latest[i].text);
 }
 
 static void look_at_terminal(struct page *page)
