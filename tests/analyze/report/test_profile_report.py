@@ -121,7 +121,7 @@ def test_a_total_past_64_bits_is_not_passed_off_as_right():
     capture.sample(1, period=2**63)
     capture.sample(2, period=2**63)
     assert "passes 64 bits" in message("report", capture.save(), status=0)
-    assert as_json("report", "capture.data")["events"][0]["period"] == 2**64 - 1
+    assert as_json("report", "capture.data")["summary"]["events"][0]["period"] == 2**64 - 1
 
 
 def perf_rows(text):
