@@ -24,14 +24,7 @@ bool pd_levels_init(struct pd_tally *latencies, struct pd_capture *capture)
 
 bool pd_levels_count(struct pd_tally *latencies, const struct pd_sample *sample)
 {
-	struct pd_site site = { sample, .frame = &sample->frame };
-	struct pd_row *row = pd_tally_row(latencies, sample->event->index, &site);
-
-	if (row) {
-		pd_row_count(row, pd_access_cost(sample));
-		pd_row_count(pd_tally_total(latencies, row), pd_access_cost(sample));
-	}
-	return row;
+	return pd_tally_count(latencies, sample, pd_access_cost(sample));
 }
 
 static struct level level_from(struct pd_row *const *rows, size_t available)

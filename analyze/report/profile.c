@@ -25,8 +25,10 @@ static bool begin(struct pd_report *report)
 	if (report->options.children) {
 		report->consumer.parts |= PD_PART_CALLCHAIN;
 		report->tally.row_size = sizeof(struct caller_row);
+		return true;
 	}
-	return pd_queue_init(report->state, &report->tally, report->options.has_thread);
+	return !pd_queue_takes(&report->tally.keys) ||
+	       pd_queue_init(report->state, &report->tally, report->options.has_thread);
 }
 
 static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_sample *sample)
@@ -58,8 +60,12 @@ static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_s
 
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
+	struct pd_tally_queue *queue = report->state;
+
+	if (queue->tally)
+		return pd_queue_sample(queue, sample);
 	return report->options.children ? add_with_callers(report, sample)
-					: pd_queue_sample(report->state, sample);
+					: pd_tally_count(&report->tally, sample, sample->period);
 }
 
 static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)

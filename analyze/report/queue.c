@@ -3,49 +3,93 @@
 #define BATCH_SAMPLES 4096
 /* How many samples ahead a row is fetched; its slot is fetched twice as early. */
 #define LOOKAHEAD 8
+/* The keys of this many samples are worked out together. */
+#define GROUP_SAMPLES 256
+#define MAX_QUEUED_KEYS 6
+
+/* All of a sample that the queue's keys read. It fills a cache line. */
+struct queued_sample {
+	u64 period, offset;
+	struct pd_object *object;
+	const struct pd_symbol *symbol;
+	const struct pd_name *comm;
+	u64 recorded;
+	u32 section;
+	s32 pid, tid, cpu;
+};
 
 struct pd_tally_batch {
 	size_t count;
-	struct {
-		u32 section;
-		u64 cost;
-	} samples[BATCH_SAMPLES + LOOKAHEAD];
-	struct pd_value keys[]; /* of one sample after another */
+	struct queued_sample samples[BATCH_SAMPLES + LOOKAHEAD];
 };
+
+bool pd_queue_takes(const struct pd_keys *keys)
+{
+	static const char *const known[MAX_QUEUED_KEYS] = { "comm", "dso", "symbol",
+							    "pid",  "tid", "cpu" };
+	size_t count = 0;
+
+	for (size_t i = 0; i < PD_COUNT(known); i++)
+		count += pd_keys_find(keys, known[i]) >= 0;
+	return count == keys->count;
+}
+
+static void get_keys(struct pd_keys *keys, const struct queued_sample *queued,
+		     struct pd_sample *blank, struct pd_value *values)
+{
+	blank->recorded = queued->recorded;
+	blank->comm = queued->comm;
+	blank->raw.id.pid = queued->pid;
+	blank->raw.id.tid = queued->tid;
+	blank->raw.id.cpu = queued->cpu;
+	blank->frame.offset = queued->offset;
+	blank->frame.object = queued->object;
+	blank->frame.symbol = queued->symbol;
+	pd_keys_get(keys, &(struct pd_site){ blank, .frame = &blank->frame }, values);
+}
+
+static bool count_group(struct pd_tally *tally, const struct queued_sample *samples, size_t count)
+{
+	struct pd_value keys[GROUP_SAMPLES][MAX_QUEUED_KEYS];
+	u32 hashes[GROUP_SAMPLES + 2 * LOOKAHEAD] = { 0 };
+	struct pd_sample blank = { 0 };
+
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(samples[i + LOOKAHEAD].symbol);
+		get_keys(&tally->keys, &samples[i], &blank, keys[i]);
+		hashes[i] = pd_hash_of_row(samples[i].section, keys[i], tally->keys.count);
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct pd_row *row = pd_tally_find_or_add(
+			tally, &(struct pd_row){ keys[i], samples[i].section, .hash = hashes[i] });
+
+		if (!row)
+			return false;
+		pd_row_count(row, samples[i].period);
+		pd_row_count(pd_tally_total(tally, row), samples[i].period);
+		pd_tally_prefetch(tally, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
+	}
+	return true;
+}
 
 static void count_batch(void *context, unsigned index)
 {
 	struct pd_tally_queue *queue = context;
-	struct pd_tally *tally = queue->tally;
 	struct pd_tally_batch *batch = queue->batches[index];
-	size_t count = batch->count, key_count = tally->keys.count;
-	u32 hashes[BATCH_SAMPLES + 2 * LOOKAHEAD] = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		hashes[i] = pd_hash_of_row(batch->samples[i].section, batch->keys + i * key_count,
-					   key_count);
-	for (size_t i = 0; i < count; i++) {
-		struct pd_row wanted = { batch->keys + i * key_count, batch->samples[i].section,
-					 .hash = hashes[i] };
-		struct pd_row *row = pd_tally_find_or_add(tally, &wanted);
-
-		if (!row)
+	for (size_t first = 0; first < batch->count; first += GROUP_SAMPLES)
+		if (!count_group(queue->tally, batch->samples + first,
+				 PD_MIN(GROUP_SAMPLES, batch->count - first)))
 			break;
-		pd_row_count(row, batch->samples[i].cost);
-		pd_row_count(pd_tally_total(tally, row), batch->samples[i].cost);
-		pd_tally_prefetch(tally, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
-	}
 	batch->count = 0;
 }
 
 static bool start_batch(struct pd_tally_queue *queue)
 {
-	const struct pd_keys *keys = &queue->tally->keys;
 	struct pd_tally_batch **batch = &queue->batches[pd_worker_batch_to_fill(&queue->worker)];
-	size_t keys_size = (BATCH_SAMPLES * keys->count + PD_MAX_KEYS) * sizeof(struct pd_value);
 
 	if (!*batch)
-		*batch = pd_alloc(1, sizeof(**batch) + keys_size, keys->capture->error);
+		*batch = pd_new(struct pd_tally_batch, queue->tally->keys.capture->error);
 	queue->filling = *batch;
 	return *batch;
 }
@@ -57,26 +101,37 @@ bool pd_queue_init(struct pd_tally_queue *queue, struct pd_tally *tally, bool ha
 	return start_batch(queue);
 }
 
-bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sample)
+static PD_RARE bool hand_over(struct pd_tally_queue *queue)
 {
-	struct pd_tally_batch *batch = queue->filling;
-	struct pd_keys *keys = &queue->tally->keys;
-	size_t place = batch->count++;
-	struct pd_value *values = batch->keys + place * keys->count;
-
-	__builtin_prefetch(&batch->samples[place + LOOKAHEAD], 1);
-	__builtin_prefetch(values + PD_MAX_KEYS, 1);
-	batch->samples[place].section = sample->event->index;
-	batch->samples[place].cost = sample->period;
-	pd_keys_get(keys, &(struct pd_site){ sample, .frame = &sample->frame }, values);
-	if (batch->count < BATCH_SAMPLES)
-		return true;
 	pd_worker_hand_over(&queue->worker);
 	return start_batch(queue);
 }
 
+bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sample)
+{
+	struct queued_sample *queued = &queue->filling->samples[queue->filling->count++];
+	const struct pd_sample_id *id = &sample->raw.id;
+
+	__builtin_prefetch(queued + LOOKAHEAD, 1);
+	*queued = (struct queued_sample){
+		sample->period,
+		sample->frame.offset,
+		sample->frame.object,
+		sample->frame.symbol,
+		sample->comm,
+		sample->recorded,
+		sample->event->index,
+		id->pid,
+		id->tid,
+		id->cpu,
+	};
+	return queue->filling->count < BATCH_SAMPLES || hand_over(queue);
+}
+
 bool pd_queue_flush(struct pd_tally_queue *queue)
 {
+	if (!queue->tally)
+		return true;
 	pd_worker_stop(&queue->worker);
 	count_batch(queue, pd_worker_batch_to_fill(&queue->worker));
 	return !pd_failed(queue->tally->keys.capture->error);

@@ -14,7 +14,9 @@ struct pd_tally_queue {
 	struct pd_tally_batch *batches[PD_WORKER_BATCHES], *filling;
 };
 
-/* @tally's keys must have been chosen. */
+/* Whether these keys read only what the queue keeps of a sample. */
+bool pd_queue_takes(const struct pd_keys *keys);
+/* For a @tally with such keys. */
 bool pd_queue_init(struct pd_tally_queue *queue, struct pd_tally *tally, bool has_thread);
 bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sample);
 bool pd_queue_flush(struct pd_tally_queue *queue);

@@ -86,6 +86,18 @@ void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *si
 				  .hash = pd_hash_of_row(section, keys, tally->keys.count) });
 }
 
+bool pd_tally_count(struct pd_tally *tally, const struct pd_sample *sample, u64 cost)
+{
+	struct pd_site site = { sample, .frame = &sample->frame };
+	struct pd_row *row = pd_tally_row(tally, sample->event->index, &site);
+
+	if (row) {
+		pd_row_count(row, cost);
+		pd_row_count(pd_tally_total(tally, row), cost);
+	}
+	return row;
+}
+
 void pd_tally_free(struct pd_tally *tally)
 {
 	pd_keys_free(&tally->keys);

@@ -29,6 +29,8 @@ struct pd_tally {
 void *pd_tally_row(struct pd_tally *tally, u32 section, const struct pd_site *site);
 /* The same, for a row whose keys, section and hash are known. */
 struct pd_row *pd_tally_find_or_add(struct pd_tally *tally, const struct pd_row *wanted);
+/* Counts @sample in its own row, and in the total of its event. */
+bool pd_tally_count(struct pd_tally *tally, const struct pd_sample *sample, u64 cost);
 void pd_tally_free(struct pd_tally *tally);
 
 static inline u32 pd_hash_of_row(u32 section, const struct pd_value *keys, size_t count)

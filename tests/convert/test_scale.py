@@ -75,8 +75,8 @@ def test_a_profile_is_the_same_for_any_jobs():
         capture.sample(time, ip=time % 5000, period=time)
     periods = {hex(ip): sum(range(ip or 5000, 30001, 5000)) for ip in range(5000)}
     for jobs in (1, 2):
-        rows = as_json("report", capture.save(), "--sort", "ip", "--jobs", jobs)["rows"]
-        assert {row["ip"]: row["period"] for row in rows} == periods
+        rows = as_json("report", capture.save(), "--jobs", jobs)["rows"]
+        assert {row["symbol"]: row["period"] for row in rows} == periods
 
 
 def test_a_decompression_bomb_is_refused():
