@@ -4,7 +4,7 @@
 
 #define BATCH_SAMPLES 2048
 #define BATCH_FRAMES 4096
-#define LOOKAHEAD 8
+#define LOOKAHEAD 16
 /* A sample with other fields points into its record, and is written on the spot instead. */
 #define PORTABLE_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN)
 
@@ -18,6 +18,12 @@ struct packed_sample {
 	u32 chain_depth; /* of its frames in the batch; 0 if its callchain is just @frame */
 	bool has_period;
 };
+
+/* The other thread had it last. These three members are less than a cache line apart. */
+#define prefetch_packed(packed, to_write)                                                          \
+	(__builtin_prefetch(&(packed)->id, to_write),                                              \
+	 __builtin_prefetch(&(packed)->frame, to_write),                                           \
+	 __builtin_prefetch(&(packed)->event, to_write))
 
 struct batch {
 	size_t count;
@@ -66,8 +72,7 @@ static PD_ALWAYS_INLINE void fetch_ahead(const struct packed_sample *packed)
 	static const struct pd_symbol none;
 	const struct pd_symbol *soon = packed[LOOKAHEAD / 4].frame.symbol;
 
-	__builtin_prefetch(&packed[LOOKAHEAD]);
-	__builtin_prefetch(&packed[LOOKAHEAD].comm);
+	prefetch_packed(&packed[LOOKAHEAD], 0);
 	__builtin_prefetch(packed[LOOKAHEAD / 2].frame.symbol);
 	__builtin_prefetch((soon ? soon : &none)->name);
 }
@@ -157,8 +162,7 @@ static inline bool pack(struct relay *relay, const struct pd_sample *sample)
 	struct batch *batch = relay->filling;
 	struct packed_sample *packed = &batch->samples[batch->count++];
 
-	__builtin_prefetch(&packed[LOOKAHEAD], 1);
-	__builtin_prefetch(&packed[LOOKAHEAD].comm, 1);
+	prefetch_packed(&packed[LOOKAHEAD], 1);
 	*packed = (struct packed_sample){ sample->raw.id,    sample->frame,
 					  relay->last_copy,  sample->comm,
 					  sample->cpumode,   sample->srcline,
