@@ -28,7 +28,7 @@ struct sorter {
 
 	struct pd_run_heap heap;
 	struct pd_run *growing;
-	size_t last_run_size;
+	size_t likely_run_size; /* a little more than that of the last */
 	u64 run_count;
 	unsigned spilled_runs[MAX_LEVELS];
 	bool top_was_taken, input_ended;
@@ -81,7 +81,7 @@ static bool finish_run(struct sorter *sorter)
 	if (!run)
 		return true;
 	sorter->growing = NULL;
-	sorter->last_run_size = run->bytes.count + 1;
+	sorter->likely_run_size = run->bytes.count + run->bytes.count / 64 + 1;
 	sorter->memory += pd_run_memory(run);
 	if (!pd_heap_add(&sorter->heap, run, sorter->capture->error))
 		return false;
@@ -94,14 +94,13 @@ static bool finish_run(struct sorter *sorter)
 	return true;
 }
 
-/* A run is likely to be as long as the one before it. */
 static PD_RARE bool start_run(struct sorter *sorter)
 {
 	if (!finish_run(sorter))
 		return false;
 	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->error);
 	return sorter->growing &&
-	       pd_reserve(&sorter->growing->bytes, sorter->last_run_size, sorter->capture->error);
+	       pd_reserve(&sorter->growing->bytes, sorter->likely_run_size, sorter->capture->error);
 }
 
 static void hold(struct sorter *sorter, const struct pd_record *record)
