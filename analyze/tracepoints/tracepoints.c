@@ -1,5 +1,7 @@
 #include "analyze/tracepoints/tracepoints.h"
 
+#include "format/base/allowance.h"
+
 static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture *capture)
 {
 	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_TRACING_DATA);
@@ -28,6 +30,9 @@ bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_even
 	struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
 	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
 
+	/* Thousands of events can share one format, which is then parsed for each. */
+	if (format && !pd_spend(capture->error, 4 * (u64)format->length))
+		return false;
 	if (format)
 		pd_plan_tracepoint(plan, event, pd_name_span(format), tracepoints->long_size,
 				   capture);

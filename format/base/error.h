@@ -21,6 +21,11 @@ enum pd_failure {
 struct pd_error {
 	_Atomic enum pd_failure failure; /* either thread may fail... */
 	char message[1024];		 /* ...so read this once both are done */
+	/* See allowance.h. It is here because every allocation is given the error. */
+	struct {
+		size_t requested;
+		_Atomic size_t input_size, spent;
+	} allowance;
 };
 
 static inline bool pd_failed(const struct pd_error *error)

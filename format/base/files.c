@@ -1,5 +1,6 @@
 #include "format/base/files.h"
 
+#include "format/base/allowance.h"
 #include "format/base/memory.h"
 
 #include <errno.h>
@@ -96,6 +97,7 @@ int pd_open_regular(const char *path, struct pd_error *error)
 
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return -1;
+	pd_allow_for_symbols(error, (u64)status.st_size);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (fd < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE))

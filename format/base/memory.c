@@ -1,5 +1,7 @@
 #include "format/base/memory.h"
 
+#include "format/base/allowance.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -96,7 +98,10 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_error *error
 	size = pd_round_up(size, sizeof(u64));
 	if (!arena->newest || size > arena->unused) {
 		size_t block_size = PD_MAX(size, ARENA_BLOCK_SIZE);
-		struct pd_arena_block *block = pd_alloc(1, sizeof(*block) + block_size, error);
+		struct pd_arena_block *block =
+			pd_spend(error, block_size)
+				? pd_alloc(1, sizeof(*block) + block_size, error)
+				: NULL;
 
 		if (!block)
 			return NULL;

@@ -1,5 +1,10 @@
 #include "format/model/stack_tree.h"
 
+#include "format/base/allowance.h"
+
+/* Less than a node takes, because real recursion makes more than one for each compressed byte. */
+#define BYTES_PER_NODE 16
+
 static const struct pd_name *symbol_name(const struct pd_frame *frame)
 {
 	return frame->symbol ? frame->symbol->name : NULL;
@@ -86,6 +91,8 @@ static bool make_room(struct pd_stack_tree *tree, size_t more, struct pd_error *
 		return true;
 	while (wanted > capacity / 2)
 		capacity *= 2;
+	if (!pd_spend(error, (u64)(capacity - tree->child_capacity) / 2 * BYTES_PER_NODE))
+		return false;
 	u32 *children = pd_alloc(capacity, sizeof(*children), error);
 
 	if (!children)
