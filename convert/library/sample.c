@@ -9,7 +9,7 @@ struct pdconv_sample {
 	void *context;
 	const struct pd_sample *current;
 	struct pd_buffer flat, plain, valid;
-	struct pd_arena texts; /* of the current sample */
+	PD_VECTOR(char *) texts; /* of the current sample */
 };
 
 /* The pipeline stops for nothing but a failure, so a wish to stop passes for one. */
@@ -20,7 +20,8 @@ static bool visit_sample(struct pd_consumer *self, const struct pd_sample *curre
 	sample->current = current;
 	bool stops = sample->visit(sample, sample->context);
 
-	pd_arena_free(&sample->texts);
+	while (sample->texts.count)
+		free(sample->texts.items[--sample->texts.count]);
 	return !stops || pd_fail(&sample->capture->error, PD_OUTPUT_CLOSED, "stopped");
 }
 
@@ -42,6 +43,7 @@ enum pdconv_status pdconv_each_sample(struct pdconv *capture,
 	pd_buffer_free(&sample.flat);
 	pd_buffer_free(&sample.plain);
 	pd_buffer_free(&sample.valid);
+	free(sample.texts.items);
 	return pd_status_of(capture);
 }
 
@@ -76,9 +78,12 @@ static const char *text_of(struct pdconv_sample *sample, struct pd_value value)
 	if (value.kind == PD_ABSENT || !pd_append_value(&sample->plain, value, '.', error) ||
 	    !pd_append_utf8(&sample->valid, pd_buffer_span(&sample->plain), error))
 		return NULL;
-	char *text = pd_arena_alloc(&sample->texts, sample->valid.count + 1, error);
+	char *text = pd_format(error, "%s", pd_buffer_text(&sample->valid));
 
-	return text ? memcpy(text, sample->valid.items, sample->valid.count) : NULL;
+	if (text && pd_push(&sample->texts, text, error))
+		return text;
+	free(text);
+	return NULL;
 }
 
 int pdconv_sample_number(struct pdconv_sample *sample, const char *field, uint64_t *number)
