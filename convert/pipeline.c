@@ -2,6 +2,7 @@
 
 #include "analyze/report/count_cutter.h"
 #include "analyze/symbols/host_ids.h"
+#include "format/base/allowance.h"
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
@@ -28,6 +29,7 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 
 	if (!pipeline)
 		return NULL;
+	pd_allowance_start(error, options->memory_limit);
 	pipeline->filter = options->resolver.filter;
 	pipeline->capture = pd_capture_new(name, error);
 	if (pipeline->capture) {

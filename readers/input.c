@@ -1,5 +1,6 @@
 #include "readers/input.h"
 
+#include "format/base/allowance.h"
 #include "format/base/clock.h"
 #include "format/base/files.h"
 
@@ -29,6 +30,8 @@ static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 	if (got < 0)
 		return read_failed(input);
 	input->position += (u64)got;
+	if (!input->size)
+		pd_allow_for_input(input->capture->error, (u64)got);
 	if (input->progress.update) {
 		u64 others = input->progress_before + input->progress_after;
 
@@ -78,7 +81,8 @@ void pd_input_fill(struct pd_input *input, u64 wanted)
 	pd_buffer_shift(&input->window, input->next);
 	input->next = 0;
 	while (input->window.count < wanted && !input->ended)
-		input->ended = !(input->decompressor ? decompress_more(input)
+		input->ended = !pd_may_hold(input->capture->error, input->window.count) ||
+			       !(input->decompressor ? decompress_more(input)
 						     : read_more(input, &input->window));
 }
 
@@ -106,6 +110,7 @@ struct pd_input *pd_input_open(int fd, struct pd_capture *capture, struct pd_pro
 		input->seekable = lseek(fd, 0, SEEK_CUR) == 0;
 		input->size = (u64)status.st_size;
 		input->date = pd_nanoseconds(status.st_mtim);
+		pd_allow_for_input(capture->error, input->size);
 	}
 	pd_input_fill(input, sizeof(u32));
 	input->compression = pd_compression_of(pd_buffer_span(&input->window));
@@ -159,6 +164,8 @@ bool pd_input_seek(struct pd_input *input, u64 offset)
 bool pd_input_read_at(struct pd_input *input, u64 offset, u64 size, struct pd_buffer *bytes)
 {
 	bytes->count = 0;
+	if (!pd_may_hold(input->capture->error, size))
+		return false;
 	u8 *room = pd_buffer_extend(bytes, PD_MIN(size, SIZE_MAX), input->capture->error);
 
 	return room && (pd_read_all_at(input->fd, room, size, offset) || read_failed(input));

@@ -1,5 +1,7 @@
 #include "analyze/process/machine.h"
 
+#include "format/base/allowance.h"
+
 #define KSYMBOL_UNREGISTER 1
 
 static void leave_space(struct pd_thread *thread)
@@ -208,7 +210,9 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 		return true;
 	switch (record->type) {
 	case PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL:
-		return pd_buffer_append(&machine->catalog->recorded_kallsyms, fields.text,
+		/* The text, and the table that is made of it. */
+		return pd_spend(machine->capture->error, 4 * (u64)fields.text.size) &&
+		       pd_buffer_append(&machine->catalog->recorded_kallsyms, fields.text,
 					machine->capture->error);
 	case PD_RECORD_COMM:
 		return apply_comm(machine, &fields.comm, record->misc);

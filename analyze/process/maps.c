@@ -1,6 +1,8 @@
 /* A treap: a search tree by start address and a heap by priority, which keeps it shallow. */
 #include "analyze/process/maps.h"
 
+#include "format/base/allowance.h"
+
 struct pd_maps {
 	struct pd_mapping mapping;
 	struct pd_maps *lower, *higher;
@@ -36,9 +38,14 @@ const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 ad
 	return found;
 }
 
+static struct pd_maps *allocate(struct pd_error *error)
+{
+	return pd_spend(error, sizeof(struct pd_maps)) ? pd_new(struct pd_maps, error) : NULL;
+}
+
 static struct pd_maps *new_node(struct pd_mapping mapping, struct pd_error *error)
 {
-	struct pd_maps *node = pd_new(struct pd_maps, error);
+	struct pd_maps *node = allocate(error);
 
 	/* The node's own address is something that no capture can choose. */
 	if (node)
@@ -54,7 +61,7 @@ static struct pd_maps *own(struct pd_maps *node, struct pd_error *error)
 {
 	if (!node || node->owners == 1)
 		return node;
-	struct pd_maps *copy = pd_new(struct pd_maps, error);
+	struct pd_maps *copy = allocate(error);
 
 	node->owners--;
 	if (copy)

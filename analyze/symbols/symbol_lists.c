@@ -7,15 +7,23 @@
 
 #define LONGEST_LINE 16384
 
+/* gzip shrinks a real list about fivefold. */
+#define LARGEST_RATIO 32
+#define SIZE_AT_ANY_RATIO (16 << 20)
+
 struct lines {
 	gzFile file;
 	unsigned long number;
+	z_off_t size_allowed;
+	struct pd_error *error;
 	char text[LONGEST_LINE];
 };
 
 static bool open_lines(struct lines *lines, int fd, struct pd_error *error)
 {
 	lines->number = 0;
+	lines->size_allowed = SIZE_AT_ANY_RATIO;
+	lines->error = error;
 	lines->file = gzdopen(fd, "r");
 	if (lines->file)
 		return !gzbuffer(lines->file, 65536);
@@ -28,10 +36,26 @@ static bool is_blank(char character)
 	return character == ' ' || character == '\t' || character == '\r' || character == '\n';
 }
 
+static bool is_within_limit(struct lines *lines)
+{
+	if (gztell(lines->file) <= lines->size_allowed)
+		return true;
+	z_off_t stored = gzoffset(lines->file); /* unknown for a pipe */
+
+	lines->size_allowed =
+		stored < 0 ? gztell(lines->file) + SIZE_AT_ANY_RATIO : LARGEST_RATIO * stored;
+	return gztell(lines->file) <= lines->size_allowed ||
+	       pd_fail(lines->error, PD_BAD_INPUT,
+		       "a gzipped list of symbols expands past the limit of %d times its size; if "
+		       "you trust it, unpack it first",
+		       LARGEST_RATIO);
+}
+
 /* The next line that is not empty, without blanks at its ends; NULL at the end. */
 static const char *next_line(struct lines *lines)
 {
-	for (char *line; (line = gzgets(lines->file, lines->text, sizeof(lines->text)));) {
+	for (char *line; is_within_limit(lines) &&
+			 (line = gzgets(lines->file, lines->text, sizeof(lines->text)));) {
 		char *end = line + strlen(line);
 
 		if (!lines->number++ && pd_starts_with(line, PD_BYTE_ORDER_MARK))

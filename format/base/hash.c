@@ -1,5 +1,6 @@
 #include "format/base/hash.h"
 
+#include "format/base/allowance.h"
 #include "format/base/memory.h"
 
 u64 pd_hash_bytes(struct pd_span bytes)
@@ -30,6 +31,8 @@ static bool grow(struct pd_hash *hash, struct pd_error *error)
 {
 	struct pd_hash grown = { .count = hash->count, .capacity = PD_MAX(hash->capacity * 2, 16) };
 
+	if (!pd_spend(error, (u64)(grown.capacity - hash->capacity) * sizeof(*grown.entries)))
+		return false;
 	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), error);
 	if (!grown.entries)
 		return false;

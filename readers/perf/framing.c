@@ -1,5 +1,6 @@
 #include "readers/perf/framing.h"
 
+#include "format/base/allowance.h"
 #include "readers/perf/extent.h"
 #include "readers/perf/features.h"
 #include "readers/perf/intake.h"
@@ -130,7 +131,8 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 	struct pd_buffer *joined = &framer->joined;
 
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT) {
-		pd_buffer_append(joined, record->body, framer->input->capture->error);
+		if (pd_may_hold(framer->input->capture->error, joined->count))
+			pd_buffer_append(joined, record->body, framer->input->capture->error);
 		return false;
 	}
 	size_t size = joined->count;
