@@ -1,5 +1,6 @@
 #include "readers/baseline/baseline.h"
 
+#include "format/base/allowance.h"
 #include "readers/baseline/text.h"
 
 #include <inttypes.h>
@@ -9,6 +10,8 @@
 #define MAX_KEYS 32
 #define MAX_EVENTS 4096
 #define MAX_FACT_LENGTH 65536
+/* Real rows can compress to almost nothing, and their number has a limit of its own. */
+#define INPUT_BYTES_PER_ROW 4
 
 /* Strings are the capture's names. A whole number is one however it is spelled, as in 1e+17. */
 static struct pd_value value_of(struct pd_capture *capture, json_object *json)
@@ -20,7 +23,7 @@ static struct pd_value value_of(struct pd_capture *capture, json_object *json)
 			capture, (struct pd_span){ (const u8 *)json_object_get_string(json),
 						   (size_t)json_object_get_string_len(json) }));
 	if (type == json_type_boolean)
-		return pd_number(PD_BOOLEAN, (u64)json_object_get_boolean(json));
+		return pd_boolean(json_object_get_boolean(json));
 	if (type == json_type_int)
 		return json_object_get_int64(json) < 0 ? pd_signed(json_object_get_int64(json))
 						       : pd_unsigned(json_object_get_uint64(json));
@@ -72,6 +75,8 @@ static u64 count_or_zero(struct pd_capture *capture, json_object *object, const 
 struct list {
 	json_object *array;
 	size_t count;
+	struct pd_baseline_text *text; /* if the elements are rows that wait there, at @offset */
+	size_t offset;
 };
 
 static struct list list_in(struct pd_capture *capture, json_object *object, const char *key)
@@ -80,13 +85,19 @@ static struct list list_in(struct pd_capture *capture, json_object *object, cons
 	bool is_list = json_object_is_type(array, json_type_array) ||
 		       refuse_member(capture, key, "a list");
 
-	return (struct list){ array, is_list ? json_object_array_length(array) : 0 };
+	return (struct list){ array, .count = is_list ? json_object_array_length(array) : 0 };
 }
 
 /* Takes the next element off @list; false at the end, or after a failure. */
 static bool next_in(struct pd_capture *capture, struct list *list, json_object **element)
 {
-	if (!list->count || pd_failed(capture->error))
+	if (pd_failed(capture->error))
+		return false;
+	if (list->text && pd_baseline_next_row(list->text, &list->offset)) {
+		*element = list->text->row;
+		return true;
+	}
+	if (!list->count)
 		return false;
 	*element = json_object_array_get_idx(list->array,
 					     json_object_array_length(list->array) - list->count--);
@@ -201,52 +212,85 @@ static void add_keys(struct pd_capture *capture, struct pd_table *table, struct 
 	}
 }
 
-static bool any_has(struct pd_capture *capture, struct list rows, const char *key)
+static const char *const measures[] = {
+	"samples",
+	"effective_samples",
+	"period",
+	"children_samples",
+	"children_effective_samples",
+	"children_period",
+	"instructions",
+	"instruction_samples",
+	"cycles",
+	"weight",
+	"rows",
+};
+
+/* Gives @table a column for each measure of @row that it lacks, and says whether there was one. */
+static bool add_measures(struct pd_table *table, json_object *row, u32 *known,
+			 struct pd_error *error)
 {
-	for (json_object *row; next_in(capture, &rows, &row);)
-		if (json_object_object_get(row, key))
-			return true;
-	return false;
+	u32 before = *known;
+
+	for (size_t i = 0; i < PD_COUNT(measures); i++)
+		if (!(*known & PD_BIT(i)) && json_object_object_get(row, measures[i]) &&
+		    pd_push(&table->columns, (struct pd_column){ .name = measures[i] }, error))
+			*known |= (u32)PD_BIT(i);
+	return *known != before;
+}
+
+/* False if a column came after the first row, so that the cells must be read again. */
+static bool read_cells(struct pd_capture *capture, struct pd_table *table, struct list rows,
+		       u32 *known)
+{
+	u64 keys_size = sizeof(struct pd_value) * (table->columns.count - pd_count_bits(*known));
+	bool is_even = true;
+
+	table->cells.count = 0;
+	for (json_object *row;
+	     next_in(capture, &rows, &row) && pd_spend(capture->error, keys_size);) {
+		pd_allow_for_input(capture->error, INPUT_BYTES_PER_ROW);
+		if (add_measures(table, row, known, capture->error) && table->cells.count)
+			is_even = false;
+		if (!json_object_is_type(row, json_type_object))
+			refuse_member(capture, "event", "a string");
+		pd_for_each(column, &table->columns)
+			(void)pd_push(&table->cells, member(capture, row, column->name),
+				      capture->error);
+	}
+	return is_even;
 }
 
 static struct pd_table *read_table(struct pd_document *document, const char *name, struct list keys,
 				   struct list rows)
 {
 	static const struct pd_column event[] = { { .name = "event" }, { 0 } };
-	static const char *const measures[] = {
-		"samples",
-		"effective_samples",
-		"period",
-		"children_samples",
-		"children_effective_samples",
-		"children_period",
-		"instructions",
-		"instruction_samples",
-		"cycles",
-		"weight",
-		"rows",
-	};
 	struct pd_capture *capture = document->capture;
 	struct pd_table *table = pd_document_add_table(document, NULL, event);
+	u32 known_measures = 0;
 
 	if (!table)
 		return NULL;
 	table->name = name;
 	add_keys(capture, table, keys);
-	for (size_t i = 0; i < PD_COUNT(measures); i++)
-		if (any_has(capture, rows, measures[i]))
-			(void)pd_push(&table->columns, (struct pd_column){ .name = measures[i] },
-				      capture->error);
-	for (json_object *row; next_in(capture, &rows, &row);)
-		pd_for_each(column, &table->columns)
-			(void)pd_push(&table->cells, member(capture, row, column->name),
-				      capture->error);
+	if (!read_cells(capture, table, rows, &known_measures))
+		read_cells(capture, table, rows, &known_measures);
 	return table;
 }
 
-static bool read_report(struct pd_document *document, json_object *root)
+static struct list rows_in(struct pd_baseline_text *text)
+{
+	struct list rows = list_in(text->capture, text->root, "rows");
+
+	rows.text = text->rows_start && !rows.count ? text : NULL;
+	rows.offset = text->rows_start;
+	return rows;
+}
+
+static bool read_report(struct pd_document *document, struct pd_baseline_text *text)
 {
 	struct pd_capture *capture = document->capture;
+	json_object *root = text->root;
 	json_object *headers = json_object_object_get(root, "headers");
 	json_object *summary = json_object_object_get(root, "summary");
 	struct pd_value schema = member(capture, root, "pdconv-schema");
@@ -264,16 +308,14 @@ static bool read_report(struct pd_document *document, json_object *root)
 	read_capture(capture, headers, summary);
 	read_facts(document, headers, summary);
 	document->main = read_table(document, report.name->text, list_in(capture, summary, "sort"),
-				    list_in(capture, root, "rows"));
+				    rows_in(text));
 	read_table(document, "totals", (struct list){ 0 }, list_in(capture, summary, "totals"));
 	return !pd_failed(capture->error);
 }
 
 bool pd_baseline_read(struct pd_input *input, struct pd_document *document)
 {
-	json_object *root = pd_baseline_parse(input);
-	bool is_read = root && read_report(document, root);
+	PD_SCOPED(pd_baseline_text_free) struct pd_baseline_text text = { 0 };
 
-	json_object_put(root);
-	return is_read;
+	return pd_baseline_parse(&text, input) && read_report(document, &text);
 }

@@ -1,19 +1,17 @@
 #include "readers/records/objects.h"
 
+#include "format/base/text.h"
 #include "readers/json_piece.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-/* json-c takes about 100 bytes for a value, and for an object as much as for this many. */
-#define VALUES_PER_OBJECT 8
 #define MAX_VALUES 2000000
 
 struct pd_span pd_skip_to_json(struct pd_span text)
 {
-	if (pd_span_starts_with(text, BYTE_ORDER_MARK))
-		text = pd_span_after(text, strlen(BYTE_ORDER_MARK));
+	if (pd_span_starts_with(text, PD_BYTE_ORDER_MARK))
+		text = pd_span_after(text, strlen(PD_BYTE_ORDER_MARK));
 	while (text.size && *text.data && strchr(" \t\r\n", *text.data))
 		text = pd_span_after(text, 1);
 	return text;
@@ -76,12 +74,9 @@ static bool find_start(struct pd_object_stream *stream)
 	return false;
 }
 
-/* Punctuation inside strings counts too, but the only long ones are hexadecimal. */
 static bool count_values(struct pd_object_stream *stream, struct pd_span text)
 {
-	for (size_t i = 0; i < text.size; i++)
-		stream->values += text.data[i] == '{' ? VALUES_PER_OBJECT
-						      : text.data[i] == ',' || text.data[i] == '[';
+	stream->values += pd_json_weight(text);
 	return stream->values <= MAX_VALUES ||
 	       pd_capture_refuse(stream->input->capture,
 				 "line %" PRIu64 ": it has more values than the limit of %d",

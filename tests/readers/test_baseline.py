@@ -19,7 +19,10 @@ def report():
     lambda report: "\n\n" + json.dumps(report, sort_keys=True, ensure_ascii=False, separators=",:"),
     lambda report: json.dumps(report).replace("4000000", "4e+06").replace("2000,", "2000.0,"),
     lambda report: json.dumps({"note": [{"a": None}], **report, "rows": report["rows"][::-1]}),
-], ids=["windows", "sorted", "numbers", "additions"])
+    lambda report: json.dumps(report).replace('"rows": [', '"rows": [{}], "x": {"rows": [1]}, "rows" : [ '),
+    lambda report: json.dumps(report).replace('"rows": [', '"rows": [{}], "r\\u006fws": ['),
+    lambda report: json.dumps(report).replace('"}]}', '", "weight": 1, "x": "]\\"}"}]}'),
+], ids=["windows", "sorted", "numbers", "additions", "repeated", "escaped", "uneven"])
 def test_the_spelling_plays_no_part(report, respell):
     Path("base.json").write_bytes(respell(report).encode())
     rows = as_json("diff", "base.json", "clean.json")["rows"]
@@ -41,6 +44,10 @@ def test_the_spelling_plays_no_part(report, respell):
     ('"rows": 2', '"rows": 1', "do not add up"),
     ('"rows": [', '"rows": [7, ', '"event" is missing'),
     (', "rows": [', ',\n<<<<<<< HEAD\n"rows": [', "line 2: it is not valid JSON"),
+    ('"f"}, ', '"f"}\n', "line 2: it is not valid JSON"),
+    ('"f"}, ', '\n"f}, ', "line 2: it is not valid JSON"),
+    ('"f"}, ', '"f"}},\n\n', "line 1: it is not valid JSON"),
+    ('"}]}', '"},]}', "not valid JSON"),
     ('"}]}', '"}]} {}', "not valid JSON"),
     ('"headers": {}', '"headers": ' + "[" * 100, "nesting too deep"),
     ('"headers": {}', '"headers": [' + "{}," * 250_000 + "{}]", "past the limits"),
