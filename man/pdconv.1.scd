@@ -140,7 +140,7 @@ A file supplies names only if it is known to be the one that was recorded;
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.
-	The rest wait in temporary files.
+	The rest wait in temporary files. See also *LIMITS*.
 
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by
@@ -188,13 +188,25 @@ anything is allocated for it. Past these limits a capture is refused:
 |  A zstd window
 :  128 MiB
 |  Names in one symbol table
-:  512 MiB
+:  256 MiB
+|  A gzipped kallsyms
+:  32 times the file, once past 16 MiB
+|  Memory for threads, maps, names, rows and the like
+:  64 MiB, plus 100 times the input as it is stored
 
-Header features are decoded up to 500,000 fields in all, and event names up to
-4,096 bytes; more is passed over with a warning. Each stored format's page has its own limits. A hardware trace buffer is held in
-memory while it is passed on. A capture without *sample_id_all* (before Linux
-2.6.38) stays in file order, since its maps have no times. A pipe-mode capture
-that is cut exactly between two records cannot be told from a whole one.
+The last limit also holds for any one header feature, hardware trace buffer or
+line of a dump, each of which is held in memory whole. Only input that is
+compressed far better than real captures reaches it. A *--memory-limit* above
+64 MiB takes the place of that figure, and each file that symbols are sought in
+adds ten times its own size.
+
+Header features are decoded up to 500,000 fields in all, where 16 bytes of text
+count as one, and event names up to 4,096 bytes; more is passed over with a
+warning. Each stored format's page has its own limits.
+
+A capture without *sample_id_all* (before Linux 2.6.38) stays in file order,
+since its maps have no times. A pipe-mode capture that is cut exactly between
+two records cannot be told from a whole one.
 
 # ENVIRONMENT
 

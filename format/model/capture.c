@@ -1,5 +1,6 @@
 #include "format/model/capture.h"
 
+#include "format/base/allowance.h"
 #include "format/layout/binary.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@
 #define MAX_DAMAGE_NOTES 20
 #define MAX_EVENT_NAME 4096
 #define MAX_SHARED_NAME 255
+#define BYTES_PER_BUILD_ID 300 /* with the copies that a writer makes */
 
 struct pd_capture *pd_capture_new(const char *name, struct pd_error *error)
 {
@@ -264,7 +266,8 @@ bool pd_capture_add_build_id(struct pd_capture *capture, const struct pd_build_i
 	if (known->number &&
 	    pd_build_ids_match(&capture->build_ids.items[known->number - 1].id, &entry->id))
 		return true;
-	if (!pd_push(&capture->build_ids, recorded, capture->error))
+	if (!pd_spend(capture->error, BYTES_PER_BUILD_ID) ||
+	    !pd_push(&capture->build_ids, recorded, capture->error))
 		return false;
 	known->number = capture->build_ids.count;
 	return true;

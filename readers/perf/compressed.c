@@ -1,5 +1,6 @@
 #include "readers/perf/compressed.h"
 
+#include "format/base/allowance.h"
 #include "readers/perf/extent.h"
 
 #define DECOMPRESS_SIZE 131072
@@ -96,7 +97,8 @@ static bool decompress_trace(struct pd_inner_stream *inner, struct pd_span packe
 
 	do {
 		before = inner->trace.count;
-		if (!pd_decompress(inner->trace_decompressor, &packed, &inner->trace,
+		if (!pd_may_hold(inner->capture->error, before) ||
+		    !pd_decompress(inner->trace_decompressor, &packed, &inner->trace,
 				   DECOMPRESS_SIZE))
 			return false;
 	} while (packed.size || inner->trace.count > before);

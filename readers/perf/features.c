@@ -1,11 +1,15 @@
 #include "readers/perf/features.h"
 
+#include "format/base/allowance.h"
 #include "format/layout/binary.h"
 
 #include <inttypes.h>
 
 /* Each may become a JSON value, which takes far more memory than its bytes in the file. */
 #define MAX_FEATURE_FIELDS 500000
+#define TEXT_PER_FIELD 16
+/* Writers copy a feature, and symbols or formats are unpacked from some. */
+#define COPIES_OF_A_FEATURE 4
 
 static void add_build_id(void *context, const void *entry)
 {
@@ -116,7 +120,11 @@ struct field_counter {
 
 static void count_field(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item *item)
 {
-	if (++((struct field_counter *)self)->count > MAX_FEATURE_FIELDS)
+	struct field_counter *counter = (struct field_counter *)self;
+	bool is_text = item->kind >= PD_ITEM_TEXT && item->kind <= PD_ITEM_STRING;
+
+	counter->count += 1 + (is_text ? item->bytes.size / TEXT_PER_FIELD : 0);
+	if (counter->count > MAX_FEATURE_FIELDS)
 		pd_walk_misfit(walk, item->name);
 }
 
@@ -156,6 +164,8 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 		return false;
 	struct pd_feature *feature = pd_capture_feature(capture, id);
 
+	if (!pd_spend(capture->error, COPIES_OF_A_FEATURE * (u64)feature->bytes.count))
+		return false;
 	feature->opaque = feature->opaque || !decode(capture, feature, &fields);
 	if (!feature->opaque)
 		apply_fields(capture, id, &fields);

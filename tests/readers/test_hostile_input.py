@@ -1,22 +1,26 @@
 """A small file must stay cheap, whatever it claims."""
+import gzip
+import json
 import resource
 import subprocess
+from pathlib import Path
 
 import pytest
-from support.capture import Capture, Event, padded
-from support.commands import PDCONV, SANITIZED
+from support.baseline import save, saved_profile
+from support.capture import CALLCHAIN, IDENTIFIER, RAW, TID, USER, Capture, Event, padded
+from support.commands import PDCONV, SANITIZED, TESTDATA
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
-ATTR, EVENT_TYPE, FINISHED_ROUND, FEATURE = 64, 65, 68, 80
+KSYMBOL, ATTR, EVENT_TYPE, BUILD_ID, FINISHED_ROUND, FEATURE = 17, 64, 65, 67, 68, 80
+PAST_THE_ALLOWANCE = "more memory than the limit for its size"
 
 
-def limit_costs():
-    resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
-    resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
+def cheaply(data, *arguments, status=0, seconds=3):
+    def limit_costs():
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
 
-
-def cheaply(data, *arguments, status=0):
     result = subprocess.run([PDCONV, *arguments, "-"], input=data, capture_output=True, preexec_fn=limit_costs)
     assert result.returncode == status, result.stderr
     return result.stdout, result.stderr.decode()
@@ -68,3 +72,94 @@ def test_a_feature_of_very_many_empty_entries(output):
 def test_a_line_of_a_dump_with_very_many_values(element):
     dump = b'{"type":"header","pdconv-records":1,"byte_order":"little"}\n{"x":[' + (element + b",") * 2100000
     assert "line 2: it has more values than the limit" in cheaply(dump, status=2)[1]
+
+
+def build_ids(capture):
+    for number in range(100000):
+        capture.record(BUILD_ID, capture.pack("i24s", -1, b"x" * 20) + padded(f"/{number}"), USER)
+
+
+def kernel_symbols(capture):
+    for number in range(400000):
+        capture.record(KSYMBOL, capture.pack("QIHH", 4096, 8, 1, 0) + padded(str(number)))
+
+
+def copied_maps(capture):
+    for number in range(2000):
+        capture.mmap("/lib", number << 12, 4096)
+    for pid in range(2, 200000):
+        capture.fork(pid, parent=1)
+        capture.mmap("/lib", (1000 << 12) + 8, 4096, pid=pid)
+
+
+def long_names(capture):
+    for number in range(1020):
+        capture.comm(str(number) + "\1" * 65000)
+        capture.sample(0, rest=capture.callchain())
+
+
+def stacks(capture):
+    frames = capture.words(*[7] * 7999)
+    for number in range(1000):
+        capture.sample(0, rest=capture.words(8000) + frames + capture.words(number))
+
+
+def one_large_feature(capture):
+    capture.round()
+    capture.features[200] = bytes(40 << 20)
+
+
+@pytest.mark.parametrize("fill, output", [(build_ids, "json"), (kernel_symbols, "csv"), (copied_maps, "csv"),
+                                          (long_names, "csv"), (stacks, "pprof"), (one_large_feature, "perf")])
+def test_a_small_file_of_very_many_things(fill, output):
+    capture = Capture("<", Event(sample_type=TID | CALLCHAIN, flags={}))
+    fill(capture)
+    packed = gzip.compress(capture.file_bytes(), 4)
+    assert PAST_THE_ALLOWANCE in cheaply(packed, "-f", output, status=2, seconds=10)[1]
+
+
+def test_the_allowance_can_be_raised():
+    capture = Capture()
+    capture.sample(1)
+    capture.features[200] = bytes(20 << 20)
+    packed = gzip.compress(capture.file_bytes())
+    assert "--memory-limit" in cheaply(packed, status=2)[1]
+    assert cheaply(packed, "--memory-limit", "100M")[0] == cheaply(capture.file_bytes())[0] != b""
+
+
+def test_one_long_format_for_many_events():
+    capture = Capture("<", *(Event(type=2, config=1, sample_type=IDENTIFIER | RAW, ids=[n]) for n in range(1, 1000)))
+    capture.round()
+    text = b"name: a\nID: 1\nformat:\n" + b"\n" * 60000
+    capture.features[1] = (b"\x17\x08Dtracing0.6\0\0\x08" + capture.pack("I", 4096) + bytes(18)
+                           + capture.pack("IQ", 1, len(text)) + text + bytes(4))
+    assert PAST_THE_ALLOWANCE in cheaply(capture.file_bytes(), status=2)[1]
+
+
+def test_a_very_long_text_in_a_feature():
+    capture = Capture()
+    capture.sample(1)
+    capture.features[3] = capture.string("\1" * 10**7)
+    assert "hostname, which goes past the limit" in cheaply(capture.file_bytes(), "-f", "records")[1]
+
+
+def test_a_kallsyms_that_expands():
+    Path("kallsyms.gz").write_bytes(gzip.compress(b"1 t a\n" * 10**6) * 100)
+    capture = (TESTDATA / "s390x/zstd.data").read_bytes()
+    assert "limit of 32 times" in cheaply(capture, "--kallsyms", "kallsyms.gz", status=2)[1]
+
+
+@pytest.mark.parametrize("place", ['"headers": {', '"rows": [{'])
+def test_a_saved_report_with_very_many_values(place):
+    text = json.dumps(saved_profile({"f": 1}))
+    Path("new.json").write_text(text)
+    packed = gzip.compress(text.replace(place, place + '"x": [' + '"",' * 3900000 + '""], ').encode())
+    assert PAST_THE_ALLOWANCE in cheaply(packed, "diff", "new.json", status=2)[1]
+
+
+def test_the_longest_saved_report_opens_however_well_it_compresses():
+    report = saved_profile({f"f{number}": 1 for number in range(249000)})
+    Path("base.json.gz").write_bytes(gzip.compress(json.dumps(report).encode(), 4))
+    new = save("new.json", saved_profile({"f1": 1})).read_bytes()
+    output = cheaply(new, "diff", "-f", "json", "base.json.gz", seconds=20)[0]
+    assert json.loads(output)["summary"]["totals"][0]["base"] == 249000 * 1000

@@ -177,8 +177,7 @@ static void add_objects(json_object *summary, const struct pd_capture *capture)
 		pd_json_add_value(entry, "samples", pd_unsigned(object->samples), error);
 		pd_json_add_text(entry, "symbols", pd_symbol_status_name(object->status), error);
 		if (object->has_only_exports)
-			pd_json_add_value(entry, "only_exports", pd_number(PD_BOOLEAN, true),
-					  error);
+			pd_json_add_value(entry, "only_exports", pd_boolean(true), error);
 		pd_json_add_value(entry, "symbol_file", pd_name_value(object->source), error);
 	}
 }
@@ -193,9 +192,9 @@ json_object *pd_json_add_summary(json_object *root, const struct pd_capture *cap
 	pd_json_add_value(summary, "lost_samples", pd_unsigned(totals->lost_samples), error);
 	pd_json_add_value(summary, "lost_records", pd_unsigned(totals->lost_records), error);
 	pd_json_add_value(summary, "unknown_records", pd_unsigned(totals->unknown_records), error);
-	pd_json_add_value(summary, "complete", pd_number(PD_BOOLEAN, !capture->damaged), error);
+	pd_json_add_value(summary, "complete", pd_boolean(!capture->damaged), error);
 	if (capture->origin.damage)
-		pd_json_add_value(summary, "repaired", pd_number(PD_BOOLEAN, true), error);
+		pd_json_add_value(summary, "repaired", pd_boolean(true), error);
 	json_object *warnings = pd_json_add_array(summary, "warnings", error);
 
 	pd_for_each(note, &capture->notes)
@@ -247,7 +246,7 @@ static void add_coresight(json_object *root, const struct pd_coresight *coresigh
 
 	pd_json_add_value(object, "header_version", pd_unsigned(coresight->header_version), error);
 	pd_json_add_value(object, "pmu_type", pd_unsigned(coresight->pmu_type), error);
-	pd_json_add_value(object, "snapshot", pd_number(PD_BOOLEAN, coresight->is_snapshot), error);
+	pd_json_add_value(object, "snapshot", pd_boolean(coresight->is_snapshot), error);
 	json_object *cpus = pd_json_add_array(object, "cpus", error);
 
 	pd_for_each(unit, &coresight->units)

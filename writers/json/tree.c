@@ -1,9 +1,12 @@
 #include "writers/json/tree.h"
 
+#include "format/base/allowance.h"
 #include "format/base/text.h"
 
 #include <errno.h>
 #include <math.h>
+
+#define BYTES_PER_OBJECT 1000 /* that json-c takes, with a few members */
 
 json_object *pd_json_add(json_object *parent, const char *key, json_object *child,
 			 struct pd_error *error)
@@ -16,6 +19,13 @@ json_object *pd_json_add(json_object *parent, const char *key, json_object *chil
 	json_object_put(child);
 	pd_no_memory(error);
 	return NULL;
+}
+
+json_object *pd_json_add_object(json_object *parent, const char *key, struct pd_error *error)
+{
+	return pd_spend(error, BYTES_PER_OBJECT)
+		       ? pd_json_add(parent, key, json_object_new_object(), error)
+		       : NULL;
 }
 
 static json_object *new_text(struct pd_value value, struct pd_error *error)
@@ -54,7 +64,8 @@ static json_object *new_value(struct pd_value value, struct pd_error *error)
 void pd_json_add_value(json_object *parent, const char *key, struct pd_value value,
 		       struct pd_error *error)
 {
-	if (value.kind == PD_ABSENT || (value.kind == PD_REAL && !isfinite(value.real)))
+	if (pd_failed(error) || value.kind == PD_ABSENT ||
+	    (value.kind == PD_REAL && !isfinite(value.real)))
 		return;
 	json_object *child = pd_json_add(parent, key, new_value(value, error), error);
 
@@ -65,8 +76,7 @@ void pd_json_add_value(json_object *parent, const char *key, struct pd_value val
 void pd_json_add_text(json_object *parent, const char *key, const char *text,
 		      struct pd_error *error)
 {
-	if (text)
-		pd_json_add_value(parent, key, pd_span_value(PD_TEXT, pd_span_of(text)), error);
+	pd_json_add_value(parent, key, pd_text_value(text), error);
 }
 
 struct pd_span pd_json_text(json_object *tree, bool pretty, struct pd_error *error)
@@ -76,7 +86,9 @@ struct pd_span pd_json_text(json_object *tree, bool pretty, struct pd_error *err
 	size_t size = 0;
 
 	errno = 0;
-	const char *text = tree ? json_object_to_json_string_length(tree, flags, &size) : NULL;
+	const char *text = tree && !pd_failed(error)
+				   ? json_object_to_json_string_length(tree, flags, &size)
+				   : NULL;
 
 	/* json-c goes on without the pieces that it found no room for. */
 	if (text && errno != ENOMEM)

@@ -19,8 +19,7 @@ void pd_json_add_value(json_object *parent, const char *key, struct pd_value val
 void pd_json_add_text(json_object *parent, const char *key, const char *text,
 		      struct pd_error *error);
 
-#define pd_json_add_object(parent, key, error)                                                     \
-	pd_json_add(parent, key, json_object_new_object(), error)
+json_object *pd_json_add_object(json_object *parent, const char *key, struct pd_error *error);
 #define pd_json_add_array(parent, key, error)                                                      \
 	pd_json_add(parent, key, json_object_new_array(), error)
 
