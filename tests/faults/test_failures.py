@@ -1,6 +1,7 @@
 """Each allocation and each write fails in turn. pdconv must say so, or else be right all the same."""
 import gzip
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -64,3 +65,17 @@ def test_failures(name, monkeypatch):
             else:
                 assert output == whole, (variable, nth)
             assert unfreed <= kept_by_libraries, (variable, nth)
+
+
+def test_a_workbook_under_each_limit_on_memory():
+    """When memory really runs out, it stays out, and libxlsxwriter cannot hide that."""
+    whole = pdconv(*COMMANDS["xlsx"], "-q").stdout
+    statuses = set()
+    for limit in range(1 << 20, 5 << 20, 4096 if THOROUGH else 65536):
+        Path("result").write_bytes(b"earlier")
+        result = subprocess.run([PDCONV, *COMMANDS["xlsx"], "-q", "-j", "1", "-o", "result"], capture_output=True,
+                                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))
+        assert (result.returncode, Path("result").read_bytes()) in ((0, whole), (2, b"earlier")), (limit, result)
+        assert os.listdir() == ["result"] and bool(result.stderr) == bool(result.returncode), (limit, result)
+        statuses.add(result.returncode)
+    assert statuses == {0, 2}
