@@ -1,6 +1,5 @@
 #include "analyze/exact/differences.h"
 
-#include "format/base/digits.h"
 #include "format/layout/dump.h"
 
 #include <stdio.h>
@@ -174,20 +173,20 @@ static void compare_groups(struct pd_differences *differences, const struct step
 
 /* Of the elements that only one list has, the first is enough. */
 static void compare_lists(struct pd_differences *differences, const struct step *step,
-			  const struct pd_field_node *base, const struct pd_field_node *new)
+			  const struct pd_field_node *base, const struct pd_field_node *other)
 {
 	const struct pd_field_node *base_end = after(&differences->base, base),
-				   *new_end = after(&differences->new, new);
+				   *other_end = after(&differences->new, other);
 	struct step element = { .parent = step };
 
-	for (base++, new ++; base < base_end &&new < new_end; element.index++) {
-		compare_nodes(differences, &element, base, new);
+	for (base++, other++; base < base_end && other < other_end; element.index++) {
+		compare_nodes(differences, &element, base, other);
 		base = after(&differences->base, base);
-		new = after(&differences->new, new);
+		other = after(&differences->new, other);
 	}
-	if (base < base_end || new < new_end)
+	if (base < base_end || other < other_end)
 		compare_nodes(differences, &element, base < base_end ? base : NULL,
-			      new < new_end ? new : NULL);
+			      other < other_end ? other : NULL);
 }
 
 /* Either may be NULL. */

@@ -75,8 +75,7 @@ static void compare_features(struct pd_capture *store, const struct pd_capture *
 		    (first && second &&
 		     same_bytes(pd_buffer_span(&first->bytes), pd_buffer_span(&second->bytes))))
 			continue;
-		pd_buffer_append(&names, pd_span_of(names.count ? ", " : ""), store->error);
-		pd_buffer_append(&names, pd_span_of(pd_feature_layout(id)->name), store->error);
+		pd_buffer_join(&names, ", ", pd_span_of(pd_feature_layout(id)->name), store->error);
 	}
 	if (names.count)
 		pd_capture_warn(store, "these header features differ, which does not count: %s",
@@ -140,9 +139,9 @@ static bool differ(struct pd_differences *differences, const struct pd_record *b
 		return true;
 	}
 	/* Until each ignored name has turned up, even equal records are looked through for it. */
-	if (!differences->ignored.unseen &&
-	    base->misc == new->misc &&event_index(base) == event_index(new) &&
-	    same_bytes(base->body, new->body) && same_bytes(base->payload, new->payload))
+	if (!differences->ignored.unseen && new->misc == base->misc &&
+	    event_index(base) == event_index(new) && same_bytes(base->body, new->body) &&
+	    same_bytes(base->payload, new->payload))
 		return false;
 	struct pd_record_fields base_fields = { 0 }, new_fields = { 0 };
 

@@ -4,7 +4,6 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define GZIP_MEMORY_LEVEL 8
 #define STEP_SIZE 65536
 
@@ -29,7 +28,7 @@ struct pd_compressor *pd_compressor_new(enum pd_compression compression, int lev
 	}
 	if (compression == PD_GZIP &&
 	    deflateInit2(&compressor->gzip, level ? level : Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-			 GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
+			 PD_GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
 		return compressor;
 	free(compressor);
 	pd_no_memory(error);

@@ -8,7 +8,6 @@
 #include <lzma.h>
 #endif
 
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define XZ_MEMORY_LIMIT (128 << 20)
 
 /* Far beyond what captures reach, and what keeps a small file from being endless work. */
@@ -112,7 +111,8 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, str
 	if (compression == PD_ZSTD)
 		decompressor->zstd = ZSTD_createDCtx();
 	if (decompressor->zstd || (compression == PD_XZ && start_xz(decompressor)) ||
-	    (compression == PD_GZIP && inflateInit2(&decompressor->gzip, GZIP_WINDOW_BITS) == Z_OK))
+	    (compression == PD_GZIP &&
+	     inflateInit2(&decompressor->gzip, PD_GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
 	free(decompressor);
 	pd_no_memory(error);

@@ -3,6 +3,8 @@
 
 #include "format/base/memory.h"
 
+#define PD_GZIP_WINDOW_BITS (15 + 16) /* zlib's largest window, with a gzip header */
+
 enum pd_compression {
 	PD_UNCOMPRESSED,
 	PD_GZIP,

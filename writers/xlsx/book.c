@@ -161,8 +161,7 @@ void pd_book_move_to_end(struct pd_book *book, size_t count)
 	}
 }
 
-/* Each sheet's rows are copied once more, and then shrink to well under a quarter in the archive.
- */
+/* Rows are copied once more, and then shrink to well under a quarter in the archive. */
 static bool prepare_to_close(struct pd_book *book)
 {
 	u64 date = book->capture->start_date / PD_NS_PER_SECOND, total = 0, largest = 0;

@@ -72,8 +72,6 @@ static void close_nothing(struct pd_normal_backend *backend)
 
 static bool open_side(struct cli_session *session, struct side *side, const char *path)
 {
-	if (!pd_check_output_spares(session->destination.path, path, &session->error))
-		return false;
 	side->pipeline = pd_pipeline_open(path, &session->read, &session->error);
 	return side->pipeline;
 }
@@ -146,9 +144,6 @@ bool cli_diff_exact(struct cli_session *session, const char *base, const char *n
 	PD_SCOPED(close_comparison)
 	struct comparison comparison = { .held = pd_spool_in(NULL, &session->error) };
 
-	if (!strcmp(base, "-") && !strcmp(new_path, "-"))
-		return pd_fail(&session->error, PD_BAD_USAGE,
-			       "only one of the two can come from standard input");
 	comparison.document.capture = pd_capture_new("--exact", &session->error);
 	return comparison.document.capture &&
 	       pd_differences_init(&comparison.exact.differences, &comparison.document,
