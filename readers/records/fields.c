@@ -144,8 +144,8 @@ static const char *read_length(json_object *json, struct pd_item *item)
 static const char *read_span(struct pd_dump_source *source, json_object *json, struct pd_item *item)
 {
 	bool is_text = item->kind != PD_ITEM_BYTES && item->kind != PD_ITEM_REST;
-	const char *fault = (is_text ? pd_read_text : pd_read_bytes)(
-		json, &item->bytes, &source->storage, source->capture->error);
+	const char *fault = (is_text ? pd_read_text : pd_read_bytes)(json, &item->bytes,
+								     source->capture->error);
 
 	if (!fault && item->kind == PD_ITEM_BYTES && item->bytes.size != item->size)
 		return item->bytes.size < item->size ? "is too short" : "is too long";
@@ -205,7 +205,6 @@ static void read_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd_
 
 struct pd_walk pd_dump_source_start(struct pd_dump_source *source, json_object *object, u64 line)
 {
-	pd_arena_free(&source->storage);
 	source->end.visit = read_item;
 	source->line = line;
 	source->levels[0] = (struct pd_dump_level){ .json = object };
@@ -215,6 +214,5 @@ struct pd_walk pd_dump_source_start(struct pd_dump_source *source, json_object *
 
 void pd_dump_source_free(struct pd_dump_source *source)
 {
-	pd_arena_free(&source->storage);
 	free(source->keys.items);
 }

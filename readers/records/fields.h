@@ -24,7 +24,6 @@ struct pd_dump_source {
 	struct pd_dump_level levels[PD_DUMP_SOURCE_DEPTH];
 	size_t depth;
 	PD_VECTOR(const char *) keys; /* that were taken from the open objects */
-	struct pd_arena storage;      /* for this line's bytes */
 };
 
 /* A walk over @object, which must be finished by a pd_walk_end(). */

@@ -97,18 +97,18 @@ const char *pd_read_double(json_object *json, u64 *bits)
 	return isfinite(real) ? NULL : "is not a number, such as \"0.5\"";
 }
 
-const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_arena *storage,
-			  struct pd_error *error)
+const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_error *error)
 {
 	const char *not_bytes = "is not a string of hexadecimal digits, two a byte";
 
 	if (!json_object_is_type(json, json_type_string) || json_object_get_string_len(json) % 2)
 		return not_bytes;
 	struct pd_span digits = span_of_string(json);
-	u8 *decoded = pd_arena_alloc(storage, digits.size / 2 + 1, error);
+	u8 *decoded = pd_alloc(digits.size / 2, 1, error);
 
 	if (!decoded)
 		return "does not fit in memory";
+	json_object_set_userdata(json, decoded, json_object_free_userdata);
 	for (size_t i = 0; i < digits.size / 2; i++) {
 		unsigned high = hex_digit(digits.data[2 * i]);
 		unsigned low = hex_digit(digits.data[2 * i + 1]);
@@ -121,8 +121,7 @@ const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_ar
 	return NULL;
 }
 
-const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_arena *storage,
-			 struct pd_error *error)
+const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_error *error)
 {
 	const char *fault = NULL;
 	json_object *digits;
@@ -133,7 +132,7 @@ const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_aren
 			fault = "is not UTF-8; save the file as UTF-8";
 	} else if (json_object_object_get_ex(json, PD_DUMP_HEX, &digits) &&
 		   json_object_object_length(json) == 1) {
-		fault = pd_read_bytes(digits, text, storage, error);
+		fault = pd_read_bytes(digits, text, error);
 	} else {
 		fault = "is neither a string nor {\"" PD_DUMP_HEX "\": \"...\"}";
 	}

@@ -8,8 +8,6 @@
 /* Of @bits bits, from a number or from a string of decimal or 0x digits. */
 const char *pd_read_integer(json_object *json, unsigned bits, bool is_signed, u64 *number);
 const char *pd_read_double(json_object *json, u64 *bits);
-/* These may keep the result in @storage. */
-const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_arena *storage,
-			  struct pd_error *error);
-const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_arena *storage,
-			 struct pd_error *error);
+/* The result lasts as long as @json. */
+const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_error *error);
+const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_error *error);

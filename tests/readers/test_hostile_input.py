@@ -163,3 +163,11 @@ def test_the_longest_saved_report_opens_however_well_it_compresses():
     new = save("new.json", saved_profile({"f1": 1})).read_bytes()
     output = cheaply(new, "diff", "-f", "json", "base.json.gz", seconds=20)[0]
     assert json.loads(output)["summary"]["totals"][0]["base"] == 249000 * 1000
+
+
+def test_what_is_freed_after_each_line_of_a_dump_does_not_add_up():
+    capture = Capture("<", Event(sample_type=TID | RAW))
+    for _ in range(5000):
+        capture.sample(0, rest=capture.pack("II", 4, 7))
+    dump = cheaply(capture.file_bytes(), "-f", "records")[0]
+    assert cheaply(gzip.compress(dump), "-F", "pid")[0] == b'{"pid":1}\n' * 5000
