@@ -8,7 +8,7 @@ static size_t add(_Atomic size_t *total, u64 size)
 {
 	size_t amount = (size_t)PD_MIN(size, SIZE_MAX - *total);
 
-	return *total += amount;
+	return atomic_fetch_add(total, amount) + amount;
 }
 
 void pd_allowance_start(struct pd_error *job, size_t requested)
