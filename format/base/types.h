@@ -19,7 +19,7 @@ typedef int64_t s64;
 #define PD_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PD_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 #define PD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
-/* Keeps a seldom-taken path out of its caller, which then needs fewer registers. */
+/* Keeps what the plainest samples skip out of its caller, which then needs fewer registers. */
 #define PD_RARE __attribute__((noinline))
 /* A function that only prefetches needs this too: gcc takes it for idle, and drops the call. */
 #define PD_ALWAYS_INLINE inline __attribute__((always_inline))

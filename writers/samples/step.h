@@ -16,8 +16,7 @@ struct pd_step {
 	bool is_recorded;
 	struct pd_span key; /* in JSON */
 
-	/* A shortcut's text before the part that changes, such as a key or a time's first digits.
-	 */
+	/* A shortcut's unchanging text, such as a key or a time's first digits. */
 	char lead[32];
 	size_t lead_size;
 	u64 lead_time; /* the earliest time that has those digits */
