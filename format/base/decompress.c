@@ -167,6 +167,14 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 		decompressor->fault = gzip->msg ? gzip->msg : "invalid data";
 }
 
+/* A stream inside a compressed file goes by the size of that file, lest the ratios multiply. */
+static u64 stored_size(const struct pd_decompressor *decompressor)
+{
+	u64 whole_input = decompressor->error->allowance.input_size;
+
+	return whole_input ? PD_MIN(whole_input, decompressor->bytes_in) : decompressor->bytes_in;
+}
+
 bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 		   struct pd_buffer *output, size_t room)
 {
@@ -184,7 +192,7 @@ bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 	decompressor->bytes_in += in.pos;
 	decompressor->bytes_out += out.pos;
 	if (decompressor->bytes_out >
-	    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * decompressor->bytes_in))
+	    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * stored_size(decompressor)))
 		return pd_fail(decompressor->error, PD_BAD_INPUT,
 			       "compressed data expands past the limit of %d times its size; if "
 			       "you trust it, unpack it first",

@@ -12,7 +12,7 @@ from support.commands import PDCONV, SANITIZED, TESTDATA
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
-KSYMBOL, ATTR, EVENT_TYPE, BUILD_ID, FINISHED_ROUND, FEATURE = 17, 64, 65, 67, 68, 80
+KSYMBOL, ATTR, EVENT_TYPE, BUILD_ID, FINISHED_ROUND, FEATURE, COMPRESSED = 17, 64, 65, 67, 68, 80, 81
 PAST_THE_ALLOWANCE = "more memory than the limit for its size"
 
 
@@ -171,3 +171,12 @@ def test_what_is_freed_after_each_line_of_a_dump_does_not_add_up():
         capture.sample(0, rest=capture.pack("II", 4, 7))
     dump = cheaply(capture.file_bytes(), "-f", "records")[0]
     assert cheaply(gzip.compress(dump), "-F", "pid")[0] == b'{"pid":1}\n' * 5000
+
+
+def test_compressed_records_in_a_compressed_file():
+    capture = Capture()
+    plain = capture.framed(99, bytes(1000)) * 10
+    frame = subprocess.run(["zstd", "-c"], input=plain, capture_output=True, check=True).stdout
+    capture.records = [capture.framed(COMPRESSED, frame * 1000)] * 100
+    assert len(plain) < 1000 * len(frame)
+    assert "limit of 1000 times" in cheaply(gzip.compress(capture.pipe_bytes()), status=2)[1]
