@@ -194,8 +194,8 @@ anything is allocated for it. Past these limits a capture is refused:
 |  Memory for threads, maps, names, rows and the like
 :  64 MiB, plus 100 times the input as it is stored
 
-The last limit also holds for any one header feature, hardware trace buffer or
-line of a dump, each of which is held in memory whole. Only input that is
+A header feature, a hardware trace buffer and a line of a dump are each held
+whole, and must fit the last limit along with their copies. Only input that is
 compressed far better than real captures reaches it. A *--memory-limit* above
 64 MiB takes the place of that figure, and each file that symbols are sought in
 adds ten times its own size.

@@ -1,5 +1,6 @@
 #include "readers/records/objects.h"
 
+#include "format/base/allowance.h"
 #include "format/base/text.h"
 #include "readers/json_piece.h"
 
@@ -45,6 +46,9 @@ static struct pd_span peek_line(struct pd_object_stream *stream)
 				  stream->lines_begun);
 		return pd_span_of("");
 	}
+	/* json-c copies it. */
+	if (!pd_may_hold(stream->input->capture->error, 2 * (u64)stream->left_in_line))
+		return pd_span_of("");
 	return (struct pd_span){ pd_input_peek(stream->input, 0).data, stream->left_in_line };
 }
 

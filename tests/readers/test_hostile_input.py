@@ -180,3 +180,8 @@ def test_compressed_records_in_a_compressed_file():
     capture.records = [capture.framed(COMPRESSED, frame * 1000)] * 100
     assert len(plain) < 1000 * len(frame)
     assert "limit of 1000 times" in cheaply(gzip.compress(capture.pipe_bytes()), status=2)[1]
+
+
+def test_a_very_long_line_of_a_dump():
+    dump = b'{"type":"header","pdconv-records":1,"byte_order":"little"}\n{"x":"' + b"1" * (50 << 20) + b'"}'
+    assert PAST_THE_ALLOWANCE in cheaply(gzip.compress(dump), status=2)[1]
