@@ -1,6 +1,8 @@
 /* There is a row for each level and latency, so the percentiles are exact and memory is small. */
 #include "analyze/report/levels.h"
 
+#include "analyze/report/ranking.h"
+
 enum {
 	LEVEL,
 	LATENCY,
@@ -112,7 +114,7 @@ bool pd_levels_add_table(struct pd_tally *latencies, struct pd_document *documen
 	if (!table || !levels)
 		return false;
 	table->name = "levels";
-	pd_tally_sort(latencies, KEY_COUNT);
+	pd_rank_rows(latencies, KEY_COUNT, false);
 	for (size_t first = 0; first < row_count; first += levels[count++].count)
 		levels[count] = level_from(latencies->rows.items + first, row_count - first);
 	qsort(levels, count, sizeof(*levels), compare_levels);

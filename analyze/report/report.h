@@ -40,7 +40,7 @@ struct pd_report_options {
 	struct pd_catalog *catalog;
 	/* If the capture does not allow the report, add nothing instead of failing. */
 	bool is_optional;
-	bool has_thread; /* it may add up its rows on a second one */
+	bool has_thread; /* it may add up and rank its rows on a second one */
 };
 
 /*

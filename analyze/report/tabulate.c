@@ -1,6 +1,8 @@
 /* From the rows that a report added up to its main table. */
 #include "analyze/report/analyzer.h"
 
+#include "analyze/report/ranking.h"
+
 struct tabulator {
 	struct pd_report *report;
 	const struct pd_measures *measures;
@@ -164,7 +166,7 @@ bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *meas
 
 	if (!add_tables(&tabulator))
 		return false;
-	pd_tally_sort(tally, tabulator.leading_keys);
+	pd_rank_rows(tally, tabulator.leading_keys, report->options.has_thread);
 	for (size_t first = 0, end = 0; first < tally->rows.count; first = end) {
 		while (end < tally->rows.count &&
 		       tally->rows.items[end]->section == tally->rows.items[first]->section)

@@ -106,30 +106,3 @@ void pd_tally_free(struct pd_tally *tally)
 	free(tally->slots);
 	pd_arena_free(&tally->storage);
 }
-
-struct ordering {
-	size_t leading_keys, keys;
-};
-
-static int compare_rows(const void *first_address, const void *second_address, void *context)
-{
-	const struct pd_row *first = *(struct pd_row *const *)first_address;
-	const struct pd_row *second = *(struct pd_row *const *)second_address;
-	const struct ordering *ordering = context;
-	int order = PD_COMPARE(first->section, second->section);
-
-	if (!order && ordering->leading_keys)
-		order = pd_compare_keys(first->keys, second->keys, ordering->leading_keys);
-	if (!order)
-		order = PD_COMPARE(second->cost, first->cost);
-	return order ? order : pd_compare_keys(first->keys, second->keys, ordering->keys);
-}
-
-void pd_tally_sort(struct pd_tally *tally, size_t leading_keys)
-{
-	struct ordering ordering = { leading_keys, tally->keys.count };
-
-	if (tally->rows.count)
-		qsort_r(tally->rows.items, tally->rows.count, sizeof(struct pd_row *), compare_rows,
-			&ordering);
-}

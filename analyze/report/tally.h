@@ -60,9 +60,6 @@ static inline void *pd_tally_total(const struct pd_tally *tally, const struct pd
 	return tally->totals.items[row->section];
 }
 
-/* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
-void pd_tally_sort(struct pd_tally *tally, size_t leading_keys);
-
 static inline void pd_row_count(struct pd_row *row, u64 cost)
 {
 	row->samples++;

@@ -76,7 +76,7 @@ def test_a_profile_is_the_same_for_any_jobs():
     periods = {hex(ip): sum(range(ip or 5000, 30001, 5000)) for ip in range(5000)}
     for jobs in (1, 2):
         rows = as_json("report", capture.save(), "--jobs", jobs)["rows"]
-        assert {row["symbol"]: row["period"] for row in rows} == periods
+        assert [(row["symbol"], row["period"]) for row in rows] == sorted(periods.items(), key=lambda row: -row[1])
 
 
 def test_a_decompression_bomb_is_refused():
