@@ -50,12 +50,17 @@ static inline char *pd_output_room_at(struct pd_output *output, char *next)
 	return pd_output_room(output);
 }
 
+/* It compares with no constant: knowing a bound, gcc would copy in a way that is slow to start. */
 static inline void pd_output_write(struct pd_output *output, struct pd_span bytes)
 {
-	if (bytes.size > PD_OUTPUT_ROOM)
+	if (!bytes.size)
+		return;
+	char *room = pd_output_room(output);
+
+	if (bytes.size <= (size_t)(output->limit - room))
+		output->next = mempcpy(room, bytes.data, bytes.size);
+	else
 		pd_output_write_long(output, bytes);
-	else if (bytes.size)
-		output->next = mempcpy(pd_output_room(output), bytes.data, bytes.size);
 }
 
 static inline void pd_output_text(struct pd_output *output, const char *text)

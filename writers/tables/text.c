@@ -45,8 +45,10 @@ static void write_shown(struct page *page, const struct pd_cell_text *text, cons
 static void write_blanks(struct pd_output *output, size_t count)
 {
 	for (size_t size; count; count -= size) {
-		size = PD_MIN(count, PD_OUTPUT_ROOM);
-		output->next = (char *)memset(pd_output_room(output), ' ', size) + size;
+		char *room = pd_output_room(output);
+
+		size = PD_MIN(count, (size_t)(output->limit - room));
+		output->next = (char *)memset(room, ' ', size) + size;
 	}
 }
 
