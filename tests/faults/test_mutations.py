@@ -13,7 +13,8 @@ import pytest
 from support.commands import PDCONV, TESTDATA, THOROUGH, strict_json
 
 CORPUS = Path(os.environ.get("PDCONV_CORPUS", TESTDATA))
-CAPTURES = sorted(path for path in CORPUS.rglob("*.data") if path.is_file() and path.stat().st_size < 100_000)
+LARGEST = 1_000_000 if THOROUGH else 100_000
+CAPTURES = sorted(path for path in CORPUS.rglob("*.data") if path.is_file() and path.stat().st_size < LARGEST)
 EXTREMES = [bytes(8), b"\xff" * 8, b"\x7f\xff\xff\xff", b"\xff\xff\xff\x7f", b"\x00\x08", b"\x08\x00", b"\x80"]
 
 
