@@ -1,7 +1,7 @@
 # A benchmark beside perf, not a timed test. See docs/performance.md.
 
 BENCH_DIR ?= $(BUILD)/bench
-BENCH_RUNS ?= 5
+BENCH_RUNS ?= 9
 
 .PHONY: bench
 
