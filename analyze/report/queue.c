@@ -65,8 +65,7 @@ static bool count_group(struct pd_tally *tally, const struct queued_sample *samp
 
 		if (!row)
 			return false;
-		pd_row_count(row, samples[i].period);
-		pd_row_count(pd_tally_total(tally, row), samples[i].period);
+		pd_row_count_with_total(tally, row, samples[i].period);
 		pd_tally_prefetch(tally, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
 	}
 	return true;

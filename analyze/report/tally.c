@@ -91,10 +91,8 @@ bool pd_tally_count(struct pd_tally *tally, const struct pd_sample *sample, u64 
 	struct pd_site site = { sample, .frame = &sample->frame };
 	struct pd_row *row = pd_tally_row(tally, sample->event->index, &site);
 
-	if (row) {
-		pd_row_count(row, cost);
-		pd_row_count(pd_tally_total(tally, row), cost);
-	}
+	if (row)
+		pd_row_count_with_total(tally, row, cost);
 	return row;
 }
 

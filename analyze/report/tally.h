@@ -67,6 +67,13 @@ static inline void pd_row_count(struct pd_row *row, u64 cost)
 	row->squares += (double)cost * (double)cost;
 }
 
+static inline void pd_row_count_with_total(const struct pd_tally *tally, struct pd_row *row,
+					   u64 cost)
+{
+	pd_row_count(row, cost);
+	pd_row_count(pd_tally_total(tally, row), cost);
+}
+
 /* How many samples of equal cost would be as noisy as the row's, whose costs may differ. */
 static inline struct pd_value pd_effective_samples(const struct pd_row *row)
 {

@@ -130,12 +130,14 @@ static bool index_entries(struct pd_symtab *symtab, struct pd_error *error)
 	symtab->slices.shift = shift;
 	u32 *firsts = pd_alloc(symtab->slices.count + 1, sizeof(*firsts), error);
 
-	for (size_t i = 0; firsts && i < count; i++)
+	if (!firsts)
+		return false;
+	for (size_t i = 0; i < count; i++)
 		firsts[((entries[i].start - base) >> shift) + 1]++;
-	for (size_t i = 0; firsts && i < symtab->slices.count; i++)
+	for (size_t i = 0; i < symtab->slices.count; i++)
 		firsts[i + 1] += firsts[i];
 	symtab->slices.firsts = firsts;
-	return firsts;
+	return true;
 }
 
 size_t pd_symtab_count_up_to(const struct pd_symtab *symtab, u64 address)

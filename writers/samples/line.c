@@ -54,12 +54,8 @@ static inline char *put_value(struct pd_line_writer *writer, struct pd_value val
 		return pd_put_escaped(writer->output, out, pd_escaped(style->names, value.name));
 	if (value.kind == PD_UNSIGNED || (value.kind == PD_SIGNED && value.signed_number >= 0))
 		return pd_put_unsigned(out, value.number);
-	if (value.kind == PD_HEX) {
-		*out = '"';
-		out = pd_put_hex(out + style->is_json, value.number);
-		*out = '"';
-		return out + style->is_json;
-	}
+	if (value.kind == PD_HEX)
+		return pd_put_hex_value(writer, out, value.number);
 	if (value.kind == PD_SECONDS)
 		return pd_put_seconds(out, value.signed_number, style->decimal_point);
 	writer->output->next = out;
@@ -98,8 +94,7 @@ char *pd_put_any_field(struct pd_line_writer *writer, struct pd_step *step,
 		out = put_structure(writer, step, sample, out);
 	else if (writer->style.is_json)
 		return out;
-	*out = writer->style.separator;
-	return out + 1;
+	return pd_end_field(writer, out);
 }
 
 void pd_write_line(struct pd_line_writer *writer, const struct pd_sample *sample)

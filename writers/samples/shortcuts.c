@@ -69,12 +69,6 @@ static inline char *put_lead(const struct pd_step *step, char *out)
 	return out + step->lead_size;
 }
 
-static inline char *end_field(const struct pd_line_writer *writer, char *out)
-{
-	*out = writer->style.separator;
-	return out + 1;
-}
-
 static PD_RARE char *put_time_afresh(struct pd_line_writer *writer, struct pd_step *step,
 				     const struct pd_sample *sample, char *out, u64 time)
 {
@@ -97,7 +91,7 @@ static inline char *put_time(struct pd_line_writer *writer, struct pd_step *step
 
 	if (rest >= PD_8_DIGITS || !step->lead_time)
 		return put_time_afresh(writer, step, sample, out, time);
-	return end_field(writer, pd_put_8_digits(put_lead(step, out), (u32)rest));
+	return pd_end_field(writer, pd_put_8_digits(put_lead(step, out), (u32)rest));
 }
 
 static char *put_timestamp(struct pd_line_writer *writer, struct pd_step *step,
@@ -116,22 +110,16 @@ static char *put_elapsed(struct pd_line_writer *writer, struct pd_step *step,
 static char *put_ip(struct pd_line_writer *writer, struct pd_step *step,
 		    const struct pd_sample *sample, char *out)
 {
-	size_t quotes = writer->style.is_json;
-
-	out = put_lead(step, out);
-	*out = '"';
-	out = pd_put_hex(out + quotes, sample->raw.ip);
-	*out = '"';
-	return end_field(writer, out + quotes);
+	return pd_end_field(writer, pd_put_hex_value(writer, put_lead(step, out), sample->raw.ip));
 }
 
 static inline char *put_name(struct pd_line_writer *writer, const struct pd_step *step,
 			     struct pd_value name, char *out)
 {
 	if (name.kind == PD_ABSENT)
-		return writer->style.is_json ? out : end_field(writer, out);
-	return end_field(writer, pd_put_escaped(writer->output, put_lead(step, out),
-						pd_escaped(writer->style.names, name.name)));
+		return writer->style.is_json ? out : pd_end_field(writer, out);
+	return pd_end_field(writer, pd_put_escaped(writer->output, put_lead(step, out),
+						   pd_escaped(writer->style.names, name.name)));
 }
 
 static char *put_symbol(struct pd_line_writer *writer, struct pd_step *step,

@@ -1,6 +1,7 @@
 /* One field's part in the plan for a line. */
 #pragma once
 
+#include "format/base/digits.h"
 #include "writers/samples/line.h"
 
 struct pd_step;
@@ -21,6 +22,23 @@ struct pd_step {
 	size_t lead_size;
 	u64 lead_time; /* the earliest time that has those digits */
 };
+
+/* In quotes, in JSON. */
+static inline char *pd_put_hex_value(const struct pd_line_writer *writer, char *out, u64 value)
+{
+	size_t quotes = writer->style.is_json;
+
+	*out = '"';
+	out = pd_put_hex(out + quotes, value);
+	*out = '"';
+	return out + quotes;
+}
+
+static inline char *pd_end_field(const struct pd_line_writer *writer, char *out)
+{
+	*out = writer->style.separator;
+	return out + 1;
+}
 
 /* Right for any field. */
 pd_step_function pd_put_any_field;

@@ -37,7 +37,7 @@ static void write_shown(struct page *page, const struct pd_cell_text *text, cons
 
 	if (is_styled)
 		pd_output_text(page->output, style);
-	pd_output_write(page->output, (struct pd_span){ text->shown.items, text->shown.count });
+	pd_output_write(page->output, pd_buffer_span(&text->shown));
 	if (is_styled)
 		pd_output_text(page->output, NORMAL);
 }
