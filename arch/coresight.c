@@ -135,7 +135,7 @@ static void take_units(struct pd_capture *capture, struct pd_cursor *cursor, u32
 			return;
 		}
 		judge(capture, &unit, config);
-		if (!pd_push(&coresight->units, unit, capture->error))
+		if (!pd_push(&coresight->units, unit, capture->job))
 			return;
 	}
 }
@@ -171,7 +171,7 @@ void pd_coresight_take_in_id(struct pd_capture *capture, s32 cpu, u64 hardware_i
 	if (pd_bits(hardware_id, 60, 4)) /* a major version that we do not know */
 		return;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&capture->coresight.hardware_ids, (u32)cpu, 0, capture->error);
+		pd_hash_add(&capture->coresight.hardware_ids, (u32)cpu, 0, capture->job);
 
 	if (entry)
 		entry->number = hardware_id;

@@ -4,4 +4,4 @@
 #include "writers/writer.h"
 
 /* Runs the whole of a capture into the job's writer. The output is left to be committed. */
-bool pd_convert(struct pd_pipeline *pipeline, struct pd_write_job *job);
+bool pd_convert(struct pd_pipeline *pipeline, struct pd_target *target);

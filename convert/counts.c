@@ -7,7 +7,7 @@
 /* A pipe shows which it holds only as it goes by, so both ways are open until begin. */
 struct junction {
 	struct pd_consumer consumer;
-	const struct pd_write_job *job;
+	const struct pd_target *target;
 	struct pd_document document;
 	struct pd_consumer *writer, *report, *chosen;
 };
@@ -16,8 +16,8 @@ static bool begin(struct pd_consumer *self)
 {
 	struct junction *junction = (struct junction *)self;
 
-	junction->chosen = pd_capture_holds_counts(junction->job->capture) ? junction->report
-									   : junction->writer;
+	junction->chosen = pd_capture_holds_counts(junction->target->capture) ? junction->report
+									      : junction->writer;
 	bool has_begun = !junction->chosen->begin || junction->chosen->begin(junction->chosen);
 
 	self->parts = junction->chosen->parts;
@@ -46,8 +46,8 @@ static bool finish(struct pd_consumer *self)
 	if (junction->chosen->finish && !junction->chosen->finish(junction->chosen))
 		return false;
 	return junction->chosen == junction->writer ||
-	       (pd_select_columns(&junction->document, junction->job) &&
-		junction->job->writer->write_document(junction->job, &junction->document));
+	       (pd_select_columns(&junction->document, junction->target) &&
+		junction->target->writer->write_document(junction->target, &junction->document));
 }
 
 static void close_junction(struct pd_consumer *self)
@@ -61,11 +61,11 @@ static void close_junction(struct pd_consumer *self)
 }
 
 struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
-						  const struct pd_write_job *job)
+						  const struct pd_target *target)
 {
 	struct pd_report_options options = { PD_REPORT_STAT, .as_recorded = true,
 					     .filter = pipeline->filter };
-	struct junction *junction = pd_new(struct junction, job->capture->error);
+	struct junction *junction = pd_new(struct junction, target->capture->job);
 
 	if (!junction)
 		return NULL;
@@ -74,10 +74,10 @@ struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
 						   .sample = take_sample,
 						   .finish = finish,
 						   .close = close_junction };
-	junction->job = job;
-	junction->document = (struct pd_document){ job->capture, .is_conversion = true };
+	junction->target = target;
+	junction->document = (struct pd_document){ target->capture, .is_conversion = true };
 	junction->report = pd_report_open(&options, &junction->document);
-	junction->writer = job->writer->open(job);
+	junction->writer = target->writer->open(target);
 	if (junction->report && junction->writer)
 		return &junction->consumer;
 	close_junction(&junction->consumer);

@@ -6,4 +6,4 @@
 
 /* Opens the job's writer, which takes either a capture or a document, for whichever it will be. */
 struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
-						  const struct pd_write_job *job);
+						  const struct pd_target *target);

@@ -21,30 +21,30 @@ static bool is_stream(const char *path)
 }
 
 static void refuse_format(const struct pd_output_options *options, const struct pd_writer *writer,
-			  enum pd_content content, struct pd_error *error)
+			  enum pd_content content, struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
 	for (const struct pd_writer *const *known = pd_writers; *known; known++)
 		if (pd_writer_takes(*known, content))
-			pd_buffer_join(&names, ", ", pd_span_of((*known)->name), error);
+			pd_buffer_join(&names, ", ", pd_span_of((*known)->name), job);
 	const char *choices = pd_buffer_text(&names);
 
 	if (writer)
-		pd_fail(error, PD_BAD_USAGE, "this command cannot write %s; it writes %s",
+		pd_fail(job, PD_BAD_USAGE, "this command cannot write %s; it writes %s",
 			writer->name, choices);
 	else if (options->format)
-		pd_fail(error, PD_BAD_USAGE, "there is no format '%s'; this command writes %s",
+		pd_fail(job, PD_BAD_USAGE, "there is no format '%s'; this command writes %s",
 			options->format, choices);
 	else
-		pd_fail(error, PD_BAD_USAGE,
+		pd_fail(job, PD_BAD_USAGE,
 			"%s: its extension names no format; pass -f with one of %s", options->path,
 			choices);
 }
 
 const struct pd_writer *pd_choose_writer(const struct pd_output_options *options,
 					 enum pd_content content, const char *fallback,
-					 struct pd_error *error)
+					 struct pd_job *job)
 {
 	const struct pd_writer *writer = options->format ? pd_writer_named(options->format)
 					 : options->path ? pd_writer_for_path(options->path)
@@ -54,14 +54,14 @@ const struct pd_writer *pd_choose_writer(const struct pd_output_options *options
 		writer = pd_writer_named(fallback);
 	if (writer && pd_writer_takes(writer, content))
 		return writer;
-	refuse_format(options, writer, content, error);
+	refuse_format(options, writer, content, job);
 	return NULL;
 }
 
 /* Whether @path is, or would be taken for, a file of the recording in @folder. */
-static bool is_part_of(const char *path, const struct stat *folder, struct pd_error *error)
+static bool is_part_of(const char *path, const struct stat *folder, struct pd_job *job)
 {
-	PD_AUTO_FREE char *copy = pd_format(error, "%s", path);
+	PD_AUTO_FREE char *copy = pd_format(job, "%s", path);
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 	struct stat parent;
 
@@ -70,7 +70,7 @@ static bool is_part_of(const char *path, const struct stat *folder, struct pd_er
 		(pd_starts_with(name, "data.") && name[5] >= '0' && name[5] <= '9'));
 }
 
-bool pd_check_output_spares(const char *output, const char *input, struct pd_error *error)
+bool pd_check_output_spares(const char *output, const char *input, struct pd_job *job)
 {
 	struct stat source, target;
 
@@ -81,9 +81,9 @@ bool pd_check_output_spares(const char *output, const char *input, struct pd_err
 
 	if ((exists && S_ISREG(target.st_mode) && pd_is_same_file(&source, &target)) ||
 	    (S_ISDIR(source.st_mode) && !pd_is_standard_stream(output) &&
-	     is_part_of(output, &source, error)))
-		return pd_fail(error, PD_BAD_USAGE,
+	     is_part_of(output, &source, job)))
+		return pd_fail(job, PD_BAD_USAGE,
 			       "%s: the output would overwrite the input; choose another name",
 			       input);
-	return !pd_failed(error);
+	return !pd_failed(job);
 }

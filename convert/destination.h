@@ -18,6 +18,6 @@ bool pd_writer_takes(const struct pd_writer *writer, enum pd_content content);
 /* By -f, else by the extension, else @fallback for standard output. */
 const struct pd_writer *pd_choose_writer(const struct pd_output_options *options,
 					 enum pd_content content, const char *fallback,
-					 struct pd_error *error);
+					 struct pd_job *job);
 /* Fails if writing @output would destroy @input, or part of it. */
-bool pd_check_output_spares(const char *output, const char *input, struct pd_error *error);
+bool pd_check_output_spares(const char *output, const char *input, struct pd_job *job);

@@ -1,13 +1,13 @@
 #include "convert/pipeline.h"
 
 #include "analyze/report/count_cutter.h"
-#include "analyze/symbols/host_ids.h"
 #include "format/base/allowance.h"
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
 #include "readers/order/sorter.h"
 #include "readers/perf/features.h"
+#include "readers/symbols/host_ids.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -23,15 +23,15 @@ struct run {
 };
 
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
-				    struct pd_error *error)
+				    struct pd_job *job)
 {
-	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, error);
+	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, job);
 
 	if (!pipeline)
 		return NULL;
-	pd_allowance_start(error, options->memory_limit);
+	pd_allowance_start(job, options->memory_limit);
 	pipeline->filter = options->resolver.filter;
-	pipeline->capture = pd_capture_new(name, error);
+	pipeline->capture = pd_capture_new(name, job);
 	if (pipeline->capture) {
 		pipeline->capture->is_filtered = pd_filters_anything(&options->resolver.filter);
 		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
@@ -65,16 +65,16 @@ static int open_path(struct pd_capture *capture, const char *path)
 				     : open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
-		pd_fail_errno(capture->error, "cannot open %s", capture->name);
+		pd_fail_errno(capture->job, "cannot open %s", capture->name);
 	return fd;
 }
 
 struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_options *options,
-					 int *fd, struct pd_error *error)
+					 int *fd, struct pd_job *job)
 {
 	bool from_stdin = pd_is_standard_stream(path);
 	struct pd_pipeline *pipeline =
-		pd_pipeline_new(from_stdin ? "standard input" : path, options, error);
+		pd_pipeline_new(from_stdin ? "standard input" : path, options, job);
 
 	if (!pipeline)
 		return NULL;
@@ -87,10 +87,10 @@ struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_
 }
 
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
-				     struct pd_error *error)
+				     struct pd_job *job)
 {
 	int fd;
-	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, error);
+	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, job);
 
 	if (pipeline &&
 	    pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress),
@@ -197,24 +197,24 @@ static PD_RARE bool finish(struct run *run)
 		return false;
 	warn_of_gaps(run->pipeline->capture);
 	if (run->copier)
-		pd_find_host_build_ids(pd_resolver_catalog(run->pipeline->resolver));
+		pd_find_host_build_ids(pd_resolver_dsos(run->pipeline->resolver));
 	else
 		warn_of_unknowns(run->pipeline->capture);
 	pd_resolver_finish(run->pipeline->resolver);
-	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->error); i++)
+	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->job); i++)
 		if (run->consumers[i]->finish && !run->consumers[i]->finish(run->consumers[i]))
 			return false;
-	return !pd_failed(run->pipeline->capture->error);
+	return !pd_failed(run->pipeline->capture->job);
 }
 
 static bool feed(struct run *run)
 {
 	struct pd_pipeline *pipeline = run->pipeline;
-	struct pd_error *error = pipeline->capture->error;
+	struct pd_job *job = pipeline->capture->job;
 	struct pd_record_batch batch = { 0 };
 	const struct pd_record *record;
 
-	while (!pd_failed(error) && (record = pd_source_pull(pipeline->source, &batch))) {
+	while (!pd_failed(job) && (record = pd_source_pull(pipeline->source, &batch))) {
 		bool is_sample = record->type == PD_RECORD_SAMPLE;
 
 		if (record == batch.records)
@@ -228,7 +228,7 @@ static bool feed(struct run *run)
 		else
 			pass_record(run, record);
 	}
-	return !pd_failed(error) && (run->has_begun || begin(run)) && finish(run);
+	return !pd_failed(job) && (run->has_begun || begin(run)) && finish(run);
 }
 
 bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,

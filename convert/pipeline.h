@@ -1,7 +1,7 @@
 /* Joins a reader, the sorter and the resolver, and drives consumers with what comes out. */
 #pragma once
 
-#include "analyze/samples/resolver.h"
+#include "convert/resolve/resolver.h"
 #include "format/model/consumer.h"
 #include "readers/source.h"
 
@@ -24,13 +24,13 @@ struct pd_pipeline {
 
 /* @path is a file, a directory, or "-" for standard input. */
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
-				     struct pd_error *error);
+				     struct pd_job *job);
 /* The same without a source yet: make one from *@fd, which is yours, then attach it. */
 struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_options *options,
-					 int *fd, struct pd_error *error);
+					 int *fd, struct pd_job *job);
 /* For records that come from no file: make a source for the new capture, then attach it. */
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
-				    struct pd_error *error);
+				    struct pd_job *job);
 /* Takes over @unsorted, also on failure. It may be NULL, after a failure to make it. */
 bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
 			const struct pd_read_options *options);

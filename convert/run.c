@@ -7,18 +7,18 @@
 
 static bool report_on(struct pd_reported_run *run, struct pd_report_options options)
 {
-	struct pd_error *error = run->pipeline->capture->error;
+	struct pd_job *job = run->pipeline->capture->job;
 	struct pd_consumer *consumers[2] = { 0 };
 
-	options.catalog = pd_resolver_catalog(run->pipeline->resolver);
+	options.dsos = pd_resolver_dsos(run->pipeline->resolver);
 	consumers[0] = pd_report_open(&options, &run->report);
 	if (run->wants_stacks) {
 		run->stacks.by_function = true;
 		run->report.stacks = &run->stacks;
-		consumers[1] = pd_stack_collector_open(&run->stacks, error);
+		consumers[1] = pd_stack_collector_open(&run->stacks, job);
 	}
-	bool is_complete = !pd_failed(error) &&
-			   pd_pipeline_run(run->pipeline, consumers, 1 + run->wants_stacks);
+	bool is_complete =
+		!pd_failed(job) && pd_pipeline_run(run->pipeline, consumers, 1 + run->wants_stacks);
 
 	pd_consumer_close(consumers[0]);
 	pd_consumer_close(consumers[1]);
@@ -45,18 +45,18 @@ static struct pd_source *open_source(struct pd_reported_run *run, int fd,
 }
 
 bool pd_run_read(struct pd_reported_run *run, const char *path, const struct pd_read_options *read,
-		 const struct pd_report_options *report, struct pd_error *error)
+		 const struct pd_report_options *report, struct pd_job *job)
 {
 	int fd;
 
-	run->pipeline = pd_pipeline_for_path(path, read, &fd, error);
+	run->pipeline = pd_pipeline_for_path(path, read, &fd, job);
 	if (!run->pipeline)
 		return false;
 	run->report.capture = run->pipeline->capture;
 	struct pd_source *source = open_source(run, fd, read->progress);
 
 	if (!source)
-		return !pd_failed(error);
+		return !pd_failed(job);
 	return pd_pipeline_attach(run->pipeline, source, read) && report_on(run, *report);
 }
 

@@ -15,5 +15,5 @@ struct pd_reported_run {
 
 /* @path is a file, a directory, or "-"; its bytes say which kind it is. */
 bool pd_run_read(struct pd_reported_run *run, const char *path, const struct pd_read_options *read,
-		 const struct pd_report_options *report, struct pd_error *error);
+		 const struct pd_report_options *report, struct pd_job *job);
 void pd_run_close(struct pd_reported_run *run);

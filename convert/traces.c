@@ -35,7 +35,7 @@ static struct stream *stream_of(struct saver *saver, enum owner owner, s32 numbe
 	static const char *const owners[] = { "cpu", "tid", "sample-tid" };
 	struct pd_capture *capture = saver->document->capture;
 	struct stream *stream = pd_find_or_push(&saver->streams, &saver->positions, owner,
-						(u32)number, (struct stream){ 0 }, capture->error);
+						(u32)number, (struct stream){ 0 }, capture->job);
 
 	if (stream && !stream->stem)
 		stream->stem = pd_capture_format(capture, "%s-%s%" PRId32,
@@ -46,16 +46,15 @@ static struct stream *stream_of(struct saver *saver, enum owner owner, s32 numbe
 
 static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_span bytes)
 {
-	struct pd_error *error = saver->document->capture->error;
+	struct pd_job *job = saver->document->capture->job;
 	struct stream *stream = stream_of(saver, owner, number);
-	PD_AUTO_FREE char *path =
-		stream ? pd_format(error, "%s/%s-%06" PRIu64 ".bin", saver->folder,
-				   stream->stem->text, stream->buffers++)
-		       : NULL;
+	PD_AUTO_FREE char *path = stream ? pd_format(job, "%s/%s-%06" PRIu64 ".bin", saver->folder,
+						     stream->stem->text, stream->buffers++)
+					 : NULL;
 
-	if (!path || !pd_check_output_spares(path, saver->input, error))
+	if (!path || !pd_check_output_spares(path, saver->input, job))
 		return false;
-	struct pd_output *output = pd_output_open(path, PD_UNCOMPRESSED, error);
+	struct pd_output *output = pd_output_open(path, PD_UNCOMPRESSED, job);
 
 	if (!output)
 		return false;
@@ -63,7 +62,7 @@ static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_sp
 	pd_output_write(output, bytes);
 	pd_output_commit(output);
 	pd_output_close(output);
-	return !pd_failed(error);
+	return !pd_failed(job);
 }
 
 static bool take_record(struct pd_consumer *consumer, const struct pd_record *record)
@@ -125,9 +124,9 @@ static bool list_streams(struct pd_consumer *consumer)
 			pd_unsigned(stream->bytes),
 		};
 
-		pd_table_add_row(table, row, capture->error);
+		pd_table_add_row(table, row, capture->job);
 	}
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 static void close_saver(struct pd_consumer *consumer)
@@ -139,23 +138,23 @@ static void close_saver(struct pd_consumer *consumer)
 	free(saver);
 }
 
-static bool make_folder(const char *folder, struct pd_error *error)
+static bool make_folder(const char *folder, struct pd_job *job)
 {
 	struct stat status;
 
 	if (!mkdir(folder, 0777))
 		return true;
 	if (errno != EEXIST)
-		return pd_fail_errno(error, "cannot make the folder %s", folder);
+		return pd_fail_errno(job, "cannot make the folder %s", folder);
 	return (!stat(folder, &status) && S_ISDIR(status.st_mode)) ||
-	       pd_fail(error, PD_BAD_USAGE, "--extract-aux %s: it must be a folder", folder);
+	       pd_fail(job, PD_BAD_USAGE, "--extract-aux %s: it must be a folder", folder);
 }
 
 struct pd_consumer *pd_trace_saver_open(struct pd_document *document, const char *folder,
 					const char *input)
 {
-	struct pd_error *error = document->capture->error;
-	struct saver *saver = make_folder(folder, error) ? pd_new(struct saver, error) : NULL;
+	struct pd_job *job = document->capture->job;
+	struct saver *saver = make_folder(folder, job) ? pd_new(struct saver, job) : NULL;
 
 	if (!saver)
 		return NULL;

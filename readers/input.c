@@ -12,13 +12,13 @@
 
 static bool read_failed(struct pd_input *input)
 {
-	return pd_fail_errno(input->capture->error, "cannot read %s", input->capture->name);
+	return pd_fail_errno(input->capture->job, "cannot read %s", input->capture->name);
 }
 
 /* Appends what one read gives; false at the end. */
 static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 {
-	u8 *room = pd_buffer_extend(bytes, READ_SIZE, input->capture->error);
+	u8 *room = pd_buffer_extend(bytes, READ_SIZE, input->capture->job);
 	ssize_t got;
 
 	if (!room)
@@ -31,7 +31,7 @@ static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 		return read_failed(input);
 	input->position += (u64)got;
 	if (!input->size)
-		pd_allow_for_input(input->capture->error, (u64)got);
+		pd_allow_for_input(input->capture->job, (u64)got);
 	if (input->progress.update) {
 		u64 others = input->progress_before + input->progress_after;
 
@@ -46,7 +46,7 @@ static void report_compression_damage(struct pd_input *input)
 {
 	const char *fault = pd_decompressor_fault(input->decompressor);
 
-	if (pd_failed(input->capture->error) ||
+	if (pd_failed(input->capture->job) ||
 	    (!fault && pd_decompressor_finished(input->decompressor)))
 		return;
 	pd_capture_damage(input->capture, input->position - input->unpacked_yet.size,
@@ -81,24 +81,24 @@ void pd_input_fill(struct pd_input *input, u64 wanted)
 	pd_buffer_shift(&input->window, input->next);
 	input->next = 0;
 	while (input->window.count < wanted && !input->ended)
-		input->ended = !pd_may_hold(input->capture->error, input->window.count) ||
+		input->ended = !pd_may_hold(input->capture->job, input->window.count) ||
 			       !(input->decompressor ? decompress_more(input)
 						     : read_more(input, &input->window));
 }
 
 static bool start_decompressing(struct pd_input *input)
 {
-	input->decompressor = pd_decompressor_new(input->compression, input->capture->error);
+	input->decompressor = pd_decompressor_new(input->compression, input->capture->job);
 	input->packed = input->window;
 	input->unpacked_yet = pd_buffer_span(&input->packed);
 	input->window = (struct pd_buffer){ 0 };
 	input->seekable = input->ended = false;
-	return input->decompressor && pd_reserve(&input->window, READ_SIZE, input->capture->error);
+	return input->decompressor && pd_reserve(&input->window, READ_SIZE, input->capture->job);
 }
 
 struct pd_input *pd_input_open(int fd, struct pd_capture *capture, struct pd_progress progress)
 {
-	struct pd_input *input = pd_new(struct pd_input, capture->error);
+	struct pd_input *input = pd_new(struct pd_input, capture->job);
 	struct stat status;
 
 	if (!input) {
@@ -110,11 +110,11 @@ struct pd_input *pd_input_open(int fd, struct pd_capture *capture, struct pd_pro
 		input->seekable = lseek(fd, 0, SEEK_CUR) == 0;
 		input->size = (u64)status.st_size;
 		input->date = pd_nanoseconds(status.st_mtim);
-		pd_allow_for_input(capture->error, input->size);
+		pd_allow_for_input(capture->job, input->size);
 	}
 	pd_input_fill(input, sizeof(u32));
 	input->compression = pd_compression_of(pd_buffer_span(&input->window));
-	if (!pd_failed(capture->error) && (!input->compression || start_decompressing(input)))
+	if (!pd_failed(capture->job) && (!input->compression || start_decompressing(input)))
 		return input;
 	pd_input_close(input);
 	return NULL;
@@ -133,14 +133,14 @@ void pd_input_close(struct pd_input *input)
 
 bool pd_input_make_seekable(struct pd_input *input)
 {
-	struct pd_error *error = input->capture->error;
+	struct pd_job *job = input->capture->job;
 
 	if (input->seekable)
 		return true;
-	int copy = pd_open_scratch(error);
+	int copy = pd_open_scratch(job);
 
-	for (struct pd_span bytes; !pd_failed(error) && (bytes = pd_input_peek(input, 1)).size;) {
-		pd_write_scratch(copy, bytes, error);
+	for (struct pd_span bytes; !pd_failed(job) && (bytes = pd_input_peek(input, 1)).size;) {
+		pd_write_scratch(copy, bytes, job);
 		pd_input_skip(input, bytes.size);
 	}
 	pd_close(&input->fd);
@@ -150,7 +150,7 @@ bool pd_input_make_seekable(struct pd_input *input)
 	input->fd = copy;
 	input->size = input->offset;
 	input->seekable = true;
-	return !pd_failed(error) && pd_input_seek(input, 0);
+	return !pd_failed(job) && pd_input_seek(input, 0);
 }
 
 bool pd_input_seek(struct pd_input *input, u64 offset)
@@ -164,9 +164,9 @@ bool pd_input_seek(struct pd_input *input, u64 offset)
 bool pd_input_read_at(struct pd_input *input, u64 offset, u64 size, struct pd_buffer *bytes)
 {
 	bytes->count = 0;
-	if (!pd_may_hold(input->capture->error, size))
+	if (!pd_may_hold(input->capture->job, size))
 		return false;
-	u8 *room = pd_buffer_extend(bytes, PD_MIN(size, SIZE_MAX), input->capture->error);
+	u8 *room = pd_buffer_extend(bytes, PD_MIN(size, SIZE_MAX), input->capture->job);
 
 	return room && (pd_read_all_at(input->fd, room, size, offset) || read_failed(input));
 }

@@ -1,7 +1,7 @@
 /* Feeding json-c so that it cannot run out of memory unnoticed. */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 #include <errno.h>
 #include <json-c/json_tokener.h>
@@ -23,18 +23,18 @@ static inline struct pd_span pd_json_first_piece(struct pd_span text)
  */
 static inline u64 pd_json_weight(struct pd_span piece)
 {
-	const unsigned values_per_object = 8;
+	const unsigned values_per_dso = 8;
 	u64 values = 0;
 
 	for (size_t i = 0; i < piece.size; i++)
-		values += piece.data[i] == '{' ? values_per_object
+		values += piece.data[i] == '{' ? values_per_dso
 					       : piece.data[i] == ',' || piece.data[i] == '[';
 	return values;
 }
 
 /* What json_tokener_parse_ex() gives, or NULL and a failure. */
 static inline json_object *pd_json_parse_piece(json_tokener *tokener, struct pd_span piece,
-					       struct pd_error *error)
+					       struct pd_job *job)
 {
 	errno = 0;
 	json_object *parsed =
@@ -43,6 +43,6 @@ static inline json_object *pd_json_parse_piece(json_tokener *tokener, struct pd_
 	if (errno != ENOMEM)
 		return parsed;
 	json_object_put(parsed);
-	pd_no_memory(error);
+	pd_no_memory(job);
 	return NULL;
 }

@@ -1,6 +1,6 @@
 #include "readers/source.h"
 
-#include "readers/stranger.h"
+#include "readers/unknown_format.h"
 
 #include <sys/stat.h>
 
@@ -30,7 +30,7 @@ struct pd_source *pd_source_by_content(struct pd_input *input)
 		pd_capture_refuse(capture, "%s", capture->notes.items[0].text->text);
 	else
 		pd_capture_refuse(capture, "not a perf.data file: %s",
-				  pd_describe_stranger(first_bytes));
+				  pd_describe_unknown_format(first_bytes));
 	pd_input_close(input);
 	return NULL;
 }

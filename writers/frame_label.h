@@ -1,19 +1,19 @@
 /* What a frame is called where stacks are drawn. */
 #pragma once
 
-#include "format/model/object.h"
+#include "format/model/dso.h"
 
 /*
  * Its symbol, or else "[OBJECT]": addresses would split one function into many slivers.
  * NULL after a failure.
  */
 static inline const struct pd_name *pd_frame_label(const struct pd_frame *frame,
-						   struct pd_names *names, struct pd_error *error)
+						   struct pd_names *names, struct pd_job *job)
 {
 	if (frame->symbol)
 		return frame->symbol->name;
-	if (frame->object && frame->object->name->text[0] == '[')
-		return frame->object->name;
-	return pd_intern_format(names, error, "[%s]",
-				frame->object ? frame->object->name->text : "unknown");
+	if (frame->dso && frame->dso->name->text[0] == '[')
+		return frame->dso->name;
+	return pd_intern_format(names, job, "[%s]",
+				frame->dso ? frame->dso->name->text : "unknown");
 }

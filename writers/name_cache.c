@@ -13,10 +13,10 @@ struct pd_span pd_name_cache_fill(struct pd_name_cache *cache, const struct pd_n
 	struct pd_span escaped = pd_escape_once(cache, pd_name_span(name));
 	static const u8 nothing[PD_COPY_BLOCK];
 	u8 *kept = pd_arena_alloc(&cache->storage, pd_round_up(escaped.size + 1, PD_COPY_BLOCK),
-				  cache->error);
+				  cache->job);
 
 	while (kept && cache->by_id.count <= name->id)
-		if (!pd_push(&cache->by_id, (struct pd_span){ 0 }, cache->error))
+		if (!pd_push(&cache->by_id, (struct pd_span){ 0 }, cache->job))
 			kept = NULL;
 	if (!kept)
 		return (struct pd_span){ nothing, 0 };

@@ -14,7 +14,7 @@ struct pd_name_cache {
 	/* Appends the escaped form, which is never empty. */
 	bool (*escape)(void *context, struct pd_span name, struct pd_buffer *escaped);
 	void *context;
-	struct pd_error *error;
+	struct pd_job *job;
 	PD_VECTOR(struct pd_span) by_id;
 	struct pd_arena storage;
 	struct pd_buffer scratch;

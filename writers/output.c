@@ -15,7 +15,7 @@
 
 static bool write_failed(struct pd_output *output)
 {
-	return pd_fail_errno(output->error, "cannot write %s", output->name);
+	return pd_fail_errno(output->job, "cannot write %s", output->name);
 }
 
 /* Beside the file, so that the rename cannot cross file systems. */
@@ -25,7 +25,7 @@ static bool create_temporary(struct pd_output *output, mode_t mode)
 	int folder_length = slash ? (int)(slash + 1 - output->final_path) : 0;
 
 	for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-		char *path = pd_format(output->error, "%.*s.pdconv-%d-%d.tmp", folder_length,
+		char *path = pd_format(output->job, "%.*s.pdconv-%d-%d.tmp", folder_length,
 				       output->final_path, getpid(), attempt);
 
 		if (!path)
@@ -70,20 +70,20 @@ static bool open_path(struct pd_output *output, const char *path)
 }
 
 struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
-				 struct pd_error *error)
+				 struct pd_job *job)
 {
-	struct pd_output *output = pd_new(struct pd_output, error);
+	struct pd_output *output = pd_new(struct pd_output, job);
 	bool is_standard = pd_is_standard_stream(path);
 
 	if (!output)
 		return NULL;
-	output->error = error;
+	output->job = job;
 	output->name = is_standard ? "to standard output" : path;
 	output->fd = is_standard ? STDOUT_FILENO : -1;
-	output->next = output->buffer = pd_alloc(1, BUFFER_SIZE + PD_OUTPUT_ROOM, error);
+	output->next = output->buffer = pd_alloc(1, BUFFER_SIZE + PD_OUTPUT_ROOM, job);
 	if (compression)
-		output->compressor = pd_compressor_new(compression, 0, error);
-	if (pd_failed(error) || (!is_standard && !open_path(output, path))) {
+		output->compressor = pd_compressor_new(compression, 0, job);
+	if (pd_failed(job) || (!is_standard && !open_path(output, path))) {
 		pd_output_close(output);
 		return NULL;
 	}
@@ -98,9 +98,9 @@ static void drain(struct pd_output *output, enum pd_flush flush)
 
 	output->flushed += bytes.size;
 	output->next = output->buffer;
-	if (output->compressor && !pd_failed(output->error))
+	if (output->compressor && !pd_failed(output->job))
 		bytes = pd_compress(output->compressor, bytes, flush);
-	if (!pd_failed(output->error) && !pd_write_all(output->fd, bytes))
+	if (!pd_failed(output->job) && !pd_write_all(output->fd, bytes))
 		write_failed(output);
 }
 
@@ -125,7 +125,7 @@ void pd_output_format(struct pd_output *output, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(output->error, format, arguments);
+	PD_AUTO_FREE char *text = pd_vformat(output->job, format, arguments);
 	va_end(arguments);
 	if (text)
 		pd_output_text(output, text);
@@ -134,8 +134,8 @@ void pd_output_format(struct pd_output *output, const char *format, ...)
 bool pd_output_commit(struct pd_output *output)
 {
 	drain(output, PD_FLUSH_END);
-	if (pd_failed(output->error) || !output->temporary_path)
-		return !pd_failed(output->error);
+	if (pd_failed(output->job) || !output->temporary_path)
+		return !pd_failed(output->job);
 	int closed = close(output->fd);
 
 	output->fd = -1;

@@ -12,7 +12,7 @@
 struct pd_output {
 	char *next, *limit; /* PD_OUTPUT_ROOM more bytes lie beyond the limit */
 	char *buffer;
-	struct pd_error *error;
+	struct pd_job *job;
 	const char *name; /* for messages */
 	int fd;
 	bool owns_fd;
@@ -23,7 +23,7 @@ struct pd_output {
 
 /* @path may be NULL or "-" for standard output. */
 struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
-				 struct pd_error *error);
+				 struct pd_job *job);
 /* Writes out the rest, and puts the file in its place. */
 bool pd_output_commit(struct pd_output *output);
 /* Removes the file if it was not committed. */

@@ -7,20 +7,20 @@
 #include "writers/output.h"
 
 /* What a writer works with. It outlives the writer's state. */
-struct pd_write_job {
+struct pd_target {
 	struct pd_capture *capture;
 	struct pd_output *output;
 	const struct pd_write_options *options;
 	const struct pd_writer *writer;
-	const struct pd_document *digest; /* what the writer asked for; whole by its finish */
+	const struct pd_document *analyses; /* what the writer asked for; whole by its finish */
 };
 
 /* The analysis of a capture that a writer may ask for. */
-enum pd_digest {
-	PD_DIGEST_STACKS = 1 << 0,	/* the stack tree */
-	PD_DIGEST_REPORTS = 1 << 1,	/* the facts, and each report that the capture allows */
-	PD_DIGEST_ACTIVITY = 1 << 2,	/* cost over time */
-	PD_DIGEST_BY_FUNCTION = 1 << 3, /* the stacks need no addresses or lines */
+enum pd_analysis {
+	PD_ANALYZE_STACKS = 1 << 0,	 /* the stack tree */
+	PD_ANALYZE_REPORTS = 1 << 1,	 /* the facts, and each report that the capture allows */
+	PD_ANALYZE_ACTIVITY = 1 << 2,	 /* cost over time */
+	PD_ANALYZE_BY_FUNCTION = 1 << 3, /* the stacks need no addresses or lines */
 };
 
 /* A format takes a capture, a document of tables, or either. */
@@ -28,11 +28,11 @@ struct pd_writer {
 	const char *name;
 	const char *extensions[3];
 	const char *summary;
-	unsigned digest;     /* of enum pd_digest */
+	unsigned analyses;   /* of enum pd_analysis */
 	bool is_binary;	     /* never for a terminal */
 	bool keeps_features; /* its output is a capture again */
-	struct pd_consumer *(*open)(const struct pd_write_job *job);
-	bool (*write_document)(const struct pd_write_job *job, const struct pd_document *document);
+	struct pd_consumer *(*open)(const struct pd_target *target);
+	bool (*write_document)(const struct pd_target *target, const struct pd_document *document);
 };
 
 /* The last is NULL. */

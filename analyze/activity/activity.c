@@ -25,11 +25,11 @@ struct cell {
 struct activity {
 	struct pd_consumer consumer;
 	struct pd_document *document;
-	struct pd_error *error;
+	struct pd_job *job;
 	u64 width, latest; /* in nanoseconds */
 	unsigned widenings;
 	PD_VECTOR(struct series) series;
-	struct pd_hash series_by_origin;
+	struct pd_hash series_by_comm;
 	PD_VECTOR(struct cell) cells;
 	size_t merged_count; /* of cells, when they were last merged */
 };
@@ -69,8 +69,8 @@ static struct series *find_series(struct activity *activity, const struct pd_sam
 {
 	struct series fresh = { sample->event, sample->comm, .index = (u32)activity->series.count };
 
-	return pd_find_or_push(&activity->series, &activity->series_by_origin, sample->event->index,
-			       (uintptr_t)sample->comm, fresh, activity->error);
+	return pd_find_or_push(&activity->series, &activity->series_by_comm, sample->event->index,
+			       (uintptr_t)sample->comm, fresh, activity->job);
 }
 
 static struct cell *find_cell(struct activity *activity, struct series *series, u32 slice)
@@ -82,7 +82,7 @@ static struct cell *find_cell(struct activity *activity, struct series *series, 
 	/* Samples that are out of order would otherwise add a cell each. */
 	if (activity->cells.count > 2 * activity->merged_count + FINE_SLICES)
 		merge_cells(activity, 1);
-	if (!pd_push(&activity->cells, fresh, activity->error))
+	if (!pd_push(&activity->cells, fresh, activity->job))
 		return NULL;
 	series->last_cell = (u32)activity->cells.count;
 	return &activity->cells.items[series->last_cell - 1];
@@ -125,7 +125,7 @@ static int compare_series(const void *first, const void *second)
 static bool rank_series(struct activity *activity)
 {
 	struct series *series = activity->series.items;
-	PD_AUTO_FREE u32 *moved_to = pd_alloc(activity->series.count, sizeof(u32), activity->error);
+	PD_AUTO_FREE u32 *moved_to = pd_alloc(activity->series.count, sizeof(u32), activity->job);
 
 	if (!moved_to)
 		return false;
@@ -188,7 +188,7 @@ static bool finish(struct pd_consumer *self)
 			pd_unsigned(cell->samples),	   pd_unsigned(cell->period),
 		};
 
-		if (!pd_table_add_row(table, row, activity->error))
+		if (!pd_table_add_row(table, row, activity->job))
 			return false;
 	}
 	return true;
@@ -200,13 +200,13 @@ static void close_activity(struct pd_consumer *self)
 
 	free(activity->series.items);
 	free(activity->cells.items);
-	pd_hash_free(&activity->series_by_origin);
+	pd_hash_free(&activity->series_by_comm);
 	free(activity);
 }
 
 struct pd_consumer *pd_activity_open(struct pd_document *document)
 {
-	struct activity *activity = pd_new(struct activity, document->capture->error);
+	struct activity *activity = pd_new(struct activity, document->capture->job);
 
 	if (!activity)
 		return NULL;
@@ -214,7 +214,7 @@ struct pd_consumer *pd_activity_open(struct pd_document *document)
 						   .finish = finish,
 						   .close = close_activity };
 	activity->document = document;
-	activity->error = document->capture->error;
+	activity->job = document->capture->job;
 	activity->width = 1;
 	return &activity->consumer;
 }

@@ -9,7 +9,7 @@
 
 struct check {
 	const struct pd_capture *capture;
-	const struct pd_tallies *tallies;
+	const struct pd_record_faults *found;
 	struct pd_findings *findings;
 };
 
@@ -22,7 +22,7 @@ static void warn(const struct check *check, const char *kind, u64 offset, const 
 	va_list arguments;
 
 	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(check->capture->error, format, arguments);
+	PD_AUTO_FREE char *text = pd_vformat(check->capture->job, format, arguments);
 	va_end(arguments);
 	if (text)
 		pd_findings_add(check->findings,
@@ -77,7 +77,7 @@ static void check_events(const struct check *check)
 			return;
 		}
 	}
-	const struct pd_fault_count *stray = &check->tallies->faults[PD_FAULT_STRAY_ID];
+	const struct pd_fault_count *stray = &check->found->faults[PD_FAULT_STRAY_ID];
 
 	if (stray->count)
 		warn(check, "stray-id", stray->offset,
@@ -88,9 +88,9 @@ static void check_events(const struct check *check)
 
 static void check_samples(const struct check *check)
 {
-	const struct pd_fault_count *backwards = &check->tallies->faults[PD_FAULT_BACKWARDS],
-				    *late = &check->tallies->faults[PD_FAULT_LATE],
-				    *surplus = &check->tallies->faults[PD_FAULT_SURPLUS];
+	const struct pd_fault_count *backwards = &check->found->faults[PD_FAULT_BACKWARDS],
+				    *late = &check->found->faults[PD_FAULT_LATE],
+				    *surplus = &check->found->faults[PD_FAULT_SURPLUS];
 
 	if (backwards->count)
 		warn(check, "time-backwards", backwards->offset,
@@ -113,7 +113,7 @@ static void check_samples(const struct check *check)
 
 static void check_losses(const struct check *check)
 {
-	const struct pd_fault_count *faults = check->tallies->faults;
+	const struct pd_fault_count *faults = check->found->faults;
 	u64 throttles = faults[PD_FAULT_THROTTLED].count, gaps = faults[PD_FAULT_TRACE_GAP].count;
 	char losses[PD_LOSSES_SIZE];
 
@@ -134,7 +134,7 @@ static void check_losses(const struct check *check)
 static void check_novelties(const struct check *check)
 {
 	const char *remedy = "a newer pdconv may know them; --compat leaves them out for perf";
-	const struct pd_fault_count *unknown = &check->tallies->faults[PD_FAULT_UNKNOWN];
+	const struct pd_fault_count *unknown = &check->found->faults[PD_FAULT_UNKNOWN];
 
 	if (unknown->count)
 		warn(check, "unknown-record", unknown->offset, remedy,
@@ -167,11 +167,11 @@ static void check_coresight(const struct check *check)
 	}
 }
 
-static bool lacks_build_id(const struct pd_object *object)
+static bool lacks_build_id(const struct pd_dso *dso)
 {
-	return object->samples && (!object->build_id.size || object->build_id_from_host) &&
-	       (object->kind == PD_OBJECT_FILE || object->kind == PD_OBJECT_KERNEL ||
-		object->kind == PD_OBJECT_MODULE);
+	return dso->samples && (!dso->build_id.size || dso->build_id_from_host) &&
+	       (dso->kind == PD_DSO_FILE || dso->kind == PD_DSO_KERNEL ||
+		dso->kind == PD_DSO_MODULE);
 }
 
 static void check_build_ids(const struct check *check)
@@ -179,27 +179,27 @@ static void check_build_ids(const struct check *check)
 	const char *remedy = "run " NORMALIZE " on the recording machine, or read with --symfs";
 	u64 count = 0;
 
-	pd_for_each(each, &check->capture->objects) {
-		const struct pd_object *object = *each;
+	pd_for_each(each, &check->capture->dsos) {
+		const struct pd_dso *dso = *each;
 
-		if (!lacks_build_id(object) || count++ >= MOST_OBJECTS_LISTED)
+		if (!lacks_build_id(dso) || count++ >= MOST_OBJECTS_LISTED)
 			continue;
 		const struct pd_hash_entry *map =
-			pd_hash_find(&check->tallies->map_offsets, object->path->id, 0);
+			pd_hash_find(&check->found->map_offsets, dso->path->id, 0);
 
 		warn(check, "build-id", map ? map->number : PD_NO_OFFSET, remedy,
 		     "%s has %" PRIu64 " sample%s but no build id to verify its symbols by",
-		     object->path->text, object->samples, pd_plural(object->samples));
+		     dso->path->text, dso->samples, pd_plural(dso->samples));
 	}
 	if (count > MOST_OBJECTS_LISTED)
 		warn(check, "build-id", PD_NO_OFFSET, remedy,
 		     "%" PRIu64 " objects in all have samples but no build id", count);
 }
 
-bool pd_check_capture(const struct pd_capture *capture, const struct pd_tallies *tallies,
+bool pd_check_capture(const struct pd_capture *capture, const struct pd_record_faults *found,
 		      size_t reader_notes, struct pd_findings *findings)
 {
-	struct check check = { capture, tallies, findings };
+	struct check check = { capture, found, findings };
 
 	list_damage(&check);
 	list_reader_warnings(&check, reader_notes);
@@ -209,5 +209,5 @@ bool pd_check_capture(const struct pd_capture *capture, const struct pd_tallies 
 	check_novelties(&check);
 	check_coresight(&check);
 	check_build_ids(&check);
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

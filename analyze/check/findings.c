@@ -11,7 +11,7 @@ static struct pd_value copy(struct pd_capture *store, const char *text)
 	return pd_name_value(pd_capture_intern(store, pd_span_of(text)));
 }
 
-bool pd_findings_init(struct pd_findings *findings, struct pd_error *error)
+bool pd_findings_init(struct pd_findings *findings, struct pd_job *job)
 {
 	static const struct pd_column columns[] = {
 		{ .name = "input", .label = "Input" },
@@ -24,7 +24,7 @@ bool pd_findings_init(struct pd_findings *findings, struct pd_error *error)
 	};
 	struct pd_document *document = &findings->document;
 
-	document->capture = pd_capture_new("check", error);
+	document->capture = pd_capture_new("check", job);
 	document->main = document->capture ? pd_document_add_table(document, NULL, columns) : NULL;
 	if (!document->main)
 		return false;
@@ -55,7 +55,7 @@ bool pd_findings_start_input(struct pd_findings *findings, const char *name)
 static bool show(struct pd_findings *findings, const char *label, struct pd_value text)
 {
 	return pd_table_add_row(findings->shown, (struct pd_value[]){ pd_text_value(label), text },
-				findings->document.capture->error);
+				findings->document.capture->job);
 }
 
 bool pd_findings_add(struct pd_findings *findings, struct pd_finding finding)
@@ -76,12 +76,12 @@ bool pd_findings_add(struct pd_findings *findings, struct pd_finding finding)
 	if (has_offset)
 		text = pd_name_value(pd_capture_format(store, "at byte %" PRIu64 ": %s",
 						       finding.offset, finding.text));
-	return pd_table_add_row(findings->document.main, row, store->error) &&
+	return pd_table_add_row(findings->document.main, row, store->job) &&
 	       show(findings, severities[finding.severity], text) &&
-	       show(findings, "  remedy", remedy) && !pd_failed(store->error);
+	       show(findings, "  remedy", remedy) && !pd_failed(store->job);
 }
 
-static void add_totals(struct pd_totals *sum, const struct pd_totals *part, struct pd_error *error)
+static void add_totals(struct pd_totals *sum, const struct pd_totals *part, struct pd_job *job)
 {
 	sum->samples += part->samples;
 	sum->lost_samples += part->lost_samples;
@@ -91,7 +91,7 @@ static void add_totals(struct pd_totals *sum, const struct pd_totals *part, stru
 	for (struct pd_hash_entry *type = NULL;
 	     (type = pd_hash_next(&part->other_records, type));) {
 		struct pd_hash_entry *count =
-			pd_hash_add(&sum->other_records, type->key, type->subkey, error);
+			pd_hash_add(&sum->other_records, type->key, type->subkey, job);
 
 		if (count)
 			count->number += type->number;
@@ -111,7 +111,7 @@ bool pd_findings_end_input(struct pd_findings *findings, const struct pd_capture
 
 	store->damaged |= !capture || pd_capture_is_partial(capture);
 	if (capture)
-		add_totals(&store->totals, &capture->totals, store->error);
+		add_totals(&store->totals, &capture->totals, store->job);
 	findings->shown->title = title ? title->text : NULL;
-	return !pd_failed(store->error);
+	return !pd_failed(store->job);
 }

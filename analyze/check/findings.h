@@ -24,7 +24,7 @@ struct pd_findings {
 	enum pd_severity worst;
 };
 
-bool pd_findings_init(struct pd_findings *findings, struct pd_error *error);
+bool pd_findings_init(struct pd_findings *findings, struct pd_job *job);
 void pd_findings_free(struct pd_findings *findings);
 
 bool pd_findings_start_input(struct pd_findings *findings, const char *name);

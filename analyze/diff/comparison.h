@@ -41,14 +41,14 @@ struct pd_diff_event {
 	struct pd_event_run runs[];
 };
 
-/* Which of an object's functions have names. */
+/* Which of a dso's functions have names. */
 enum pd_naming {
 	PD_NAMES_NONE,
 	PD_NAMES_EXPORTS,
 	PD_NAMES_ALL,
 };
 
-struct pd_run_object {
+struct pd_run_dso {
 	const struct pd_name *name;
 	enum pd_naming naming;
 	bool is_hot;
@@ -62,7 +62,7 @@ struct pd_diff_run {
 	const struct pd_name *settings[PD_RUN_SETTINGS]; /* see guards.c */
 	u32 cpus;
 	bool has_other_keys;
-	PD_VECTOR(struct pd_run_object) objects;
+	PD_VECTOR(struct pd_run_dso) dsos;
 };
 
 struct pd_diff {
@@ -100,9 +100,9 @@ bool pd_diff_vet_sides(struct pd_diff *diff);
 /* Exit status 2, unless damage explains it. */
 void pd_diff_refuse(struct pd_diff *diff, const char *format, ...) PD_PRINTF(2);
 
-/* objects.c: notes those of the run that is being added, and at the end compares the sides'. */
-bool pd_diff_note_objects(struct pd_diff *diff, const struct pd_capture *capture);
-bool pd_diff_vet_objects(struct pd_diff *diff);
+/* dsos.c: notes those of the run that is being added, and at the end compares the sides'. */
+bool pd_diff_note_dsos(struct pd_diff *diff, const struct pd_capture *capture);
+bool pd_diff_vet_dsos(struct pd_diff *diff);
 
 /* tables.c */
 bool pd_diff_tabulate(struct pd_diff *diff);

@@ -1,6 +1,6 @@
 #include "analyze/diff/comparison.h"
 
-#include "analyze/diff/spelling.h"
+#include "analyze/diff/canonical_names.h"
 #include "format/base/text.h"
 
 static bool choose_keys(struct pd_diff *diff)
@@ -13,14 +13,14 @@ static bool choose_keys(struct pd_diff *diff)
 	if (!diff->sort || !pd_keys_add(&diff->keys, diff->sort->text))
 		return false;
 	return pd_keys_find(&diff->keys, "elapsed") < 0 ||
-	       pd_fail(diff->capture->error, PD_BAD_USAGE,
+	       pd_fail(diff->capture->job, PD_BAD_USAGE,
 		       "rows cannot pair by time; compare one stretch with --time START,END");
 }
 
 struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_document *document)
 {
-	struct pd_error *error = document->capture->error;
-	struct pd_diff *diff = pd_new(struct pd_diff, error);
+	struct pd_job *job = document->capture->job;
+	struct pd_diff *diff = pd_new(struct pd_diff, job);
 
 	if (!diff)
 		return NULL;
@@ -28,7 +28,7 @@ struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_doc
 	diff->document = document;
 	diff->capture = diff->keys.capture = document->capture;
 	diff->run_count = options->runs[PD_DIFF_BASE] + options->runs[PD_DIFF_NEW];
-	diff->runs = pd_alloc(diff->run_count, sizeof(*diff->runs), error);
+	diff->runs = pd_alloc(diff->run_count, sizeof(*diff->runs), job);
 	if (diff->runs && choose_keys(diff))
 		return diff;
 	pd_diff_free(diff);
@@ -40,7 +40,7 @@ void pd_diff_free(struct pd_diff *diff)
 	if (!diff)
 		return;
 	for (size_t i = 0; diff->runs && i < diff->run_count; i++)
-		free(diff->runs[i].objects.items);
+		free(diff->runs[i].dsos.items);
 	pd_for_each(event, &diff->events)
 		free((*event)->rows.items);
 	free(diff->runs);
@@ -55,7 +55,7 @@ const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer valid = { 0 };
 
-	return pd_append_utf8(&valid, text, diff->capture->error)
+	return pd_append_utf8(&valid, text, diff->capture->job)
 		       ? pd_capture_intern(diff->capture, pd_buffer_span(&valid))
 		       : NULL;
 }
@@ -90,7 +90,7 @@ bool pd_diff_add_run(struct pd_diff *diff, const struct pd_document *report)
 		return false;
 	inherit_notes(diff->capture, report->capture);
 	diff->runs_added++;
-	return !pd_failed(diff->capture->error);
+	return !pd_failed(diff->capture->job);
 }
 
 bool pd_diff_finish(struct pd_diff *diff)
@@ -109,7 +109,7 @@ static void respell_frames(struct pd_stack_tree *tree, struct pd_capture *captur
 		/* The tree has its own copy of each symbol. */
 		struct pd_symbol *symbol = (struct pd_symbol *)frame->symbol;
 
-		if (symbol && !pd_failed(capture->error))
+		if (symbol && !pd_failed(capture->job))
 			symbol->name = pd_capture_intern(
 				capture, pd_plain_symbol(pd_name_span(symbol->name)));
 	}
@@ -127,7 +127,7 @@ bool pd_diff_pair_stacks(struct pd_diff *diff, struct pd_stack_tree *base,
 					      runs[diff->options.runs[PD_DIFF_BASE]].event };
 
 		if ((*event)->is_compared)
-			(void)pd_push(&new->pairs, pair, diff->capture->error);
+			(void)pd_push(&new->pairs, pair, diff->capture->job);
 	}
-	return !pd_failed(diff->capture->error);
+	return !pd_failed(diff->capture->job);
 }

@@ -183,7 +183,7 @@ bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 		return false;
 	check_machine(diff, run, report);
 	check_losses(report->capture);
-	return pd_diff_note_objects(diff, report->capture);
+	return pd_diff_note_dsos(diff, report->capture);
 }
 
 void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
@@ -191,13 +191,13 @@ void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(diff->capture->error, format, arguments);
+	PD_AUTO_FREE char *text = pd_vformat(diff->capture->job, format, arguments);
 
 	va_end(arguments);
 	if (text && diff->capture->damaged)
 		pd_capture_damage(diff->capture, PD_NO_OFFSET, "%s", text);
 	else if (text)
-		pd_error_set(diff->capture->error, PD_BAD_INPUT, "%s", text);
+		pd_set_failure(diff->capture->job, PD_BAD_INPUT, "%s", text);
 }
 
 static bool has_cost(const struct pd_diff *diff, const struct pd_diff_event *event, size_t run)
@@ -227,17 +227,17 @@ static void choose_event(struct pd_diff *diff, struct pd_diff_event *event)
 static void refuse_events(struct pd_diff *diff)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
-	struct pd_error *error = diff->capture->error;
+	struct pd_job *job = diff->capture->job;
 
 	for (size_t i = 0; i < diff->run_count; i++) {
 		const char *separator = " has ";
 
-		pd_buffer_join(&text, "; ", pd_name_span(diff->runs[i].name), error);
+		pd_buffer_join(&text, "; ", pd_name_span(diff->runs[i].name), job);
 		pd_for_each(event, &diff->events) {
 			if (!has_cost(diff, *event, i))
 				continue;
-			pd_buffer_append(&text, pd_span_of(separator), error);
-			pd_buffer_append(&text, pd_name_span((*event)->runs[i].name), error);
+			pd_buffer_append(&text, pd_span_of(separator), job);
+			pd_buffer_append(&text, pd_name_span((*event)->runs[i].name), job);
 			separator = ", ";
 		}
 	}
@@ -297,5 +297,5 @@ bool pd_diff_vet_sides(struct pd_diff *diff)
 	pd_for_each(event, &diff->events)
 		if (sums_weights && (*event)->is_compared)
 			check_periods(diff, *event);
-	return !pd_failed(diff->capture->error) && pd_diff_vet_objects(diff);
+	return !pd_failed(diff->capture->job) && pd_diff_vet_dsos(diff);
 }

@@ -25,7 +25,7 @@ static bool measure(struct tabulator *tabulator, const struct pd_diff_row *row)
 	tabulator->noise.tests +=
 		change.is_tested ||
 		(row->keys && change.share * WITHIN_REACH >= tabulator->diff->options.min_share);
-	return pd_push(&tabulator->changes, change, tabulator->diff->capture->error);
+	return pd_push(&tabulator->changes, change, tabulator->diff->capture->job);
 }
 
 static int compare_changes(const void *first_address, const void *second_address)
@@ -54,7 +54,7 @@ static bool judge_all(struct tabulator *tabulator)
 		pd_for_each(row, &(*event)->rows)
 			measure(tabulator, *row);
 	}
-	if (pd_failed(diff->capture->error))
+	if (pd_failed(diff->capture->job))
 		return false;
 	pd_for_each(change, &tabulator->changes)
 		pd_judge(diff, &tabulator->noise, change);
@@ -68,7 +68,7 @@ static bool judge_all(struct tabulator *tabulator)
 static bool add_tables(struct tabulator *tabulator)
 {
 	struct pd_diff *diff = tabulator->diff;
-	struct pd_error *error = diff->capture->error;
+	struct pd_job *job = diff->capture->job;
 	enum pd_column_kind kind = pd_compares_ipc(diff) ? PD_COLUMN_DECIMAL : PD_COLUMN_COUNT;
 	struct pd_column columns[1 + MEASURES + 1] = {
 		{ .name = "event" },
@@ -87,13 +87,13 @@ static bool add_tables(struct tabulator *tabulator)
 	if (!tabulator->totals || !tabulator->main)
 		return false;
 	for (size_t i = 0; i < diff->keys.count; i++)
-		(void)pd_push(&tabulator->main->columns, pd_key_column(diff->keys.items[i]), error);
+		(void)pd_push(&tabulator->main->columns, pd_key_column(diff->keys.items[i]), job);
 	diff->document->main = tabulator->main;
 	tabulator->main->name = "diff";
 	tabulator->totals->name = "totals";
 	columns[0].label = "Total of";
 	columns[MEASURES - 1].name = NULL; /* a total has no shares */
-	return pd_table_add_columns(tabulator->totals, columns, error) && !pd_failed(error);
+	return pd_table_add_columns(tabulator->totals, columns, job) && !pd_failed(job);
 }
 
 static struct pd_value if_finite(double real)
@@ -121,7 +121,7 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table,
 
 	if (row->keys)
 		memcpy(cells + 1 + MEASURES, row->keys, diff->keys.count * sizeof(*cells));
-	return pd_table_add_row(table, cells, diff->capture->error);
+	return pd_table_add_row(table, cells, diff->capture->job);
 }
 
 static const char *what_is_compared(const struct pd_diff_options *options)
@@ -163,7 +163,7 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row_change *t
 	       pd_table_add_section(tabulator->main,
 				    pd_capture_format(diff->capture, "%s: %s", event,
 						      what_is_compared(&diff->options)),
-				    diff->capture->error);
+				    diff->capture->job);
 }
 
 static bool add_change(struct tabulator *tabulator, const struct pd_row_change *change)
@@ -188,8 +188,8 @@ static void conclude(struct tabulator *tabulator)
 	size_t count = tabulator->verdicts[PD_REGRESSED];
 
 	for (size_t i = 0; row && i < diff->keys.count; i++) {
-		pd_buffer_append(&keys, pd_span_of(i ? " " : ""), capture->error);
-		pd_append_cell(&keys, row->row->keys[i], PD_COLUMN_KEY, capture->error);
+		pd_buffer_append(&keys, pd_span_of(i ? " " : ""), capture->job);
+		pd_append_cell(&keys, row->row->keys[i], PD_COLUMN_KEY, capture->job);
 	}
 	if (row && keys.count)
 		diff->regression =
@@ -256,5 +256,5 @@ bool pd_diff_tabulate(struct pd_diff *diff)
 		add_facts(&tabulator);
 	}
 	free(tabulator.changes.items);
-	return !pd_failed(diff->capture->error);
+	return !pd_failed(diff->capture->job);
 }

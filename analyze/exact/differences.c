@@ -23,14 +23,14 @@ bool pd_differences_init(struct pd_differences *differences, struct pd_document 
 		{ .name = "field", .label = "Field" },	 { .name = "base", .label = "Base" },
 		{ .name = "new", .label = "New" },	 { 0 },
 	};
-	struct pd_error *error = document->capture->error;
+	struct pd_job *job = document->capture->job;
 
 	differences->document = document;
-	differences->base.error = differences->new.error = error;
+	differences->base.job = differences->new.job = job;
 	document->main = pd_document_add_table(document, NULL, columns);
 	if (document->main)
 		document->main->name = "exact";
-	return document->main && pd_ignored_parse(&differences->ignored, ignored_fields, error);
+	return document->main && pd_ignored_parse(&differences->ignored, ignored_fields, job);
 }
 
 void pd_differences_free(struct pd_differences *differences)
@@ -79,7 +79,7 @@ static struct pd_value keep(struct pd_capture *store, struct pd_value value)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 
-	pd_append_value(&text, value, '.', store->error);
+	pd_append_value(&text, value, '.', store->job);
 	return pd_name_value(pd_capture_intern(store, pd_buffer_span(&text)));
 }
 
@@ -100,7 +100,7 @@ static void add_row(struct pd_differences *differences, const struct step *step,
 		keep(store, value_of(new)),
 	};
 
-	pd_table_add_row(differences->document->main, row, store->error);
+	pd_table_add_row(differences->document->main, row, store->job);
 }
 
 void pd_add_type_difference(struct pd_differences *differences, const char *base, const char *new)
@@ -210,7 +210,7 @@ bool pd_compare_trees(struct pd_differences *differences)
 {
 	u64 before = differences->count;
 
-	if (!pd_failed(differences->base.error))
+	if (!pd_failed(differences->base.job))
 		compare_groups(differences, NULL, differences->base.nodes.items,
 			       differences->new.nodes.items);
 	return differences->count > before;

@@ -75,7 +75,7 @@ static void compare_features(struct pd_capture *store, const struct pd_capture *
 		    (first && second &&
 		     same_bytes(pd_buffer_span(&first->bytes), pd_buffer_span(&second->bytes))))
 			continue;
-		pd_buffer_join(&names, ", ", pd_span_of(pd_feature_layout(id)->name), store->error);
+		pd_buffer_join(&names, ", ", pd_span_of(pd_feature_layout(id)->name), store->job);
 	}
 	if (names.count)
 		pd_capture_warn(store, "these header features differ, which does not count: %s",
@@ -89,7 +89,7 @@ bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_capture *bas
 
 	compare_events(exact, base, new);
 	compare_features(store, base, new);
-	return !pd_failed(store->error);
+	return !pd_failed(store->job);
 }
 
 static const char *name_type(const struct pd_record *record, char number[TYPE_NAME_SIZE])
@@ -124,8 +124,8 @@ static void describe_record(struct pd_field_tree *tree, const struct pd_record *
 	pd_walk_span(&walk, PD_ITEM_REST, PD_DUMP_PAYLOAD, 0, &payload);
 	pd_walk_end(&walk);
 	if (walk.misfit)
-		pd_fail(tree->error, PD_BAD_INPUT,
-			"cannot compare a record whose '%s' does not fit", walk.misfit);
+		pd_fail(tree->job, PD_BAD_INPUT, "cannot compare a record whose '%s' does not fit",
+			walk.misfit);
 }
 
 static bool differ(struct pd_differences *differences, const struct pd_record *base,
@@ -159,7 +159,7 @@ bool pd_exact_compare_records(struct pd_exact *exact, const struct pd_record *ba
 	exact->differences.number = PD_MAX(exact->base_records, exact->new_records);
 	exact->differing_records += differ(&exact->differences, base, new);
 	exact->differences.type = NULL;
-	return !pd_failed(exact->differences.document->capture->error);
+	return !pd_failed(exact->differences.document->capture->job);
 }
 
 static const struct pd_name *word_verdict(const struct pd_exact *exact, struct pd_capture *store)
@@ -200,5 +200,5 @@ bool pd_exact_finish(struct pd_exact *exact)
 			     pd_unsigned(exact->differing_events));
 	pd_document_add_fact(document, NULL, "differing_records",
 			     pd_unsigned(exact->differing_records));
-	return !pd_failed(store->error);
+	return !pd_failed(store->job);
 }

@@ -1,6 +1,6 @@
 #include "analyze/exact/ignored.h"
 
-bool pd_ignored_parse(struct pd_ignored *ignored, const char *list, struct pd_error *error)
+bool pd_ignored_parse(struct pd_ignored *ignored, const char *list, struct pd_job *job)
 {
 	for (struct pd_span typed; pd_list_next(&list, false, &typed);) {
 		const u8 *dot = memchr(typed.data, '.', typed.size);
@@ -9,7 +9,7 @@ bool pd_ignored_parse(struct pd_ignored *ignored, const char *list, struct pd_er
 			typed, type, .name = pd_span_after(typed, dot ? type.size + 1 : 0)
 		};
 
-		if (!pd_push(&ignored->fields, field, error))
+		if (!pd_push(&ignored->fields, field, job))
 			return false;
 	}
 	ignored->unseen = ignored->fields.count;

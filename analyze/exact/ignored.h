@@ -16,5 +16,5 @@ struct pd_ignored {
 };
 
 /* @list has names such as "time" or "mmap2.filename"; it may be NULL. */
-bool pd_ignored_parse(struct pd_ignored *ignored, const char *list, struct pd_error *error);
+bool pd_ignored_parse(struct pd_ignored *ignored, const char *list, struct pd_job *job);
 bool pd_is_ignored(struct pd_ignored *ignored, const char *type, const char *name);

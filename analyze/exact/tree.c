@@ -6,13 +6,13 @@ static void add_node(struct pd_field_tree *tree, struct pd_item item)
 {
 	struct pd_field_node node = { item, tree->nodes.count + 1 };
 
-	if (pd_push(&tree->nodes, node, tree->error) && pd_field_has_children(&item))
+	if (pd_push(&tree->nodes, node, tree->job) && pd_field_has_children(&item))
 		tree->open[tree->depth++] = tree->nodes.count - 1;
 }
 
 static void close_node(struct pd_field_tree *tree)
 {
-	if (!pd_failed(tree->error))
+	if (!pd_failed(tree->job))
 		tree->nodes.items[tree->open[--tree->depth]].end = tree->nodes.count;
 }
 
@@ -51,7 +51,7 @@ static void add_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd_i
 	default:
 		add_node(tree, *item);
 	}
-	if (pd_failed(tree->error))
+	if (pd_failed(tree->job))
 		pd_walk_misfit(walk, item->name);
 }
 

@@ -11,10 +11,10 @@ struct pd_field_node {
 	size_t end; /* the index after its last descendant */
 };
 
-/* The sink of a walk. It starts zeroed but for @error, and node 0 is the record. */
+/* The sink of a walk. It starts zeroed but for @job, and node 0 is the record. */
 struct pd_field_tree {
 	struct pd_walk_end sink;
-	struct pd_error *error;
+	struct pd_job *job;
 	PD_VECTOR(struct pd_field_node) nodes;
 	size_t open[PD_FIELD_TREE_DEPTH], depth;
 };

@@ -78,7 +78,7 @@ bool pd_add_coresight_table(struct pd_document *document)
 			list_registers(capture, unit),
 		};
 
-		pd_table_add_row(table, row, capture->error);
+		pd_table_add_row(table, row, capture->job);
 	}
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

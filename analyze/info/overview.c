@@ -15,12 +15,12 @@ static void add_fact(struct facts *facts, const char *label, struct pd_value val
 	struct pd_value row[] = { pd_text_value(label), value };
 
 	if (value.kind != PD_ABSENT && (value.kind != PD_NAME || value.name->length))
-		pd_table_add_row(facts->table, row, facts->capture->error);
+		pd_table_add_row(facts->table, row, facts->capture->job);
 }
 
 static void add_word(struct facts *facts, struct pd_span word)
 {
-	pd_buffer_join(&facts->text, " ", word, facts->capture->error);
+	pd_buffer_join(&facts->text, " ", word, facts->capture->job);
 }
 
 static void add_words_as_fact(struct facts *facts, const char *label)
@@ -128,7 +128,7 @@ bool pd_add_capture_facts(struct pd_document *document)
 	add_content_facts(&facts);
 	add_origin_facts(&facts);
 	pd_buffer_free(&facts.text);
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 static const struct pd_name *describe_rate(struct pd_capture *capture, const struct pd_attr *attr)
@@ -176,32 +176,31 @@ static bool add_events(struct pd_document *document)
 			pd_name_value(list_recorded(capture, event->attr.sample_type)),
 		};
 
-		pd_table_add_row(table, row, capture->error);
+		pd_table_add_row(table, row, capture->job);
 	}
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
-static const struct pd_name *describe_symbols(struct pd_capture *capture,
-					      const struct pd_object *object)
+static const struct pd_name *describe_symbols(struct pd_capture *capture, const struct pd_dso *dso)
 {
-	if (!object->source)
-		return pd_capture_format(capture, "%s", pd_symbol_status_text(object->status));
-	if (object->status == PD_SYMBOLS_LOADED)
-		return object->source;
-	return pd_capture_format(capture, "%s: %s", pd_symbol_status_text(object->status),
-				 object->source->text);
+	if (!dso->source)
+		return pd_capture_format(capture, "%s", pd_symbol_status_text(dso->status));
+	if (dso->status == PD_SYMBOLS_LOADED)
+		return dso->source;
+	return pd_capture_format(capture, "%s: %s", pd_symbol_status_text(dso->status),
+				 dso->source->text);
 }
 
-static int compare_heat(const void *first_object, const void *second_object)
+static int compare_heat(const void *first_dso, const void *second_dso)
 {
-	const struct pd_object *first = *(struct pd_object *const *)first_object,
-			       *second = *(struct pd_object *const *)second_object;
+	const struct pd_dso *first = *(struct pd_dso *const *)first_dso,
+			    *second = *(struct pd_dso *const *)second_dso;
 
 	return first->samples != second->samples ? PD_COMPARE(second->samples, first->samples)
 						 : strcmp(first->path->text, second->path->text);
 }
 
-static bool add_objects(struct pd_document *document)
+static bool add_dsos(struct pd_document *document)
 {
 	static const struct pd_column columns[] = {
 		{ .name = "path", .label = "Object" },
@@ -211,15 +210,15 @@ static bool add_objects(struct pd_document *document)
 		{ 0 },
 	};
 	struct pd_capture *capture = document->capture;
-	PD_AUTO_FREE struct pd_object **used =
-		pd_alloc(capture->objects.count, sizeof(*used), capture->error);
+	PD_AUTO_FREE struct pd_dso **used =
+		pd_alloc(capture->dsos.count, sizeof(*used), capture->job);
 	size_t count = 0;
 
 	if (!used)
 		return false;
-	pd_for_each(object, &capture->objects)
-		if (pd_object_was_used(*object))
-			used[count++] = *object;
+	pd_for_each(dso, &capture->dsos)
+		if (pd_dso_was_used(*dso))
+			used[count++] = *dso;
 	qsort(used, count, sizeof(*used), compare_heat);
 	struct pd_table *table = count ? pd_document_add_table(document, NULL, columns) : NULL;
 
@@ -231,9 +230,9 @@ static bool add_objects(struct pd_document *document)
 			pd_name_value(describe_symbols(capture, used[i])),
 		};
 
-		pd_table_add_row(table, row, capture->error);
+		pd_table_add_row(table, row, capture->job);
 	}
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 static bool add_records(struct pd_document *document)
@@ -251,13 +250,13 @@ static bool add_records(struct pd_document *document)
 						  pd_capture_format(capture, "%s", counts[i].name)),
 					  pd_unsigned(counts[i].count) };
 
-		pd_table_add_row(table, row, capture->error);
+		pd_table_add_row(table, row, capture->job);
 	}
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 bool pd_add_overview(struct pd_document *document)
 {
-	return pd_add_capture_facts(document) && add_events(document) && add_objects(document) &&
+	return pd_add_capture_facts(document) && add_events(document) && add_dsos(document) &&
 	       add_records(document) && pd_add_coresight_table(document);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyze/report/counts.h"
+#include "analyze/report/hists.h"
 #include "analyze/report/report.h"
-#include "analyze/report/tally.h"
 
 #define PD_MAX_MEASURES 24
 
@@ -14,7 +14,7 @@ struct pd_report {
 	struct pd_capture *capture;
 	const struct pd_analyzer *analyzer; /* NULL before begin, and if there is to be no report */
 	void *state;			    /* the analyzer's; it starts zeroed */
-	struct pd_tally tally;
+	struct pd_hists hists;
 	struct pd_counts counts;
 };
 

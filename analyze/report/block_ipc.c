@@ -42,7 +42,7 @@ static bool records_all_branches(const struct pd_attr *attr)
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
 	pd_for_each(event, &capture->events)
-		if (options->catalog && records_all_branches(&(*event)->attr))
+		if (options->dsos && records_all_branches(&(*event)->attr))
 			return NULL;
 	return "it has no stacks of all taken branches; record with 'perf record -b'";
 }
@@ -50,9 +50,9 @@ static const char *lacks(const struct pd_report_options *options, const struct p
 static bool begin(struct pd_report *report)
 {
 	struct block_ipc *ipc = report->state;
-	struct pd_keys *keys = &report->tally.keys;
+	struct pd_keys *keys = &report->hists.keys;
 
-	ipc->blocks.catalog = report->options.catalog;
+	ipc->blocks.dsos = report->options.dsos;
 	return pd_keys_find(keys, "block") < 0 || pd_keys_add(keys, "dso,symbol");
 }
 
@@ -60,9 +60,9 @@ static bool count_run(struct pd_report *report, struct block_row *row, const str
 		      u16 cycles)
 {
 	struct block_ipc *ipc = report->state;
-	struct pd_error *error = report->capture->error;
+	struct pd_job *job = report->capture->job;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&ipc->is_used, (uintptr_t)row, (uintptr_t)block, error);
+		pd_hash_add(&ipc->is_used, (uintptr_t)row, (uintptr_t)block, job);
 	struct use use = { row, block };
 
 	row->min_cycles = row->block ? PD_MIN(row->min_cycles, cycles) : cycles;
@@ -70,7 +70,7 @@ static bool count_run(struct pd_report *report, struct block_row *row, const str
 	row->block = row->block ? row->block : block;
 	row->instructions += block->count;
 	pd_row_count(&row->base, cycles);
-	return entry && (entry->number++ || pd_push(&ipc->uses, use, error));
+	return entry && (entry->number++ || pd_push(&ipc->uses, use, job));
 }
 
 static bool add_run(struct pd_report *report, const struct pd_sample *sample,
@@ -86,13 +86,13 @@ static bool add_run(struct pd_report *report, const struct pd_sample *sample,
 		block = pd_blocks_find(&ipc->blocks, start, end);
 	if (!block || !block->count) {
 		ipc->uncounted++;
-		return !pd_failed(report->capture->error);
+		return !pd_failed(report->capture->job);
 	}
 	struct pd_site site = { sample, start, .block = block->name };
-	struct block_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+	struct block_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 	return row && count_run(report, row, block, ending->raw.cycles) &&
-	       count_run(report, pd_tally_total(&report->tally, &row->base), block,
+	       count_run(report, pd_hists_total(&report->hists, &row->base), block,
 			 ending->raw.cycles);
 }
 
@@ -186,7 +186,7 @@ static bool tabulate(struct pd_report *report)
 	};
 	static const struct pd_column ends[] = { { .name = "start" }, { .name = "end" }, { 0 } };
 	const size_t first_about_blocks = 7;
-	bool is_by_block = pd_keys_find(&report->tally.keys, "block") >= 0;
+	bool is_by_block = pd_keys_find(&report->hists.keys, "block") >= 0;
 
 	if (!is_by_block)
 		columns[first_about_blocks].name = NULL;

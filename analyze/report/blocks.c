@@ -7,24 +7,24 @@
 
 static const struct pd_listing *listing_of(struct pd_blocks *blocks, const struct pd_frame *frame)
 {
-	struct pd_error *error = blocks->catalog->capture->error;
+	struct pd_job *job = blocks->dsos->capture->job;
 	struct pd_listing *listing = pd_hash_get(&blocks->listings, (uintptr_t)frame->symbol, 0);
 
 	if (listing)
 		return listing;
-	struct pd_span sizes = pd_catalog_instruction_sizes(blocks->catalog, frame);
+	struct pd_span sizes = pd_dsos_instruction_sizes(blocks->dsos, frame);
 	u32 offset = 0;
 
-	listing = pd_arena_alloc(&blocks->storage, sizeof(*listing) + sizes.size * sizeof(u32),
-				 error);
-	if (!listing || pd_failed(error))
+	listing =
+		pd_arena_alloc(&blocks->storage, sizeof(*listing) + sizes.size * sizeof(u32), job);
+	if (!listing || pd_failed(job))
 		return NULL;
 	for (; listing->count < sizes.size; offset += sizes.data[listing->count++])
 		listing->offsets[listing->count] = offset;
 	listing->id = (u32)blocks->listings.count;
 	listing->is_whole = (u64)offset + LONGEST_INSTRUCTION > frame->symbol->size;
-	return pd_hash_put(&blocks->listings, (uintptr_t)frame->symbol, 0, listing, error) ? listing
-											   : NULL;
+	return pd_hash_put(&blocks->listings, (uintptr_t)frame->symbol, 0, listing, job) ? listing
+											 : NULL;
 }
 
 static int compare_offsets(const void *first, const void *second)
@@ -40,9 +40,9 @@ static const u32 *instruction_at(const struct pd_listing *listing, u32 offset)
 static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_frame *start,
 				  const struct pd_frame *end)
 {
-	struct pd_capture *capture = blocks->catalog->capture;
+	struct pd_capture *capture = blocks->dsos->capture;
 	const struct pd_listing *listing = listing_of(blocks, start);
-	struct pd_block *block = pd_arena_new(&blocks->storage, struct pd_block, capture->error);
+	struct pd_block *block = pd_arena_new(&blocks->storage, struct pd_block, capture->job);
 
 	if (!listing || !block)
 		return NULL;
@@ -64,10 +64,9 @@ static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_fram
 const struct pd_block *pd_blocks_find(struct pd_blocks *blocks, const struct pd_frame *start,
 				      const struct pd_frame *end)
 {
-	struct pd_hash_entry *entry =
-		pd_hash_add(&blocks->by_ends, (uintptr_t)start->symbol,
-			    (u64)start->symbol_offset << 32 | end->symbol_offset,
-			    blocks->catalog->capture->error);
+	struct pd_hash_entry *entry = pd_hash_add(
+		&blocks->by_ends, (uintptr_t)start->symbol,
+		(u64)start->symbol_offset << 32 | end->symbol_offset, blocks->dsos->capture->job);
 
 	if (entry && !entry->pointer)
 		entry->pointer = new_block(blocks, start, end);

@@ -1,7 +1,7 @@
 /* Blocks: the straight code from one taken branch's target to the next one's source, inclusive. */
 #pragma once
 
-#include "analyze/symbols/catalog.h"
+#include "readers/symbols/dsos.h"
 
 /* A symbol's instructions. Only a symbol with a timed block has one. */
 struct pd_listing {
@@ -18,9 +18,9 @@ struct pd_block {
 	const struct pd_name *name;
 };
 
-/* It starts zeroed but for @catalog. */
+/* It starts zeroed but for @dsos. */
 struct pd_blocks {
-	struct pd_catalog *catalog;
+	struct pd_dsos *dsos;
 	struct pd_hash listings; /* by symbol */
 	struct pd_hash by_ends;
 	struct pd_arena storage;

@@ -35,12 +35,12 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		/* A slot that the hardware had not filled yet. */
 		if (!branch->raw.from && !branch->raw.to)
 			continue;
-		struct branch_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+		struct branch_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 		if (!row)
 			return false;
 		count_branch(row, &branch->raw, sample->event->samples);
-		count_branch(pd_tally_total(&report->tally, &row->base), &branch->raw,
+		count_branch(pd_hists_total(&report->hists, &row->base), &branch->raw,
 			     sample->event->samples);
 	}
 	return true;

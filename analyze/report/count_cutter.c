@@ -28,7 +28,7 @@ static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
 		    struct pd_consumer *next)
 {
 	struct pd_capture *capture = cutter->counts.capture;
-	struct pd_binary_sink sink = pd_binary_sink(&cutter->body, capture->order, capture->error);
+	struct pd_binary_sink sink = pd_binary_sink(&cutter->body, capture->order, capture->job);
 	struct pd_record record = { PD_RECORD_STAT, .order = (u8)capture->order,
 				    .time = PD_NO_TIME };
 	const struct pd_stat *total = add_to_total(cutter, rise);
@@ -39,7 +39,7 @@ static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
 	pd_describe_record(&(struct pd_walk){ .sink = &sink.end }, &record,
 			   &(struct pd_record_fields){ .stat = *total });
 	record.body = pd_buffer_span(&cutter->body);
-	return !pd_failed(capture->error) && next->record(next, &record);
+	return !pd_failed(capture->job) && next->record(next, &record);
 }
 
 /* True if any count of the round was kept. */
@@ -68,14 +68,13 @@ bool pd_cut_counts(struct pd_count_cutter *cutter, const struct pd_record *recor
 			    (record->type == PD_RECORD_STAT ||
 			     (record->type == PD_RECORD_STAT_ROUND && !end_round(cutter, next)));
 
-	return is_held_back ? !pd_failed(cutter->counts.capture->error)
-			    : next->record(next, record);
+	return is_held_back ? !pd_failed(cutter->counts.capture->job) : next->record(next, record);
 }
 
 bool pd_cut_last_counts(struct pd_count_cutter *cutter, struct pd_consumer *next)
 {
 	end_round(cutter, next);
-	return !pd_failed(cutter->counts.capture->error);
+	return !pd_failed(cutter->counts.capture->job);
 }
 
 void pd_count_cutter_free(struct pd_count_cutter *cutter)

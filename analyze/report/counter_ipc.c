@@ -51,11 +51,11 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 
 	if (!cycles)
 		return true;
-	struct ipc_row *row = pd_tally_row(&report->tally, cycles->index, &site);
+	struct ipc_row *row = pd_hists_row(&report->hists, cycles->index, &site);
 
 	if (!row)
 		return false;
-	struct ipc_row *total = pd_tally_total(&report->tally, &row->base);
+	struct ipc_row *total = pd_hists_total(&report->hists, &row->base);
 
 	ipc->lacks_periods |= !sample->has_period;
 	pd_row_count(sample->event == cycles ? &row->base : &row->instructions, sample->period);
@@ -109,9 +109,9 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 						 source_of(report, pair)));
 }
 
-static bool has_ratio(const struct pd_tally *tally)
+static bool has_ratio(const struct pd_hists *hists)
 {
-	pd_for_each(total, &tally->totals)
+	pd_for_each(total, &hists->totals)
 		if (*total && (*total)->cost && ((const struct ipc_row *)*total)->instructions.cost)
 			return true;
 	return false;
@@ -135,7 +135,7 @@ static bool finish(struct pd_report *report)
 	if (ipc->lacks_periods)
 		return pd_report_give_up(report, "its samples do not say how much each stands for; "
 						 "record with 'perf record --period'");
-	if (!has_ratio(&report->tally) && !report->capture->damaged)
+	if (!has_ratio(&report->hists) && !report->capture->damaged)
 		return pd_report_give_up(
 			report, "it has cycles and instructions events, but no samples of one of "
 				"them; filter less, or record for longer with \"perf record -e "

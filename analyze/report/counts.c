@@ -34,7 +34,7 @@ static void take_thread(void *context, const void *element)
 					    name.size ? pd_capture_intern(counts->capture, name)
 						      : NULL };
 
-	(void)pd_push(&counts->threads, thread, counts->capture->error);
+	(void)pd_push(&counts->threads, thread, counts->capture->job);
 }
 
 static const struct pd_counted_thread *thread_of(const struct pd_counts *counts,
@@ -49,7 +49,7 @@ struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *
 				   struct pd_capture *capture)
 {
 	return pd_find_or_alloc(stats, like->id, (u64)(u32)like->cpu << 32 | like->thread,
-				&capture->arena, sizeof(struct pd_stat), capture->error);
+				&capture->arena, sizeof(struct pd_stat), capture->job);
 }
 
 /* Readings only ever add up, so a fall means that the counter started again. */
@@ -70,7 +70,7 @@ static bool take_reading(struct pd_counts *counts, const struct pd_stat *stat)
 	*last = *stat;
 	counts->recorded |= (stat->cpu >= 0 ? PD_SAMPLE_CPU : 0) |
 			    (thread_of(counts, stat) ? PD_SAMPLE_TID : 0);
-	return pd_push(&counts->all, count, counts->capture->error);
+	return pd_push(&counts->all, count, counts->capture->job);
 }
 
 static void end_round(struct pd_counts *counts, u64 kind, u64 elapsed)
@@ -95,7 +95,7 @@ bool pd_counts_take(struct pd_counts *counts, const struct pd_record *record)
 		take_reading(counts, &fields.stat);
 	else if (record->type == PD_RECORD_STAT_ROUND && !pd_record_decode(record, &fields))
 		end_round(counts, fields.stat_round.kind, fields.stat_round.time);
-	return !pd_failed(counts->capture->error);
+	return !pd_failed(counts->capture->job);
 }
 
 void pd_counts_free(struct pd_counts *counts)
@@ -176,5 +176,5 @@ bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *
 	}
 	if (filter.is_active && !has_passed)
 		pd_capture_warn(capture, "none of its counts passed the filters");
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

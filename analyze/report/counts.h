@@ -1,8 +1,8 @@
 /* The counts of a 'perf stat record' file, made into samples so that keys and filters apply. */
 #pragma once
 
-#include "analyze/samples/filter.h"
 #include "format/model/consumer.h"
+#include "format/model/filter.h"
 
 /* What one counter rose by in one round. */
 struct pd_count {

@@ -15,7 +15,7 @@ static struct pd_value symbol_of(const struct pd_frame *frame)
 
 static struct pd_value dso_of(const struct pd_keys *keys, const struct pd_frame *frame)
 {
-	return pd_name_value(frame->object ? frame->object->name : keys->unknown);
+	return pd_name_value(frame->dso ? frame->dso->name : keys->unknown);
 }
 
 enum place_form {
@@ -38,8 +38,8 @@ static const struct pd_name *format_place(struct pd_capture *capture, const stru
 static struct pd_value place_in(struct pd_keys *keys, const struct pd_name *name, u32 number,
 				enum place_form form)
 {
-	struct pd_hash_entry *entry = pd_hash_add(&keys->places, name->id, (u64)form << 32 | number,
-						  keys->capture->error);
+	struct pd_hash_entry *entry =
+		pd_hash_add(&keys->places, name->id, (u64)form << 32 | number, keys->capture->job);
 
 	if (entry && !entry->pointer)
 		entry->pointer = (void *)format_place(keys->capture, name, number, form);
@@ -95,21 +95,21 @@ static struct pd_value get_socket(struct pd_keys *keys, const struct pd_site *si
 /* A tracepoint's own fields, as "name=value name=value". */
 static struct pd_value get_trace(struct pd_keys *keys, const struct pd_site *site)
 {
-	const struct pd_value *value = SAMPLE->members[PD_TRACEPOINT_FIELDS];
-	struct pd_error *error = keys->capture->error;
+	const struct pd_value *value = SAMPLE->dynamic_values[PD_TRACEPOINT_FIELDS];
+	struct pd_job *job = keys->capture->job;
 	struct pd_buffer *text = &keys->text;
 
 	if (!value)
 		return PD_NO_VALUE;
 	text->count = 0;
-	pd_for_each(name, &SAMPLE->sampled_event->members[PD_TRACEPOINT_FIELDS]) {
+	pd_for_each(name, &SAMPLE->sampled_event->dynamic_names[PD_TRACEPOINT_FIELDS]) {
 		struct pd_value field = *value++;
 
 		if (pd_span_starts_with(pd_name_span(*name), "common_"))
 			continue;
-		pd_buffer_join(text, " ", pd_name_span(*name), error);
-		pd_buffer_append(text, pd_span_of("="), error);
-		pd_append_value(text, field, '.', error);
+		pd_buffer_join(text, " ", pd_name_span(*name), job);
+		pd_buffer_append(text, pd_span_of("="), job);
+		pd_append_value(text, field, '.', job);
 	}
 	return pd_name_value(pd_capture_intern(keys->capture, pd_buffer_span(text)));
 }
@@ -184,7 +184,7 @@ static const struct pd_key all_keys[] = {
 	OF_CODE(srcfile, "Source File", .needs_source_lines = true),
 	KEY(local_weight, "Local Weight", PD_SAMPLE_ANY_WEIGHT),
 	KEY(transaction, "Transaction", PD_SAMPLE_TRANSACTION),
-	KEY(trace, "Trace output", PD_SAMPLE_RAW, .parts = PD_PART_MEMBERS),
+	KEY(trace, "Trace output", PD_SAMPLE_RAW, .parts = PD_PART_DYNAMIC_FIELDS),
 	OF_CODE(symbol_size, "Symbol Size"),
 	KEY(cgroup, "Cgroup", PD_SAMPLE_CGROUP),
 	KEY(code_page_size, "Code Page Size", PD_SAMPLE_CODE_PAGE_SIZE),
@@ -286,19 +286,19 @@ static bool is_always_there(struct pd_span word)
 	       spells(word, "sample");
 }
 
-static bool refuse_word(struct pd_span word, struct pd_error *error)
+static bool refuse_word(struct pd_span word, struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
 	for (size_t i = 0; i < PD_COUNT(all_keys); i++)
-		pd_buffer_join(&names, ", ", pd_span_of(all_keys[i].name), error);
-	return pd_fail(error, PD_BAD_USAGE, "there is no sort key '%.*s'; there are %s",
+		pd_buffer_join(&names, ", ", pd_span_of(all_keys[i].name), job);
+	return pd_fail(job, PD_BAD_USAGE, "there is no sort key '%.*s'; there are %s",
 		       PD_SPAN_ARGUMENTS(word), pd_buffer_text(&names));
 }
 
 bool pd_keys_add(struct pd_keys *keys, const char *list)
 {
-	struct pd_error *error = keys->capture->error;
+	struct pd_job *job = keys->capture->job;
 
 	for (struct pd_span word; pd_list_next(&list, false, &word);) {
 		const struct pd_key *key = pd_key_named(word);
@@ -306,9 +306,9 @@ bool pd_keys_add(struct pd_keys *keys, const char *list)
 		if (is_always_there(word) || (key && pd_keys_find(keys, key->name) >= 0))
 			continue;
 		if (!key)
-			return refuse_word(word, error);
+			return refuse_word(word, job);
 		if (keys->count == PD_MAX_KEYS)
-			return pd_fail(error, PD_BAD_USAGE, "--sort takes at most %d keys",
+			return pd_fail(job, PD_BAD_USAGE, "--sort takes at most %d keys",
 				       PD_MAX_KEYS);
 		keys->items[keys->count++] = key;
 	}
@@ -330,8 +330,8 @@ bool pd_keys_check(const struct pd_keys *keys, unsigned scope, u64 recorded)
 		const struct pd_key *key = keys->items[i];
 
 		if (key->scope & ~scope)
-			return pd_fail(keys->capture->error, PD_BAD_USAGE,
-				       "the sort key %s needs %s", key->name,
+			return pd_fail(keys->capture->job, PD_BAD_USAGE, "the sort key %s needs %s",
+				       key->name,
 				       key->scope == PD_SCOPE_BLOCKS ? "--ipc=branches"
 								     : "--branches");
 		if (key->recorded_by && !(key->recorded_by & recorded))

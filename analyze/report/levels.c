@@ -17,16 +17,16 @@ struct level {
 	double total_latency;
 };
 
-bool pd_levels_init(struct pd_tally *latencies, struct pd_capture *capture)
+bool pd_levels_init(struct pd_hists *latencies, struct pd_capture *capture)
 {
 	latencies->keys.capture = capture;
 	latencies->row_size = sizeof(struct pd_row);
 	return pd_keys_add(&latencies->keys, "mem,local_weight");
 }
 
-bool pd_levels_count(struct pd_tally *latencies, const struct pd_sample *sample)
+bool pd_levels_count(struct pd_hists *latencies, const struct pd_sample *sample)
 {
-	return pd_tally_count(latencies, sample, pd_access_cost(sample));
+	return pd_hists_count(latencies, sample, pd_access_cost(sample));
 }
 
 static struct level level_from(struct pd_row *const *rows, size_t available)
@@ -67,12 +67,12 @@ static int compare_levels(const void *first_address, const void *second_address)
 					   : pd_compare_keys(first->keys, second->keys, LATENCY);
 }
 
-static bool add_level(struct pd_table *table, const struct pd_tally *latencies,
+static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
 		      const struct level *level, bool starts_section)
 {
 	struct pd_capture *capture = latencies->keys.capture;
 	const struct pd_name *event = capture->events.items[level->sum.section]->name;
-	const struct pd_row *total = pd_tally_total(latencies, &level->sum);
+	const struct pd_row *total = pd_hists_total(latencies, &level->sum);
 	bool is_timed = level->sum.keys[LATENCY].kind != PD_ABSENT;
 	struct pd_value cells[] = {
 		pd_name_value(event),
@@ -88,12 +88,12 @@ static bool add_level(struct pd_table *table, const struct pd_tally *latencies,
 	if (starts_section &&
 	    !pd_table_add_section(table,
 				  pd_capture_format(capture, "%s: latency by level", event->text),
-				  capture->error))
+				  capture->job))
 		return false;
-	return pd_table_add_row(table, cells, capture->error);
+	return pd_table_add_row(table, cells, capture->job);
 }
 
-bool pd_levels_add_table(struct pd_tally *latencies, struct pd_document *document)
+bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *document)
 {
 	static const struct pd_column columns[] = {
 		{ "event", NULL, PD_COLUMN_PLAIN },
@@ -109,7 +109,7 @@ bool pd_levels_add_table(struct pd_tally *latencies, struct pd_document *documen
 	size_t row_count = latencies->rows.count, count = 0;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 	PD_AUTO_FREE struct level *levels =
-		pd_alloc(row_count, sizeof(*levels), document->capture->error);
+		pd_alloc(row_count, sizeof(*levels), document->capture->job);
 
 	if (!table || !levels)
 		return false;

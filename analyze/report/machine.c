@@ -8,7 +8,7 @@ struct finder {
 	struct pd_walk_end sink;
 	const char *name;
 	struct pd_feature_numbers *found;
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 static void visit(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item *item)
@@ -16,7 +16,7 @@ static void visit(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item
 	struct finder *finder = (struct finder *)self;
 
 	if (item->name && !strcmp(item->name, finder->name))
-		(void)pd_push(finder->found, item->number, finder->error);
+		(void)pd_push(finder->found, item->number, finder->job);
 }
 
 /* Appends every field of that name. */
@@ -24,7 +24,7 @@ static void find_in_feature(const struct pd_capture *capture, u32 id, const char
 			    struct pd_feature_numbers *found)
 {
 	const struct pd_feature *feature = pd_capture_feature(capture, id);
-	struct finder finder = { { visit }, name, found, capture->error };
+	struct finder finder = { { visit }, name, found, capture->job };
 	struct pd_feature_fields fields;
 
 	if (feature && !feature->opaque)
@@ -52,5 +52,5 @@ bool pd_keys_learn_machine(struct pd_keys *keys)
 {
 	keys->line_size = line_size_of(keys->capture);
 	find_in_feature(keys->capture, PD_FEATURE_CPU_TOPOLOGY, "socket", &keys->sockets);
-	return !pd_failed(keys->capture->error);
+	return !pd_failed(keys->capture->job);
 }

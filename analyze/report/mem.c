@@ -22,7 +22,7 @@ struct mem_row {
 };
 
 struct mem {
-	struct pd_tally latencies;
+	struct pd_hists latencies;
 	bool is_by_line;
 	struct pd_hash touches; /* by row and toucher */
 };
@@ -39,16 +39,15 @@ static bool begin(struct pd_report *report)
 {
 	struct mem *mem = report->state;
 
-	mem->is_by_line = pd_keys_find(&report->tally.keys, "cacheline") >= 0;
+	mem->is_by_line = pd_keys_find(&report->hists.keys, "cacheline") >= 0;
 	return pd_levels_init(&mem->latencies, report->capture);
 }
 
 static void touch(struct pd_report *report, struct mem_row *row, enum toucher toucher, s32 id)
 {
 	struct mem *mem = report->state;
-	struct pd_hash_entry *entry =
-		pd_hash_add(&mem->touches, (uintptr_t)row, (u64)toucher << 32 | (u32)id,
-			    report->capture->error);
+	struct pd_hash_entry *entry = pd_hash_add(
+		&mem->touches, (uintptr_t)row, (u64)toucher << 32 | (u32)id, report->capture->job);
 
 	if (entry && !entry->number++)
 		row->touchers[toucher]++;
@@ -77,11 +76,11 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 
 	if (!sample->access)
 		return true;
-	struct mem_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+	struct mem_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 	if (!row)
 		return false;
-	struct mem_row *total = pd_tally_total(&report->tally, &row->base);
+	struct mem_row *total = pd_hists_total(&report->hists, &row->base);
 
 	row->cpumode =
 		!row->base.samples || row->cpumode == sample->cpumode ? sample->cpumode : NULL;
@@ -91,7 +90,7 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		count_sharing(report, row, sample);
 		count_sharing(report, total, sample);
 	}
-	return pd_levels_count(&mem->latencies, sample) && !pd_failed(report->capture->error);
+	return pd_levels_count(&mem->latencies, sample) && !pd_failed(report->capture->job);
 }
 
 static void fill(const struct pd_report *report, const void *row_address, const void *total,
@@ -145,7 +144,7 @@ static bool finish(struct pd_report *report)
 	static const struct pd_column variable[] = { { "variable", .label = "Variable" }, { 0 } };
 	static const struct pd_column cpumode[] = { { "cpumode", .label = "Mode" }, { 0 } };
 	struct mem *mem = report->state;
-	const struct pd_keys *keys = &report->tally.keys;
+	const struct pd_keys *keys = &report->hists.keys;
 	/* Only the mode tells the hypervisor's addresses from the kernel's. */
 	bool needs_mode = pd_keys_find(keys, "symbol") >= 0 && pd_keys_find(keys, "cpumode") < 0;
 	struct pd_measures measures = { { costs, needs_mode ? cpumode : NULL }, fill, describe };
@@ -164,7 +163,7 @@ static void release(void *state)
 {
 	struct mem *mem = state;
 
-	pd_tally_free(&mem->latencies);
+	pd_hists_free(&mem->latencies);
 	pd_hash_free(&mem->touches);
 }
 

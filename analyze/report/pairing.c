@@ -70,7 +70,7 @@ static bool pair_by(const struct pd_capture *capture, struct likeness likeness,
 			continue;
 		struct pd_hash_entry *entry =
 			pd_hash_add(&waiting, group << 32 | pmu_of(&event->attr),
-				    event->attr.flags & likeness.modifiers, capture->error);
+				    event->attr.flags & likeness.modifiers, capture->job);
 
 		if (!entry)
 			return false;
@@ -96,7 +96,7 @@ struct pd_ipc_pair *pd_pair_ipc_events(const struct pd_capture *capture)
 		{ ALL_MODIFIERS, false },
 		{ MAIN_MODIFIERS, false },
 	};
-	struct pd_ipc_pair *pairs = pd_alloc(capture->events.count, sizeof(*pairs), capture->error);
+	struct pd_ipc_pair *pairs = pd_alloc(capture->events.count, sizeof(*pairs), capture->job);
 
 	for (size_t i = 0; pairs && i < PD_COUNT(closest_first); i++) {
 		if (!pair_by(capture, closest_first[i], pairs)) {

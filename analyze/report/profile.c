@@ -24,21 +24,21 @@ static bool begin(struct pd_report *report)
 {
 	if (report->options.children) {
 		report->consumer.parts |= PD_PART_CALLCHAIN;
-		report->tally.row_size = sizeof(struct caller_row);
+		report->hists.row_size = sizeof(struct caller_row);
 		return true;
 	}
-	return !pd_queue_takes(&report->tally.keys) ||
-	       pd_queue_init(report->state, &report->tally, report->options.has_thread);
+	return !pd_queue_takes(&report->hists.keys) ||
+	       pd_queue_init(report->state, &report->hists, report->options.has_thread);
 }
 
 static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_sample *sample)
 {
 	struct pd_site own_site = { sample, .frame = &sample->frame };
-	struct caller_row *callee = pd_tally_row(&report->tally, sample->event->index, &own_site);
+	struct caller_row *callee = pd_hists_row(&report->hists, sample->event->index, &own_site);
 
 	if (!callee)
 		return false;
-	struct caller_row *total = pd_tally_total(&report->tally, &callee->all);
+	struct caller_row *total = pd_hists_total(&report->hists, &callee->all);
 
 	pd_row_count(&callee->all, sample->period);
 	pd_row_count(&callee->own, sample->period);
@@ -47,7 +47,7 @@ static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_s
 	callee->last_sample = total->own.samples;
 	for (size_t i = 0; i < sample->depth; i++) {
 		struct pd_site site = { sample, .frame = &sample->callchain[i] };
-		struct caller_row *row = pd_tally_row(&report->tally, sample->event->index, &site);
+		struct caller_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 		if (!row)
 			return false;
@@ -60,12 +60,12 @@ static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_s
 
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
-	struct pd_tally_queue *queue = report->state;
+	struct pd_hists_queue *queue = report->state;
 
-	if (queue->tally)
+	if (queue->hists)
 		return pd_queue_sample(queue, sample);
 	return report->options.children ? add_with_callers(report, sample)
-					: pd_tally_count(&report->tally, sample, sample->period);
+					: pd_hists_count(&report->hists, sample, sample->period);
 }
 
 static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)
@@ -132,7 +132,7 @@ static void release(void *queue)
 const struct pd_analyzer pd_profile_analyzer = {
 	.name = "profile",
 	.default_keys = "comm,dso,symbol",
-	.state_size = sizeof(struct pd_tally_queue),
+	.state_size = sizeof(struct pd_hists_queue),
 	.row_size = sizeof(struct pd_row),
 	.lacks = lacks,
 	.begin = begin,

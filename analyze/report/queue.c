@@ -10,7 +10,7 @@
 /* All of a sample that the queue's keys read. It fills a cache line. */
 struct queued_sample {
 	u64 period, offset;
-	struct pd_object *object;
+	struct pd_dso *dso;
 	const struct pd_symbol *symbol;
 	const struct pd_name *comm;
 	u64 recorded;
@@ -18,7 +18,7 @@ struct queued_sample {
 	s32 pid, tid, cpu;
 };
 
-struct pd_tally_batch {
+struct pd_hists_batch {
 	size_t count;
 	struct queued_sample samples[BATCH_SAMPLES + LOOKAHEAD];
 };
@@ -43,12 +43,12 @@ static void get_keys(struct pd_keys *keys, const struct queued_sample *queued,
 	blank->raw.id.tid = queued->tid;
 	blank->raw.id.cpu = queued->cpu;
 	blank->frame.offset = queued->offset;
-	blank->frame.object = queued->object;
+	blank->frame.dso = queued->dso;
 	blank->frame.symbol = queued->symbol;
 	pd_keys_get(keys, &(struct pd_site){ blank, .frame = &blank->frame }, values);
 }
 
-static bool count_group(struct pd_tally *tally, const struct queued_sample *samples, size_t count)
+static bool count_group(struct pd_hists *hists, const struct queued_sample *samples, size_t count)
 {
 	struct pd_value keys[GROUP_SAMPLES][MAX_QUEUED_KEYS];
 	u32 hashes[GROUP_SAMPLES + 2 * LOOKAHEAD] = { 0 };
@@ -56,57 +56,57 @@ static bool count_group(struct pd_tally *tally, const struct queued_sample *samp
 
 	for (size_t i = 0; i < count; i++) {
 		__builtin_prefetch(samples[i + LOOKAHEAD].symbol);
-		get_keys(&tally->keys, &samples[i], &blank, keys[i]);
-		hashes[i] = pd_hash_of_row(samples[i].section, keys[i], tally->keys.count);
+		get_keys(&hists->keys, &samples[i], &blank, keys[i]);
+		hashes[i] = pd_hash_of_row(samples[i].section, keys[i], hists->keys.count);
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct pd_row *row = pd_tally_find_or_add(
-			tally, &(struct pd_row){ keys[i], samples[i].section, .hash = hashes[i] });
+		struct pd_row *row = pd_hists_find_or_add(
+			hists, &(struct pd_row){ keys[i], samples[i].section, .hash = hashes[i] });
 
 		if (!row)
 			return false;
-		pd_row_count_with_total(tally, row, samples[i].period);
-		pd_tally_prefetch(tally, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
+		pd_row_count_with_total(hists, row, samples[i].period);
+		pd_hists_prefetch(hists, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
 	}
 	return true;
 }
 
 static void count_batch(void *context, unsigned index)
 {
-	struct pd_tally_queue *queue = context;
-	struct pd_tally_batch *batch = queue->batches[index];
+	struct pd_hists_queue *queue = context;
+	struct pd_hists_batch *batch = queue->batches[index];
 
 	for (size_t first = 0; first < batch->count; first += GROUP_SAMPLES)
-		if (!count_group(queue->tally, batch->samples + first,
+		if (!count_group(queue->hists, batch->samples + first,
 				 PD_MIN(GROUP_SAMPLES, batch->count - first)))
 			break;
 	batch->count = 0;
 }
 
-static bool start_batch(struct pd_tally_queue *queue)
+static bool start_batch(struct pd_hists_queue *queue)
 {
-	struct pd_tally_batch **batch = &queue->batches[pd_worker_batch_to_fill(&queue->worker)];
+	struct pd_hists_batch **batch = &queue->batches[pd_worker_batch_to_fill(&queue->worker)];
 
 	if (!*batch)
-		*batch = pd_new(struct pd_tally_batch, queue->tally->keys.capture->error);
+		*batch = pd_new(struct pd_hists_batch, queue->hists->keys.capture->job);
 	queue->filling = *batch;
 	return *batch;
 }
 
-bool pd_queue_init(struct pd_tally_queue *queue, struct pd_tally *tally, bool has_thread)
+bool pd_queue_init(struct pd_hists_queue *queue, struct pd_hists *hists, bool has_thread)
 {
-	queue->tally = tally;
+	queue->hists = hists;
 	queue->worker = (struct pd_worker){ count_batch, queue, .is_unthreaded = !has_thread };
 	return start_batch(queue);
 }
 
-static PD_RARE bool hand_over(struct pd_tally_queue *queue)
+static PD_RARE bool hand_over(struct pd_hists_queue *queue)
 {
 	pd_worker_hand_over(&queue->worker);
 	return start_batch(queue);
 }
 
-bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sample)
+bool pd_queue_sample(struct pd_hists_queue *queue, const struct pd_sample *sample)
 {
 	struct queued_sample *queued = &queue->filling->samples[queue->filling->count++];
 	const struct pd_sample_id *id = &sample->raw.id;
@@ -115,7 +115,7 @@ bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sampl
 	*queued = (struct queued_sample){
 		sample->period,
 		sample->frame.offset,
-		sample->frame.object,
+		sample->frame.dso,
 		sample->frame.symbol,
 		sample->comm,
 		sample->recorded,
@@ -127,16 +127,16 @@ bool pd_queue_sample(struct pd_tally_queue *queue, const struct pd_sample *sampl
 	return queue->filling->count < BATCH_SAMPLES || hand_over(queue);
 }
 
-bool pd_queue_flush(struct pd_tally_queue *queue)
+bool pd_queue_flush(struct pd_hists_queue *queue)
 {
-	if (!queue->tally)
+	if (!queue->hists)
 		return true;
 	pd_worker_stop(&queue->worker);
 	count_batch(queue, pd_worker_batch_to_fill(&queue->worker));
-	return !pd_failed(queue->tally->keys.capture->error);
+	return !pd_failed(queue->hists->keys.capture->job);
 }
 
-void pd_queue_free(struct pd_tally_queue *queue)
+void pd_queue_free(struct pd_hists_queue *queue)
 {
 	pd_worker_stop(&queue->worker);
 	for (int i = 0; i < PD_WORKER_BATCHES; i++)

@@ -56,10 +56,10 @@ static struct part split_off_later_half(struct part *part)
 	return later;
 }
 
-void pd_rank_rows(struct pd_tally *tally, size_t leading_keys, bool has_thread)
+void pd_rank_rows(struct pd_hists *hists, size_t leading_keys, bool has_thread)
 {
-	struct part earlier = { tally->rows.items, tally->rows.count, leading_keys,
-				tally->keys.count };
+	struct part earlier = { hists->rows.items, hists->rows.count, leading_keys,
+				hists->keys.count };
 	struct part later;
 	struct pd_worker worker = { .work = sort_part, .context = &later };
 

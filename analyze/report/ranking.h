@@ -1,7 +1,7 @@
-/* Puts a tally's rows in the order in which a report shows them. */
+/* Puts the hists' rows in the order in which a report shows them. */
 #pragma once
 
-#include "analyze/report/tally.h"
+#include "analyze/report/hists.h"
 
 /* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
-void pd_rank_rows(struct pd_tally *tally, size_t leading_keys, bool has_thread);
+void pd_rank_rows(struct pd_hists *hists, size_t leading_keys, bool has_thread);

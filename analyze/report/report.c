@@ -26,13 +26,13 @@ static bool needs_source_lines(const struct pd_key *key)
 	return key->needs_source_lines;
 }
 
-bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error)
+bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_job *job)
 {
 	*method = !strcmp(text, "counters")   ? PD_IPC_COUNTERS
 		  : !strcmp(text, "branches") ? PD_IPC_BRANCHES
 					      : PD_IPC_BEST;
 	return !*text || *method != PD_IPC_BEST ||
-	       pd_fail(error, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
+	       pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
 }
 
 bool pd_report_needs_source_lines(const struct pd_report_options *options)
@@ -115,7 +115,7 @@ static bool check_keys_of_counts(const struct pd_report *report, const struct pd
 static bool add_default_keys(struct pd_report *report)
 {
 	const struct pd_counts *counts = &report->counts;
-	struct pd_keys *keys = &report->tally.keys;
+	struct pd_keys *keys = &report->hists.keys;
 
 	if (!pd_capture_holds_counts(report->capture))
 		return pd_keys_add(keys, report->analyzer->default_keys);
@@ -131,7 +131,7 @@ static bool choose_keys(struct pd_report *report)
 	bool adds = options->sort && *options->sort == '+';
 	const char *first = options->interval ? "elapsed" : NULL;
 	const char *list = adds ? options->sort + 1 : options->sort;
-	struct pd_keys *keys = &report->tally.keys, asked = { .capture = capture };
+	struct pd_keys *keys = &report->hists.keys, asked = { .capture = capture };
 
 	if (!pd_keys_add(&asked, first) || !pd_keys_add(&asked, list))
 		return false;
@@ -158,16 +158,16 @@ static bool begin(struct pd_consumer *self)
 
 	if (lack)
 		return pd_report_give_up(report, lack);
-	report->state = pd_alloc(1, PD_MAX(analyzer->state_size, 1), report->capture->error);
+	report->state = pd_alloc(1, PD_MAX(analyzer->state_size, 1), report->capture->job);
 	if (!report->state)
 		return false;
 	report->analyzer = analyzer;
-	report->tally.row_size = analyzer->row_size;
+	report->hists.row_size = analyzer->row_size;
 	if (!choose_keys(report) || (analyzer->begin && !analyzer->begin(report)))
 		return false;
 	self->parts |= analyzer->parts;
-	for (size_t i = 0; i < report->tally.keys.count; i++)
-		self->parts |= report->tally.keys.items[i]->parts;
+	for (size_t i = 0; i < report->hists.keys.count; i++)
+		self->parts |= report->hists.keys.items[i]->parts;
 	return true;
 }
 
@@ -200,9 +200,9 @@ static bool add_facts(const struct pd_report *report)
 	if (options->percent_limit > 0)
 		pd_document_add_fact(document, NULL, "percent_limit",
 				     pd_real(options->percent_limit));
-	if (report->tally.keys.interval && pd_keys_find(&report->tally.keys, "elapsed") >= 0)
+	if (report->hists.keys.interval && pd_keys_find(&report->hists.keys, "elapsed") >= 0)
 		pd_document_add_fact(document, NULL, "interval",
-				     pd_number(PD_SECONDS, report->tally.keys.interval));
+				     pd_number(PD_SECONDS, report->hists.keys.interval));
 	add_filter(document, "event", options->filter.events);
 	add_filter(document, "comm", options->filter.comms);
 	add_filter(document, "dso", options->filter.dsos);
@@ -210,7 +210,7 @@ static bool add_facts(const struct pd_report *report)
 	add_filter(document, "tid", options->filter.tids);
 	add_filter(document, "cpu", options->filter.cpus);
 	add_filter(document, "time", options->filter.time);
-	return !pd_failed(report->capture->error);
+	return !pd_failed(report->capture->job);
 }
 
 static bool finish(struct pd_consumer *self)
@@ -232,7 +232,7 @@ static void close_report(struct pd_consumer *self)
 	if (report->analyzer && report->analyzer->release)
 		report->analyzer->release(report->state);
 	free(report->state);
-	pd_tally_free(&report->tally);
+	pd_hists_free(&report->hists);
 	pd_counts_free(&report->counts);
 	free(report);
 }
@@ -240,7 +240,7 @@ static void close_report(struct pd_consumer *self)
 struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 				   struct pd_document *document)
 {
-	struct pd_report *report = pd_new(struct pd_report, document->capture->error);
+	struct pd_report *report = pd_new(struct pd_report, document->capture->job);
 
 	if (!report)
 		return NULL;
@@ -253,6 +253,6 @@ struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 	};
 	report->options = *options;
 	report->document = document;
-	report->capture = report->tally.keys.capture = report->counts.capture = document->capture;
+	report->capture = report->hists.keys.capture = report->counts.capture = document->capture;
 	return &report->consumer;
 }

@@ -1,10 +1,10 @@
 /* Reports: each takes a capture's samples or counts, and adds its tables to a document. */
 #pragma once
 
-#include "analyze/samples/filter.h"
-#include "analyze/symbols/catalog.h"
 #include "format/model/consumer.h"
+#include "format/model/filter.h"
 #include "format/model/table.h"
+#include "readers/symbols/dsos.h"
 
 /* The main table of each has the name in its comment; pdconv-report(1) lists the columns. */
 enum pd_report_kind {
@@ -22,7 +22,7 @@ enum pd_ipc_method {
 };
 
 /* @text is the value of --ipc, which may be empty. */
-bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_error *error);
+bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_job *job);
 
 /* Zero means the default. */
 struct pd_report_options {
@@ -37,7 +37,7 @@ struct pd_report_options {
 	/* Those that the resolver has: for the summary, and for counts, which are no samples. */
 	struct pd_filter_options filter;
 	/* The resolver's, for the code that IPC from branches reads. */
-	struct pd_catalog *catalog;
+	struct pd_dsos *dsos;
 	/* If the capture does not allow the report, add nothing instead of failing. */
 	bool is_optional;
 	bool has_thread; /* it may add up and rank its rows on a second one */

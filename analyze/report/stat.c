@@ -11,7 +11,7 @@ struct stat_row {
 
 /* Beside the main table, where that does not say the same. */
 struct stat_state {
-	struct pd_tally totals, by_cpu;
+	struct pd_hists totals, by_cpu;
 };
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
@@ -25,7 +25,7 @@ static bool begin(struct pd_report *report)
 {
 	struct stat_state *state = report->state;
 
-	state->totals = state->by_cpu = (struct pd_tally){ .keys = { .capture = report->capture },
+	state->totals = state->by_cpu = (struct pd_hists){ .keys = { .capture = report->capture },
 							   .row_size = sizeof(struct stat_row) };
 	return pd_keys_add(&state->by_cpu.keys, "cpu");
 }
@@ -38,14 +38,14 @@ static void count_in_row(struct stat_row *row, const struct pd_sample *count)
 	pd_add_capped(&row->running, count->raw.counters.time_running);
 }
 
-static bool count_in(struct pd_tally *tally, const struct pd_sample *count)
+static bool count_in(struct pd_hists *hists, const struct pd_sample *count)
 {
 	struct pd_site site = { count, .frame = &count->frame };
-	struct stat_row *row = pd_tally_row(tally, count->event->index, &site);
+	struct stat_row *row = pd_hists_row(hists, count->event->index, &site);
 
 	if (row) {
 		count_in_row(row, count);
-		count_in_row(pd_tally_total(tally, &row->base), count);
+		count_in_row(pd_hists_total(hists, &row->base), count);
 	}
 	return row;
 }
@@ -54,7 +54,7 @@ static bool add_count(struct pd_report *report, const struct pd_sample *count)
 {
 	struct stat_state *state = report->state;
 
-	return count_in(&report->tally, count) && count_in(&state->totals, count) &&
+	return count_in(&report->hists, count) && count_in(&state->totals, count) &&
 	       count_in(&state->by_cpu, count);
 }
 
@@ -64,14 +64,14 @@ static bool was_counted(const struct stat_row *row, const struct stat_row *total
 	return row->running || row->raw || (!row->enabled && total->running);
 }
 
-static bool add_row(struct pd_table *table, const struct pd_tally *tally,
+static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 		    const struct stat_row *row)
 {
-	const struct pd_event *event = tally->keys.capture->events.items[row->base.section];
-	bool is_counted = was_counted(row, pd_tally_total(tally, &row->base));
+	const struct pd_event *event = hists->keys.capture->events.items[row->base.section];
+	bool is_counted = was_counted(row, pd_hists_total(hists, &row->base));
 	bool is_scaled = is_counted && event->scale != 0 && event->scale != 1;
 	struct pd_value cells[PD_MAX_KEYS + PD_MAX_MEASURES];
-	struct pd_value *out = mempcpy(cells, row->base.keys, tally->keys.count * sizeof(*cells));
+	struct pd_value *out = mempcpy(cells, row->base.keys, hists->keys.count * sizeof(*cells));
 
 	*out++ = pd_name_value(event->name);
 	*out++ = is_counted ? pd_unsigned(row->base.cost) : PD_NO_VALUE;
@@ -81,7 +81,7 @@ static bool add_row(struct pd_table *table, const struct pd_tally *tally,
 	*out++ = is_scaled ? pd_real((double)row->base.cost * event->scale) : PD_NO_VALUE;
 	*out++ = pd_name_value(event->unit && event->unit->length ? event->unit : NULL);
 	*out = pd_percent(row->running, row->enabled);
-	return pd_table_add_row(table, cells, tally->keys.capture->error);
+	return pd_table_add_row(table, cells, hists->keys.capture->job);
 }
 
 static int compare_rows(const void *first_address, const void *second_address, void *keys)
@@ -93,7 +93,7 @@ static int compare_rows(const void *first_address, const void *second_address, v
 	return order ? order : PD_COMPARE(first->section, second->section);
 }
 
-static struct pd_table *add_table(struct pd_document *document, struct pd_tally *tally,
+static struct pd_table *add_table(struct pd_document *document, struct pd_hists *hists,
 				  const char *name, const char *title)
 {
 	static const struct pd_column measures[] = {
@@ -107,19 +107,19 @@ static struct pd_table *add_table(struct pd_document *document, struct pd_tally 
 		{ "running_share", "Counted for", PD_COLUMN_PERCENT },
 		{ 0 },
 	};
-	struct pd_error *error = document->capture->error;
+	struct pd_job *job = document->capture->job;
 	struct pd_table *table = pd_document_add_table(document, title, NULL);
 
-	for (size_t i = 0; table && i < tally->keys.count; i++)
-		(void)pd_push(&table->columns, pd_key_column(tally->keys.items[i]), error);
-	if (!table || !pd_table_add_columns(table, measures, error) || pd_failed(error))
+	for (size_t i = 0; table && i < hists->keys.count; i++)
+		(void)pd_push(&table->columns, pd_key_column(hists->keys.items[i]), job);
+	if (!table || !pd_table_add_columns(table, measures, job) || pd_failed(job))
 		return NULL;
 	table->name = name;
-	if (tally->rows.count)
-		qsort_r(tally->rows.items, tally->rows.count, sizeof(struct pd_row *), compare_rows,
-			&tally->keys);
-	pd_for_each(row, &tally->rows)
-		if (!add_row(table, tally, (const struct stat_row *)*row))
+	if (hists->rows.count)
+		qsort_r(hists->rows.items, hists->rows.count, sizeof(struct pd_row *), compare_rows,
+			&hists->keys);
+	pd_for_each(row, &hists->rows)
+		if (!add_row(table, hists, (const struct stat_row *)*row))
 			return NULL;
 	return table;
 }
@@ -128,15 +128,15 @@ static bool finish(struct pd_report *report)
 {
 	struct stat_state *state = report->state;
 	struct pd_document *document = report->document;
-	const struct pd_keys *keys = &report->tally.keys;
+	const struct pd_keys *keys = &report->hists.keys;
 	u64 elapsed = report->counts.elapsed;
 
-	document->main = add_table(document, &report->tally, "stat", NULL);
+	document->main = add_table(document, &report->hists, "stat", NULL);
 	if ((report->counts.recorded & PD_SAMPLE_CPU) && pd_keys_find(keys, "cpu") < 0)
 		add_table(document, &state->by_cpu, "cpus", "By CPU");
 	struct pd_table *totals = add_table(document, &state->totals, "totals", "In all");
 
-	if (pd_failed(report->capture->error))
+	if (pd_failed(report->capture->job))
 		return false;
 	totals->hidden = !keys->count;
 	if (elapsed)
@@ -152,8 +152,8 @@ static void release(void *address)
 {
 	struct stat_state *state = address;
 
-	pd_tally_free(&state->totals);
-	pd_tally_free(&state->by_cpu);
+	pd_hists_free(&state->totals);
+	pd_hists_free(&state->by_cpu);
 }
 
 const struct pd_analyzer pd_stat_analyzer = {

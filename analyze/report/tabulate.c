@@ -23,11 +23,11 @@ static size_t count_columns(const struct pd_column *columns)
 
 static bool add_key_columns(struct tabulator *tabulator, size_t first, size_t end)
 {
-	const struct pd_keys *keys = &tabulator->report->tally.keys;
+	const struct pd_keys *keys = &tabulator->report->hists.keys;
 
 	for (size_t i = first; i < end; i++)
 		if (!pd_push(&tabulator->main->columns, pd_key_column(keys->items[i]),
-			     keys->capture->error))
+			     keys->capture->job))
 			return false;
 	return true;
 }
@@ -39,7 +39,7 @@ static bool add_tables(struct tabulator *tabulator)
 						 { .name = "rows_cut" },
 						 { 0 } };
 	struct pd_report *report = tabulator->report;
-	struct pd_error *error = report->capture->error;
+	struct pd_job *job = report->capture->job;
 	const struct pd_column *const *columns = tabulator->measures->columns;
 
 	tabulator->main = pd_document_add_table(report->document, NULL, event);
@@ -51,11 +51,11 @@ static bool add_tables(struct tabulator *tabulator)
 	tabulator->totals->name = "totals";
 	tabulator->totals->hidden = true;
 	return add_key_columns(tabulator, 0, tabulator->leading_keys) &&
-	       pd_table_add_columns(tabulator->main, columns[0], error) &&
-	       add_key_columns(tabulator, tabulator->leading_keys, report->tally.keys.count) &&
-	       pd_table_add_columns(tabulator->main, columns[1], error) &&
-	       pd_table_add_columns(tabulator->totals, columns[0], error) &&
-	       pd_table_add_columns(tabulator->totals, rows, error);
+	       pd_table_add_columns(tabulator->main, columns[0], job) &&
+	       add_key_columns(tabulator, tabulator->leading_keys, report->hists.keys.count) &&
+	       pd_table_add_columns(tabulator->main, columns[1], job) &&
+	       pd_table_add_columns(tabulator->totals, columns[0], job) &&
+	       pd_table_add_columns(tabulator->totals, rows, job);
 }
 
 static struct pd_value event_of(const struct pd_report *report, const struct pd_row *row)
@@ -75,13 +75,13 @@ static bool add_row(struct tabulator *tabulator, const struct pd_row *row)
 	struct pd_value *out = cells;
 	size_t leading = tabulator->leading_keys;
 
-	tabulator->measures->fill(report, row, pd_tally_total(&report->tally, row), measured);
+	tabulator->measures->fill(report, row, pd_hists_total(&report->hists, row), measured);
 	*out++ = event_of(report, row);
 	out = put_cells(out, row->keys, leading);
 	out = put_cells(out, measured, tabulator->counts[0]);
-	out = put_cells(out, row->keys + leading, report->tally.keys.count - leading);
+	out = put_cells(out, row->keys + leading, report->hists.keys.count - leading);
 	put_cells(out, measured + tabulator->counts[0], tabulator->counts[1]);
-	return pd_table_add_row(tabulator->main, cells, report->capture->error);
+	return pd_table_add_row(tabulator->main, cells, report->capture->job);
 }
 
 static bool add_total(struct tabulator *tabulator, const struct pd_row *total, size_t rows,
@@ -93,7 +93,7 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row *total, s
 	tabulator->measures->fill(report, total, total, cells + 1);
 	cells[1 + tabulator->counts[0]] = pd_unsigned(rows);
 	cells[2 + tabulator->counts[0]] = pd_unsigned(rows_cut);
-	return pd_table_add_row(tabulator->totals, cells, report->capture->error);
+	return pd_table_add_row(tabulator->totals, cells, report->capture->job);
 }
 
 static bool add_heading(struct tabulator *tabulator, const struct pd_row *total)
@@ -108,7 +108,7 @@ static bool add_heading(struct tabulator *tabulator, const struct pd_row *total)
 	return description && pd_table_add_section(tabulator->main,
 						   pd_capture_format(capture, "%s: %s", event->text,
 								     description->text),
-						   capture->error);
+						   capture->job);
 }
 
 static bool is_cut(const struct pd_report_options *options, const struct pd_row *row,
@@ -122,7 +122,7 @@ static bool is_cut(const struct pd_report_options *options, const struct pd_row 
 static bool add_section(struct tabulator *tabulator, struct pd_row *const *rows, size_t count)
 {
 	const struct pd_report *report = tabulator->report;
-	const struct pd_row *total = pd_tally_total(&report->tally, rows[0]);
+	const struct pd_row *total = pd_hists_total(&report->hists, rows[0]);
 	size_t rows_cut = 0;
 
 	if (!add_heading(tabulator, total))
@@ -155,23 +155,23 @@ static bool note_cut(struct tabulator *tabulator)
 
 bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *measures)
 {
-	struct pd_tally *tally = &report->tally;
+	struct pd_hists *hists = &report->hists;
 	struct tabulator tabulator = {
 		report,
 		measures,
-		.leading_keys = pd_keys_find(&tally->keys, "elapsed") == 0,
+		.leading_keys = pd_keys_find(&hists->keys, "elapsed") == 0,
 		.counts = { count_columns(measures->columns[0]),
 			    count_columns(measures->columns[1]) },
 	};
 
 	if (!add_tables(&tabulator))
 		return false;
-	pd_rank_rows(tally, tabulator.leading_keys, report->options.has_thread);
-	for (size_t first = 0, end = 0; first < tally->rows.count; first = end) {
-		while (end < tally->rows.count &&
-		       tally->rows.items[end]->section == tally->rows.items[first]->section)
+	pd_rank_rows(hists, tabulator.leading_keys, report->options.has_thread);
+	for (size_t first = 0, end = 0; first < hists->rows.count; first = end) {
+		while (end < hists->rows.count &&
+		       hists->rows.items[end]->section == hists->rows.items[first]->section)
 			end++;
-		if (!add_section(&tabulator, tally->rows.items + first, end - first))
+		if (!add_section(&tabulator, hists->rows.items + first, end - first))
 			return false;
 	}
 	return note_cut(&tabulator);
@@ -184,7 +184,7 @@ const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructio
 	char above[PD_GROUPED_SIZE], below[PD_GROUPED_SIZE];
 
 	if (!method || !pd_append_cell(&ratio, pd_ratio((double)instructions, (double)cycles),
-				       PD_COLUMN_DECIMAL, capture->error))
+				       PD_COLUMN_DECIMAL, capture->job))
 		return NULL;
 	return pd_capture_format(capture, "IPC %s, %s instructions in %s cycles (method: %s)",
 				 instructions && cycles ? pd_buffer_text(&ratio) : "unknown",

@@ -15,9 +15,9 @@ static void close_collector(struct pd_consumer *self)
 	free(self);
 }
 
-struct pd_consumer *pd_stack_collector_open(struct pd_stack_tree *tree, struct pd_error *error)
+struct pd_consumer *pd_stack_collector_open(struct pd_stack_tree *tree, struct pd_job *job)
 {
-	struct collector *collector = pd_new(struct collector, error);
+	struct collector *collector = pd_new(struct collector, job);
 
 	if (!collector)
 		return NULL;

@@ -19,7 +19,7 @@ struct parser {
 	int count;
 	struct cli_arguments *arguments;
 	struct pd_texts *words; /* of the last CLI_WORDS option, or NULL */
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 static void add_option(struct parser *parser, const struct cli_option *option, void *values)
@@ -41,7 +41,7 @@ static bool add_word(struct parser *parser, struct pd_texts *words, const char *
 	if (words->count == words->capacity) {
 		const char **grown =
 			pd_arena_alloc(&parser->arguments->storage,
-				       (2 * words->count + 4) * sizeof(*grown), parser->error);
+				       (2 * words->count + 4) * sizeof(*grown), parser->job);
 
 		if (!grown)
 			return false;
@@ -56,7 +56,7 @@ static bool add_word(struct parser *parser, struct pd_texts *words, const char *
 static bool add_to_list(struct parser *parser, const char **list, const char *text)
 {
 	size_t size = (*list ? strlen(*list) : 0) + strlen(text) + 2;
-	char *joined = pd_arena_alloc(&parser->arguments->storage, size, parser->error);
+	char *joined = pd_arena_alloc(&parser->arguments->storage, size, parser->job);
 
 	if (!joined)
 		return false;
@@ -141,8 +141,8 @@ static bool store(struct parser *parser, const struct cli_option *option, void *
 	case CLI_IGNORED:
 		break;
 	}
-	return !expected || pd_fail(parser->error, PD_BAD_USAGE, "--%s %s: expected %s",
-				    option->name, text, expected);
+	return !expected || pd_fail(parser->job, PD_BAD_USAGE, "--%s %s: expected %s", option->name,
+				    text, expected);
 }
 
 static bool take_option(struct parser *parser, int code, const char *word)
@@ -152,15 +152,15 @@ static bool take_option(struct parser *parser, int code, const char *word)
 				parser->words ? parser->words : &parser->arguments->operands,
 				optarg);
 	if (code == ':')
-		return pd_fail(parser->error, PD_BAD_USAGE, "%s needs a value", word);
+		return pd_fail(parser->job, PD_BAD_USAGE, "%s needs a value", word);
 	for (int i = 0; i < parser->count; i++)
 		if (code == FIRST_LONG_CODE + i || code == parser->options[i]->letter)
 			return store(parser, parser->options[i], parser->fields[i],
 				     optarg ? optarg : "");
 	if (optopt && optopt < FIRST_LONG_CODE)
-		return pd_fail(parser->error, PD_BAD_USAGE, "there is no option -%c; see --help",
+		return pd_fail(parser->job, PD_BAD_USAGE, "there is no option -%c; see --help",
 			       optopt);
-	return pd_fail(parser->error, PD_BAD_USAGE, "there is no option %s; see --help", word);
+	return pd_fail(parser->job, PD_BAD_USAGE, "there is no option %s; see --help", word);
 }
 
 /* getopt accepts any unique prefix, which a later release's new option could make ambiguous. */
@@ -171,12 +171,12 @@ static bool is_abbreviated(const struct parser *parser, int code, const char *wo
 }
 
 bool cli_parse_options(int argc, char **argv, const struct cli_option_group *groups,
-		       struct cli_arguments *arguments, struct pd_error *error)
+		       struct cli_arguments *arguments, struct pd_job *job)
 {
 	static const struct cli_option help = {
 		"help", 'h', CLI_FLAG, .offset = offsetof(struct cli_arguments, wants_help)
 	};
-	struct parser parser = { .letters = "-:", .arguments = arguments, .error = error };
+	struct parser parser = { .letters = "-:", .arguments = arguments, .job = job };
 
 	if (arguments->ends_at_operand)
 		parser.letters[0] = '+';
@@ -188,7 +188,7 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 	     (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;
 	     at = optind) {
 		if (is_abbreviated(&parser, code, argv[at]))
-			return pd_fail(error, PD_BAD_USAGE,
+			return pd_fail(job, PD_BAD_USAGE,
 				       "there is no option %s; did you mean --%s?", argv[at],
 				       parser.longs[code - FIRST_LONG_CODE].name);
 		if (!take_option(&parser, code, argv[at]))

@@ -21,7 +21,7 @@ static void print_help(const struct cli_command *command, const struct cli_optio
 bool cli_parse(struct cli_session *session, const struct cli_option_group *groups)
 {
 	if (!cli_parse_options(session->argc, session->argv, groups, &session->arguments,
-			       &session->error))
+			       &session->job))
 		return false;
 	if (session->arguments.wants_help) {
 		print_help(session->command, groups);
@@ -47,7 +47,7 @@ static bool choose_input(struct cli_session *session)
 	size_t count = operands->count + (session->input != NULL);
 
 	if (count > 1)
-		return pd_fail(&session->error, PD_BAD_USAGE,
+		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "expected one input, but got '%s' and '%s'; an output needs -o",
 			       session->input ? session->input : operands->items[0],
 			       operands->items[!session->input]);
@@ -55,8 +55,8 @@ static bool choose_input(struct cli_session *session)
 		session->input = operands->items[0];
 	else if (!session->input && session->json_path) /* as 'perf data convert' would */
 		session->input = "perf.data";
-	return session->input || pd_fail(&session->error, PD_BAD_USAGE,
-					 "no input; usage: pdconv %s", session->command->usage);
+	return session->input || pd_fail(&session->job, PD_BAD_USAGE, "no input; usage: pdconv %s",
+					 session->command->usage);
 }
 
 bool cli_open_output(struct cli_session *session)
@@ -64,42 +64,42 @@ bool cli_open_output(struct cli_session *session)
 	const char *path = session->destination.path;
 
 	session->writer = pd_choose_writer(&session->destination, session->command->content,
-					   session->command->default_format, &session->error);
+					   session->command->default_format, &session->job);
 	if (!session->writer)
 		return false;
 	if (session->writer->is_binary && pd_is_standard_stream(path) && isatty(STDOUT_FILENO))
-		return pd_fail(&session->error, PD_BAD_USAGE,
+		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "%s is binary, and not for a terminal; pass -o FILE",
 			       session->writer->name);
 	cli_hold_signals();
-	session->job.writer = session->writer;
-	session->job.options = &session->destination.write;
-	session->job.output = pd_output_open(path, pd_compression_for_path(path), &session->error);
-	cli_release_signals(session->job.output ? session->job.output->temporary_path : NULL);
-	return session->job.output;
+	session->target.writer = session->writer;
+	session->target.options = &session->destination.write;
+	session->target.output = pd_output_open(path, pd_compression_for_path(path), &session->job);
+	cli_release_signals(session->target.output ? session->target.output->temporary_path : NULL);
+	return session->target.output;
 }
 
 bool cli_open(struct cli_session *session)
 {
 	if (!choose_input(session) ||
-	    !pd_check_output_spares(session->destination.path, session->input, &session->error) ||
+	    !pd_check_output_spares(session->destination.path, session->input, &session->job) ||
 	    !cli_open_output(session))
 		return false;
-	session->pipeline = pd_pipeline_open(session->input, &session->read, &session->error);
-	session->job.capture = session->pipeline ? session->pipeline->capture : NULL;
+	session->pipeline = pd_pipeline_open(session->input, &session->read, &session->job);
+	session->target.capture = session->pipeline ? session->pipeline->capture : NULL;
 	return session->pipeline;
 }
 
 bool cli_write_document(struct cli_session *session, const struct pd_document *document)
 {
 	cli_progress_bar_clear(&session->progress_bar);
-	return session->writer->write_document(&session->job, document) && cli_commit(session);
+	return session->writer->write_document(&session->target, document) && cli_commit(session);
 }
 
 bool cli_commit(struct cli_session *session)
 {
 	cli_progress_bar_clear(&session->progress_bar);
-	return pd_output_commit(session->job.output);
+	return pd_output_commit(session->target.output);
 }
 
 void cli_report_notes(struct cli_session *session, const struct pd_capture *capture)
@@ -122,14 +122,14 @@ static void report_failure(const struct cli_session *session)
 	if (cli_command_named(first) && access(first, F_OK))
 		cli_message("options go after the command, as in 'pdconv %s [options] ...'", first);
 	else
-		cli_message("%s", session->error.message);
+		cli_message("%s", session->job.message);
 }
 
 int cli_run(const struct cli_command *command, int argc, char **argv)
 {
 	struct cli_session session = { .command = command, .argc = argc, .argv = argv };
 	bool succeeded = command->run(&session);
-	bool failed = pd_failed(&session.error) && session.error.failure != PD_OUTPUT_CLOSED;
+	bool failed = pd_failed(&session.job) && session.job.failure != PD_OUTPUT_CLOSED;
 
 	cli_progress_bar_clear(&session.progress_bar);
 	if (failed)
@@ -137,7 +137,7 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
 	else if (succeeded && session.pipeline)
 		cli_report_notes(&session, session.pipeline->capture);
 	cli_hold_signals();
-	pd_output_close(session.job.output);
+	pd_output_close(session.target.output);
 	pd_pipeline_close(session.pipeline);
 	cli_arguments_free(&session.arguments);
 	return failed ? CLI_FAILED : (int)session.status;

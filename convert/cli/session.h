@@ -29,7 +29,7 @@ struct cli_session {
 	const struct cli_command *command;
 	int argc;
 	char **argv;
-	struct pd_error error;
+	struct pd_job job;
 
 	struct cli_arguments arguments;
 	const char *input, *json_path;
@@ -40,7 +40,7 @@ struct cli_session {
 	struct cli_progress_bar progress_bar;
 	struct pd_pipeline *pipeline;
 	const struct pd_writer *writer;
-	struct pd_write_job job;
+	struct pd_target target;
 	enum cli_status status; /* if nothing fails */
 };
 

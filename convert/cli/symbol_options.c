@@ -1,5 +1,5 @@
-#include "analyze/symbols/catalog.h"
 #include "convert/cli/shared_options.h"
+#include "readers/symbols/dsos.h"
 
 #define AT(field) offsetof(struct pd_symbol_options, field)
 

@@ -18,13 +18,13 @@ void cli_message(const char *format, ...)
 	char text[2048];
 	u8 room[3 * sizeof(text) + 1];
 	struct pd_buffer printable = { room, 0, sizeof(room) };
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 	va_list arguments;
 
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	pd_append_printable(&printable, pd_span_of(text), &error);
+	pd_append_printable(&printable, pd_span_of(text), &job);
 	fprintf(stderr, "pdconv: %s\n", pd_buffer_text(&printable));
 }
 

@@ -18,7 +18,7 @@ static bool is_under_nohup(void)
 	return !sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
-static bool catch_signals(struct cli_workload *workload, struct pd_error *error)
+static bool catch_signals(struct cli_workload *workload, struct pd_job *job)
 {
 	sigset_t signals;
 
@@ -31,7 +31,7 @@ static bool catch_signals(struct cli_workload *workload, struct pd_error *error)
 	signal(SIGCHLD, SIG_DFL); /* if it was ignored, there would be no child to wait for */
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	workload->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	return workload->signal_fd >= 0 || pd_fail_errno(error, "cannot watch for signals");
+	return workload->signal_fd >= 0 || pd_fail_errno(job, "cannot watch for signals");
 }
 
 static void restore_signals(void)
@@ -63,15 +63,15 @@ static _Noreturn void run_child(int socket_fd, char *const *words, bool stdout_i
 }
 
 bool cli_workload_prepare(struct cli_workload *workload, char *const *words, bool stdout_is_taken,
-			  struct pd_error *error)
+			  struct pd_job *job)
 {
 	int sockets[2];
 
-	if (!catch_signals(workload, error) || !*words)
-		return !pd_failed(error);
+	if (!catch_signals(workload, job) || !*words)
+		return !pd_failed(job);
 	workload->name = words[0];
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
-		return pd_fail_errno(error, "cannot run %s", workload->name);
+		return pd_fail_errno(job, "cannot run %s", workload->name);
 	pid_t pid = fork();
 
 	if (!pid) {
@@ -79,14 +79,14 @@ bool cli_workload_prepare(struct cli_workload *workload, char *const *words, boo
 		run_child(sockets[1], words, stdout_is_taken);
 	}
 	if (pid < 0)
-		pd_fail_errno(error, "cannot run %s", workload->name);
+		pd_fail_errno(job, "cannot run %s", workload->name);
 	close(sockets[1]);
 	workload->socket_fd = sockets[0];
 	workload->pid = PD_MAX(pid, 0);
 	return workload->pid;
 }
 
-bool cli_workload_start(struct cli_workload *workload, struct pd_error *error)
+bool cli_workload_start(struct cli_workload *workload, struct pd_job *job)
 {
 	int code;
 
@@ -95,7 +95,7 @@ bool cli_workload_start(struct cli_workload *workload, struct pd_error *error)
 	    read(workload->socket_fd, &code, sizeof(code)) != sizeof(code))
 		return true;
 	errno = code;
-	return pd_fail_errno(error, "cannot run %s", workload->name);
+	return pd_fail_errno(job, "cannot run %s", workload->name);
 }
 
 bool cli_workload_is_over(void *context)

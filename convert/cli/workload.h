@@ -1,7 +1,7 @@
 /* The command that is recorded, and the signals that end a recording. */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 #include <sys/types.h>
 
@@ -21,9 +21,9 @@ struct cli_workload {
  * @words, unless that is empty; if @stdout_is_taken, it writes to standard error instead.
  */
 bool cli_workload_prepare(struct cli_workload *workload, char *const *words, bool stdout_is_taken,
-			  struct pd_error *error);
+			  struct pd_job *job);
 /* Lets the command run. */
-bool cli_workload_start(struct cli_workload *workload, struct pd_error *error);
+bool cli_workload_start(struct cli_workload *workload, struct pd_job *job);
 bool cli_workload_is_over(void *workload);
 /* Asks a command that is still running to end. */
 void cli_workload_close(struct cli_workload *workload);

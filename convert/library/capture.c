@@ -11,7 +11,7 @@
 
 /* A shorter struct is an older caller's. A longer one may only ask for what we know. */
 static bool read_options(const struct pdconv_options *given, struct pd_symbol_options *symbols,
-			 struct pd_error *error)
+			 struct pd_job *job)
 {
 	struct pdconv_options options = { 0 };
 	bool asks_for_more = false;
@@ -19,7 +19,7 @@ static bool read_options(const struct pdconv_options *given, struct pd_symbol_op
 	if (!given)
 		return true;
 	if (given->size < sizeof(given->size))
-		return pd_fail(error, PD_BAD_USAGE, "the options' size is not set");
+		return pd_fail(job, PD_BAD_USAGE, "the options' size is not set");
 	memcpy(&options, given, PD_MIN(given->size, sizeof(options)));
 	for (size_t at = sizeof(options); at < given->size; at++)
 		asks_for_more |= ((const u8 *)given)[at] != 0;
@@ -34,7 +34,7 @@ static bool read_options(const struct pdconv_options *given, struct pd_symbol_op
 		.source_lines = options.flags & PDCONV_SRCLINE,
 	};
 	return (!asks_for_more && !(options.flags & ~(size_t)KNOWN_FLAGS)) ||
-	       pd_fail(error, PD_BAD_USAGE,
+	       pd_fail(job, PD_BAD_USAGE,
 		       "the options ask for something newer than this libpdconv");
 }
 
@@ -44,15 +44,15 @@ static void open_input(struct pdconv *capture, const char *path, const int *fd,
 {
 	struct pd_read_options read = { 0 };
 
-	if (!capture->name || !read_options(options, &read.resolver.symbols, &capture->error))
+	if (!capture->name || !read_options(options, &read.resolver.symbols, &capture->job))
 		return;
 	int input = fd ? fcntl(*fd, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
 
 	if (input < 0) {
-		pd_fail_errno(&capture->error, "cannot open %s", capture->name);
+		pd_fail_errno(&capture->job, "cannot open %s", capture->name);
 		return;
 	}
-	capture->pipeline = pd_pipeline_new(capture->name, &read, &capture->error);
+	capture->pipeline = pd_pipeline_new(capture->name, &read, &capture->job);
 	if (!capture->pipeline) {
 		close(input);
 		return;
@@ -66,7 +66,7 @@ struct pdconv *pdconv_open(const char *path, const struct pdconv_options *option
 	struct pdconv *capture = calloc(1, sizeof(*capture));
 
 	if (capture) {
-		capture->name = pd_format(&capture->error, "%s", path);
+		capture->name = pd_format(&capture->job, "%s", path);
 		open_input(capture, path, NULL, options);
 	}
 	return capture;
@@ -77,7 +77,7 @@ struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options)
 	struct pdconv *capture = calloc(1, sizeof(*capture));
 
 	if (capture) {
-		capture->name = pd_format(&capture->error, "/dev/fd/%d", fd);
+		capture->name = pd_format(&capture->job, "/dev/fd/%d", fd);
 		open_input(capture, NULL, &fd, options);
 	}
 	return capture;
@@ -97,7 +97,7 @@ const char *pdconv_error(const struct pdconv *capture)
 {
 	if (!capture)
 		return "out of memory";
-	return pd_failed(&capture->error) ? capture->error.message : NULL;
+	return pd_failed(&capture->job) ? capture->job.message : NULL;
 }
 
 const char *pdconv_metadata(struct pdconv *capture)
@@ -112,9 +112,9 @@ const char *pdconv_metadata(struct pdconv *capture)
 	if (capture->was_finished)
 		pd_json_add_ending(root, model);
 	capture->metadata.count = 0;
-	pd_buffer_append(&capture->metadata, pd_json_text(root, true, &capture->error),
-			 &capture->error);
-	return pd_failed(&capture->error) ? NULL : pd_buffer_text(&capture->metadata);
+	pd_buffer_append(&capture->metadata, pd_json_text(root, true, &capture->job),
+			 &capture->job);
+	return pd_failed(&capture->job) ? NULL : pd_buffer_text(&capture->metadata);
 }
 
 bool pd_start_reading(struct pdconv *capture)
@@ -122,7 +122,7 @@ bool pd_start_reading(struct pdconv *capture)
 	if (pdconv_error(capture))
 		return false;
 	if (capture->was_read)
-		return pd_fail(&capture->error, PD_BAD_USAGE, "%s: it has been read; open it again",
+		return pd_fail(&capture->job, PD_BAD_USAGE, "%s: it has been read; open it again",
 			       capture->name);
 	return capture->was_read = true;
 }
@@ -139,19 +139,19 @@ enum pdconv_status pdconv_convert(struct pdconv *capture, const char *path, cons
 	struct pd_output_options options = { path, format, .write = { 0 } };
 
 	if (!pd_start_reading(capture) ||
-	    !pd_check_output_spares(path, capture->name, &capture->error))
+	    !pd_check_output_spares(path, capture->name, &capture->job))
 		return PDCONV_FAILED;
-	struct pd_write_job job = {
+	struct pd_target target = {
 		.capture = capture->pipeline->capture,
 		.options = &options.write,
-		.writer = pd_choose_writer(&options, PD_CONTENT_CAPTURE, "jsonl", &capture->error),
+		.writer = pd_choose_writer(&options, PD_CONTENT_CAPTURE, "jsonl", &capture->job),
 	};
 
-	job.output = job.writer
-			     ? pd_output_open(path, pd_compression_for_path(path), &capture->error)
-			     : NULL;
-	capture->was_finished =
-		job.output && pd_convert(capture->pipeline, &job) && pd_output_commit(job.output);
-	pd_output_close(job.output);
+	target.output = target.writer
+				? pd_output_open(path, pd_compression_for_path(path), &capture->job)
+				: NULL;
+	capture->was_finished = target.output && pd_convert(capture->pipeline, &target) &&
+				pd_output_commit(target.output);
+	pd_output_close(target.output);
 	return pd_status_of(capture);
 }

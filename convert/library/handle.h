@@ -5,7 +5,7 @@
 #include "convert/pipeline.h"
 
 struct pdconv {
-	struct pd_error error;
+	struct pd_job job;
 	char *name;
 	struct pd_pipeline *pipeline;
 	bool was_read, was_finished;

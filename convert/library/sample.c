@@ -22,7 +22,7 @@ static bool visit_sample(struct pd_consumer *self, const struct pd_sample *curre
 
 	while (sample->texts.count)
 		free(sample->texts.items[--sample->texts.count]);
-	return !stops || pd_fail(&sample->capture->error, PD_OUTPUT_CLOSED, "stopped");
+	return !stops || pd_fail(&sample->capture->job, PD_OUTPUT_CLOSED, "stopped");
 }
 
 enum pdconv_status pdconv_each_sample(struct pdconv *capture,
@@ -38,8 +38,8 @@ enum pdconv_status pdconv_each_sample(struct pdconv *capture,
 		return PDCONV_FAILED;
 	capture->was_finished =
 		pd_pipeline_run(capture->pipeline, &(struct pd_consumer *){ &sample.consumer }, 1);
-	if (capture->error.failure == PD_OUTPUT_CLOSED)
-		capture->error.failure = PD_NO_FAILURE;
+	if (capture->job.failure == PD_OUTPUT_CLOSED)
+		capture->job.failure = PD_NO_FAILURE;
 	pd_buffer_free(&sample.flat);
 	pd_buffer_free(&sample.plain);
 	pd_buffer_free(&sample.valid);
@@ -50,7 +50,7 @@ enum pdconv_status pdconv_each_sample(struct pdconv *capture,
 static struct pd_value member_named(const struct pd_sample *sample, const struct pd_field *field,
 				    const char *name)
 {
-	pd_for_each(member, &sample->sampled_event->members[field->group])
+	pd_for_each(member, &sample->sampled_event->dynamic_names[field->group])
 		if (!strcmp((*member)->text, name))
 			return pd_member_value(
 				&(struct pd_selected){ .field = field, .member = *member }, sample);
@@ -64,7 +64,7 @@ static struct pd_value value_named(struct pdconv_sample *sample, const struct pd
 	const struct pd_field *field =
 		pd_field_named((struct pd_span){ (const u8 *)name, (size_t)(dot - name) });
 
-	if (!field || (*dot != 0) != (field->shape == PD_SHAPE_MEMBERS))
+	if (!field || (*dot != 0) != (field->shape == PD_SHAPE_DYNAMIC))
 		return PD_NO_VALUE;
 	return *dot ? member_named(of, field, dot + 1)
 		    : pd_cell_value(&(struct pd_selected){ .field = field }, of, &sample->flat);
@@ -72,15 +72,15 @@ static struct pd_value value_named(struct pdconv_sample *sample, const struct pd
 
 static const char *text_of(struct pdconv_sample *sample, struct pd_value value)
 {
-	struct pd_error *error = &sample->capture->error;
+	struct pd_job *job = &sample->capture->job;
 
 	sample->plain.count = sample->valid.count = 0;
-	if (value.kind == PD_ABSENT || !pd_append_value(&sample->plain, value, '.', error) ||
-	    !pd_append_utf8(&sample->valid, pd_buffer_span(&sample->plain), error))
+	if (value.kind == PD_ABSENT || !pd_append_value(&sample->plain, value, '.', job) ||
+	    !pd_append_utf8(&sample->valid, pd_buffer_span(&sample->plain), job))
 		return NULL;
-	char *text = pd_format(error, "%s", pd_buffer_text(&sample->valid));
+	char *text = pd_format(job, "%s", pd_buffer_text(&sample->valid));
 
-	if (text && pd_push(&sample->texts, text, error))
+	if (text && pd_push(&sample->texts, text, job))
 		return text;
 	free(text);
 	return NULL;

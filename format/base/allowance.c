@@ -11,29 +11,29 @@ static size_t add(_Atomic size_t *total, u64 size)
 	return atomic_fetch_add(total, amount) + amount;
 }
 
-void pd_allowance_start(struct pd_error *job, size_t requested)
+void pd_allowance_start(struct pd_job *job, size_t requested)
 {
 	job->allowance.requested = requested;
 	job->allowance.spent = 0;
 }
 
-void pd_allow_for_input(struct pd_error *job, u64 size)
+void pd_allow_for_input(struct pd_job *job, u64 size)
 {
 	add(&job->allowance.input_size, size);
 }
 
-void pd_allow_for_symbols(struct pd_error *job, u64 file_size)
+void pd_allow_for_symbols(struct pd_job *job, u64 file_size)
 {
 	if (job->allowance.input_size)
 		pd_allow_for_input(job, file_size / (TIMES_THE_INPUT / TIMES_A_SYMBOL_FILE));
 }
 
-bool pd_spend(struct pd_error *job, u64 size)
+bool pd_spend(struct pd_job *job, u64 size)
 {
 	return pd_may_hold(job, add(&job->allowance.spent, size));
 }
 
-bool pd_may_hold(struct pd_error *job, u64 size)
+bool pd_may_hold(struct pd_job *job, u64 size)
 {
 	size_t at_least = PD_MAX(job->allowance.requested, (size_t)MEBIBYTES_FOR_ANY_INPUT << 20);
 	size_t input_size = job->allowance.input_size;

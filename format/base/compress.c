@@ -11,17 +11,17 @@ struct pd_compressor {
 	ZSTD_CCtx *zstd; /* NULL for gzip */
 	z_stream gzip;
 	struct pd_buffer ready;
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 struct pd_compressor *pd_compressor_new(enum pd_compression compression, int level,
-					struct pd_error *error)
+					struct pd_job *job)
 {
-	struct pd_compressor *compressor = pd_new(struct pd_compressor, error);
+	struct pd_compressor *compressor = pd_new(struct pd_compressor, job);
 
 	if (!compressor)
 		return NULL;
-	compressor->error = error;
+	compressor->job = job;
 	if (compression == PD_ZSTD && (compressor->zstd = ZSTD_createCCtx())) {
 		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
 		return compressor;
@@ -31,7 +31,7 @@ struct pd_compressor *pd_compressor_new(enum pd_compression compression, int lev
 			 PD_GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
 		return compressor;
 	free(compressor);
-	pd_no_memory(error);
+	pd_no_memory(job);
 	return NULL;
 }
 
@@ -55,7 +55,7 @@ static bool step_zstd(struct pd_compressor *compressor, ZSTD_inBuffer *in, ZSTD_
 	size_t unflushed = ZSTD_compressStream2(compressor->zstd, out, in, directives[flush]);
 
 	if (ZSTD_isError(unflushed)) /* nothing else can go wrong with a sound call */
-		return pd_no_memory(compressor->error);
+		return pd_no_memory(compressor->job);
 	return in->pos < in->size || (flush && unflushed);
 }
 
@@ -83,7 +83,7 @@ struct pd_span pd_compress(struct pd_compressor *compressor, struct pd_span inpu
 	compressor->ready.count = 0;
 	for (bool more = true; more;) {
 		ZSTD_outBuffer out = { pd_buffer_extend(&compressor->ready, STEP_SIZE,
-							compressor->error),
+							compressor->job),
 				       STEP_SIZE, 0 };
 
 		if (!out.dst)

@@ -13,7 +13,7 @@ struct pd_compressor;
 
 /* @level 0 is the library's usual one. */
 struct pd_compressor *pd_compressor_new(enum pd_compression compression, int level,
-					struct pd_error *error);
+					struct pd_job *job);
 void pd_compressor_free(struct pd_compressor *compressor);
 /* The bytes that are ready, which last until the next call. */
 struct pd_span pd_compress(struct pd_compressor *compressor, struct pd_span input,

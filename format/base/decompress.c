@@ -24,7 +24,7 @@ struct pd_decompressor {
 	const char *fault;
 	bool finished;
 	u64 bytes_in, bytes_out;
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 enum pd_compression pd_compression_of(struct pd_span first_bytes)
@@ -88,7 +88,7 @@ static void step_xz(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZST
 	out->pos = out->size - xz->avail_out;
 	decompressor->finished = result == LZMA_STREAM_END;
 	if (result == LZMA_MEM_ERROR)
-		pd_no_memory(decompressor->error);
+		pd_no_memory(decompressor->job);
 	else if (result != LZMA_OK && result != LZMA_STREAM_END && result != LZMA_BUF_ERROR)
 		decompressor->fault = "invalid data";
 }
@@ -100,13 +100,13 @@ static void end_xz(struct pd_decompressor *decompressor)
 
 #endif
 
-struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_error *error)
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_job *job)
 {
-	struct pd_decompressor *decompressor = pd_new(struct pd_decompressor, error);
+	struct pd_decompressor *decompressor = pd_new(struct pd_decompressor, job);
 
 	if (!decompressor)
 		return NULL;
-	decompressor->error = error;
+	decompressor->job = job;
 	decompressor->compression = compression;
 	if (compression == PD_ZSTD)
 		decompressor->zstd = ZSTD_createDCtx();
@@ -115,7 +115,7 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, str
 	     inflateInit2(&decompressor->gzip, PD_GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
 	free(decompressor);
-	pd_no_memory(error);
+	pd_no_memory(job);
 	return NULL;
 }
 
@@ -137,7 +137,7 @@ static void step_zstd(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 	size_t result = ZSTD_decompressStream(decompressor->zstd, out, in);
 
 	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-		pd_no_memory(decompressor->error);
+		pd_no_memory(decompressor->job);
 	else if (ZSTD_isError(result))
 		decompressor->fault = ZSTD_getErrorName(result);
 	if (in->pos || out->pos)
@@ -162,7 +162,7 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 	out->pos = out->size - gzip->avail_out;
 	decompressor->finished = result == Z_STREAM_END;
 	if (result == Z_MEM_ERROR)
-		pd_no_memory(decompressor->error);
+		pd_no_memory(decompressor->job);
 	else if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
 		decompressor->fault = gzip->msg ? gzip->msg : "invalid data";
 }
@@ -170,7 +170,7 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 /* A stream inside a compressed file goes by the size of that file, lest the ratios multiply. */
 static u64 stored_size(const struct pd_decompressor *decompressor)
 {
-	u64 whole_input = decompressor->error->allowance.input_size;
+	u64 whole_input = decompressor->job->allowance.input_size;
 
 	return whole_input ? PD_MIN(whole_input, decompressor->bytes_in) : decompressor->bytes_in;
 }
@@ -180,7 +180,7 @@ bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 {
 	static typeof(step_gzip) *const steps[] = { [PD_GZIP] = step_gzip, step_zstd, step_xz };
 	ZSTD_inBuffer in = { input->data, input->size, 0 };
-	ZSTD_outBuffer out = { pd_buffer_extend(output, room, decompressor->error), room, 0 };
+	ZSTD_outBuffer out = { pd_buffer_extend(output, room, decompressor->job), room, 0 };
 
 	if (!out.dst)
 		return false;
@@ -193,11 +193,11 @@ bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 	decompressor->bytes_out += out.pos;
 	if (decompressor->bytes_out >
 	    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * stored_size(decompressor)))
-		return pd_fail(decompressor->error, PD_BAD_INPUT,
+		return pd_fail(decompressor->job, PD_BAD_INPUT,
 			       "compressed data expands past the limit of %d times its size; if "
 			       "you trust it, unpack it first",
 			       LARGEST_RATIO);
-	return !decompressor->fault && !pd_failed(decompressor->error);
+	return !decompressor->fault && !pd_failed(decompressor->job);
 }
 
 const char *pd_decompressor_fault(const struct pd_decompressor *decompressor)

@@ -18,8 +18,7 @@ enum pd_compression pd_compression_of(struct pd_span first_bytes);
 enum pd_compression pd_compression_of_elf(struct pd_span first_bytes);
 const char *pd_compression_name(enum pd_compression compression);
 
-struct pd_decompressor *pd_decompressor_new(enum pd_compression compression,
-					    struct pd_error *error);
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_job *job);
 void pd_decompressor_free(struct pd_decompressor *decompressor);
 
 /*

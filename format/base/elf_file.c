@@ -16,7 +16,7 @@
 
 /* It gives up at once on what does not start as ELF, as a capture may have mapped any archive. */
 static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_span packed,
-			struct pd_error *error)
+			struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer chunk = { 0 };
 
@@ -30,26 +30,26 @@ static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_
 		    (!size && !pd_span_starts_with(pd_buffer_span(&chunk), ELFMAG)))
 			return false;
 		if (!pd_write_all(fd, pd_buffer_span(&chunk)))
-			return pd_fail_errno(error, "cannot unpack an ELF file in memory");
+			return pd_fail_errno(job, "cannot unpack an ELF file in memory");
 	}
 	return true;
 }
 
-static int unpack(struct pd_span packed, struct pd_error *error)
+static int unpack(struct pd_span packed, struct pd_job *job)
 {
 	enum pd_compression compression = pd_compression_of_elf(packed);
 	struct pd_decompressor *decompressor =
-		compression ? pd_decompressor_new(compression, error) : NULL;
-	int fd = decompressor ? pd_open_memory(pd_span_of(""), error) : -1;
+		compression ? pd_decompressor_new(compression, job) : NULL;
+	int fd = decompressor ? pd_open_memory(pd_span_of(""), job) : -1;
 
-	if (fd >= 0 && !unpack_into(fd, decompressor, packed, error))
+	if (fd >= 0 && !unpack_into(fd, decompressor, packed, job))
 		pd_close(&fd);
 	pd_decompressor_free(decompressor);
 	return fd;
 }
 
 /* Trades @fd for one with its plain contents. */
-static int unpack_if_packed(int fd, struct pd_error *error)
+static int unpack_if_packed(int fd, struct pd_job *job)
 {
 	struct stat status;
 	u8 magic[8];
@@ -62,17 +62,17 @@ static int unpack_if_packed(int fd, struct pd_error *error)
 	void *packed = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 
 	if (packed == MAP_FAILED && errno == ENOMEM)
-		pd_no_memory(error);
+		pd_no_memory(job);
 	close(fd);
 	if (packed == MAP_FAILED)
 		return -1;
-	fd = unpack((struct pd_span){ packed, size }, error);
+	fd = unpack((struct pd_span){ packed, size }, job);
 	munmap(packed, size);
 	return fd;
 }
 
 /* The kernel maps the whole file, which ends with its section headers. */
-static int open_own_vdso(struct pd_error *error)
+static int open_own_vdso(struct pd_job *job)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
@@ -81,11 +81,11 @@ static int open_own_vdso(struct pd_error *error)
 		return -1;
 	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 
-	return pd_open_memory((struct pd_span){ (const u8 *)header, size }, error);
+	return pd_open_memory((struct pd_span){ (const u8 *)header, size }, job);
 }
 
 /* Takes over @fd. */
-static bool begin(struct pd_elf_file *file, int fd, struct pd_error *error)
+static bool begin(struct pd_elf_file *file, int fd, struct pd_job *job)
 {
 	const void *id;
 
@@ -101,7 +101,7 @@ static bool begin(struct pd_elf_file *file, int fd, struct pd_error *error)
 	if (id_size > 0)
 		file->build_id = pd_build_id_of((struct pd_span){ id, (size_t)id_size });
 	if (errno == ENOMEM)
-		is_elf = pd_no_memory(error);
+		is_elf = pd_no_memory(job);
 	if (!is_elf) {
 		elf_end(file->elf);
 		file->elf = NULL;
@@ -110,16 +110,16 @@ static bool begin(struct pd_elf_file *file, int fd, struct pd_error *error)
 	return is_elf;
 }
 
-bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error)
+bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job)
 {
 	if (!strcmp(path, PD_OWN_VDSO))
-		return begin(file, open_own_vdso(error), error);
-	return begin(file, unpack_if_packed(pd_open_regular(path, error), error), error);
+		return begin(file, open_own_vdso(job), job);
+	return begin(file, unpack_if_packed(pd_open_regular(path, job), job), job);
 }
 
-bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_error *error)
+bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_job *job)
 {
-	return begin(file, unpack(packed, error), error);
+	return begin(file, unpack(packed, job), job);
 }
 
 void pd_elf_close(struct pd_elf_file *file)
@@ -156,9 +156,9 @@ struct pd_span pd_elf_section_bytes(const struct pd_elf_file *file, const char *
 	return data && data->d_buf ? (struct pd_span){ data->d_buf, data->d_size } : pd_span_of("");
 }
 
-struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error)
+struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_job *job)
 {
-	PD_AUTO_CLOSE int fd = pd_open_regular(path, error);
+	PD_AUTO_CLOSE int fd = pd_open_regular(path, job);
 	u8 notes[4096];
 	ssize_t size = fd < 0 ? 0 : read(fd, notes, sizeof(notes));
 	struct pd_cursor cursor =

@@ -19,9 +19,9 @@ struct pd_elf_file {
  * False if @path is no regular ELF file, plain or compressed, which is a failure only if memory
  * ran out.
  */
-bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_error *error);
+bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job);
 /* Likewise for a compressed one in memory. */
-bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_error *error);
+bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_job *job);
 /* Does nothing to a zeroed or closed file. */
 void pd_elf_close(struct pd_elf_file *file);
 /* The first section of that name, or NULL. */
@@ -35,4 +35,4 @@ static inline enum pd_order pd_elf_order(const struct pd_elf_file *file)
 }
 
 /* From a file of bare notes, as sysfs has for the running kernel and its modules. */
-struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_error *error);
+struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_job *job);

@@ -48,59 +48,58 @@ static const char *scratch_folder(void)
 	return folder && *folder ? folder : "/tmp";
 }
 
-static bool scratch_failed(const char *action, struct pd_error *error)
+static bool scratch_failed(const char *action, struct pd_job *job)
 {
-	return pd_fail_errno(error,
-			     "cannot %s a temporary file in %s (TMPDIR picks another folder)",
+	return pd_fail_errno(job, "cannot %s a temporary file in %s (TMPDIR picks another folder)",
 			     action, scratch_folder());
 }
 
-int pd_open_scratch(struct pd_error *error)
+int pd_open_scratch(struct pd_job *job)
 {
-	PD_AUTO_FREE char *path = pd_format(error, "%s/pdconv-XXXXXX", scratch_folder());
+	PD_AUTO_FREE char *path = pd_format(job, "%s/pdconv-XXXXXX", scratch_folder());
 
 	if (!path)
 		return -1;
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		scratch_failed("create", error);
+		scratch_failed("create", job);
 	else
 		unlink(path);
 	return fd;
 }
 
-bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_error *error)
+bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_job *job)
 {
-	return pd_write_all(fd, bytes) || scratch_failed("write", error);
+	return pd_write_all(fd, bytes) || scratch_failed("write", job);
 }
 
-bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_error *error)
+bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_job *job)
 {
-	return pd_read_all_at(fd, bytes, size, offset) || scratch_failed("read", error);
+	return pd_read_all_at(fd, bytes, size, offset) || scratch_failed("read", job);
 }
 
-int pd_open_memory(struct pd_span bytes, struct pd_error *error)
+int pd_open_memory(struct pd_span bytes, struct pd_job *job)
 {
 	int fd = memfd_create("pdconv", MFD_CLOEXEC);
 
 	if (fd < 0 || !pd_write_all(fd, bytes) || lseek(fd, 0, SEEK_SET)) {
-		pd_error_set_errno(error, "cannot make a file in memory");
+		pd_set_failure_errno(job, "cannot make a file in memory");
 		pd_close(&fd);
 	}
 	return fd;
 }
 
-int pd_open_regular(const char *path, struct pd_error *error)
+int pd_open_regular(const char *path, struct pd_job *job)
 {
 	struct stat status;
 
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return -1;
-	pd_allow_for_symbols(error, (u64)status.st_size);
+	pd_allow_for_symbols(job, (u64)status.st_size);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (fd < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE))
-		pd_fail_errno(error, "cannot open %s", path);
+		pd_fail_errno(job, "cannot open %s", path);
 	return fd;
 }

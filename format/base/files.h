@@ -1,7 +1,7 @@
 /* Whole reads and writes on descriptors, and scratch files. */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 #include <sys/stat.h>
 
@@ -25,15 +25,15 @@ bool pd_write_all(int fd, struct pd_span bytes);
 bool pd_read_all_at(int fd, void *bytes, size_t size, u64 offset);
 
 /* A file in $TMPDIR that has no name, and so vanishes when closed. -1 on failure. */
-int pd_open_scratch(struct pd_error *error);
-bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_error *error);
-bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_error *error);
+int pd_open_scratch(struct pd_job *job);
+bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_job *job);
+bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_job *job);
 
 /* A nameless file in memory that holds @bytes, to be read from its start; -1 on failure. */
-int pd_open_memory(struct pd_span bytes, struct pd_error *error);
+int pd_open_memory(struct pd_span bytes, struct pd_job *job);
 
 /*
  * Opens a path that came from a capture, if it is a regular file: never a FIFO or a device.
  * Otherwise returns -1, which is a failure only if memory or descriptors ran out.
  */
-int pd_open_regular(const char *path, struct pd_error *error);
+int pd_open_regular(const char *path, struct pd_job *job);

@@ -27,13 +27,13 @@ static struct pd_hash_entry *probe(const struct pd_hash *hash, u64 key, u64 subk
 	}
 }
 
-static bool grow(struct pd_hash *hash, struct pd_error *error)
+static bool grow(struct pd_hash *hash, struct pd_job *job)
 {
 	struct pd_hash grown = { .count = hash->count, .capacity = PD_MAX(hash->capacity * 2, 16) };
 
-	if (!pd_spend(error, (u64)(grown.capacity - hash->capacity) * sizeof(*grown.entries)))
+	if (!pd_spend(job, (u64)(grown.capacity - hash->capacity) * sizeof(*grown.entries)))
 		return false;
-	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), error);
+	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), job);
 	if (!grown.entries)
 		return false;
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(hash, entry));)
@@ -52,9 +52,9 @@ struct pd_hash_entry *pd_hash_find(const struct pd_hash *hash, u64 key, u64 subk
 	return entry->used ? entry : NULL;
 }
 
-struct pd_hash_entry *pd_hash_add(struct pd_hash *hash, u64 key, u64 subkey, struct pd_error *error)
+struct pd_hash_entry *pd_hash_add(struct pd_hash *hash, u64 key, u64 subkey, struct pd_job *job)
 {
-	if (hash->count >= hash->capacity / 4 * 3 && !grow(hash, error))
+	if (hash->count >= hash->capacity / 4 * 3 && !grow(hash, job))
 		return NULL;
 	struct pd_hash_entry *entry = probe(hash, key, subkey);
 

@@ -1,7 +1,7 @@
 /* A hash table keyed by a pair of words. It starts zeroed, and entries are never removed. */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 struct pd_hash_entry {
 	u64 key, subkey;
@@ -30,8 +30,7 @@ u64 pd_hash_bytes(struct pd_span bytes);
 /* Entries move when the table grows, so use the result before adding another. */
 struct pd_hash_entry *pd_hash_find(const struct pd_hash *hash, u64 key, u64 subkey);
 /* Finds the entry, or adds it with a zero value. */
-struct pd_hash_entry *pd_hash_add(struct pd_hash *hash, u64 key, u64 subkey,
-				  struct pd_error *error);
+struct pd_hash_entry *pd_hash_add(struct pd_hash *hash, u64 key, u64 subkey, struct pd_job *job);
 /* The entry after @previous (NULL to start), in no particular order. */
 struct pd_hash_entry *pd_hash_next(const struct pd_hash *hash, struct pd_hash_entry *previous);
 void pd_hash_free(struct pd_hash *hash);
@@ -44,9 +43,9 @@ static inline void *pd_hash_get(const struct pd_hash *hash, u64 key, u64 subkey)
 }
 
 static inline bool pd_hash_put(struct pd_hash *hash, u64 key, u64 subkey, void *pointer,
-			       struct pd_error *error)
+			       struct pd_job *job)
 {
-	struct pd_hash_entry *entry = pd_hash_add(hash, key, subkey, error);
+	struct pd_hash_entry *entry = pd_hash_add(hash, key, subkey, job);
 
 	if (entry)
 		entry->pointer = pointer;

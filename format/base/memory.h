@@ -1,18 +1,18 @@
 /* Allocation that reports its failure, and the growable arrays built on it. */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 
 /* Zeroed memory for @count items, which may be none. */
-void *pd_alloc(size_t count, size_t size, struct pd_error *error);
-#define pd_new(type, error) ((type *)pd_alloc(1, sizeof(type), error))
+void *pd_alloc(size_t count, size_t size, struct pd_job *job);
+#define pd_new(type, job) ((type *)pd_alloc(1, sizeof(type), job))
 
 /* A formatted string for the caller to free. */
-char *pd_format(struct pd_error *error, const char *format, ...) PD_PRINTF(2);
-char *pd_vformat(struct pd_error *error, const char *format, va_list arguments)
+char *pd_format(struct pd_job *job, const char *format, ...) PD_PRINTF(2);
+char *pd_vformat(struct pd_job *job, const char *format, va_list arguments)
 	__attribute__((format(printf, 2, 0)));
 
 static inline void pd_free_pointer(void *pointer_address)
@@ -32,17 +32,17 @@ static inline void pd_free_pointer(void *pointer_address)
 	}
 
 /* Returns the moved array, or @items with *@capacity unchanged if memory ran out. */
-void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size, struct pd_error *error);
+void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size, struct pd_job *job);
 
 /* Makes room for @wanted items in all. */
-#define pd_reserve(vector, wanted, error)                                                          \
+#define pd_reserve(vector, wanted, job)                                                            \
 	((wanted) <= (vector)->capacity ||                                                         \
 	 ((vector)->items = pd_grow((vector)->items, &(vector)->capacity, wanted,                  \
-				    sizeof(*(vector)->items), error),                              \
+				    sizeof(*(vector)->items), job),                                \
 	  (wanted) <= (vector)->capacity))
 
-#define pd_push(vector, item, error)                                                               \
-	(pd_reserve(vector, (vector)->count + 1, error) &&                                         \
+#define pd_push(vector, item, job)                                                                 \
+	(pd_reserve(vector, (vector)->count + 1, job) &&                                           \
 	 ((vector)->items[(vector)->count] = (item), (vector)->count++, true))
 
 /* Declares @item and points it at each element in turn. */
@@ -57,21 +57,21 @@ struct pd_buffer {
 };
 
 /* Lengthens the buffer by @size bytes and returns them, for the caller to fill. */
-static inline u8 *pd_buffer_extend(struct pd_buffer *buffer, size_t size, struct pd_error *error)
+static inline u8 *pd_buffer_extend(struct pd_buffer *buffer, size_t size, struct pd_job *job)
 {
 	size_t wanted = size < SIZE_MAX - buffer->count ? buffer->count + size + 1 : SIZE_MAX;
 
-	if (!pd_reserve(buffer, wanted, error))
+	if (!pd_reserve(buffer, wanted, job))
 		return NULL;
 	buffer->count += size;
 	return buffer->items + buffer->count - size;
 }
 
-bool pd_buffer_append(struct pd_buffer *buffer, struct pd_span bytes, struct pd_error *error);
-bool pd_buffer_append_zeros(struct pd_buffer *buffer, size_t size, struct pd_error *error);
+bool pd_buffer_append(struct pd_buffer *buffer, struct pd_span bytes, struct pd_job *job);
+bool pd_buffer_append_zeros(struct pd_buffer *buffer, size_t size, struct pd_job *job);
 /* Appends @item, after @separator unless the buffer is empty. */
 bool pd_buffer_join(struct pd_buffer *buffer, const char *separator, struct pd_span item,
-		    struct pd_error *error);
+		    struct pd_job *job);
 /* Drops the first @size bytes. */
 void pd_buffer_shift(struct pd_buffer *buffer, size_t size);
 void pd_buffer_free(struct pd_buffer *buffer);
@@ -97,6 +97,6 @@ struct pd_arena {
 };
 
 /* Zeroed, and aligned for any word. */
-void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_error *error);
+void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_job *job);
 void pd_arena_free(struct pd_arena *arena);
-#define pd_arena_new(arena, type, error) ((type *)pd_arena_alloc(arena, sizeof(type), error))
+#define pd_arena_new(arena, type, job) ((type *)pd_arena_alloc(arena, sizeof(type), job))

@@ -1,9 +1,8 @@
 #include "format/base/names.h"
 
-static struct pd_name *store(struct pd_names *names, struct pd_span text, struct pd_error *error)
+static struct pd_name *store(struct pd_names *names, struct pd_span text, struct pd_job *job)
 {
-	struct pd_name *name =
-		pd_arena_alloc(&names->storage, sizeof(*name) + text.size + 1, error);
+	struct pd_name *name = pd_arena_alloc(&names->storage, sizeof(*name) + text.size + 1, job);
 
 	if (!name)
 		return NULL;
@@ -14,34 +13,34 @@ static struct pd_name *store(struct pd_names *names, struct pd_span text, struct
 	return name;
 }
 
-const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_error *error)
+const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_job *job)
 {
 	u64 hash = pd_hash_bytes(text);
 
 	for (u64 collisions = 0;; collisions++) {
-		struct pd_hash_entry *entry = pd_hash_add(&names->by_text, hash, collisions, error);
+		struct pd_hash_entry *entry = pd_hash_add(&names->by_text, hash, collisions, job);
 
 		if (!entry)
 			return NULL;
 		const struct pd_name *name = entry->pointer;
 
 		if (!name)
-			return entry->pointer = store(names, text, error);
+			return entry->pointer = store(names, text, job);
 		if (name->length == text.size &&
 		    (!text.size || !memcmp(name->text, text.data, text.size)))
 			return name;
 	}
 }
 
-const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_error *error,
+const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_job *job,
 				       const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(error, format, arguments);
+	PD_AUTO_FREE char *text = pd_vformat(job, format, arguments);
 	va_end(arguments);
-	return text ? pd_intern(names, pd_span_of(text), error) : NULL;
+	return text ? pd_intern(names, pd_span_of(text), job) : NULL;
 }
 
 void pd_names_free(struct pd_names *names)

@@ -19,9 +19,8 @@ struct pd_names {
 	struct pd_arena storage;
 };
 
-const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text,
-				struct pd_error *error);
-const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_error *error,
+const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_job *job);
+const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_job *job,
 				       const char *format, ...) PD_PRINTF(3);
 void pd_names_free(struct pd_names *names);
 

@@ -9,10 +9,10 @@ static bool steers_terminal(ucs4_t character)
 }
 
 static bool append_characters(struct pd_buffer *text, struct pd_span bytes, bool printable,
-			      struct pd_error *error)
+			      struct pd_job *job)
 {
 	/* At worst each byte becomes the three of U+FFFD. */
-	u8 *next = pd_buffer_extend(text, bytes.size * 3, error);
+	u8 *next = pd_buffer_extend(text, bytes.size * 3, job);
 
 	if (!next)
 		return false;
@@ -27,12 +27,12 @@ static bool append_characters(struct pd_buffer *text, struct pd_span bytes, bool
 	return true;
 }
 
-bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error)
+bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_job *job)
 {
-	return append_characters(text, bytes, false, error);
+	return append_characters(text, bytes, false, job);
 }
 
-bool pd_append_printable(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error)
+bool pd_append_printable(struct pd_buffer *text, struct pd_span bytes, struct pd_job *job)
 {
-	return append_characters(text, bytes, true, error);
+	return append_characters(text, bytes, true, job);
 }

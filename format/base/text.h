@@ -6,10 +6,10 @@
 #define PD_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Appends @bytes as valid UTF-8, with U+FFFD for whatever is not. */
-bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error);
+bool pd_append_utf8(struct pd_buffer *text, struct pd_span bytes, struct pd_job *job);
 
 /* Likewise, with '?' for each character that could steer a terminal or break a line. */
-bool pd_append_printable(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error);
+bool pd_append_printable(struct pd_buffer *text, struct pd_span bytes, struct pd_job *job);
 
 /* "" or "s", to follow a noun. */
 static inline const char *pd_plural(u64 count)

@@ -19,7 +19,7 @@ static inline u64 pd_take_varint(struct pd_cursor *cursor)
 	return 0;
 }
 
-static inline void pd_append_varint(struct pd_buffer *bytes, u64 number, struct pd_error *error)
+static inline void pd_append_varint(struct pd_buffer *bytes, u64 number, struct pd_job *job)
 {
 	u8 groups[10];
 	size_t size = 0;
@@ -27,5 +27,5 @@ static inline void pd_append_varint(struct pd_buffer *bytes, u64 number, struct 
 	for (; number >= 0x80; number >>= 7)
 		groups[size++] = (u8)(number | 0x80);
 	groups[size++] = (u8)number;
-	pd_buffer_append(bytes, (struct pd_span){ groups, size }, error);
+	pd_buffer_append(bytes, (struct pd_span){ groups, size }, job);
 }

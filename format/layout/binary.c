@@ -107,7 +107,7 @@ struct pd_binary_source pd_binary_source(struct pd_span bytes, enum pd_order ord
 
 static bool write_number(struct pd_binary_sink *sink, size_t size, u64 number)
 {
-	u8 *room = pd_buffer_extend(sink->bytes, size, sink->error);
+	u8 *room = pd_buffer_extend(sink->bytes, size, sink->job);
 
 	if (room)
 		pd_store(room, size, number, sink->order);
@@ -116,8 +116,8 @@ static bool write_number(struct pd_binary_sink *sink, size_t size, u64 number)
 
 static bool write_padded(struct pd_binary_sink *sink, struct pd_span bytes, size_t size)
 {
-	return bytes.size <= size && pd_buffer_append(sink->bytes, bytes, sink->error) &&
-	       pd_buffer_append_zeros(sink->bytes, size - bytes.size, sink->error);
+	return bytes.size <= size && pd_buffer_append(sink->bytes, bytes, sink->job) &&
+	       pd_buffer_append_zeros(sink->bytes, size - bytes.size, sink->job);
 }
 
 static bool write_string(struct pd_binary_sink *sink, struct pd_span text)
@@ -145,7 +145,7 @@ static bool write_value(struct pd_binary_sink *sink, struct pd_item *item)
 								   item->bitfields, true)
 							  : item->number);
 	case PD_ITEM_RESERVED:
-		return pd_buffer_append_zeros(sink->bytes, item->size, sink->error);
+		return pd_buffer_append_zeros(sink->bytes, item->size, sink->job);
 	case PD_ITEM_TEXT:
 		return write_padded(sink, item->bytes,
 				    pd_round_up(item->bytes.size + 1, item->size));
@@ -155,7 +155,7 @@ static bool write_value(struct pd_binary_sink *sink, struct pd_item *item)
 	case PD_ITEM_STRING:
 		return write_string(sink, item->bytes);
 	case PD_ITEM_REST:
-		return pd_buffer_append(sink->bytes, item->bytes, sink->error);
+		return pd_buffer_append(sink->bytes, item->bytes, sink->job);
 	case PD_ITEM_SIZED:
 		item->number = sink->bytes->count + 2;
 		return write_number(sink, 2, 0);
@@ -175,7 +175,7 @@ static void write_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd
 }
 
 struct pd_binary_sink pd_binary_sink(struct pd_buffer *bytes, enum pd_order order,
-				     struct pd_error *error)
+				     struct pd_job *job)
 {
-	return (struct pd_binary_sink){ { write_item }, bytes, order, error };
+	return (struct pd_binary_sink){ { write_item }, bytes, order, job };
 }

@@ -15,13 +15,13 @@ struct pd_binary_sink {
 	struct pd_walk_end end;
 	struct pd_buffer *bytes;
 	enum pd_order order;
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 struct pd_binary_source pd_binary_source(struct pd_span bytes, enum pd_order order);
 /* Appends to @bytes. Bitmaps are written in 64-bit words. */
 struct pd_binary_sink pd_binary_sink(struct pd_buffer *bytes, enum pd_order order,
-				     struct pd_error *error);
+				     struct pd_job *job);
 
 /*
  * A big-endian compiler hands out bitfields from the top of the word, but keeps the bits inside

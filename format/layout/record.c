@@ -23,28 +23,29 @@ static struct pd_sample_layout layout_of_sample(const struct pd_record *record)
 	return layout;
 }
 
-/* Some kernels overstate the size of these, which leaves the trailer short of the end. */
-static bool trailer_follows_fields(u32 type)
+/* Some kernels overstate the size of these, which leaves the sample_id short of the end. */
+static bool sample_id_follows_fields(u32 type)
 {
 	return type == PD_RECORD_KSYMBOL || type == PD_RECORD_BPF_EVENT ||
 	       type == PD_RECORD_TEXT_POKE;
 }
 
-/* Old recorders leave the trailer off the records that they make up. */
+/* Old recorders leave the sample_id off the records that they make up. */
 static void describe_tail(struct pd_walk *walk, const struct pd_record *record,
 			  struct pd_record_fields *fields)
 {
-	size_t size =
-		record->event && record->type != PD_RECORD_SAMPLE ? record->event->trailer_size : 0;
+	size_t size = record->event && record->type != PD_RECORD_SAMPLE
+			      ? record->event->sample_id_size
+			      : 0;
 
-	fields->has_trailer = size && pd_walk_has(walk, "sample_id", size);
-	bool extra_is_last = !fields->has_trailer || trailer_follows_fields(record->type);
+	fields->has_sample_id = size && pd_walk_has(walk, "sample_id", size);
+	bool extra_is_last = !fields->has_sample_id || sample_id_follows_fields(record->type);
 
 	if (!extra_is_last)
 		pd_walk_span(walk, PD_ITEM_REST, "extra", size, &fields->extra);
-	if (fields->has_trailer) {
+	if (fields->has_sample_id) {
 		pd_walk_begin(walk, PD_ITEM_GROUP, "sample_id");
-		pd_describe_trailer(walk, record->event->attr.sample_type, &fields->trailer);
+		pd_describe_sample_id(walk, record->event->attr.sample_type, &fields->sample_id);
 		pd_walk_end(walk);
 	}
 	if (extra_is_last)

@@ -28,7 +28,7 @@ enum pd_record_type {
 	PD_RECORD_AUX_OUTPUT_HW_ID,
 	PD_RECORD_CALLCHAIN_DEFERRED,
 
-	/* From here on the recorder writes them, not the kernel, and they have no trailer. */
+	/* From here on the recorder writes them, not the kernel, and they have no sample_id. */
 	PD_RECORD_FIRST_USER = 64,
 	PD_RECORD_ATTR = PD_RECORD_FIRST_USER,
 	PD_RECORD_EVENT_TYPE,
@@ -227,9 +227,9 @@ struct pd_record_fields {
 		} simpleperf_callchain; /* yields u64 addresses, then as many stack pointers */
 		struct pd_span text;	/* simpleperf's kallsyms and tracing data */
 	};
-	struct pd_span extra; /* what lies between the known fields and the trailer */
-	bool has_trailer;
-	struct pd_sample_id trailer;
+	struct pd_span extra; /* what lies between the known fields and the sample_id */
+	bool has_sample_id;
+	struct pd_sample_id sample_id;
 };
 
 struct pd_record_layout {
@@ -242,7 +242,7 @@ const struct pd_record_layout *pd_record_layout(u32 type);
 const struct pd_record_layout *pd_kernel_record_layout(u32 type);
 const struct pd_record_layout *pd_user_record_layout(u32 type);
 
-/* The whole body of a record that is not opaque, trailer included. */
+/* The whole body of a record that is not opaque, sample_id included. */
 void pd_describe_record(struct pd_walk *walk, const struct pd_record *record,
 			struct pd_record_fields *fields);
 

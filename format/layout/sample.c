@@ -27,7 +27,7 @@ static void describe_ids_and_cpu(struct pd_walk *walk, u64 sample_type, struct p
 	}
 }
 
-void pd_describe_trailer(struct pd_walk *walk, u64 sample_type, struct pd_sample_id *id)
+void pd_describe_sample_id(struct pd_walk *walk, u64 sample_type, struct pd_sample_id *id)
 {
 	describe_task_and_time(walk, sample_type, id);
 	describe_ids_and_cpu(walk, sample_type, id);

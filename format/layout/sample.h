@@ -22,7 +22,7 @@ struct pd_sample_layout {
 	bool no_hw_index;     /* this sample lacks the one that its attr promises */
 };
 
-/* Who, where and when: in a sample's body, and in the trailer of other kernel records. */
+/* Who, where and when: in a sample's body, and in the sample_id of other kernel records. */
 struct pd_sample_id {
 	s32 pid, tid, cpu;
 	u64 time, id, stream_id;
@@ -88,7 +88,7 @@ static inline size_t pd_branch_count(const struct pd_raw_sample *sample)
 
 void pd_describe_sample(struct pd_walk *walk, struct pd_sample_layout layout);
 void pd_describe_counters(struct pd_walk *walk, u64 read_format);
-void pd_describe_trailer(struct pd_walk *walk, u64 sample_type, struct pd_sample_id *id);
+void pd_describe_sample_id(struct pd_walk *walk, u64 sample_type, struct pd_sample_id *id);
 
 /* How many bytes the fields in @sample_type take, if each is one word. */
 static inline size_t pd_sample_words_size(u64 sample_type)

@@ -2,7 +2,7 @@
 #include "format/layout/sample.h"
 
 /* The fields that come first and are one word each; most samples have no others. */
-#define LEADING_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_ADDR | PD_SAMPLE_PERIOD)
+#define LEADING_FIELDS (PD_SAMPLE_ID_FIELDS | PD_SAMPLE_IP | PD_SAMPLE_ADDR | PD_SAMPLE_PERIOD)
 
 static inline u64 next_word(const u8 **bytes, enum pd_order order)
 {

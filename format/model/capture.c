@@ -14,13 +14,13 @@
 #define MAX_SHARED_NAME 255
 #define BYTES_PER_BUILD_ID 300 /* with the copies that a writer makes */
 
-struct pd_capture *pd_capture_new(const char *name, struct pd_error *error)
+struct pd_capture *pd_capture_new(const char *name, struct pd_job *job)
 {
-	struct pd_capture *capture = pd_new(struct pd_capture, error);
+	struct pd_capture *capture = pd_new(struct pd_capture, job);
 
 	if (!capture)
 		return NULL;
-	capture->error = error;
+	capture->job = job;
 	capture->name = name;
 	capture->long_size = 8;
 	capture->totals.first_time = capture->totals.last_time = PD_NO_TIME;
@@ -33,15 +33,15 @@ void pd_capture_free(struct pd_capture *capture)
 		return;
 	pd_for_each(event, &capture->events) {
 		free((*event)->ids.items);
-		for (int group = 0; group < PD_MEMBER_GROUP_COUNT; group++)
-			free((*event)->members[group].items);
+		for (int group = 0; group < PD_DYNAMIC_GROUPS; group++)
+			free((*event)->dynamic_names[group].items);
 	}
 	pd_for_each(feature, &capture->features)
 		pd_buffer_free(&feature->bytes);
 	free(capture->events.items);
 	free(capture->features.items);
 	free(capture->build_ids.items);
-	free(capture->objects.items);
+	free(capture->dsos.items);
 	free(capture->notes.items);
 	pd_hash_free(&capture->events_by_id);
 	pd_hash_free(&capture->event_type_names);
@@ -61,7 +61,7 @@ static void add_note(struct pd_capture *capture, struct pd_note note)
 		if (earlier->text == note.text)
 			return;
 	if (note.text)
-		(void)pd_push(&capture->notes, note, capture->error);
+		(void)pd_push(&capture->notes, note, capture->job);
 }
 
 #define FORMAT_NOTE(text, format)                                                                  \
@@ -102,7 +102,7 @@ bool pd_capture_refuse(struct pd_capture *capture, const char *format, ...)
 	char text[NOTE_SIZE];
 
 	FORMAT_NOTE(text, format);
-	return pd_fail(capture->error, PD_BAD_INPUT, "%s: %s", capture->name, text);
+	return pd_fail(capture->job, PD_BAD_INPUT, "%s: %s", capture->name, text);
 }
 
 /* The attr's newer fields point into the input, which will move on. */
@@ -122,20 +122,20 @@ struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct p
 				  PD_MAX_EVENTS);
 		return NULL;
 	}
-	struct pd_event *event = pd_arena_new(&capture->arena, struct pd_event, capture->error);
+	struct pd_event *event = pd_arena_new(&capture->arena, struct pd_event, capture->job);
 
 	if (!event)
 		return NULL;
 	event->index = (u32)capture->events.count;
 	event->attr = *attr;
-	event->name = pd_name_of_config(attr, &capture->names, capture->error);
+	event->name = pd_name_of_config(attr, &capture->names, capture->job);
 	pd_event_plan(event);
 	if (attr->sample_type & ~(u64)PD_SAMPLE_KNOWN)
 		pd_capture_warn(
 			capture,
 			"its samples have fields newer than this pdconv, which were skipped");
 	if (!event->name || !keep_newer_fields(capture, &event->attr.newer_fields) ||
-	    !pd_push(&capture->events, event, capture->error))
+	    !pd_push(&capture->events, event, capture->job))
 		return NULL;
 	return event;
 }
@@ -143,17 +143,17 @@ struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct p
 bool pd_capture_add_event_id(struct pd_capture *capture, struct pd_event *event, u64 id)
 {
 	return pd_capture_event(capture, id) == event ||
-	       (pd_push(&event->ids, id, capture->error) &&
-		pd_hash_put(&capture->events_by_id, id, 0, event, capture->error));
+	       (pd_push(&event->ids, id, capture->job) &&
+		pd_hash_put(&capture->events_by_id, id, 0, event, capture->job));
 }
 
 void pd_capture_name_event(struct pd_capture *capture, struct pd_event *event, struct pd_span name,
-			   enum pd_name_origin origin)
+			   enum pd_name_source source)
 {
-	if (!name.size || origin < event->name_origin)
+	if (!name.size || source < event->name_source)
 		return;
 	/* Thousands of events can share one name, which is then stored for each. */
-	if (name.size > (origin == PD_NAMED_BY_RECORDER ? MAX_EVENT_NAME : MAX_SHARED_NAME)) {
+	if (name.size > (source == PD_NAMED_BY_RECORDER ? MAX_EVENT_NAME : MAX_SHARED_NAME)) {
 		pd_capture_warn(capture, "passed over an event name that is too long to be one");
 		return;
 	}
@@ -162,7 +162,7 @@ void pd_capture_name_event(struct pd_capture *capture, struct pd_event *event, s
 	if (!interned)
 		return;
 	event->name = interned;
-	event->name_origin = origin;
+	event->name_source = source;
 }
 
 u64 pd_capture_sample_types(const struct pd_capture *capture)
@@ -193,7 +193,7 @@ struct pd_feature *pd_capture_feature(const struct pd_capture *capture, u32 id)
 
 static struct pd_feature *insert_feature(struct pd_capture *capture, u32 id)
 {
-	if (!pd_reserve(&capture->features, capture->features.count + 1, capture->error))
+	if (!pd_reserve(&capture->features, capture->features.count + 1, capture->job))
 		return NULL;
 	struct pd_feature *feature = capture->features.items + capture->features.count++;
 
@@ -259,15 +259,15 @@ bool pd_capture_add_build_id(struct pd_capture *capture, const struct pd_build_i
 	if (!recorded.path || !entry->id.size || pd_build_ids_match(&entry->id, &zeros))
 		return recorded.path;
 	struct pd_hash_entry *known = pd_hash_add(&capture->build_ids_by_path, recorded.path->id,
-						  is_guest(recorded.cpumode), capture->error);
+						  is_guest(recorded.cpumode), capture->job);
 
 	if (!known)
 		return false;
 	if (known->number &&
 	    pd_build_ids_match(&capture->build_ids.items[known->number - 1].id, &entry->id))
 		return true;
-	if (!pd_spend(capture->error, BYTES_PER_BUILD_ID) ||
-	    !pd_push(&capture->build_ids, recorded, capture->error))
+	if (!pd_spend(capture->job, BYTES_PER_BUILD_ID) ||
+	    !pd_push(&capture->build_ids, recorded, capture->job))
 		return false;
 	known->number = capture->build_ids.count;
 	return true;
@@ -293,8 +293,7 @@ static int compare_record_types(const void *first_count, const void *second_coun
 struct pd_record_count *pd_capture_record_counts(const struct pd_capture *capture, size_t *count)
 {
 	const struct pd_hash *others = &capture->totals.other_records;
-	struct pd_record_count *counts =
-		pd_alloc(others->count + 1, sizeof(*counts), capture->error);
+	struct pd_record_count *counts = pd_alloc(others->count + 1, sizeof(*counts), capture->job);
 
 	*count = 0;
 	if (!counts)

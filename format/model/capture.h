@@ -4,8 +4,8 @@
 #include "format/base/decompress.h"
 #include "format/layout/feature.h"
 #include "format/model/coresight.h"
+#include "format/model/dso.h"
 #include "format/model/event.h"
-#include "format/model/object.h"
 #include "format/model/stack_end.h"
 
 #define PD_NO_OFFSET UINT64_MAX
@@ -51,7 +51,7 @@ struct pd_origin {
 };
 
 struct pd_capture {
-	struct pd_error *error;
+	struct pd_job *job;
 	struct pd_names names;
 	struct pd_arena arena;
 
@@ -81,24 +81,24 @@ struct pd_capture {
 	struct pd_coresight coresight;
 
 	bool is_filtered;
-	PD_VECTOR(struct pd_object *) objects;
+	PD_VECTOR(struct pd_dso *) dsos;
 	struct pd_totals totals;
 	PD_VECTOR(struct pd_note) notes;
 	bool has_source_lines; /* its frames get them: --srcline */
 	bool damaged;
 };
 
-struct pd_capture *pd_capture_new(const char *name, struct pd_error *error);
+struct pd_capture *pd_capture_new(const char *name, struct pd_job *job);
 void pd_capture_free(struct pd_capture *capture);
 
 static inline const struct pd_name *pd_capture_intern(struct pd_capture *capture,
 						      struct pd_span text)
 {
-	return pd_intern(&capture->names, text, capture->error);
+	return pd_intern(&capture->names, text, capture->job);
 }
 
 #define pd_capture_format(capture, ...)                                                            \
-	pd_intern_format(&(capture)->names, (capture)->error, __VA_ARGS__)
+	pd_intern_format(&(capture)->names, (capture)->job, __VA_ARGS__)
 
 /* Whether samples may be missing: it is damaged, or was made from a capture that was. */
 static inline bool pd_capture_is_partial(const struct pd_capture *capture)
@@ -116,7 +116,7 @@ bool pd_capture_refuse(struct pd_capture *capture, const char *format, ...) PD_P
 struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct pd_attr *attr);
 bool pd_capture_add_event_id(struct pd_capture *capture, struct pd_event *event, u64 id);
 void pd_capture_name_event(struct pd_capture *capture, struct pd_event *event, struct pd_span name,
-			   enum pd_name_origin origin);
+			   enum pd_name_source source);
 
 static inline struct pd_event *pd_capture_event(const struct pd_capture *capture, u64 id)
 {

@@ -160,7 +160,7 @@ static void name_region(struct label *label, u64 value)
 }
 
 bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_names *names,
-			struct pd_error *error)
+			struct pd_job *job)
 {
 	static void (*const namers[PD_ACCESS_LABEL_COUNT])(struct label *, u64) = {
 		name_operation, name_level,   name_snoop,  name_tlb,
@@ -174,7 +174,7 @@ bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct p
 
 		namers[i](&label, canonical);
 		access->labels[i] =
-			pd_intern(names, pd_span_of(*label.text ? label.text : "N/A"), error);
+			pd_intern(names, pd_span_of(*label.text ? label.text : "N/A"), job);
 	}
-	return !pd_failed(error);
+	return !pd_failed(job);
 }

@@ -31,7 +31,7 @@ extern const char *const pd_access_label_names[PD_ACCESS_LABEL_COUNT];
 bool pd_data_src_is_mirrored(u64 value, enum pd_data_src_layout layout);
 u64 pd_data_src_unmirror(u64 value);
 bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_names *names,
-			struct pd_error *error);
+			struct pd_job *job);
 
 /* Whether another core held the line modified: the sign of true or false sharing. */
 static inline bool pd_data_src_is_hitm(u64 canonical)

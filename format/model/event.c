@@ -12,21 +12,21 @@ void pd_event_plan(struct pd_event *event)
 {
 	const u64 before_time = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID;
 	u64 type = event->attr.sample_type;
-	u64 trailer = event->attr.flags & PD_ATTR_SAMPLE_ID_ALL ? type & PD_SAMPLE_TRAILER : 0;
+	u64 sample_id = event->attr.flags & PD_ATTR_SAMPLE_ID_ALL ? type & PD_SAMPLE_ID_FIELDS : 0;
 
 	event->layout.attr = &event->attr;
 	event->layout.branch_counters = event->attr.branch_sample_type & PD_BRANCH_COUNTERS;
-	event->trailer_size = pd_sample_words_size(trailer);
-	event->sample_time_at = position_after(type, PD_SAMPLE_TIME, before_time);
+	event->sample_id_size = pd_sample_words_size(sample_id);
+	event->time_from_start = position_after(type, PD_SAMPLE_TIME, before_time);
 	if (type & PD_SAMPLE_IDENTIFIER) {
-		event->sample_id_at = 0;
-		event->trailer_id_at = trailer ? (int)sizeof(u64) : -1;
+		event->id_from_start = 0;
+		event->id_from_end = sample_id ? (int)sizeof(u64) : -1;
 		return;
 	}
-	event->sample_id_at =
+	event->id_from_start =
 		position_after(type, PD_SAMPLE_ID, before_time | PD_SAMPLE_TIME | PD_SAMPLE_ADDR);
-	event->trailer_id_at = position_after(trailer, PD_SAMPLE_ID,
-					      PD_SAMPLE_ID | PD_SAMPLE_STREAM_ID | PD_SAMPLE_CPU);
+	event->id_from_end = position_after(sample_id, PD_SAMPLE_ID,
+					    PD_SAMPLE_ID | PD_SAMPLE_STREAM_ID | PD_SAMPLE_CPU);
 }
 
 static const char *generic_name(const struct pd_attr *attr)
@@ -92,7 +92,7 @@ static void name_without_modifiers(const struct pd_attr *attr, char *name, size_
 }
 
 const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
-					struct pd_error *error)
+					struct pd_job *job)
 {
 	u64 counted = attr->flags & PD_ATTR_EXCLUDE_ALL ? ~attr->flags : 0;
 	char name[64], modifiers[8];
@@ -103,5 +103,5 @@ const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_na
 		 counted & PD_ATTR_EXCLUDE_USER ? "u" : "", counted & PD_ATTR_EXCLUDE_HV ? "h" : "",
 		 (int)pd_attr_precise_ip(attr), "ppp",
 		 attr->flags & PD_ATTR_EXCLUDE_HOST ? "G" : "");
-	return pd_intern_format(names, error, "%s%s%s", name, *modifiers ? ":" : "", modifiers);
+	return pd_intern_format(names, job, "%s%s%s", name, *modifiers ? ":" : "", modifiers);
 }

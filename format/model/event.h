@@ -5,7 +5,7 @@
 #include "format/layout/record.h"
 
 /* Where an event's name came from; a later one overrules an earlier one. */
-enum pd_name_origin {
+enum pd_name_source {
 	PD_NAMED_BY_CONFIG,
 	PD_NAMED_BY_TYPE_TABLE,
 	PD_NAMED_BY_TRACEPOINT_FORMAT,
@@ -13,11 +13,11 @@ enum pd_name_origin {
 };
 
 /* The parts of a sample whose members differ from event to event. */
-enum pd_member_group {
+enum pd_dynamic_group {
 	PD_TRACEPOINT_FIELDS,
 	PD_USER_REGISTERS,
 	PD_INTERRUPT_REGISTERS,
-	PD_MEMBER_GROUP_COUNT,
+	PD_DYNAMIC_GROUPS,
 };
 
 struct pd_event {
@@ -25,18 +25,18 @@ struct pd_event {
 	struct pd_attr attr;
 	PD_VECTOR(u64) ids;
 	const struct pd_name *name;
-	enum pd_name_origin name_origin;
+	enum pd_name_source name_source;
 	const struct pd_name *unit;    /* or NULL */
 	double scale;		       /* of its counts to that unit; 0 if not given */
 	const struct pd_event *leader; /* of its group, or NULL */
 
 	struct pd_sample_layout layout;
 	/* Byte positions, or -1. In a sample they count from the start, else back from the end. */
-	int sample_id_at, sample_time_at, trailer_id_at;
-	size_t trailer_size;
+	int id_from_start, time_from_start, id_from_end;
+	size_t sample_id_size;
 
 	/* Set by the analysis. */
-	PD_VECTOR(const struct pd_name *) members[PD_MEMBER_GROUP_COUNT];
+	PD_VECTOR(const struct pd_name *) dynamic_names[PD_DYNAMIC_GROUPS];
 	u64 samples, total_period; /* of those that passed the filters */
 };
 
@@ -44,7 +44,7 @@ struct pd_event {
 void pd_event_plan(struct pd_event *event);
 /* perf's name for what @attr configures. */
 const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
-					struct pd_error *error);
+					struct pd_job *job);
 
 /* Whether its samples carry counter values that each stand for a sample of their own event. */
 static inline bool pd_event_samples_counters(const struct pd_event *event)
@@ -55,7 +55,7 @@ static inline bool pd_event_samples_counters(const struct pd_event *event)
 /* Without sample_id_all, maps and names have no times, and only file order keeps them in place. */
 static inline bool pd_has_place_in_time(const struct pd_record *record)
 {
-	return record->time && record->time != PD_NO_TIME && record->event->trailer_size;
+	return record->time && record->time != PD_NO_TIME && record->event->sample_id_size;
 }
 
 /* Whether its periods are nanoseconds: cpu-clock and task-clock. */

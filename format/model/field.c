@@ -26,7 +26,7 @@ static struct pd_value get_count(const struct pd_sample *sample)
 /* Bytes that were decoded into tracepoint fields are not shown again. */
 static struct pd_value get_raw(const struct pd_sample *sample)
 {
-	bool undecoded = !sample->members[PD_TRACEPOINT_FIELDS];
+	bool undecoded = !sample->dynamic_values[PD_TRACEPOINT_FIELDS];
 
 	return present_if(undecoded, pd_span_value(PD_BYTES, sample->raw.raw));
 }
@@ -45,8 +45,8 @@ GETTER(ip, pd_hex(sample->raw.ip))
 GETTER(symbol, pd_frame_symbol(&sample->frame))
 GETTER(symoff, present_if(sample->frame.symbol, pd_hex(sample->frame.symbol_offset)))
 GETTER(dso, pd_frame_dso(&sample->frame))
-GETTER(dso_path, pd_name_value(sample->frame.object ? sample->frame.object->path : NULL))
-GETTER(offset, present_if(sample->frame.object, pd_hex(sample->frame.offset)))
+GETTER(dso_path, pd_name_value(sample->frame.dso ? sample->frame.dso->path : NULL))
+GETTER(offset, present_if(sample->frame.dso, pd_hex(sample->frame.offset)))
 GETTER(srcline, pd_name_value(sample->srcline))
 GETTER(file, pd_name_value(sample->frame.source ? sample->frame.source->file : NULL))
 GETTER(line, sample->frame.source ? pd_unsigned(sample->frame.source->line) : PD_NO_VALUE)
@@ -82,7 +82,7 @@ GETTER(aux, pd_span_value(PD_BYTES, sample->raw.aux))
 #define ON_REQUEST 0
 #define SCALAR(name, recorded_by, parts, uses) { #name, recorded_by, parts, uses, .get = get_##name }
 #define MEMBERS(name, recorded_by, member_group) \
-	{ name, recorded_by, PD_PART_MEMBERS, IF_RECORDED, NULL, PD_SHAPE_MEMBERS, member_group }
+	{ name, recorded_by, PD_PART_DYNAMIC_FIELDS, IF_RECORDED, NULL, PD_SHAPE_DYNAMIC, member_group }
 
 const struct pd_field pd_fields[] = {
 	SCALAR(elapsed,		PD_SAMPLE_TIME,		0, PD_LEADING_COLUMN),
@@ -133,7 +133,7 @@ const struct pd_field pd_fields[] = {
 	MEMBERS("regs_user",	PD_SAMPLE_REGS_USER,	PD_USER_REGISTERS),
 	MEMBERS("regs_intr",	PD_SAMPLE_REGS_INTR,	PD_INTERRUPT_REGISTERS),
 	MEMBERS("fields",	PD_SAMPLE_RAW,		PD_TRACEPOINT_FIELDS),
-	SCALAR(raw,		PD_SAMPLE_RAW,		PD_PART_MEMBERS, IF_RECORDED),
+	SCALAR(raw,		PD_SAMPLE_RAW,		PD_PART_DYNAMIC_FIELDS, IF_RECORDED),
 	SCALAR(id,		PD_SAMPLE_ANY_ID,	0, ON_REQUEST),
 	SCALAR(stream_id,	PD_SAMPLE_STREAM_ID,	0, ON_REQUEST),
 	SCALAR(user_stack,	PD_SAMPLE_STACK_USER,	0, ON_REQUEST),

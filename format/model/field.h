@@ -9,7 +9,7 @@ enum pd_field_shape {
 	PD_SHAPE_CALLCHAIN,
 	PD_SHAPE_BRANCHES,
 	PD_SHAPE_DATA_SRC,
-	PD_SHAPE_MEMBERS,
+	PD_SHAPE_DYNAMIC,
 };
 
 /* Where a field appears without being asked for. */
@@ -27,7 +27,7 @@ struct pd_field {
 	unsigned uses;	 /* enum pd_field_use */
 	struct pd_value (*get)(const struct pd_sample *sample);
 	enum pd_field_shape shape;
-	enum pd_member_group group;
+	enum pd_dynamic_group group;
 };
 
 /* In the order of JSON's keys; the last has a NULL name. */

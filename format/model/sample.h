@@ -12,11 +12,11 @@ struct pd_branch {
 
 /* The parts that cost time to work out. A consumer asks for those that it reads. */
 enum pd_sample_part {
-	PD_PART_SYMBOL = 1 << 0, /* of the sampled address; its object is always known */
+	PD_PART_SYMBOL = 1 << 0, /* of the sampled address; its dso is always known */
 	PD_PART_CALLCHAIN = 1 << 1,
 	PD_PART_BRANCHES = 1 << 2,
 	PD_PART_DATA_ADDRESS = 1 << 3,
-	PD_PART_MEMBERS = 1 << 4,
+	PD_PART_DYNAMIC_FIELDS = 1 << 4,
 	PD_ALL_PARTS = (1 << 5) - 1,
 	/* The line of the sampled address even without --srcline, and so not among "all". */
 	PD_PART_SOURCE_LINE = 1 << 5,
@@ -47,7 +47,7 @@ struct pd_sample {
 	struct pd_frame data;		       /* where raw.addr lies */
 	const struct pd_memory_access *access; /* or NULL */
 	/* Values for the names in sampled_event->members[], or NULL. */
-	const struct pd_value *members[PD_MEMBER_GROUP_COUNT];
+	const struct pd_value *dynamic_values[PD_DYNAMIC_GROUPS];
 };
 
 /* A thread getting or leaving a CPU. */

@@ -39,7 +39,7 @@ struct pd_stack_tree {
 	const struct pd_stack_tree *base;
 	PD_VECTOR(struct pd_event_pair) pairs;
 
-	struct pd_hash roots_by_origin, frames_by_hash;
+	struct pd_hash roots_by_comm, frames_by_hash;
 	u32 *children; /* an open hash table of nodes by parent and frame; 0 is a free slot */
 	size_t child_capacity;
 	struct pd_arena arena;

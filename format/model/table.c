@@ -7,15 +7,15 @@
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns)
 {
-	struct pd_error *error = document->capture->error;
-	struct pd_table *table = pd_new(struct pd_table, error);
+	struct pd_job *job = document->capture->job;
+	struct pd_table *table = pd_new(struct pd_table, job);
 
-	if (!table || !pd_push(&document->tables, table, error)) {
+	if (!table || !pd_push(&document->tables, table, job)) {
 		free(table);
 		return NULL;
 	}
 	table->title = title;
-	return pd_table_add_columns(table, columns, error) ? table : NULL;
+	return pd_table_add_columns(table, columns, job) ? table : NULL;
 }
 
 struct pd_table *pd_document_table(const struct pd_document *document, const char *name)
@@ -31,7 +31,7 @@ bool pd_document_add_fact(struct pd_document *document, const char *group, const
 {
 	struct pd_fact fact = { group, name, value };
 
-	return pd_push(&document->facts, fact, document->capture->error);
+	return pd_push(&document->facts, fact, document->capture->job);
 }
 
 struct pd_value pd_document_fact(const struct pd_document *document, const char *name)
@@ -55,25 +55,24 @@ void pd_document_free(struct pd_document *document)
 }
 
 bool pd_table_add_columns(struct pd_table *table, const struct pd_column *columns,
-			  struct pd_error *error)
+			  struct pd_job *job)
 {
 	for (; columns && columns->name; columns++)
-		if (!pd_push(&table->columns, *columns, error))
+		if (!pd_push(&table->columns, *columns, job))
 			return false;
 	return true;
 }
 
-bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
-			  struct pd_error *error)
+bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading, struct pd_job *job)
 {
 	struct pd_section section = { heading, pd_table_row_count(table) };
 
-	return heading && pd_push(&table->sections, section, error);
+	return heading && pd_push(&table->sections, section, job);
 }
 
-bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_error *error)
+bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_job *job)
 {
-	if (!pd_reserve(&table->cells, table->cells.count + table->columns.count, error))
+	if (!pd_reserve(&table->cells, table->cells.count + table->columns.count, job))
 		return false;
 	for (size_t i = 0; i < table->columns.count; i++)
 		table->cells.items[table->cells.count++] = cells[i];
@@ -117,7 +116,7 @@ static unsigned hundredths_of(double fraction)
 }
 
 static bool append_decimal(struct pd_buffer *text, double real, enum pd_column_kind kind,
-			   struct pd_error *error)
+			   struct pd_job *job)
 {
 	char digits[2 * PD_NUMBER_ROOM], *out = digits;
 	u64 whole = (u64)fabs(real);
@@ -132,21 +131,21 @@ static bool append_decimal(struct pd_buffer *text, double real, enum pd_column_k
 	if (kind != PD_COLUMN_DECIMAL && kind != PD_COLUMN_COUNT)
 		*out++ = '%';
 	return pd_buffer_append(text, (struct pd_span){ (u8 *)digits, (size_t)(out - digits) },
-				error);
+				job);
 }
 
 bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
-		    struct pd_error *error)
+		    struct pd_job *job)
 {
 	char digits[PD_GROUPED_SIZE];
 
 	if (kind == PD_COLUMN_COUNT && value.kind == PD_UNSIGNED)
-		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), error);
+		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), job);
 	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && fabs(value.real) < 0x1p64)
-		return append_decimal(text, value.real, kind, error);
+		return append_decimal(text, value.real, kind, job);
 	if (kind == PD_COLUMN_FLAG && value.kind == PD_BOOLEAN)
-		return pd_buffer_append(text, pd_span_of(value.number ? "yes" : ""), error);
+		return pd_buffer_append(text, pd_span_of(value.number ? "yes" : ""), job);
 	if (kind == PD_COLUMN_KEY && value.kind == PD_ABSENT)
-		return pd_buffer_append(text, pd_span_of("[unknown]"), error);
-	return pd_append_value(text, value, '.', error);
+		return pd_buffer_append(text, pd_span_of("[unknown]"), job);
+	return pd_append_value(text, value, '.', job);
 }

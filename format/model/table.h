@@ -72,12 +72,12 @@ void pd_document_free(struct pd_document *document);
 
 /* Only before the first row. */
 bool pd_table_add_columns(struct pd_table *table, const struct pd_column *columns,
-			  struct pd_error *error);
+			  struct pd_job *job);
 /* The rows that are added next belong to it. */
 bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
-			  struct pd_error *error);
+			  struct pd_job *job);
 /* @cells has one value per column. */
-bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_error *error);
+bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_job *job);
 /* The index of a column, or -1. */
 int pd_table_column(const struct pd_table *table, const char *name);
 
@@ -105,7 +105,7 @@ struct pd_value pd_ratio(double dividend, double divisor);
 
 /* Appends @value as people read it in a column of that kind; not escaped or made valid. */
 bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
-		    struct pd_error *error);
+		    struct pd_job *job);
 
 #define PD_GROUPED_SIZE 28
 /* Writes @number with commas between its thousands, and returns @text. */

@@ -37,9 +37,9 @@ static char *put_scalar(char *out, struct pd_value value, char decimal_point)
 }
 
 static bool append_scalars(struct pd_buffer *text, const struct pd_value *values, size_t count,
-			   char decimal_point, struct pd_error *error)
+			   char decimal_point, struct pd_job *job)
 {
-	char *out = (char *)pd_buffer_extend(text, (count + 1) * PD_NUMBER_ROOM, error);
+	char *out = (char *)pd_buffer_extend(text, (count + 1) * PD_NUMBER_ROOM, job);
 
 	if (!out)
 		return false;
@@ -51,25 +51,25 @@ static bool append_scalars(struct pd_buffer *text, const struct pd_value *values
 	return true;
 }
 
-static bool append_hex_bytes(struct pd_buffer *text, struct pd_span bytes, struct pd_error *error)
+static bool append_hex_bytes(struct pd_buffer *text, struct pd_span bytes, struct pd_job *job)
 {
-	char *out = (char *)pd_buffer_extend(text, 2 * bytes.size, error);
+	char *out = (char *)pd_buffer_extend(text, 2 * bytes.size, job);
 
 	return out && pd_put_hex_bytes(out, bytes);
 }
 
 bool pd_append_value(struct pd_buffer *text, struct pd_value value, char decimal_point,
-		     struct pd_error *error)
+		     struct pd_job *job)
 {
 	switch (value.kind) {
 	case PD_NAME:
 	case PD_TEXT:
-		return pd_buffer_append(text, pd_value_span(value), error);
+		return pd_buffer_append(text, pd_value_span(value), job);
 	case PD_BYTES:
-		return append_hex_bytes(text, pd_value_span(value), error);
+		return append_hex_bytes(text, pd_value_span(value), job);
 	case PD_LIST:
-		return append_scalars(text, value.elements, value.size, decimal_point, error);
+		return append_scalars(text, value.elements, value.size, decimal_point, job);
 	default:
-		return append_scalars(text, &value, 1, decimal_point, error);
+		return append_scalars(text, &value, 1, decimal_point, job);
 	}
 }

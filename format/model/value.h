@@ -109,4 +109,4 @@ static inline bool pd_is_same_value(struct pd_value first, struct pd_value secon
 
 /* Appends @value as plain text: not quoted, escaped or made valid. Lists are joined by spaces. */
 bool pd_append_value(struct pd_buffer *text, struct pd_value value, char decimal_point,
-		     struct pd_error *error);
+		     struct pd_job *job);

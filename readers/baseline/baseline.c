@@ -91,7 +91,7 @@ static struct list list_in(struct pd_capture *capture, json_object *object, cons
 /* Takes the next element off @list; false at the end, or after a failure. */
 static bool next_in(struct pd_capture *capture, struct list *list, json_object **element)
 {
-	if (pd_failed(capture->error))
+	if (pd_failed(capture->job))
 		return false;
 	if (list->text && pd_baseline_next_row(list->text, &list->offset)) {
 		*element = list->text->row;
@@ -134,10 +134,9 @@ static enum pd_symbol_status status_in(struct pd_capture *capture, json_object *
 static void read_objects(struct pd_capture *capture, struct list objects)
 {
 	for (json_object *json; next_in(capture, &objects, &json);) {
-		struct pd_object *object =
-			pd_arena_new(&capture->arena, struct pd_object, capture->error);
+		struct pd_dso *object = pd_arena_new(&capture->arena, struct pd_dso, capture->job);
 
-		if (!object || !pd_push(&capture->objects, object, capture->error))
+		if (!object || !pd_push(&capture->dsos, object, capture->job))
 			return;
 		object->name = name_in(capture, json, "dso");
 		object->samples = count_in(capture, json, "samples");
@@ -208,7 +207,7 @@ static void add_keys(struct pd_capture *capture, struct pd_table *table, struct 
 		else
 			(void)pd_push(&table->columns,
 				      ((struct pd_column){ key.name->text, .kind = PD_COLUMN_KEY }),
-				      capture->error);
+				      capture->job);
 	}
 }
 
@@ -227,14 +226,13 @@ static const char *const measures[] = {
 };
 
 /* Gives @table a column for each measure of @row that it lacks, and says whether there was one. */
-static bool add_measures(struct pd_table *table, json_object *row, u32 *known,
-			 struct pd_error *error)
+static bool add_measures(struct pd_table *table, json_object *row, u32 *known, struct pd_job *job)
 {
 	u32 before = *known;
 
 	for (size_t i = 0; i < PD_COUNT(measures); i++)
 		if (!(*known & PD_BIT(i)) && json_object_object_get(row, measures[i]) &&
-		    pd_push(&table->columns, (struct pd_column){ .name = measures[i] }, error))
+		    pd_push(&table->columns, (struct pd_column){ .name = measures[i] }, job))
 			*known |= (u32)PD_BIT(i);
 	return *known != before;
 }
@@ -248,15 +246,15 @@ static bool read_cells(struct pd_capture *capture, struct pd_table *table, struc
 
 	table->cells.count = 0;
 	for (json_object *row;
-	     next_in(capture, &rows, &row) && pd_spend(capture->error, keys_size);) {
-		pd_allow_for_input(capture->error, INPUT_BYTES_PER_ROW);
-		if (add_measures(table, row, known, capture->error) && table->cells.count)
+	     next_in(capture, &rows, &row) && pd_spend(capture->job, keys_size);) {
+		pd_allow_for_input(capture->job, INPUT_BYTES_PER_ROW);
+		if (add_measures(table, row, known, capture->job) && table->cells.count)
 			is_even = false;
 		if (!json_object_is_type(row, json_type_object))
 			refuse_member(capture, "event", "a string");
 		pd_for_each(column, &table->columns)
 			(void)pd_push(&table->cells, member(capture, row, column->name),
-				      capture->error);
+				      capture->job);
 	}
 	return is_even;
 }
@@ -310,7 +308,7 @@ static bool read_report(struct pd_document *document, struct pd_baseline_text *t
 	document->main = read_table(document, report.name->text, list_in(capture, summary, "sort"),
 				    rows_in(text));
 	read_table(document, "totals", (struct list){ 0 }, list_in(capture, summary, "totals"));
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 bool pd_baseline_read(struct pd_input *input, struct pd_document *document)

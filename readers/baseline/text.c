@@ -104,23 +104,23 @@ static bool refuse_at(struct pd_baseline_text *text, size_t offset, enum json_to
 static enum json_tokener_error parse(struct pd_baseline_text *text, size_t *offset,
 				     json_object **value)
 {
-	struct pd_error *error = text->capture->error;
+	struct pd_job *job = text->capture->job;
 	enum json_tokener_error fault = json_tokener_continue;
 	u64 weight = 0;
 
 	json_object_put(*value);
 	*value = NULL;
 	json_tokener_reset(text->tokener);
-	while (fault == json_tokener_continue && *offset < text->bytes.size && !pd_failed(error)) {
+	while (fault == json_tokener_continue && *offset < text->bytes.size && !pd_failed(job)) {
 		bool is_before_rows = *offset < text->rows_start;
 		struct pd_span piece = pd_json_first_piece((struct pd_span){
 			text->bytes.data + *offset,
 			(is_before_rows ? text->rows_start : text->bytes.size) - *offset });
 
 		weight += pd_json_weight(piece);
-		if (!pd_may_hold(error, weight * PD_BYTES_PER_JSON_VALUE))
+		if (!pd_may_hold(job, weight * PD_BYTES_PER_JSON_VALUE))
 			break;
-		*value = pd_json_parse_piece(text->tokener, piece, error);
+		*value = pd_json_parse_piece(text->tokener, piece, job);
 		fault = json_tokener_get_error(text->tokener);
 		*offset += json_tokener_get_parse_end(text->tokener);
 		if (is_before_rows && *offset == text->rows_start && fault == json_tokener_continue)
@@ -141,7 +141,7 @@ bool pd_baseline_next_row(struct pd_baseline_text *text, size_t *offset)
 	enum json_tokener_error fault = parse(text, &next, &text->row);
 
 	*offset = next;
-	return fault == json_tokener_success ? !pd_failed(text->capture->error)
+	return fault == json_tokener_success ? !pd_failed(text->capture->job)
 					     : refuse_at(text, next, fault);
 }
 
@@ -177,16 +177,16 @@ static bool check_text(struct pd_baseline_text *text)
 
 bool pd_baseline_parse(struct pd_baseline_text *text, struct pd_input *input)
 {
-	struct pd_error *error = input->capture->error;
+	struct pd_job *job = input->capture->job;
 
 	text->capture = input->capture;
 	text->bytes = after_mark(
 		pd_input_peek(input, (MAX_MEBIBYTES << 20) + sizeof(PD_BYTE_ORDER_MARK)));
-	if (pd_failed(error) || !check_text(text))
+	if (pd_failed(job) || !check_text(text))
 		return false;
 	text->tokener = json_tokener_new();
 	if (!text->tokener)
-		return pd_no_memory(error);
+		return pd_no_memory(job);
 	json_tokener_set_flags(text->tokener,
 			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	return parse_root(text);

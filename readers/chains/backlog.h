@@ -15,11 +15,11 @@ static inline u64 pd_backlog_size(const struct pd_backlog *backlog)
 	return backlog->file_size + backlog->newest.count;
 }
 
-bool pd_backlog_append(struct pd_backlog *backlog, struct pd_span bytes, struct pd_error *error);
+bool pd_backlog_append(struct pd_backlog *backlog, struct pd_span bytes, struct pd_job *job);
 /* These take bytes that were appended in one piece. */
 bool pd_backlog_read(const struct pd_backlog *backlog, u64 at, void *bytes, size_t size,
-		     struct pd_error *error);
+		     struct pd_job *job);
 bool pd_backlog_overwrite(struct pd_backlog *backlog, u64 at, struct pd_span bytes,
-			  struct pd_error *error);
+			  struct pd_job *job);
 /* Leaves it empty, and fit to be used again. */
 void pd_backlog_free(struct pd_backlog *backlog);

@@ -55,7 +55,7 @@ static struct pd_span bytes_of(const void *object, size_t size)
 /* @record's addresses follow their count, which is its word number @count_at. */
 static u64 store_chain(struct joiner *joiner, const struct pd_record *record, size_t count_at)
 {
-	struct pd_error *error = joiner->capture->error;
+	struct pd_job *job = joiner->capture->job;
 	struct pd_cursor cursor = pd_cursor_over(record->body, record->order);
 	u64 position = pd_backlog_size(&joiner->chains);
 
@@ -63,31 +63,31 @@ static u64 store_chain(struct joiner *joiner, const struct pd_record *record, si
 	struct pd_words words = pd_take_words(&cursor, pd_take_u64(&cursor));
 	u64 count = words.count;
 
-	if (!pd_reserve(&joiner->addresses, words.count, error))
+	if (!pd_reserve(&joiner->addresses, words.count, job))
 		return NO_CHAIN;
 	for (size_t i = 0; i < words.count; i++)
 		joiner->addresses.items[i] = pd_word(words, i);
-	pd_backlog_append(&joiner->chains, bytes_of(&count, sizeof(count)), error);
+	pd_backlog_append(&joiner->chains, bytes_of(&count, sizeof(count)), job);
 	pd_backlog_append(&joiner->chains,
-			  bytes_of(joiner->addresses.items, words.count * sizeof(u64)), error);
+			  bytes_of(joiner->addresses.items, words.count * sizeof(u64)), job);
 	return position;
 }
 
 static bool attach_chain(struct joiner *joiner, u64 position, struct pd_record *record)
 {
-	struct pd_error *error = joiner->capture->error;
+	struct pd_job *job = joiner->capture->job;
 	u64 count;
 
 	if (position >= NO_CHAIN)
 		return true;
-	if (!pd_backlog_read(&joiner->chains, position, &count, sizeof(count), error) ||
-	    !pd_reserve(&joiner->addresses, (size_t)count, error))
+	if (!pd_backlog_read(&joiner->chains, position, &count, sizeof(count), job) ||
+	    !pd_reserve(&joiner->addresses, (size_t)count, job))
 		return false;
 	joiner->chain = (struct pd_words){ (const u8 *)joiner->addresses.items, (size_t)count,
 					   PD_HOST_ORDER };
 	record->user_chain = &joiner->chain;
 	return pd_backlog_read(&joiner->chains, position + sizeof(count), joiner->addresses.items,
-			       (size_t)count * sizeof(u64), error);
+			       (size_t)count * sizeof(u64), job);
 }
 
 static void settle(struct joiner *joiner, struct stay *stay, u64 chain)
@@ -96,7 +96,7 @@ static void settle(struct joiner *joiner, struct stay *stay, u64 chain)
 		return;
 	stay->is_awaited = joiner->head_is_waiting = false;
 	pd_backlog_overwrite(&joiner->queue, stay->leader + offsetof(struct held, chain),
-			     bytes_of(&chain, sizeof(chain)), joiner->capture->error);
+			     bytes_of(&chain, sizeof(chain)), joiner->capture->job);
 }
 
 static void take_in_other_record(struct joiner *joiner, const struct pd_record *record)
@@ -108,14 +108,14 @@ static void take_in_other_record(struct joiner *joiner, const struct pd_record *
 	if (record->type == PD_RECORD_EXIT) {
 		settle(joiner, pd_hash_get(&joiner->stays, (u32)fields.task.tid, 0), NO_CHAIN);
 	} else if (record->type == PD_RECORD_CALLCHAIN_DEFERRED) {
-		struct stay *stay = pd_hash_get(&joiner->stays, (u32)fields.trailer.tid, 0);
+		struct stay *stay = pd_hash_get(&joiner->stays, (u32)fields.sample_id.tid, 0);
 
 		if (stay && stay->is_awaited && stay->cookie == fields.cookie)
 			settle(joiner, stay, store_chain(joiner, record, 1));
 	} else if (fields.simpleperf_callchain.kind == SIMPLEPERF_JOINED_OFFLINE) {
 		struct pd_hash_entry *entry = pd_hash_add(
 			&joiner->simpleperf_chains, (u32)fields.simpleperf_callchain.tid,
-			fields.simpleperf_callchain.time, joiner->capture->error);
+			fields.simpleperf_callchain.time, joiner->capture->job);
 
 		if (entry)
 			entry->number = store_chain(joiner, record, 3);
@@ -127,14 +127,14 @@ static struct stay *stay_of(struct joiner *joiner, u32 tid)
 	struct pd_capture *capture = joiner->capture;
 
 	return pd_find_or_alloc(&joiner->stays, tid, 0, &capture->arena, sizeof(struct stay),
-				capture->error);
+				capture->job);
 }
 
 static void await_chain(struct joiner *joiner, u64 cookie, struct held *held)
 {
-	/* Without trailers the chain's record names no thread. */
-	struct stay *stay =
-		stay_of(joiner, held->record.event->trailer_size ? (u32)joiner->sample.id.tid : 0);
+	/* Without a sample_id the chain's record names no thread. */
+	struct stay *stay = stay_of(
+		joiner, held->record.event->sample_id_size ? (u32)joiner->sample.id.tid : 0);
 
 	if (!stay)
 		return;
@@ -177,7 +177,7 @@ static inline bool bears_on_chains(const struct joiner *joiner, const struct pd_
 /* True if @record can pass at once; otherwise it has joined the queue. */
 static bool admit(struct joiner *joiner, struct pd_record *record)
 {
-	struct pd_error *error = joiner->capture->error;
+	struct pd_job *job = joiner->capture->job;
 	struct held held = { NO_CHAIN, pd_backlog_size(&joiner->queue), *record };
 
 	if (bears_on_chains(joiner, record)) {
@@ -187,10 +187,10 @@ static bool admit(struct joiner *joiner, struct pd_record *record)
 			take_in_other_record(joiner, record);
 	}
 	if (held.chain != AWAITED && !pd_backlog_size(&joiner->queue))
-		return !pd_failed(error) && attach_chain(joiner, held.chain, record);
-	pd_backlog_append(&joiner->queue, bytes_of(&held, sizeof(held)), error);
-	pd_backlog_append(&joiner->queue, record->body, error);
-	pd_backlog_append(&joiner->queue, record->payload, error);
+		return !pd_failed(job) && attach_chain(joiner, held.chain, record);
+	pd_backlog_append(&joiner->queue, bytes_of(&held, sizeof(held)), job);
+	pd_backlog_append(&joiner->queue, record->body, job);
+	pd_backlog_append(&joiner->queue, record->payload, job);
 	return false;
 }
 
@@ -199,7 +199,7 @@ static bool take_bytes(struct joiner *joiner, struct pd_span *span, u8 *room)
 	span->data = room;
 	joiner->head += span->size;
 	return pd_backlog_read(&joiner->queue, joiner->head - span->size, room, span->size,
-			       joiner->capture->error);
+			       joiner->capture->job);
 }
 
 static void empty_queue(struct joiner *joiner)
@@ -214,13 +214,13 @@ static void empty_queue(struct joiner *joiner)
 /* False if the oldest record has to wait. */
 static bool release(struct joiner *joiner, struct pd_record *record)
 {
-	struct pd_error *error = joiner->capture->error;
+	struct pd_job *job = joiner->capture->job;
 	struct held held;
 
-	if (!pd_backlog_read(&joiner->queue, joiner->head, &held, sizeof(held), error) ||
+	if (!pd_backlog_read(&joiner->queue, joiner->head, &held, sizeof(held), job) ||
 	    (held.chain == AWAITED &&
 	     !pd_backlog_read(&joiner->queue, held.leader + offsetof(struct held, chain),
-			      &held.chain, sizeof(held.chain), error)))
+			      &held.chain, sizeof(held.chain), job)))
 		return false;
 	joiner->head_is_waiting = held.chain == AWAITED && !joiner->input_ended;
 	if (joiner->head_is_waiting)
@@ -228,8 +228,7 @@ static bool release(struct joiner *joiner, struct pd_record *record)
 	*record = held.record;
 	joiner->head += sizeof(held);
 	joiner->bytes.count = 0;
-	u8 *room =
-		pd_buffer_extend(&joiner->bytes, record->body.size + record->payload.size, error);
+	u8 *room = pd_buffer_extend(&joiner->bytes, record->body.size + record->payload.size, job);
 	bool is_whole = room && take_bytes(joiner, &record->body, room) &&
 			take_bytes(joiner, &record->payload, room + record->body.size) &&
 			attach_chain(joiner, held.chain, record);
@@ -248,7 +247,7 @@ static inline bool read_record(struct joiner *joiner, struct pd_record *record)
 
 static bool next_from_queue(struct joiner *joiner, struct pd_record *record)
 {
-	while (!pd_failed(joiner->capture->error)) {
+	while (!pd_failed(joiner->capture->job)) {
 		if (!joiner->head_is_waiting && release(joiner, record))
 			return true;
 		if (read_record(joiner, record))
@@ -300,7 +299,7 @@ struct pd_source *pd_joiner_open(struct pd_source *sorted, struct pd_capture *ca
 {
 	if (!sorted || !may_have_separate_chains(capture))
 		return sorted;
-	struct joiner *joiner = pd_new(struct joiner, capture->error);
+	struct joiner *joiner = pd_new(struct joiner, capture->job);
 
 	if (!joiner) {
 		pd_source_close(sorted);

@@ -22,7 +22,7 @@ struct pd_collector {
 	pthread_cond_t changed;
 	struct pd_buffer waiting;
 	bool is_finished, is_cancelled;
-	struct pd_error error;
+	struct pd_job job;
 };
 
 /* False once the recording is over. */
@@ -45,10 +45,10 @@ static bool drain_rings(struct pd_collector *collector)
 	size_t before = collector->waiting.count;
 
 	pd_for_each(ring, &collector->counters->rings)
-		if (!pd_ring_drain(ring, &collector->waiting, &collector->error))
+		if (!pd_ring_drain(ring, &collector->waiting, &collector->job))
 			return false;
 	return collector->waiting.count == before ||
-	       pd_synthesize_round(&collector->waiting, &collector->error);
+	       pd_synthesize_round(&collector->waiting, &collector->job);
 }
 
 static void *collect(void *context)
@@ -70,12 +70,12 @@ static void *collect(void *context)
 	return NULL;
 }
 
-static bool start_thread(struct pd_collector *collector, struct pd_error *error)
+static bool start_thread(struct pd_collector *collector, struct pd_job *job)
 {
 	const struct pd_open_counters *counters = collector->counters;
 
 	collector->places = collector->places_alive = counters->fds.count / counters->per_place;
-	collector->watched = pd_alloc(collector->places + 1, sizeof(struct pollfd), error);
+	collector->watched = pd_alloc(collector->places + 1, sizeof(struct pollfd), job);
 	if (!collector->watched)
 		return false;
 	for (size_t i = 0; i < collector->places; i++)
@@ -83,21 +83,21 @@ static bool start_thread(struct pd_collector *collector, struct pd_error *error)
 			(struct pollfd){ counters->fds.items[i * counters->per_place], POLLIN, 0 };
 	collector->watched[collector->places] = (struct pollfd){ collector->ending.fd, POLLIN, 0 };
 	errno = pthread_create(&collector->thread, NULL, collect, collector);
-	return !errno || pd_fail_errno(error, "cannot start the thread that collects samples");
+	return !errno || pd_fail_errno(job, "cannot start the thread that collects samples");
 }
 
 struct pd_collector *pd_collector_start(struct pd_open_counters *counters,
 					struct pd_live_ending ending, bool ends_with_tasks,
-					struct pd_error *error)
+					struct pd_job *job)
 {
-	struct pd_collector *collector = pd_new(struct pd_collector, error);
+	struct pd_collector *collector = pd_new(struct pd_collector, job);
 
 	if (!collector)
 		return NULL;
 	*collector = (struct pd_collector){ counters, ending, ends_with_tasks,
 					    .lock = PTHREAD_MUTEX_INITIALIZER,
 					    .changed = PTHREAD_COND_INITIALIZER };
-	if (start_thread(collector, error))
+	if (start_thread(collector, job))
 		return collector;
 	free(collector->watched);
 	free(collector);
@@ -105,7 +105,7 @@ struct pd_collector *pd_collector_start(struct pd_open_counters *counters,
 }
 
 bool pd_collector_take(struct pd_collector *collector, struct pd_buffer *records,
-		       struct pd_error *error)
+		       struct pd_job *job)
 {
 	struct pd_buffer spare = { records->items, 0, records->capacity };
 
@@ -114,11 +114,11 @@ bool pd_collector_take(struct pd_collector *collector, struct pd_buffer *records
 		pthread_cond_wait(&collector->changed, &collector->lock);
 	*records = collector->waiting;
 	collector->waiting = spare;
-	if (pd_failed(&collector->error))
-		pd_fail(error, collector->error.failure, "%s", collector->error.message);
+	if (pd_failed(&collector->job))
+		pd_fail(job, collector->job.failure, "%s", collector->job.message);
 	pthread_cond_signal(&collector->changed);
 	pthread_mutex_unlock(&collector->lock);
-	return records->count && !pd_failed(error);
+	return records->count && !pd_failed(job);
 }
 
 void pd_collector_free(struct pd_collector *collector)

@@ -26,15 +26,15 @@ static void close_from(struct pd_open_counters *counters, size_t first)
 static bool open_place(struct opening *opening, struct pd_place place)
 {
 	struct pd_open_counters *counters = opening->counters;
-	struct pd_error *error = opening->capture->error;
+	struct pd_job *job = opening->capture->job;
 	size_t first = counters->fds.count;
 
-	if (!pd_reserve(&counters->fds, first + counters->per_place, error))
+	if (!pd_reserve(&counters->fds, first + counters->per_place, job))
 		return false;
 	pd_for_each(request, opening->plan->requests) {
 		size_t leader = first + request->leader;
 		int leader_fd = leader < counters->fds.count ? counters->fds.items[leader] : -1;
-		int fd = pd_open_event(&request->attr, place, leader_fd, error);
+		int fd = pd_open_event(&request->attr, place, leader_fd, job);
 
 		if (fd < 0) {
 			opening->code = errno;
@@ -51,11 +51,11 @@ static bool open_place(struct opening *opening, struct pd_place place)
 static bool add_ring(struct opening *opening, int fd)
 {
 	struct pd_open_counters *counters = opening->counters;
-	struct pd_error *error = opening->capture->error;
+	struct pd_job *job = opening->capture->job;
 
-	if (!pd_reserve(&counters->rings, counters->rings.count + 1, error) ||
+	if (!pd_reserve(&counters->rings, counters->rings.count + 1, job) ||
 	    !pd_ring_map(&counters->rings.items[counters->rings.count], fd,
-			 opening->plan->buffer_pages, error))
+			 opening->plan->buffer_pages, job))
 		return false;
 	counters->rings.count++;
 	return true;
@@ -75,7 +75,7 @@ static bool connect_to_ring(struct opening *opening, size_t first)
 
 		if ((i > first && ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[first])) ||
 		    ioctl(fds[i], PERF_EVENT_IOC_ID, &id))
-			return pd_fail_errno(capture->error, "cannot set up the events");
+			return pd_fail_errno(capture->job, "cannot set up the events");
 		if (!pd_capture_add_event_id(capture,
 					     capture->events.items[i % counters->per_place], id))
 			return false;
@@ -86,7 +86,7 @@ static bool connect_to_ring(struct opening *opening, size_t first)
 static bool explain_last_refusal(const struct opening *opening)
 {
 	return pd_explain_refusal(opening->refused, opening->place, opening->code,
-				  opening->capture->error);
+				  opening->capture->job);
 }
 
 /* The kernel has taken these attrs before, so the fault is the CPU's: offline, or another kind. */
@@ -102,7 +102,7 @@ static bool open_cpu(struct opening *opening, int cpu)
 	pd_for_each(task, opening->plan->tasks) {
 		if (open_place(opening, (struct pd_place){ *task, cpu }))
 			continue;
-		if (pd_failed(opening->capture->error))
+		if (pd_failed(opening->capture->job))
 			return false;
 		if (opening->code == ESRCH)
 			continue;

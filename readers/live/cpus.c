@@ -40,7 +40,7 @@ static int compare_cpus(const void *first, const void *second)
 }
 
 static bool keep_wanted(struct pd_cpus *cpus, const char *online, const char *wanted,
-			struct pd_error *error)
+			struct pd_job *job)
 {
 	struct cpu_iterator iterator = { .rest = wanted };
 	PD_SCOPED(pd_hash_free) struct pd_hash kept = { 0 };
@@ -48,14 +48,14 @@ static bool keep_wanted(struct pd_cpus *cpus, const char *online, const char *wa
 
 	for (int cpu; next_cpu(&iterator, &cpu);) {
 		if (!bsearch(&cpu, cpus->chosen.items, cpus->online, sizeof(cpu), compare_cpus))
-			return pd_fail(error, PD_BAD_USAGE,
+			return pd_fail(job, PD_BAD_USAGE,
 				       "-C %s: CPU %d is not online; these are: %s", wanted, cpu,
 				       online);
-		if (!pd_hash_add(&kept, (u64)cpu, 0, error))
+		if (!pd_hash_add(&kept, (u64)cpu, 0, job))
 			return false;
 	}
 	if (iterator.is_malformed || !kept.count)
-		return pd_fail(error, PD_BAD_USAGE, "-C %s: expected CPUs, such as 0,4-7", wanted);
+		return pd_fail(job, PD_BAD_USAGE, "-C %s: expected CPUs, such as 0,4-7", wanted);
 	pd_for_each(cpu, &cpus->chosen)
 		if (pd_hash_find(&kept, (u64)*cpu, 0))
 			cpus->chosen.items[count++] = *cpu;
@@ -64,21 +64,21 @@ static bool keep_wanted(struct pd_cpus *cpus, const char *online, const char *wa
 }
 
 bool pd_choose_cpus(struct pd_cpus *cpus, const char *online_path, const char *wanted,
-		    struct pd_error *error)
+		    struct pd_job *job)
 {
 	const char *path = online_path ? online_path : ONLINE_PATH;
-	PD_SCOPED(pd_proc_close) struct pd_proc_file online = pd_proc_open(error, "%s", path);
+	PD_SCOPED(pd_proc_close) struct pd_proc_file online = pd_proc_open(job, "%s", path);
 
 	if (!online.file)
-		return pd_fail_errno(error, "cannot read the list of online CPUs, %s", path);
+		return pd_fail_errno(job, "cannot read the list of online CPUs, %s", path);
 	struct cpu_iterator iterator = { .rest = pd_proc_next_line(&online) ? online.line : "" };
 
 	for (int cpu; next_cpu(&iterator, &cpu);)
-		if (!pd_push(&cpus->chosen, cpu, error))
+		if (!pd_push(&cpus->chosen, cpu, job))
 			return false;
 	if (iterator.is_malformed || !cpus->chosen.count)
-		return pd_fail(error, PD_SYSTEM_FAILURE, "%s is not a list of CPUs", path);
+		return pd_fail(job, PD_SYSTEM_FAILURE, "%s is not a list of CPUs", path);
 	cpus->online = (u32)cpus->chosen.count;
 	cpus->available = (u32)cpus->chosen.items[cpus->online - 1] + 1;
-	return !wanted || keep_wanted(cpus, online.line, wanted, error);
+	return !wanted || keep_wanted(cpus, online.line, wanted, job);
 }

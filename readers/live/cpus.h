@@ -10,4 +10,4 @@ struct pd_cpus {
 
 /* Chooses those of the online CPUs that are in the list @wanted, or all if that is NULL. */
 bool pd_choose_cpus(struct pd_cpus *cpus, const char *online_path, const char *wanted,
-		    struct pd_error *error);
+		    struct pd_job *job);

@@ -36,7 +36,7 @@ static void add_text(struct builder *builder, u32 id, const char *text)
 static void add_machine(struct builder *builder, const struct pd_cpus *cpus)
 {
 	PD_SCOPED(pd_proc_close)
-	struct pd_proc_file processors = pd_proc_open(builder->capture->error, "/proc/cpuinfo");
+	struct pd_proc_file processors = pd_proc_open(builder->capture->job, "/proc/cpuinfo");
 	long configured = sysconf(_SC_NPROCESSORS_CONF);
 	struct utsname host = { 0 };
 
@@ -100,12 +100,12 @@ bool pd_describe_host(struct pd_capture *capture, const struct pd_live_options *
 	struct builder builder = { .capture = capture, .walk.sink = &builder.sink.end };
 
 	capture->file_date = pd_now(CLOCK_REALTIME);
-	builder.sink = pd_binary_sink(&builder.bytes, capture->order, capture->error);
+	builder.sink = pd_binary_sink(&builder.bytes, capture->order, capture->job);
 	add_machine(&builder, cpus);
 	add_text(&builder, PD_FEATURE_VERSION, options->version);
 	add_command_line(&builder, &options->command_line);
 	add_groups(&builder, requests);
 	if (options->branches)
 		finish_feature(&builder, PD_FEATURE_BRANCH_STACK);
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

@@ -51,7 +51,7 @@ static bool frame(struct live *live, struct pd_record *record)
 	record->body = pd_take_bytes(&cursor, (u64)size - PD_RECORD_HEADER_SIZE);
 	live->next += size;
 	live->offset += size;
-	return !cursor.overrun || pd_fail(live->capture->error, PD_SYSTEM_FAILURE,
+	return !cursor.overrun || pd_fail(live->capture->job, PD_SYSTEM_FAILURE,
 					  "the kernel's buffer holds something that is no record");
 }
 
@@ -62,18 +62,17 @@ static bool add_up_threads(struct live *live, const struct pd_record *record)
 		return true;
 	return pd_total_counters(&live->totals, record,
 				 live->records.items + live->next - record->body.size,
-				 live->capture->error);
+				 live->capture->job);
 }
 
 static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct live *live = (struct live *)source;
 
-	while (!pd_failed(live->capture->error)) {
+	while (!pd_failed(live->capture->job)) {
 		if (live->next == live->records.count) {
 			live->next = 0;
-			if (!pd_collector_take(live->collector, &live->records,
-					       live->capture->error))
+			if (!pd_collector_take(live->collector, &live->records, live->capture->job))
 				return false;
 		}
 		if (frame(live, record) && pd_take_in_record(live->capture, record)) {
@@ -101,45 +100,44 @@ static void close_live(struct pd_source *source)
 /* /proc also answers to the id of a thread, which then stands for its process. */
 static bool add_process(struct live *live, struct pd_span word)
 {
-	struct pd_error *error = live->capture->error;
+	struct pd_job *job = live->capture->job;
 	u64 id;
 
 	if (!pd_parse_unsigned(word, &id))
-		return pd_fail(error, PD_BAD_USAGE, "-p %.*s: expected a process id",
+		return pd_fail(job, PD_BAD_USAGE, "-p %.*s: expected a process id",
 			       PD_SPAN_ARGUMENTS(word));
 	PD_SCOPED(pd_proc_close)
-	struct pd_proc_file status =
-		pd_proc_open(error, "/proc/%llu/status", (unsigned long long)id);
+	struct pd_proc_file status = pd_proc_open(job, "/proc/%llu/status", (unsigned long long)id);
 	const char *process = pd_proc_find(&status, "Tgid");
 
 	if (!process || !pd_parse_unsigned(pd_span_of(process), &id))
-		return pd_fail(error, PD_BAD_USAGE, "-p %.*s: there is no such process",
+		return pd_fail(job, PD_BAD_USAGE, "-p %.*s: there is no such process",
 			       PD_SPAN_ARGUMENTS(word));
 	pd_for_each(known, &live->processes)
 		if (*known == (pid_t)id)
 			return true;
-	return pd_push(&live->processes, (pid_t)id, error);
+	return pd_push(&live->processes, (pid_t)id, job);
 }
 
 static bool choose_tasks(struct live *live, const struct pd_live_options *options,
 			 struct pd_tasks *tasks)
 {
-	struct pd_error *error = live->capture->error;
+	struct pd_job *job = live->capture->job;
 	const char *list = options->pids;
 
 	if (options->pids && options->all_cpus)
-		return pd_fail(error, PD_BAD_USAGE,
+		return pd_fail(job, PD_BAD_USAGE,
 			       "-a records all processes and -p some; pass one of them");
 	if (!options->pids)
 		return pd_push(tasks, pd_records_only_command(options) ? options->command : -1,
-			       error);
+			       job);
 	for (struct pd_span word; pd_list_next(&list, false, &word);)
 		if (!add_process(live, word))
 			return false;
 	pd_for_each(pid, &live->processes)
-		pd_list_tasks(*pid, tasks, error);
+		pd_list_tasks(*pid, tasks, job);
 	return tasks->count ||
-	       pd_fail(error, PD_BAD_USAGE, "-p %s: there is no such process", options->pids);
+	       pd_fail(job, PD_BAD_USAGE, "-p %s: there is no such process", options->pids);
 }
 
 static bool add_events(struct live *live, const struct pd_live_options *options)
@@ -173,7 +171,7 @@ static bool describe_processes(struct live *live, const struct pd_live_options *
 {
 	if (pd_records_only_command(options))
 		return pd_synthesize_threads(synthesis, options->command);
-	if (!options->pids && !pd_list_tasks(0, &live->processes, live->capture->error))
+	if (!options->pids && !pd_list_tasks(0, &live->processes, live->capture->job))
 		return false;
 	pd_for_each(pid, &live->processes)
 		if (!pd_synthesize_threads(synthesis, *pid) || !pd_synthesize_maps(synthesis, *pid))
@@ -190,8 +188,7 @@ static bool start(struct live *live, const struct pd_live_options *options,
 					options->buffer_pages };
 	struct pd_synthesis synthesis = { capture, &live->records, options->data_addresses };
 
-	if (!pd_choose_cpus(&live->cpus, options->online_cpus_path, options->cpus,
-			    capture->error) ||
+	if (!pd_choose_cpus(&live->cpus, options->online_cpus_path, options->cpus, capture->job) ||
 	    !add_events(live, options) ||
 	    !pd_describe_host(capture, options, &live->cpus, &live->requests) ||
 	    (counts_kernel(&live->requests) && !pd_synthesize_kernel(&synthesis)) ||
@@ -200,15 +197,14 @@ static bool start(struct live *live, const struct pd_live_options *options,
 		return false;
 	if (!pd_records_only_command(options))
 		pd_counters_switch(&live->counters, true);
-	live->collector =
-		pd_collector_start(&live->counters, ending, options->pids, capture->error);
+	live->collector = pd_collector_start(&live->counters, ending, options->pids, capture->job);
 	return live->collector && describe_processes(live, options, &synthesis);
 }
 
 struct pd_source *pd_live_open(struct pd_capture *capture, const struct pd_live_options *options,
 			       struct pd_live_ending ending)
 {
-	struct live *live = pd_new(struct live, capture->error);
+	struct live *live = pd_new(struct live, capture->job);
 
 	if (!live)
 		return NULL;

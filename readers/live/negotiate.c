@@ -13,14 +13,14 @@
 static const struct pd_place ourselves = { 0, -1 };
 
 int pd_open_event(const struct pd_attr *attr, struct pd_place place, int leader_fd,
-		  struct pd_error *error)
+		  struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
-	struct pd_binary_sink sink = pd_binary_sink(&bytes, PD_HOST_ORDER, error);
+	struct pd_binary_sink sink = pd_binary_sink(&bytes, PD_HOST_ORDER, job);
 	struct pd_attr copy = *attr;
 
 	pd_describe_attr(&(struct pd_walk){ .sink = &sink.end }, &copy, 0);
-	if (pd_failed(error))
+	if (pd_failed(job))
 		return -1;
 	return (int)syscall(SYS_perf_event_open, bytes.items, place.task, place.cpu, leader_fd,
 			    PERF_FLAG_FD_CLOEXEC);
@@ -36,10 +36,9 @@ static bool is_unsupported(int code)
 	return code == ENOENT || code == ENXIO || code == ENODEV || code == EOPNOTSUPP;
 }
 
-static bool explain_ban(const struct pd_request *request, struct pd_place place,
-			struct pd_error *error)
+static bool explain_ban(const struct pd_request *request, struct pd_place place, struct pd_job *job)
 {
-	long level = pd_kernel_setting(PARANOID, 0, error);
+	long level = pd_kernel_setting(PARANOID, 0, job);
 	bool counts_kernel = !(request->attr.flags & PD_ATTR_EXCLUDE_KERNEL);
 	long needed = place.task < 0 ? 0 : counts_kernel ? 1 : 2;
 	const char *deed = place.task < 0  ? "recording whole CPUs"
@@ -47,27 +46,27 @@ static bool explain_ban(const struct pd_request *request, struct pd_place place,
 					   : "recording";
 
 	if (level > needed)
-		return pd_fail(error, PD_SYSTEM_FAILURE,
+		return pd_fail(job, PD_SYSTEM_FAILURE,
 			       "kernel." PARANOID " is %ld, which forbids %s; run 'sudo sysctl "
 			       "kernel." PARANOID "=%ld', or record as root or with CAP_PERFMON",
 			       level, deed, needed);
 	if (place.task > 0)
-		return pd_fail(error, PD_SYSTEM_FAILURE,
+		return pd_fail(job, PD_SYSTEM_FAILURE,
 			       "not allowed to record process %d; record as its owner or as root",
 			       place.task);
-	return pd_fail(error, PD_SYSTEM_FAILURE,
+	return pd_fail(job, PD_SYSTEM_FAILURE,
 		       "recording is forbidden, though kernel." PARANOID " (%ld) allows it; a "
 		       "container's seccomp profile or a security module may be the cause",
 		       level);
 }
 
 bool pd_explain_refusal(const struct pd_request *request, struct pd_place place, int code,
-			struct pd_error *error)
+			struct pd_job *job)
 {
 	const char *cause = strerror(code);
 
 	if (is_forbidden(code))
-		return explain_ban(request, place, error);
+		return explain_ban(request, place, job);
 	if (code == ENOSYS)
 		cause = "this kernel was built without CONFIG_PERF_EVENTS";
 	else if (code == EMFILE)
@@ -76,7 +75,7 @@ bool pd_explain_refusal(const struct pd_request *request, struct pd_place place,
 		cause = "-b needs a hardware event, and a processor that records branches";
 	else if (is_unsupported(code))
 		cause = "this machine cannot sample it; cpu-clock works everywhere";
-	return pd_fail(error, PD_SYSTEM_FAILURE, "cannot record %.*s: %s",
+	return pd_fail(job, PD_SYSTEM_FAILURE, "cannot record %.*s: %s",
 		       PD_SPAN_ARGUMENTS(request->name), cause);
 }
 
@@ -107,7 +106,7 @@ static bool leave_out_kernel(struct pd_request *request, struct pd_capture *capt
 	pd_capture_warn(capture,
 			"only user space was recorded, as kernel." PARANOID " is %ld; 1 would "
 			"allow the kernel too",
-			pd_kernel_setting(PARANOID, 0, capture->error));
+			pd_kernel_setting(PARANOID, 0, capture->job));
 	return true;
 }
 
@@ -145,15 +144,15 @@ bool pd_negotiate(struct pd_request *request, struct pd_capture *capture)
 {
 	int fd;
 
-	while ((fd = pd_open_event(&request->attr, ourselves, -1, capture->error)) < 0) {
+	while ((fd = pd_open_event(&request->attr, ourselves, -1, capture->job)) < 0) {
 		int code = errno;
 
-		if (pd_failed(capture->error) || !weaken(request, code, capture))
-			return pd_explain_refusal(request, ourselves, code, capture->error);
+		if (pd_failed(capture->job) || !weaken(request, code, capture))
+			return pd_explain_refusal(request, ourselves, code, capture->job);
 	}
 	close(fd);
 	if (!(request->attr.flags & PD_ATTR_INHERIT))
 		pd_capture_warn(capture, "threads and processes that started later are left out, "
 					 "as :S follows them only from Linux 6.12 on");
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

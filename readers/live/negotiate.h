@@ -11,9 +11,9 @@ struct pd_place {
 
 /* The descriptor, or -1 with errno set. */
 int pd_open_event(const struct pd_attr *attr, struct pd_place place, int leader_fd,
-		  struct pd_error *error);
+		  struct pd_job *job);
 /* Weakens @request until the kernel lets us count it on ourselves, and notes what that loses. */
 bool pd_negotiate(struct pd_request *request, struct pd_capture *capture);
 /* Fails the job with the likely cause of @code, an errno. Always false. */
 bool pd_explain_refusal(const struct pd_request *request, struct pd_place place, int code,
-			struct pd_error *error);
+			struct pd_job *job);

@@ -6,31 +6,31 @@
 #include <errno.h>
 
 /* A file that is gone or hidden is no failure, but our own lack of means is. */
-static void check_means(const char *path, struct pd_error *error)
+static void check_means(const char *path, struct pd_job *job)
 {
 	if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
-		pd_fail_errno(error, "cannot read %s", path);
+		pd_fail_errno(job, "cannot read %s", path);
 }
 
-struct pd_proc_file pd_proc_open(struct pd_error *error, const char *path_format, ...)
+struct pd_proc_file pd_proc_open(struct pd_job *job, const char *path_format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, path_format);
-	PD_AUTO_FREE char *path = pd_vformat(error, path_format, arguments);
+	PD_AUTO_FREE char *path = pd_vformat(job, path_format, arguments);
 	va_end(arguments);
 	FILE *file = path ? fopen(path, "re") : NULL;
 
 	if (path && !file)
-		check_means(path, error);
-	return (struct pd_proc_file){ .file = file, .error = error };
+		check_means(path, job);
+	return (struct pd_proc_file){ .file = file, .job = job };
 }
 
 bool pd_proc_next_line(struct pd_proc_file *lines)
 {
 	errno = 0;
 	if (!lines->file || getline(&lines->line, &lines->capacity, lines->file) < 0)
-		return errno == ENOMEM && pd_no_memory(lines->error);
+		return errno == ENOMEM && pd_no_memory(lines->job);
 	lines->line[strcspn(lines->line, "\n")] = 0;
 	return true;
 }
@@ -53,15 +53,15 @@ void pd_proc_close(struct pd_proc_file *lines)
 	free(lines->line);
 }
 
-long pd_kernel_setting(const char *name, long fallback, struct pd_error *error)
+long pd_kernel_setting(const char *name, long fallback, struct pd_job *job)
 {
 	PD_SCOPED(pd_proc_close)
-	struct pd_proc_file setting = pd_proc_open(error, "/proc/sys/kernel/%s", name);
+	struct pd_proc_file setting = pd_proc_open(job, "/proc/sys/kernel/%s", name);
 
 	return pd_proc_next_line(&setting) ? strtol(setting.line, NULL, 10) : fallback;
 }
 
-bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_error *error)
+bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_job *job)
 {
 	char path[32] = "/proc";
 	u64 id;
@@ -71,13 +71,13 @@ bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_error *error)
 	DIR *folder = opendir(path);
 
 	if (!folder) {
-		check_means(path, error);
-		return !pd_failed(error);
+		check_means(path, job);
+		return !pd_failed(job);
 	}
 	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (pd_parse_unsigned(pd_span_of(entry->d_name), &id) &&
-		    !pd_push(tasks, (pid_t)id, error))
+		    !pd_push(tasks, (pid_t)id, job))
 			break;
 	closedir(folder);
-	return !pd_failed(error);
+	return !pd_failed(job);
 }

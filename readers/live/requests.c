@@ -40,7 +40,7 @@ static bool try_config(struct pd_capture *capture, struct pd_request *request, u
 {
 	request->attr = (struct pd_attr){ .type = type, .config = config };
 	const struct pd_name *name =
-		pd_name_of_config(&request->attr, &capture->names, capture->error);
+		pd_name_of_config(&request->attr, &capture->names, capture->job);
 
 	return name && pd_span_is(usual_spelling(request->name), name->text);
 }
@@ -112,7 +112,7 @@ static bool parse_modifiers(struct parser *parser, size_t first)
 	for (size_t i = first; i < parser->requests->count; i++)
 		for (size_t at = 0; at < modifiers.size; at++)
 			if (!apply_modifier(&parser->requests->items[i], (char)modifiers.data[at]))
-				return pd_fail(parser->capture->error, PD_BAD_USAGE,
+				return pd_fail(parser->capture->job, PD_BAD_USAGE,
 					       "-e %s: ':%.*s' is not made of the modifiers u, k, "
 					       "h, p, P and S",
 					       parser->text, PD_SPAN_ARGUMENTS(modifiers));
@@ -124,17 +124,17 @@ static bool parse_event(struct parser *parser, size_t leader)
 	struct pd_request request = { .name = take_word(parser), .leader = leader };
 
 	if (!find_config(parser->capture, &request))
-		return pd_fail(parser->capture->error, PD_BAD_USAGE,
+		return pd_fail(parser->capture->job, PD_BAD_USAGE,
 			       "-e %s: '%.*s' is not a generic event such as cycles, instructions, "
 			       "cpu-clock or page-faults; use perf record for the others",
 			       parser->text, PD_SPAN_ARGUMENTS(request.name));
-	return pd_push(parser->requests, request, parser->capture->error) &&
+	return pd_push(parser->requests, request, parser->capture->job) &&
 	       parse_modifiers(parser, parser->requests->count - 1);
 }
 
 static bool refuse_syntax(const struct parser *parser)
 {
-	return pd_fail(parser->capture->error, PD_BAD_USAGE,
+	return pd_fail(parser->capture->job, PD_BAD_USAGE,
 		       "-e %s: expected events and groups, such as cycles,{cycles,instructions}:S",
 		       parser->text);
 }
@@ -161,11 +161,10 @@ static bool parse_events(struct parser *parser)
 	return !*parser->next || refuse_syntax(parser);
 }
 
-static bool parse_rate(char option, const char *text, u64 *rate, struct pd_error *error)
+static bool parse_rate(char option, const char *text, u64 *rate, struct pd_job *job)
 {
 	return (pd_parse_unsigned(pd_span_of(text), rate) && *rate && *rate <= INT64_MAX) ||
-	       pd_fail(error, PD_BAD_USAGE, "-%c %s: expected a whole number above 0", option,
-		       text);
+	       pd_fail(job, PD_BAD_USAGE, "-%c %s: expected a whole number above 0", option, text);
 }
 
 /* A period or a frequency. */
@@ -173,12 +172,12 @@ static bool choose_rate(const struct pd_live_options *options, u64 *rate,
 			struct pd_capture *capture)
 {
 	if (options->period)
-		return parse_rate('c', options->period, rate, capture->error);
-	u64 most = (u64)pd_kernel_setting("perf_event_max_sample_rate", INT32_MAX, capture->error);
+		return parse_rate('c', options->period, rate, capture->job);
+	u64 most = (u64)pd_kernel_setting("perf_event_max_sample_rate", INT32_MAX, capture->job);
 
 	*rate = options->frequency ? most : DEFAULT_FREQUENCY;
 	if (options->frequency && strcmp(options->frequency, "max") != 0 &&
-	    !parse_rate('F', options->frequency, rate, capture->error))
+	    !parse_rate('F', options->frequency, rate, capture->job))
 		return false;
 	if (*rate > most)
 		pd_capture_warn(capture,
@@ -235,7 +234,7 @@ bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options
 	u64 rate;
 
 	if (options->frequency && options->period)
-		return pd_fail(capture->error, PD_BAD_USAGE,
+		return pd_fail(capture->job, PD_BAD_USAGE,
 			       "-F and -c both set the rate; pass one of them");
 	if (!parse_events(&(struct parser){ requests, capture, text, text }) ||
 	    !choose_rate(options, &rate, capture))
@@ -246,5 +245,5 @@ bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options
 	requests->items[0].attr.flags |= PD_ATTR_MMAP | PD_ATTR_MMAP2 | PD_ATTR_BUILD_ID |
 					 PD_ATTR_COMM | PD_ATTR_COMM_EXEC | PD_ATTR_TASK |
 					 (options->data_addresses ? PD_ATTR_MMAP_DATA : 0);
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

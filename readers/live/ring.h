@@ -10,7 +10,7 @@ struct pd_ring {
 };
 
 /* Maps the event @fd's buffer, of @pages or, if that is 0, of what an ordinary user may lock. */
-bool pd_ring_map(struct pd_ring *ring, int fd, unsigned pages, struct pd_error *error);
+bool pd_ring_map(struct pd_ring *ring, int fd, unsigned pages, struct pd_job *job);
 void pd_ring_unmap(struct pd_ring *ring);
 /* Moves the records that are there to the end of @records. */
-bool pd_ring_drain(struct pd_ring *ring, struct pd_buffer *records, struct pd_error *error);
+bool pd_ring_drain(struct pd_ring *ring, struct pd_buffer *records, struct pd_job *job);

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 
 static bool append_record(struct pd_buffer *records, const struct pd_record *record,
-			  struct pd_record_fields *fields, struct pd_error *error)
+			  struct pd_record_fields *fields, struct pd_job *job)
 {
-	struct pd_binary_sink sink = pd_binary_sink(records, PD_HOST_ORDER, error);
+	struct pd_binary_sink sink = pd_binary_sink(records, PD_HOST_ORDER, job);
 	struct pd_walk walk = { .sink = &sink.end };
 	struct pd_item size = { .kind = PD_ITEM_SIZED, .name = "size" };
 	size_t start = records->count;
@@ -24,13 +24,13 @@ static bool append_record(struct pd_buffer *records, const struct pd_record *rec
 	pd_walk_item(&walk, &size);
 	if (walk.misfit) /* a path longer than any record */
 		records->count = start;
-	return !pd_failed(error);
+	return !pd_failed(job);
 }
 
-bool pd_synthesize_round(struct pd_buffer *records, struct pd_error *error)
+bool pd_synthesize_round(struct pd_buffer *records, struct pd_job *job)
 {
 	return append_record(records, &(struct pd_record){ .type = PD_RECORD_FINISHED_ROUND },
-			     &(struct pd_record_fields){ 0 }, error);
+			     &(struct pd_record_fields){ 0 }, job);
 }
 
 static bool add(const struct pd_synthesis *synthesis, u32 type, unsigned misc,
@@ -39,7 +39,7 @@ static bool add(const struct pd_synthesis *synthesis, u32 type, unsigned misc,
 	struct pd_capture *capture = synthesis->capture;
 	struct pd_record record = { type, (u16)misc, .event = capture->events.items[0] };
 
-	return append_record(synthesis->records, &record, fields, capture->error);
+	return append_record(synthesis->records, &record, fields, capture->job);
 }
 
 /* Takes a word and the blanks after it off the front of *@line. */
@@ -67,7 +67,7 @@ static bool add_kernel_map(const struct pd_synthesis *synthesis, struct pd_mmap 
 	struct pd_build_id_entry entry = {
 		PD_CPUMODE_KERNEL | PD_MISC_BUILD_ID_SIZE,
 		-1,
-		pd_build_id_of_notes(notes_path, synthesis->capture->error),
+		pd_build_id_of_notes(notes_path, synthesis->capture->job),
 		pd_span_of(name),
 	};
 
@@ -81,7 +81,7 @@ static bool add_kernel_map(const struct pd_synthesis *synthesis, struct pd_mmap 
 static bool add_kernel_text(const struct pd_synthesis *synthesis)
 {
 	PD_SCOPED(pd_proc_close)
-	struct pd_proc_file symbols = pd_proc_open(synthesis->capture->error, "/proc/kallsyms");
+	struct pd_proc_file symbols = pd_proc_open(synthesis->capture->job, "/proc/kallsyms");
 	struct pd_mmap mmap = { .path = pd_span_of(PD_KERNEL_NAME "_text") };
 
 	while (pd_proc_next_line(&symbols)) {
@@ -108,11 +108,11 @@ static bool add_kernel_text(const struct pd_synthesis *synthesis)
 /* @line is "name size users dependents state address". */
 static bool add_module(const struct pd_synthesis *synthesis, char *line)
 {
-	struct pd_error *error = synthesis->capture->error;
+	struct pd_job *job = synthesis->capture->job;
 	const char *module = take_word(&line);
-	PD_AUTO_FREE char *name = pd_format(error, "[%s]", module);
+	PD_AUTO_FREE char *name = pd_format(job, "[%s]", module);
 	PD_AUTO_FREE char *notes =
-		pd_format(error, "/sys/module/%s/notes/.note.gnu.build-id", module);
+		pd_format(job, "/sys/module/%s/notes/.note.gnu.build-id", module);
 	struct pd_mmap mmap = { .length = take_number(&line, 10) };
 
 	if (!name || !notes)
@@ -126,20 +126,20 @@ static bool add_module(const struct pd_synthesis *synthesis, char *line)
 
 bool pd_synthesize_kernel(const struct pd_synthesis *synthesis)
 {
-	struct pd_error *error = synthesis->capture->error;
-	PD_SCOPED(pd_proc_close) struct pd_proc_file modules = pd_proc_open(error, "/proc/modules");
+	struct pd_job *job = synthesis->capture->job;
+	PD_SCOPED(pd_proc_close) struct pd_proc_file modules = pd_proc_open(job, "/proc/modules");
 
 	add_kernel_text(synthesis);
-	while (!pd_failed(error) && pd_proc_next_line(&modules))
+	while (!pd_failed(job) && pd_proc_next_line(&modules))
 		add_module(synthesis, modules.line);
-	return !pd_failed(error);
+	return !pd_failed(job);
 }
 
 static bool add_thread(const struct pd_synthesis *synthesis, pid_t pid, pid_t tid)
 {
 	PD_SCOPED(pd_proc_close)
 	struct pd_proc_file name =
-		pd_proc_open(synthesis->capture->error, "/proc/%d/task/%d/comm", pid, tid);
+		pd_proc_open(synthesis->capture->job, "/proc/%d/task/%d/comm", pid, tid);
 
 	return !pd_proc_next_line(&name) ||
 	       add(synthesis, PD_RECORD_COMM, 0,
@@ -150,22 +150,22 @@ bool pd_synthesize_threads(const struct pd_synthesis *synthesis, pid_t pid)
 {
 	PD_SCOPED(pd_tasks_free) struct pd_tasks threads = { 0 };
 
-	pd_list_tasks(pid, &threads, synthesis->capture->error);
+	pd_list_tasks(pid, &threads, synthesis->capture->job);
 	pd_for_each(tid, &threads)
 		if (!add_thread(synthesis, pid, *tid))
 			return false;
-	return !pd_failed(synthesis->capture->error);
+	return !pd_failed(synthesis->capture->job);
 }
 
 /* The path is seen from the process's own root, and may have been given to another file since. */
-static struct pd_build_id build_id_of_mapped(const struct pd_mmap *mmap, struct pd_error *error)
+static struct pd_build_id build_id_of_mapped(const struct pd_mmap *mmap, struct pd_job *job)
 {
 	PD_AUTO_FREE char *path =
-		pd_format(error, "/proc/%d/root%.*s", mmap->pid, PD_SPAN_ARGUMENTS(mmap->path));
+		pd_format(job, "/proc/%d/root%.*s", mmap->pid, PD_SPAN_ARGUMENTS(mmap->path));
 	PD_SCOPED(pd_elf_close) struct pd_elf_file file = { 0 };
 	struct stat status;
 
-	if (path && pd_elf_open(&file, path, error) && !fstat(file.fd, &status) &&
+	if (path && pd_elf_open(&file, path, job) && !fstat(file.fd, &status) &&
 	    status.st_ino == mmap->inode.number)
 		return file.build_id;
 	return (struct pd_build_id){ 0 };
@@ -197,7 +197,7 @@ static bool add_map(const struct pd_synthesis *synthesis, struct pd_mmap mmap)
 	if (!is_code && !synthesis->with_data_maps)
 		return true;
 	if (is_code && mmap.inode.number)
-		mmap.build_id = build_id_of_mapped(&mmap, synthesis->capture->error);
+		mmap.build_id = build_id_of_mapped(&mmap, synthesis->capture->job);
 	return add(synthesis, PD_RECORD_MMAP2,
 		   PD_CPUMODE_USER | (is_code ? 0 : PD_MISC_MMAP_DATA) |
 			   (mmap.build_id.size ? PD_MISC_MMAP_BUILD_ID : 0),
@@ -206,11 +206,11 @@ static bool add_map(const struct pd_synthesis *synthesis, struct pd_mmap mmap)
 
 bool pd_synthesize_maps(const struct pd_synthesis *synthesis, pid_t pid)
 {
-	struct pd_error *error = synthesis->capture->error;
+	struct pd_job *job = synthesis->capture->job;
 	PD_SCOPED(pd_proc_close)
-	struct pd_proc_file maps = pd_proc_open(error, "/proc/%d/maps", pid);
+	struct pd_proc_file maps = pd_proc_open(job, "/proc/%d/maps", pid);
 
-	while (!pd_failed(error) && pd_proc_next_line(&maps))
+	while (!pd_failed(job) && pd_proc_next_line(&maps))
 		add_map(synthesis, parse_map(pid, maps.line));
-	return !pd_failed(error);
+	return !pd_failed(job);
 }

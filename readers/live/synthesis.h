@@ -16,4 +16,4 @@ bool pd_synthesize_kernel(const struct pd_synthesis *synthesis);
 /* The name of each thread. A process that has ended gives nothing. */
 bool pd_synthesize_threads(const struct pd_synthesis *synthesis, pid_t pid);
 bool pd_synthesize_maps(const struct pd_synthesis *synthesis, pid_t pid);
-bool pd_synthesize_round(struct pd_buffer *records, struct pd_error *error);
+bool pd_synthesize_round(struct pd_buffer *records, struct pd_job *job);

@@ -1,7 +1,7 @@
 #include "readers/live/totals.h"
 
 bool pd_total_counters(struct pd_counter_totals *totals, const struct pd_record *record, u8 *body,
-		       struct pd_error *error)
+		       struct pd_job *job)
 {
 	struct pd_raw_sample *sample = &totals->sample;
 	const struct pd_counters *counters = &sample->counters;
@@ -11,8 +11,8 @@ bool pd_total_counters(struct pd_counter_totals *totals, const struct pd_record 
 	for (size_t i = 0; i < counters->count; i++) {
 		struct pd_counter counter = pd_counter_at(sample, i);
 		struct pd_hash_entry *last =
-			pd_hash_add(&totals->by_thread, counter.id, (u32)sample->id.tid, error);
-		struct pd_hash_entry *total = pd_hash_add(&totals->by_id, counter.id, 0, error);
+			pd_hash_add(&totals->by_thread, counter.id, (u32)sample->id.tid, job);
+		struct pd_hash_entry *total = pd_hash_add(&totals->by_id, counter.id, 0, job);
 		size_t at = (size_t)(counters->words.bytes - record->body.data) +
 			    i * (counters->words.count / counters->count) * sizeof(u64);
 

@@ -14,5 +14,5 @@ struct pd_counter_totals {
 
 /* Rewrites the counters in @body, which is that of the sample @record. */
 bool pd_total_counters(struct pd_counter_totals *totals, const struct pd_record *record, u8 *body,
-		       struct pd_error *error);
+		       struct pd_job *job);
 void pd_counter_totals_free(struct pd_counter_totals *totals);

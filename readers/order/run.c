@@ -4,9 +4,9 @@
 
 #define REFILL_SIZE 32768
 
-struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_error *error)
+struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_job *job)
 {
-	struct pd_run *run = pd_new(struct pd_run, error);
+	struct pd_run *run = pd_new(struct pd_run, job);
 
 	if (run)
 		*run = (struct pd_run){ .sequence = sequence, .level = level, .fd = -1 };
@@ -22,11 +22,11 @@ void pd_run_free(struct pd_run *run)
 	free(run);
 }
 
-bool pd_run_spill(struct pd_run *run, struct pd_error *error)
+bool pd_run_spill(struct pd_run *run, struct pd_job *job)
 {
 	if (run->fd < 0)
-		run->fd = pd_open_scratch(error);
-	if (run->fd < 0 || !pd_write_scratch(run->fd, pd_buffer_span(&run->bytes), error))
+		run->fd = pd_open_scratch(job);
+	if (run->fd < 0 || !pd_write_scratch(run->fd, pd_buffer_span(&run->bytes), job))
 		return false;
 	run->file_size += run->bytes.count;
 	run->bytes.count = 0;
@@ -44,27 +44,27 @@ static bool holds_whole_record(const struct pd_run *run)
 	return left >= sizeof(entry) + entry.size;
 }
 
-bool pd_run_refill(struct pd_run *run, struct pd_error *error)
+bool pd_run_refill(struct pd_run *run, struct pd_job *job)
 {
 	while (!holds_whole_record(run) && run->file_next < run->file_size) {
 		size_t size = PD_MIN(REFILL_SIZE, run->file_size - run->file_next);
 
 		pd_buffer_shift(&run->bytes, run->next);
 		run->next = 0;
-		u8 *room = pd_buffer_extend(&run->bytes, size, error);
+		u8 *room = pd_buffer_extend(&run->bytes, size, job);
 
-		if (!room || !pd_read_scratch(run->fd, room, size, run->file_next, error))
+		if (!room || !pd_read_scratch(run->fd, room, size, run->file_next, job))
 			return false;
 		run->file_next += size;
 	}
 	return true;
 }
 
-bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error)
+bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_job *job)
 {
-	if (!pd_run_ready(run, error) || !pd_push(&heap->runs, run, error)) {
+	if (!pd_run_ready(run, job) || !pd_push(&heap->runs, run, job)) {
 		pd_run_free(run);
-		return !pd_failed(error);
+		return !pd_failed(job);
 	}
 	struct pd_run **runs = heap->runs.items;
 	size_t at = heap->runs.count - 1;
@@ -75,12 +75,12 @@ bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *
 	return true;
 }
 
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error)
+size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_job *job)
 {
 	struct pd_run *top = heap->runs.items[0];
 	size_t memory = pd_run_memory(top);
 
-	if (pd_run_ready(top, error)) {
+	if (pd_run_ready(top, job)) {
 		pd_heap_sink(heap, top);
 		return 0;
 	}

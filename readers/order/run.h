@@ -20,15 +20,15 @@ struct pd_run {
 	u64 file_size, file_next;
 };
 
-struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_error *error);
+struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_job *job);
 void pd_run_free(struct pd_run *run);
 
 static inline bool pd_run_append(struct pd_run *run, const struct pd_record *record,
-				 struct pd_error *error)
+				 struct pd_job *job)
 {
 	size_t size = record->body.size;
 	struct pd_run_entry *entry =
-		(void *)pd_buffer_extend(&run->bytes, sizeof(*entry) + size, error);
+		(void *)pd_buffer_extend(&run->bytes, sizeof(*entry) + size, job);
 
 	if (!entry)
 		return false;
@@ -45,13 +45,13 @@ static inline bool pd_run_append(struct pd_run *run, const struct pd_record *rec
 }
 
 /* Moves what has been appended to the run's file. */
-bool pd_run_spill(struct pd_run *run, struct pd_error *error);
-bool pd_run_refill(struct pd_run *run, struct pd_error *error);
+bool pd_run_spill(struct pd_run *run, struct pd_job *job);
+bool pd_run_refill(struct pd_run *run, struct pd_job *job);
 
 /* Makes the next record ready and sets the run's time. False if none is left. */
-static inline bool pd_run_ready(struct pd_run *run, struct pd_error *error)
+static inline bool pd_run_ready(struct pd_run *run, struct pd_job *job)
 {
-	if ((run->level && !pd_run_refill(run, error)) || run->next == run->bytes.count)
+	if ((run->level && !pd_run_refill(run, job)) || run->next == run->bytes.count)
 		return false;
 	memcpy(&run->time, run->bytes.items + run->next, sizeof(run->time));
 	return true;
@@ -83,9 +83,9 @@ struct pd_run_heap {
 };
 
 /* Takes over @run, and frees it if it is empty or on failure. */
-bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_error *error);
+bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_job *job);
 /* Call after taking a record from the top run. Returns how much memory that freed. */
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_error *error);
+size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_job *job);
 void pd_heap_free(struct pd_run_heap *heap);
 
 static inline bool pd_run_precedes(const struct pd_run *first, const struct pd_run *second)

@@ -41,27 +41,26 @@ static bool merge_into(struct pd_run *merged, struct pd_run_heap *heap, struct p
 {
 	struct pd_record record;
 
-	while (heap->runs.count && !pd_failed(capture->error)) {
+	while (heap->runs.count && !pd_failed(capture->job)) {
 		pd_run_take(heap->runs.items[0], capture, &record);
-		if (pd_run_append(merged, &record, capture->error) &&
-		    merged->bytes.count >= RUN_SIZE)
-			pd_run_spill(merged, capture->error);
-		pd_heap_advance(heap, capture->error);
+		if (pd_run_append(merged, &record, capture->job) && merged->bytes.count >= RUN_SIZE)
+			pd_run_spill(merged, capture->job);
+		pd_heap_advance(heap, capture->job);
 	}
-	return !pd_failed(capture->error) && pd_run_spill(merged, capture->error);
+	return !pd_failed(capture->job) && pd_run_spill(merged, capture->job);
 }
 
 /* Turns the runs of @level, which are the newest, into one of the next. */
 static bool spill_level(struct sorter *sorter, unsigned level)
 {
-	struct pd_error *error = sorter->capture->error;
+	struct pd_job *job = sorter->capture->job;
 	struct pd_run_heap all = sorter->heap, merging = { 0 };
 
 	sorter->heap = (struct pd_run_heap){ 0 };
 	pd_for_each(run, &all.runs)
-		pd_heap_add((*run)->level == level ? &merging : &sorter->heap, *run, error);
+		pd_heap_add((*run)->level == level ? &merging : &sorter->heap, *run, job);
 	free(all.runs.items);
-	struct pd_run *merged = pd_run_new(sorter->run_count++, level + 1, error);
+	struct pd_run *merged = pd_run_new(sorter->run_count++, level + 1, job);
 	bool spilled = merged && merge_into(merged, &merging, sorter->capture);
 
 	pd_heap_free(&merging);
@@ -71,7 +70,7 @@ static bool spill_level(struct sorter *sorter, unsigned level)
 	}
 	sorter->spilled_runs[level] = 0;
 	sorter->spilled_runs[level + 1]++;
-	return pd_heap_add(&sorter->heap, merged, error);
+	return pd_heap_add(&sorter->heap, merged, job);
 }
 
 static bool finish_run(struct sorter *sorter)
@@ -83,7 +82,7 @@ static bool finish_run(struct sorter *sorter)
 	sorter->growing = NULL;
 	sorter->likely_run_size = run->bytes.count + run->bytes.count / 64 + 1;
 	sorter->memory += pd_run_memory(run);
-	if (!pd_heap_add(&sorter->heap, run, sorter->capture->error))
+	if (!pd_heap_add(&sorter->heap, run, sorter->capture->job))
 		return false;
 	if (sorter->memory <= sorter->memory_limit)
 		return true;
@@ -98,9 +97,9 @@ static PD_RARE bool start_run(struct sorter *sorter)
 {
 	if (!finish_run(sorter))
 		return false;
-	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->error);
+	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->job);
 	return sorter->growing &&
-	       pd_reserve(&sorter->growing->bytes, sorter->likely_run_size, sorter->capture->error);
+	       pd_reserve(&sorter->growing->bytes, sorter->likely_run_size, sorter->capture->job);
 }
 
 static void hold(struct sorter *sorter, const struct pd_record *record)
@@ -109,7 +108,7 @@ static void hold(struct sorter *sorter, const struct pd_record *record)
 			 sorter->growing->bytes.count < RUN_SIZE;
 
 	if (continues || start_run(sorter))
-		pd_run_append(sorter->growing, record, sorter->capture->error);
+		pd_run_append(sorter->growing, record, sorter->capture->job);
 	sorter->last_time = record->time;
 	sorter->newest_time = PD_MAX(sorter->newest_time, record->time);
 }
@@ -117,11 +116,11 @@ static void hold(struct sorter *sorter, const struct pd_record *record)
 /* Reads on until some held records are released, or gives a record that passes at once. */
 static const struct pd_record *read_round(struct sorter *sorter)
 {
-	struct pd_error *error = sorter->capture->error;
+	struct pd_job *job = sorter->capture->job;
 	const struct pd_record *record;
 
 	sorter->released_until = 0;
-	while (!pd_failed(error) && (record = pd_source_pull(sorter->unsorted, &sorter->unread))) {
+	while (!pd_failed(job) && (record = pd_source_pull(sorter->unsorted, &sorter->unread))) {
 		if (record->type == PD_RECORD_FINISHED_ROUND) {
 			finish_run(sorter);
 			sorter->released_until = sorter->newest_at_last_round;
@@ -144,9 +143,9 @@ static bool move_on(struct sorter *sorter)
 	struct pd_run_heap *heap = &sorter->heap;
 
 	if (sorter->top_was_taken)
-		sorter->memory -= pd_heap_advance(heap, sorter->capture->error);
+		sorter->memory -= pd_heap_advance(heap, sorter->capture->job);
 	sorter->top_was_taken = false;
-	return !pd_failed(sorter->capture->error) && heap->runs.count &&
+	return !pd_failed(sorter->capture->job) && heap->runs.count &&
 	       heap->runs.items[0]->time <= sorter->released_until;
 }
 
@@ -155,7 +154,7 @@ static bool next_in_order(struct pd_source *source, struct pd_record *record)
 	struct sorter *sorter = (struct sorter *)source;
 
 	while (!move_on(sorter)) {
-		if (sorter->input_ended || pd_failed(sorter->capture->error))
+		if (sorter->input_ended || pd_failed(sorter->capture->job))
 			return false;
 		const struct pd_record *passing = read_round(sorter);
 
@@ -180,7 +179,7 @@ static size_t next_few_in_order(struct pd_source *source, struct pd_record *reco
 
 		pd_run_take(top, sorter->capture, &records[count++]);
 		/* Going on with a run that is spilled or empty would drop what was just taken. */
-		if (top->level || !pd_run_ready(top, sorter->capture->error)) {
+		if (top->level || !pd_run_ready(top, sorter->capture->job)) {
 			sorter->top_was_taken = true;
 			break;
 		}
@@ -203,7 +202,7 @@ static void close_sorter(struct pd_source *source)
 struct pd_source *pd_sorter_open(struct pd_source *unsorted, struct pd_capture *capture,
 				 size_t memory_limit)
 {
-	struct sorter *sorter = pd_new(struct sorter, capture->error);
+	struct sorter *sorter = pd_new(struct sorter, capture->job);
 
 	if (!sorter) {
 		pd_source_close(unsorted);

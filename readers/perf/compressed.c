@@ -28,7 +28,7 @@ void pd_inner_start_chunk(struct pd_inner_stream *inner, const struct pd_record 
 	if (cursor.overrun)
 		break_off(inner, "a wrong length");
 	if (!inner->decompressor)
-		inner->decompressor = pd_decompressor_new(PD_ZSTD, inner->capture->error);
+		inner->decompressor = pd_decompressor_new(PD_ZSTD, inner->capture->job);
 }
 
 static bool decompress_more(struct pd_inner_stream *inner)
@@ -97,7 +97,7 @@ static bool decompress_trace(struct pd_inner_stream *inner, struct pd_span packe
 
 	do {
 		before = inner->trace.count;
-		if (!pd_may_hold(inner->capture->error, before) ||
+		if (!pd_may_hold(inner->capture->job, before) ||
 		    !pd_decompress(inner->trace_decompressor, &packed, &inner->trace,
 				   DECOMPRESS_SIZE))
 			return false;
@@ -115,14 +115,14 @@ bool pd_unpack_trace(struct pd_inner_stream *inner, struct pd_record *record)
 		return true;
 	/* One serves all traces, so that the limit on expansion holds for their sum. */
 	if (!inner->trace_decompressor)
-		inner->trace_decompressor = pd_decompressor_new(PD_ZSTD, capture->error);
+		inner->trace_decompressor = pd_decompressor_new(PD_ZSTD, capture->job);
 	trace->count = 0;
-	if (!inner->trace_decompressor || !pd_buffer_append(trace, record->body, capture->error))
+	if (!inner->trace_decompressor || !pd_buffer_append(trace, record->body, capture->job))
 		return false;
 	if (!decompress_trace(inner, record->payload)) {
 		pd_capture_damage(capture, record->offset,
 				  "a compressed trace cannot be unpacked, and was left as it is");
-		return !pd_failed(capture->error);
+		return !pd_failed(capture->job);
 	}
 	record->body.data = trace->items;
 	record->payload = pd_span_after(pd_buffer_span(trace), record->body.size);

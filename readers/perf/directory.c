@@ -41,7 +41,7 @@ static bool start_part(struct directory *directory, const char *name)
 	int fd = openat(directory->fd, name, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
-		return pd_fail_errno(capture->error, "cannot open %s/%s", capture->name, name);
+		return pd_fail_errno(capture->job, "cannot open %s/%s", capture->name, name);
 	struct pd_input *input = pd_input_open(fd, capture, directory->progress);
 
 	pd_framer_free(directory->framer);
@@ -68,7 +68,7 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 		while (part->next(part, record))
 			if (record->type != PD_RECORD_FINISHED_ROUND || !directory->part_count)
 				return true;
-		if (pd_failed(directory->capture->error) ||
+		if (pd_failed(directory->capture->job) ||
 		    directory->next_part == directory->part_count ||
 		    !start_part(directory, directory->parts[directory->next_part++]->d_name))
 			return false;
@@ -101,7 +101,7 @@ static bool list_parts(struct directory *directory)
 	struct stat status;
 
 	if (count < 0)
-		return pd_fail_errno(directory->capture->error, "cannot list %s",
+		return pd_fail_errno(directory->capture->job, "cannot list %s",
 				     directory->capture->name);
 	directory->part_count = count;
 	for (int i = 0, expected = 0; i < count; i++) {
@@ -135,7 +135,7 @@ bool pd_lacks_its_directory(const struct pd_capture *capture)
 
 struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct pd_progress progress)
 {
-	struct directory *directory = pd_new(struct directory, capture->error);
+	struct directory *directory = pd_new(struct directory, capture->job);
 
 	if (!directory) {
 		close(fd);

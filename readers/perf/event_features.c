@@ -10,7 +10,7 @@
 void pd_name_event_type(struct pd_capture *capture, u64 config, struct pd_span name)
 {
 	pd_hash_put(&capture->event_type_names, config, 0, (void *)pd_capture_intern(capture, name),
-		    capture->error);
+		    capture->job);
 	capture->events_need_features = true;
 }
 
@@ -119,7 +119,7 @@ static void name_tracepoints(struct pd_capture *capture)
 			    (void *)pd_capture_format(capture, "%.*s:%.*s",
 						      PD_SPAN_ARGUMENTS(format.system),
 						      PD_SPAN_ARGUMENTS(format.name)),
-			    capture->error);
+			    capture->job);
 	pd_for_each(event, &capture->events) {
 		const struct pd_name *name = pd_hash_get(&names, (*event)->attr.config, 0);
 

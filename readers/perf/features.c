@@ -21,7 +21,7 @@ static void note_repaired_register(void *context, const void *element)
 	struct pd_capture *capture = context;
 	const struct pd_repaired_register *repaired = element;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&capture->origin.trcconfigr, repaired->cpu, 0, capture->error);
+		pd_hash_add(&capture->origin.trcconfigr, repaired->cpu, 0, capture->job);
 
 	if (entry)
 		entry->number = repaired->recorded;
@@ -84,7 +84,7 @@ static void add_build_id_pids(struct pd_capture *capture, struct pd_buffer *tabl
 {
 	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(table), capture->order);
 	struct pd_buffer upgraded = { 0 };
-	struct pd_binary_sink sink = pd_binary_sink(&upgraded, capture->order, capture->error);
+	struct pd_binary_sink sink = pd_binary_sink(&upgraded, capture->order, capture->job);
 
 	while (pd_cursor_left(&cursor)) {
 		struct pd_build_id_entry entry = { .pid = -1 };
@@ -107,7 +107,7 @@ static void add_auxtrace_count(struct pd_capture *capture, struct pd_buffer *ind
 {
 	const size_t entry_size = 2 * sizeof(u64), size = index->count;
 
-	if (size % entry_size || !pd_buffer_extend(index, sizeof(u64), capture->error))
+	if (size % entry_size || !pd_buffer_extend(index, sizeof(u64), capture->job))
 		return;
 	memmove(index->items + sizeof(u64), index->items, size);
 	pd_store(index->items, sizeof(u64), size / entry_size, capture->order);
@@ -164,7 +164,7 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 		return false;
 	struct pd_feature *feature = pd_capture_feature(capture, id);
 
-	if (!pd_spend(capture->error, COPIES_OF_A_FEATURE * (u64)feature->bytes.count))
+	if (!pd_spend(capture->job, COPIES_OF_A_FEATURE * (u64)feature->bytes.count))
 		return false;
 	feature->opaque = feature->opaque || !decode(capture, feature, &fields);
 	if (!feature->opaque)
@@ -172,5 +172,5 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 	if (id == PD_FEATURE_BUILD_ID)
 		pd_capture_list_feature(capture, id, add_build_id, capture);
 	capture->events_need_features = true;
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }

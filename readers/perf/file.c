@@ -214,7 +214,7 @@ static bool read_features(struct pd_framer *framer, struct header *header)
 				  "the file ends without %u of its %u header features (host, event "
 				  "names, build ids); copy it again",
 				  missing, count);
-	return !pd_failed(input->capture->error);
+	return !pd_failed(input->capture->job);
 }
 
 bool pd_read_file_header(struct pd_framer *framer)

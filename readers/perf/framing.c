@@ -131,8 +131,8 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 	struct pd_buffer *joined = &framer->joined;
 
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT) {
-		if (pd_may_hold(framer->input->capture->error, joined->count))
-			pd_buffer_append(joined, record->body, framer->input->capture->error);
+		if (pd_may_hold(framer->input->capture->job, joined->count))
+			pd_buffer_append(joined, record->body, framer->input->capture->job);
 		return false;
 	}
 	size_t size = joined->count;
@@ -168,7 +168,7 @@ static void join_feature(struct pd_framer *framer, const struct pd_record *recor
 	u32 id = pd_take_u32(&cursor), more = pd_take_u32(&cursor);
 
 	if (id < PD_FEATURE_LIMIT &&
-	    pd_buffer_append(&framer->joined, pd_cursor_rest(&cursor), capture->error) && !more)
+	    pd_buffer_append(&framer->joined, pd_cursor_rest(&cursor), capture->job) && !more)
 		pd_take_in_feature(capture, id, &framer->joined);
 }
 
@@ -207,7 +207,7 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 	struct pd_framer *framer = (struct pd_framer *)source;
 	struct pd_capture *capture = framer->input->capture;
 
-	while (!pd_failed(capture->error) && (!framer->finished || start_sequel(framer))) {
+	while (!pd_failed(capture->job) && (!framer->finished || start_sequel(framer))) {
 		bool framed =
 			(framer->inner.decompressor && pd_inner_next(&framer->inner, record)) ||
 			frame_outer(framer, record);
@@ -229,7 +229,7 @@ static size_t next_samples(struct pd_source *source, struct pd_record *records)
 	size_t ready = (size_t)PD_MIN(pd_input_peek(input, 0).size, framer->end - input->offset);
 	size_t count = 0, used = 0;
 
-	if (framer->finished || framer->inner.decompressor || pd_failed(capture->error))
+	if (framer->finished || framer->inner.decompressor || pd_failed(capture->job))
 		return 0;
 	while (count < PD_BATCH_RECORDS && ready - used >= PD_RECORD_HEADER_SIZE) {
 		struct pd_extent extent = pd_read_extent(bytes + used, capture->order);
@@ -263,7 +263,7 @@ static void close_framer(struct pd_source *source)
 
 struct pd_framer *pd_framer_new(struct pd_input *input)
 {
-	struct pd_framer *framer = pd_new(struct pd_framer, input->capture->error);
+	struct pd_framer *framer = pd_new(struct pd_framer, input->capture->job);
 
 	if (!framer) {
 		pd_input_close(input);

@@ -8,7 +8,7 @@
 /* Where ids can be read at all, every event keeps them in the same place. */
 static bool find_sample_event(struct pd_capture *capture, struct pd_record *record)
 {
-	int id_at = record->event->sample_id_at;
+	int id_at = record->event->id_from_start;
 
 	if (id_at < 0) {
 		pd_capture_warn(capture, "its samples do not say which event they belong to, so "
@@ -42,14 +42,14 @@ static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 }
 
 /* A record that the recorder made up has no id, or rubbish, and follows the first event. */
-static const struct pd_event *trailer_event(const struct pd_capture *capture,
-					    const struct pd_record *record)
+static const struct pd_event *event_of_sample_id(const struct pd_capture *capture,
+						 const struct pd_record *record)
 {
 	const struct pd_event *first = capture->events.count ? capture->events.items[0] : NULL;
 
-	if (!first || first->trailer_id_at < 0 || record->body.size < (size_t)first->trailer_id_at)
+	if (!first || first->id_from_end < 0 || record->body.size < (size_t)first->id_from_end)
 		return first;
-	const u8 *id = record->body.data + record->body.size - first->trailer_id_at;
+	const u8 *id = record->body.data + record->body.size - first->id_from_end;
 	const struct pd_event *event = pd_capture_event(capture, pd_load_u64(id, record->order));
 
 	return event ? event : first;
@@ -59,7 +59,7 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 {
 	struct pd_record_fields fields;
 
-	record->event = trailer_event(capture, record);
+	record->event = event_of_sample_id(capture, record);
 	const char *misfit = pd_record_decode(record, &fields);
 
 	if (misfit) {
@@ -68,11 +68,11 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 				  pd_record_layout(record->type)->name, misfit);
 		return false;
 	}
-	if (fields.has_trailer && (record->event->attr.sample_type & PD_SAMPLE_TIME))
-		record->time = fields.trailer.time;
-	if (record->type == PD_RECORD_AUX_OUTPUT_HW_ID && fields.has_trailer &&
+	if (fields.has_sample_id && (record->event->attr.sample_type & PD_SAMPLE_TIME))
+		record->time = fields.sample_id.time;
+	if (record->type == PD_RECORD_AUX_OUTPUT_HW_ID && fields.has_sample_id &&
 	    (record->event->attr.sample_type & PD_SAMPLE_CPU))
-		pd_coresight_take_in_id(capture, fields.trailer.cpu, fields.hardware_id);
+		pd_coresight_take_in_id(capture, fields.sample_id.cpu, fields.hardware_id);
 	if (record->type == PD_RECORD_LOST)
 		capture->totals.lost_records += fields.lost.count;
 	if (record->type == PD_RECORD_LOST_SAMPLES && !(record->misc & PD_MISC_LOST_TO_BPF_FILTER))
@@ -113,7 +113,7 @@ static void copy_feature(struct pd_capture *capture, u32 id, struct pd_span cont
 {
 	struct pd_buffer bytes = { 0 };
 
-	if (pd_buffer_append(&bytes, content, capture->error))
+	if (pd_buffer_append(&bytes, content, capture->job))
 		pd_take_in_feature(capture, id, &bytes);
 }
 
@@ -196,7 +196,7 @@ static bool take_in_other(struct pd_capture *capture, struct pd_record *record)
 						  : take_in_user_record)(capture, record))
 		return false;
 	struct pd_hash_entry *count = pd_hash_add(&capture->totals.other_records, record->type,
-						  record->opaque, capture->error);
+						  record->opaque, capture->job);
 
 	if (count)
 		count->number++;

@@ -8,7 +8,7 @@ bool pd_take_in_any_record(struct pd_capture *capture, struct pd_record *record)
 static inline bool pd_take_in_sample_of(struct pd_capture *capture, const struct pd_event *event,
 					struct pd_record *record)
 {
-	int time_at = event->sample_time_at;
+	int time_at = event->time_from_start;
 
 	record->event = event;
 	if (time_at >= 0 && record->body.size >= (size_t)time_at + sizeof(u64))

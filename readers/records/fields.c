@@ -54,7 +54,7 @@ static json_object *take(struct pd_dump_source *source, const char *name)
 
 	innermost(source)->taken++;
 	if (name)
-		(void)pd_push(&source->keys, name, source->capture->error);
+		(void)pd_push(&source->keys, name, source->capture->job);
 	return json;
 }
 
@@ -144,8 +144,8 @@ static const char *read_length(json_object *json, struct pd_item *item)
 static const char *read_span(struct pd_dump_source *source, json_object *json, struct pd_item *item)
 {
 	bool is_text = item->kind != PD_ITEM_BYTES && item->kind != PD_ITEM_REST;
-	const char *fault = (is_text ? pd_read_text : pd_read_bytes)(json, &item->bytes,
-								     source->capture->error);
+	const char *fault =
+		(is_text ? pd_read_text : pd_read_bytes)(json, &item->bytes, source->capture->job);
 
 	if (!fault && item->kind == PD_ITEM_BYTES && item->bytes.size != item->size)
 		return item->bytes.size < item->size ? "is too short" : "is too long";
@@ -199,7 +199,7 @@ static void read_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd_
 		fault = read_value(source, item);
 	if (fault)
 		pd_dump_refuse(source, item->name, fault);
-	if (pd_failed(source->capture->error))
+	if (pd_failed(source->capture->job))
 		pd_walk_misfit(walk, item->name);
 }
 

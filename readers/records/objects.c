@@ -47,7 +47,7 @@ static struct pd_span peek_line(struct pd_object_stream *stream)
 		return pd_span_of("");
 	}
 	/* json-c copies it. */
-	if (!pd_may_hold(stream->input->capture->error, 2 * (u64)stream->left_in_line))
+	if (!pd_may_hold(stream->input->capture->job, 2 * (u64)stream->left_in_line))
 		return pd_span_of("");
 	return (struct pd_span){ pd_input_peek(stream->input, 0).data, stream->left_in_line };
 }
@@ -95,10 +95,10 @@ static bool parse_some(struct pd_object_stream *stream, struct pd_span line)
 	line = pd_json_first_piece(line);
 	if (!count_values(stream, line))
 		return false;
-	stream->object = pd_json_parse_piece(stream->tokener, line, capture->error);
+	stream->object = pd_json_parse_piece(stream->tokener, line, capture->job);
 	enum json_tokener_error fault = json_tokener_get_error(stream->tokener);
 
-	if (pd_failed(capture->error))
+	if (pd_failed(capture->job))
 		return false;
 	if (!stream->object && fault != json_tokener_continue)
 		return pd_capture_refuse(capture, "line %" PRIu64 ": it is not valid JSON (%s)",
@@ -114,15 +114,15 @@ bool pd_next_object(struct pd_object_stream *stream)
 	json_object_put(stream->object);
 	stream->object = NULL;
 	if (!stream->tokener && !(stream->tokener = json_tokener_new()))
-		return pd_no_memory(capture->error);
+		return pd_no_memory(capture->job);
 	json_tokener_set_flags(stream->tokener,
 			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	if (!find_start(stream))
 		return false;
-	for (struct pd_span line; !pd_failed(capture->error) && (line = peek_line(stream)).size;)
+	for (struct pd_span line; !pd_failed(capture->job) && (line = peek_line(stream)).size;)
 		if (parse_some(stream, line))
 			return true;
-	if (!pd_failed(capture->error))
+	if (!pd_failed(capture->job))
 		pd_capture_damage(capture, stream->offset,
 				  "the dump is cut short inside line %" PRIu64
 				  "; all before it was saved",

@@ -57,7 +57,7 @@ static bool start_line(struct dump *dump)
 /* From here on, what is walked becomes dump->bytes. */
 static struct pd_walk *encode(struct dump *dump)
 {
-	dump->sink = pd_binary_sink(&dump->bytes, dump->capture->order, dump->capture->error);
+	dump->sink = pd_binary_sink(&dump->bytes, dump->capture->order, dump->capture->job);
 	dump->walk.sink = &dump->sink.end;
 	return &dump->walk;
 }
@@ -171,7 +171,7 @@ static bool check_event(struct dump *dump, const struct pd_record *record,
 	const struct pd_event *found = record->event;
 
 	if (!stated || found == stated ||
-	    (record->type != PD_RECORD_SAMPLE && found->trailer_size == stated->trailer_size))
+	    (record->type != PD_RECORD_SAMPLE && found->sample_id_size == stated->sample_id_size))
 		return true;
 	return refuse(dump, PD_DUMP_EVENT, "is not the event that the record's id belongs to");
 }
@@ -218,7 +218,7 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct dump *dump = (struct dump *)source;
 
-	while (!pd_failed(dump->capture->error) && start_line(dump))
+	while (!pd_failed(dump->capture->job) && start_line(dump))
 		if (read_line(dump, record))
 			return true;
 	return false;
@@ -236,7 +236,7 @@ static void close_dump(struct pd_source *source)
 
 static struct pd_source *open_dump(struct pd_input *input)
 {
-	struct dump *dump = pd_new(struct dump, input->capture->error);
+	struct dump *dump = pd_new(struct dump, input->capture->job);
 
 	if (!dump) {
 		pd_input_close(input);

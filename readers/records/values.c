@@ -97,14 +97,14 @@ const char *pd_read_double(json_object *json, u64 *bits)
 	return isfinite(real) ? NULL : "is not a number, such as \"0.5\"";
 }
 
-const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_error *error)
+const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_job *job)
 {
 	const char *not_bytes = "is not a string of hexadecimal digits, two a byte";
 
 	if (!json_object_is_type(json, json_type_string) || json_object_get_string_len(json) % 2)
 		return not_bytes;
 	struct pd_span digits = span_of_string(json);
-	u8 *decoded = pd_alloc(digits.size / 2, 1, error);
+	u8 *decoded = pd_alloc(digits.size / 2, 1, job);
 
 	if (!decoded)
 		return "does not fit in memory";
@@ -121,7 +121,7 @@ const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_er
 	return NULL;
 }
 
-const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_error *error)
+const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_job *job)
 {
 	const char *fault = NULL;
 	json_object *digits;
@@ -132,7 +132,7 @@ const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_erro
 			fault = "is not UTF-8; save the file as UTF-8";
 	} else if (json_object_object_get_ex(json, PD_DUMP_HEX, &digits) &&
 		   json_object_object_length(json) == 1) {
-		fault = pd_read_bytes(digits, text, error);
+		fault = pd_read_bytes(digits, text, job);
 	} else {
 		fault = "is neither a string nor {\"" PD_DUMP_HEX "\": \"...\"}";
 	}

@@ -9,5 +9,5 @@
 const char *pd_read_integer(json_object *json, unsigned bits, bool is_signed, u64 *number);
 const char *pd_read_double(json_object *json, u64 *bits);
 /* The result lasts as long as @json. */
-const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_error *error);
-const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_error *error);
+const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_job *job);
+const char *pd_read_text(json_object *json, struct pd_span *text, struct pd_job *job);

@@ -26,10 +26,10 @@ static void print_sample(const struct pd_record *record, struct pd_names *names)
 {
 	struct pd_raw_sample sample = { 0 };
 	struct pd_memory_access access;
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 
 	if (!pd_sample_decode(record->event->layout, record->body, record->order, &sample) ||
-	    !pd_data_src_decode(sample.data_src, &access, names, &error))
+	    !pd_data_src_decode(sample.data_src, &access, names, &job))
 		return;
 	printf(" | %" PRId32 " %" PRIu64 " %" PRIx64 " %" PRIu64 " %s", sample.id.tid,
 	       sample.id.time, sample.ip, sample.period, access.labels[PD_ACCESS_MEM]->text);

@@ -16,7 +16,7 @@ fuzzer: $(BUILD)/pdconv
 # Tracing comparisons is slow, and pays only where the input must hit a certain number.
 ifdef FUZZING
 COMPARING := $(addprefix $(BUILD)/,arch/coresight.o readers/perf/intake.o readers/perf/features.o \
-	readers/perf/file.o format/layout/user_records.o analyze/symbols/stored/%)
+	readers/perf/file.o format/layout/user_records.o readers/symbols/stored/%)
 $(filter-out $(COMPARING),$(CORE_OBJECTS) $(CLI_OBJECTS)): \
 	private COMPILE += -fno-sanitize-coverage=trace-cmp
 endif

@@ -18,19 +18,19 @@ static bool looks_like_formula(struct pd_span text)
 static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quoted)
 {
 	struct pd_csv *csv = context;
-	struct pd_error *error = csv->output->error;
+	struct pd_job *job = csv->output->job;
 
 	csv->valid.count = 0;
-	if (!pd_buffer_append(&csv->valid, pd_span_of("'"), error) ||
-	    !(csv->is_on_terminal ? pd_append_printable : pd_append_utf8)(&csv->valid, text, error))
+	if (!pd_buffer_append(&csv->valid, pd_span_of("'"), job) ||
+	    !(csv->is_on_terminal ? pd_append_printable : pd_append_utf8)(&csv->valid, text, job))
 		return false;
 	bool keeps_guard = !csv->is_verbatim && looks_like_formula(text);
 	struct pd_span cell = pd_span_after(pd_buffer_span(&csv->valid), !keeps_guard);
 
 	if (csv->is_tsv && cell.size && !strpbrk(pd_buffer_text(&csv->valid), "\t\r\n\""))
-		return pd_buffer_append(quoted, cell, error);
+		return pd_buffer_append(quoted, cell, job);
 	size_t room = 2 * cell.size + 2;
-	u8 *out = pd_buffer_extend(quoted, room, error);
+	u8 *out = pd_buffer_extend(quoted, room, job);
 
 	if (out)
 		quoted->count -= room - csv_write(out, room, cell.data, cell.size);
@@ -40,7 +40,7 @@ static bool quote_cell(void *context, struct pd_span text, struct pd_buffer *quo
 void pd_csv_value(struct pd_csv *csv, struct pd_value value)
 {
 	csv->plain.count = 0;
-	pd_append_value(&csv->plain, value, csv->decimal_point, csv->output->error);
+	pd_append_value(&csv->plain, value, csv->decimal_point, csv->output->job);
 	struct pd_span plain = pd_buffer_span(&csv->plain);
 	bool is_text = value.kind == PD_NAME || value.kind == PD_TEXT || value.kind == PD_BYTES ||
 		       value.kind == PD_LIST;
@@ -58,31 +58,31 @@ void pd_csv_heading(struct pd_csv *csv, const char *name)
 	pd_output_char(csv->output, csv->separator);
 }
 
-bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job)
+bool pd_csv_init(struct pd_csv *csv, const struct pd_target *target)
 {
-	bool is_tsv = job->writer == &pd_tsv_writer;
-	const char *separator = job->options->separator ? job->options->separator
-				: is_tsv		? "\t"
-							: ",";
+	bool is_tsv = target->writer == &pd_tsv_writer;
+	const char *separator = target->options->separator ? target->options->separator
+				: is_tsv		   ? "\t"
+							   : ",";
 
 	if (!strcmp(separator, "\\t") || !strcmp(separator, "tab"))
 		separator = "\t";
 	*csv = (struct pd_csv){
-		.output = job->output,
+		.output = target->output,
 		.separator = *separator,
 		.decimal_point = *separator == ';' ? ',' : '.',
-		.is_verbatim = job->options->csv_verbatim,
-		.is_on_terminal = isatty(job->output->fd),
+		.is_verbatim = target->options->csv_verbatim,
+		.is_on_terminal = isatty(target->output->fd),
 		.is_tsv = is_tsv,
-		.names = { quote_cell, csv, .error = job->output->error },
+		.names = { quote_cell, csv, .job = target->output->job },
 	};
-	if (job->options->bom)
-		pd_output_text(job->output, PD_BYTE_ORDER_MARK);
+	if (target->options->bom)
+		pd_output_text(target->output, PD_BYTE_ORDER_MARK);
 	if (is_tsv && strcmp(separator, "\t") != 0)
-		return pd_fail(job->output->error, PD_BAD_USAGE,
+		return pd_fail(target->output->job, PD_BAD_USAGE,
 			       "--separator %s: tsv always has tabs; pass -f csv", separator);
 	return (strlen(separator) == 1 && strchr(",;|\t", *separator)) ||
-	       pd_fail(job->output->error, PD_BAD_USAGE,
+	       pd_fail(target->output->job, PD_BAD_USAGE,
 		       "--separator %s: expected ',', ';', '|' or tab", separator);
 }
 

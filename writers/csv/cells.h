@@ -17,7 +17,7 @@ struct pd_csv {
 extern const struct pd_writer pd_tsv_writer;
 
 /* Writes the byte order mark, if one is asked for. */
-bool pd_csv_init(struct pd_csv *csv, const struct pd_write_job *job);
+bool pd_csv_init(struct pd_csv *csv, const struct pd_target *target);
 void pd_csv_free(struct pd_csv *csv);
 /* Warns if a spreadsheet would cut off some of the @rows below the header. */
 void pd_csv_check_length(struct pd_capture *capture, u64 rows);

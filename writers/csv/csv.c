@@ -8,7 +8,7 @@
 
 struct csv_writer {
 	struct pd_consumer consumer;
-	const struct pd_write_job *job;
+	const struct pd_target *target;
 	struct pd_csv csv;
 	struct pd_line_writer line;
 	struct pd_buffer scratch;
@@ -38,11 +38,11 @@ static void write_stack(struct pd_csv *csv, const struct pd_sample *sample)
 	for (size_t i = sample->depth; i--;) {
 		const struct pd_frame *frame = &sample->callchain[i];
 
-		if (frame->symbol || frame->object)
+		if (frame->symbol || frame->dso)
 			write_inside_cell(csv,
-					  frame->symbol ? frame->symbol->name : frame->object->name,
+					  frame->symbol ? frame->symbol->name : frame->dso->name,
 					  i + 1 == sample->depth);
-		if (!frame->symbol && frame->object)
+		if (!frame->symbol && frame->dso)
 			pd_output_char(csv->output, '+');
 		if (!frame->symbol)
 			csv->output->next = pd_put_hex(pd_output_room(csv->output), frame->offset);
@@ -55,7 +55,7 @@ static bool can_join_names(const struct pd_sample *sample)
 {
 	const struct pd_frame *first = sample->depth ? &sample->callchain[sample->depth - 1] : NULL;
 
-	return first && (first->symbol || !first->object || (u8)first->object->name->text[0] > ' ');
+	return first && (first->symbol || !first->dso || (u8)first->dso->name->text[0] > ' ');
 }
 
 static void write_structure(void *context, const struct pd_field *field,
@@ -77,7 +77,7 @@ static bool write_header(struct pd_consumer *self)
 				       &csv->names, write_rare_value, write_structure,
 				       writer };
 
-	if (!pd_line_writer_init(&writer->line, writer->job, style))
+	if (!pd_line_writer_init(&writer->line, writer->target, style))
 		return false;
 	self->parts = writer->line.selection.parts;
 	pd_for_each(column, &writer->line.selection.list)
@@ -102,7 +102,7 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 
 static bool check_length(struct pd_consumer *self)
 {
-	struct pd_capture *capture = ((struct csv_writer *)self)->job->capture;
+	struct pd_capture *capture = ((struct csv_writer *)self)->target->capture;
 
 	pd_csv_check_length(capture, capture->totals.samples);
 	return true;
@@ -118,9 +118,9 @@ static void close_writer(struct pd_consumer *self)
 	free(writer);
 }
 
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct csv_writer *writer = pd_new(struct csv_writer, job->capture->error);
+	struct csv_writer *writer = pd_new(struct csv_writer, target->capture->job);
 
 	if (!writer)
 		return NULL;
@@ -128,9 +128,9 @@ static struct pd_consumer *open_writer(const struct pd_write_job *job)
 						 .sample = write_row,
 						 .finish = check_length,
 						 .close = close_writer };
-	writer->job = job;
-	if (pd_csv_init(&writer->csv, job))
-		return pd_relay_open(&writer->consumer, job);
+	writer->target = target;
+	if (pd_csv_init(&writer->csv, target))
+		return pd_relay_open(&writer->consumer, target);
 	close_writer(&writer->consumer);
 	return NULL;
 }

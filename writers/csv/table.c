@@ -14,16 +14,16 @@ static void write_table(struct pd_csv *csv, const struct pd_table *table)
 	}
 }
 
-bool pd_write_csv_document(const struct pd_write_job *job, const struct pd_document *document)
+bool pd_write_csv_document(const struct pd_target *target, const struct pd_document *document)
 {
 	PD_SCOPED(pd_csv_free) struct pd_csv csv = { 0 };
 
 	if (!document->main)
-		return pd_fail(job->output->error, PD_BAD_USAGE,
+		return pd_fail(target->output->job, PD_BAD_USAGE,
 			       "%s holds one table, and this command has several; try -f json",
-			       job->writer->name);
+			       target->writer->name);
 	pd_csv_check_length(document->capture, pd_table_row_count(document->main));
-	if (pd_csv_init(&csv, job))
+	if (pd_csv_init(&csv, target))
 		write_table(&csv, document->main);
-	return !pd_failed(job->output->error);
+	return !pd_failed(target->output->job);
 }

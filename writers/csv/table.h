@@ -3,4 +3,4 @@
 #include "writers/writer.h"
 
 /* The document's main table. */
-bool pd_write_csv_document(const struct pd_write_job *job, const struct pd_document *document);
+bool pd_write_csv_document(const struct pd_target *target, const struct pd_document *document);

@@ -9,7 +9,7 @@
 /* Writes @tree and frees it. */
 static void write_json(struct pd_output *output, json_object *tree)
 {
-	struct pd_span text = pd_json_text(tree, false, output->error);
+	struct pd_span text = pd_json_text(tree, false, output->job);
 
 	for (const u8 *mark; (mark = memchr(text.data, '<', text.size));) {
 		size_t length = (size_t)(mark - text.data);
@@ -29,9 +29,9 @@ static void write_element(struct pd_output *output, size_t index, json_object *e
 	write_json(output, element);
 }
 
-static void add_flag(json_object *parent, const char *key, bool flag, struct pd_error *error)
+static void add_flag(json_object *parent, const char *key, bool flag, struct pd_job *job)
 {
-	pd_json_add_value(parent, key, pd_boolean(flag), error);
+	pd_json_add_value(parent, key, pd_boolean(flag), job);
 }
 
 static const char *last_part(const char *path)
@@ -47,29 +47,29 @@ static const char *last_part(const char *path)
 
 static json_object *describe_capture(const struct pd_capture *capture)
 {
-	struct pd_error *error = capture->error;
+	struct pd_job *job = capture->job;
 	const struct pd_totals *totals = &capture->totals;
 	json_object *about = json_object_new_object();
 	char date[PD_DATE_SIZE];
 
-	pd_json_add_text(about, "name", last_part(capture->name), error);
-	pd_json_add_value(about, "host", pd_name_value(capture->hostname), error);
-	pd_json_add_value(about, "arch", pd_name_value(capture->arch), error);
-	pd_json_add_value(about, "kernel", pd_name_value(capture->os_release), error);
-	pd_json_add_text(about, "date", pd_capture_date(capture, date) ? date : NULL, error);
-	pd_json_add_value(about, "samples", pd_unsigned(totals->samples), error);
+	pd_json_add_text(about, "name", last_part(capture->name), job);
+	pd_json_add_value(about, "host", pd_name_value(capture->hostname), job);
+	pd_json_add_value(about, "arch", pd_name_value(capture->arch), job);
+	pd_json_add_value(about, "kernel", pd_name_value(capture->os_release), job);
+	pd_json_add_text(about, "date", pd_capture_date(capture, date) ? date : NULL, job);
+	pd_json_add_value(about, "samples", pd_unsigned(totals->samples), job);
 	pd_json_add_value(about, "lost",
-			  pd_unsigned(PD_MAX(totals->lost_samples, totals->lost_records)), error);
+			  pd_unsigned(PD_MAX(totals->lost_samples, totals->lost_records)), job);
 	if (totals->first_time != PD_NO_TIME)
 		pd_json_add_value(about, "duration",
-				  pd_unsigned(totals->last_time - totals->first_time), error);
-	json_object *notes = pd_json_add_array(about, "notes", error);
+				  pd_unsigned(totals->last_time - totals->first_time), job);
+	json_object *notes = pd_json_add_array(about, "notes", job);
 
 	pd_for_each(note, &capture->notes) {
-		json_object *item = pd_json_add_object(notes, NULL, error);
+		json_object *item = pd_json_add_object(notes, NULL, job);
 
-		pd_json_add_value(item, "text", pd_name_value(note->text), error);
-		add_flag(item, "damage", note->is_damage, error);
+		pd_json_add_value(item, "text", pd_name_value(note->text), job);
+		add_flag(item, "damage", note->is_damage, job);
 	}
 	return about;
 }
@@ -80,7 +80,7 @@ static json_object *describe_facts(const struct pd_document *document, const cha
 
 	pd_for_each(fact, &document->facts)
 		if (!strcmp(fact->group ?: "", group))
-			pd_json_add_value(facts, fact->name, fact->value, document->capture->error);
+			pd_json_add_value(facts, fact->name, fact->value, document->capture->job);
 	return facts;
 }
 
@@ -101,57 +101,57 @@ static const char *kind_name(enum pd_column_kind kind)
 	}
 }
 
-static json_object *describe_table(const struct pd_table *table, struct pd_error *error)
+static json_object *describe_table(const struct pd_table *table, struct pd_job *job)
 {
 	json_object *head = json_object_new_object();
-	json_object *columns = pd_json_add_array(head, "columns", error);
-	json_object *sections = pd_json_add_array(head, "sections", error);
+	json_object *columns = pd_json_add_array(head, "columns", job);
+	json_object *sections = pd_json_add_array(head, "sections", job);
 
-	pd_json_add_text(head, "name", table->name, error);
-	pd_json_add_text(head, "title", table->title, error);
-	pd_json_add_value(head, "footnote", pd_name_value(table->footnote), error);
-	add_flag(head, "headless", table->headless, error);
+	pd_json_add_text(head, "name", table->name, job);
+	pd_json_add_text(head, "title", table->title, job);
+	pd_json_add_value(head, "footnote", pd_name_value(table->footnote), job);
+	add_flag(head, "headless", table->headless, job);
 	pd_for_each(column, &table->columns) {
-		json_object *item = pd_json_add_object(columns, NULL, error);
+		json_object *item = pd_json_add_object(columns, NULL, job);
 
-		pd_json_add_text(item, "name", column->name, error);
-		pd_json_add_text(item, "label", column->label, error);
-		pd_json_add_text(item, "kind", kind_name(column->kind), error);
+		pd_json_add_text(item, "name", column->name, job);
+		pd_json_add_text(item, "label", column->label, job);
+		pd_json_add_text(item, "kind", kind_name(column->kind), job);
 	}
 	pd_for_each(section, &table->sections) {
-		json_object *item = pd_json_add_object(sections, NULL, error);
+		json_object *item = pd_json_add_object(sections, NULL, job);
 
-		pd_json_add_value(item, "heading", pd_name_value(section->heading), error);
-		pd_json_add_value(item, "start", pd_unsigned(section->first_row), error);
+		pd_json_add_value(item, "heading", pd_name_value(section->heading), job);
+		pd_json_add_value(item, "start", pd_unsigned(section->first_row), job);
 	}
 	return head;
 }
 
 /* A number comes with its text, as JavaScript would round one past 2^53. */
 static void add_cell(json_object *row, struct pd_value value, enum pd_column_kind kind,
-		     struct pd_error *error)
+		     struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 	bool is_number = pd_is_number(value) && (value.kind != PD_REAL || isfinite(value.real));
-	json_object *parent = is_number ? pd_json_add_array(row, NULL, error) : row;
+	json_object *parent = is_number ? pd_json_add_array(row, NULL, job) : row;
 
-	pd_append_cell(&text, value, kind, error);
-	pd_json_add_value(parent, NULL, pd_span_value(PD_TEXT, pd_buffer_span(&text)), error);
+	pd_append_cell(&text, value, kind, job);
+	pd_json_add_value(parent, NULL, pd_span_value(PD_TEXT, pd_buffer_span(&text)), job);
 	if (is_number)
-		pd_json_add_value(parent, NULL, value, error);
+		pd_json_add_value(parent, NULL, value, job);
 }
 
 static void write_table(struct pd_output *output, const struct pd_table *table)
 {
 	pd_output_text(output, "{\"head\":");
-	write_json(output, describe_table(table, output->error));
+	write_json(output, describe_table(table, output->job));
 	pd_output_text(output, ",\"rows\":[\n");
-	for (size_t i = 0; i < pd_table_row_count(table) && !pd_failed(output->error); i++) {
+	for (size_t i = 0; i < pd_table_row_count(table) && !pd_failed(output->job); i++) {
 		json_object *row = json_object_new_array();
 
 		for (size_t column = 0; column < table->columns.count; column++)
 			add_cell(row, pd_table_row(table, i)[column],
-				 table->columns.items[column].kind, output->error);
+				 table->columns.items[column].kind, output->job);
 		write_element(output, i, row);
 	}
 	pd_output_text(output, "]}");
@@ -176,26 +176,26 @@ static void write_tables(struct pd_output *output, const struct pd_document *doc
 	pd_output_char(output, ']');
 }
 
-static json_object *describe_event(const struct pd_event *event, struct pd_error *error)
+static json_object *describe_event(const struct pd_event *event, struct pd_job *job)
 {
 	json_object *item = json_object_new_object();
 
-	pd_json_add_value(item, "name", pd_name_value(event->name), error);
-	pd_json_add_value(item, "index", pd_unsigned(event->index), error);
-	add_flag(item, "hasStacks", event->attr.sample_type & PD_SAMPLE_CALLCHAIN, error);
+	pd_json_add_value(item, "name", pd_name_value(event->name), job);
+	pd_json_add_value(item, "index", pd_unsigned(event->index), job);
+	add_flag(item, "hasStacks", event->attr.sample_type & PD_SAMPLE_CALLCHAIN, job);
 	add_flag(item, "clock",
-		 pd_event_counts_time(event) && event->total_period != event->samples, error);
+		 pd_event_counts_time(event) && event->total_period != event->samples, job);
 	return item;
 }
 
-static json_object *describe_label(const struct pd_graph_label *label, struct pd_error *error)
+static json_object *describe_label(const struct pd_graph_label *label, struct pd_job *job)
 {
 	json_object *item = json_object_new_array();
 
-	pd_json_add_value(item, NULL, pd_name_value(label->name), error);
-	pd_json_add_value(item, NULL, pd_name_value(label->dso), error);
-	pd_json_add_value(item, NULL, pd_unsigned(label->kind), error);
-	pd_json_add_value(item, NULL, pd_unsigned(label->inlined), error);
+	pd_json_add_value(item, NULL, pd_name_value(label->name), job);
+	pd_json_add_value(item, NULL, pd_name_value(label->dso), job);
+	pd_json_add_value(item, NULL, pd_unsigned(label->kind), job);
+	pd_json_add_value(item, NULL, pd_unsigned(label->inlined), job);
 	return item;
 }
 
@@ -220,18 +220,17 @@ static void write_graph(struct pd_output *output, const struct pd_stack_tree *tr
 {
 	PD_SCOPED(pd_graph_free) struct pd_graph graph = { 0 };
 
-	if (!pd_graph_build(&graph, tree, output->error) || !graph.events.count)
+	if (!pd_graph_build(&graph, tree, output->job) || !graph.events.count)
 		return;
 	pd_output_format(output, ",\n\"graph\":{\"sides\":%d,\"foldedBelow\":",
 			 graph.is_comparison ? PD_SIDE_COUNT : 1);
 	write_json(output, json_object_new_double(graph.folded_below));
 	pd_output_text(output, ",\n\"events\":[");
 	for (size_t i = 0; i < graph.events.count; i++)
-		write_element(output, i,
-			      describe_event(graph.events.items[i].event, output->error));
+		write_element(output, i, describe_event(graph.events.items[i].event, output->job));
 	pd_output_text(output, "],\n\"labels\":[");
 	for (size_t i = 0; i < graph.labels.count; i++)
-		write_element(output, i, describe_label(&graph.labels.items[i], output->error));
+		write_element(output, i, describe_label(&graph.labels.items[i], output->job));
 	pd_output_text(output, "],\n\"nodes\":[");
 	for (size_t i = 0; i < graph.nodes.count; i++)
 		write_node(output, &graph, i);
@@ -250,5 +249,5 @@ bool pd_html_write_data(struct pd_output *output, const struct pd_document *docu
 	if (document->stacks)
 		write_graph(output, document->stacks);
 	pd_output_char(output, '}');
-	return !pd_failed(output->error);
+	return !pd_failed(output->job);
 }

@@ -11,9 +11,8 @@ static bool find_label(struct pd_graph *graph, struct pd_graph_label label, u32 
 	u64 variant = graph->is_comparison
 			      ? label.kind == PD_LABEL_KERNEL
 			      : (u64)label.dso->id << 8 | label.kind << 1 | label.inlined;
-	const struct pd_graph_label *known =
-		pd_find_or_push(&graph->labels, &graph->labels_by_name, label.name->id, variant,
-				label, graph->error);
+	const struct pd_graph_label *known = pd_find_or_push(
+		&graph->labels, &graph->labels_by_name, label.name->id, variant, label, graph->job);
 
 	if (known)
 		*index = (u32)(known - graph->labels.items);
@@ -25,25 +24,25 @@ static const struct pd_name *own(struct pd_graph *graph, const struct pd_name *n
 				 const char *fallback)
 {
 	return pd_intern(&graph->names, name ? pd_name_span(name) : pd_span_of(fallback),
-			 graph->error);
+			 graph->job);
 }
 
 static enum pd_label_kind kind_of(const struct pd_frame *frame)
 {
 	if (frame->cpumode == PD_CPUMODE_KERNEL || frame->cpumode == PD_CPUMODE_GUEST_KERNEL)
 		return PD_LABEL_KERNEL;
-	if (!frame->symbol || !frame->object)
+	if (!frame->symbol || !frame->dso)
 		return PD_LABEL_UNNAMED;
-	if (frame->object->kind == PD_OBJECT_JIT)
+	if (frame->dso->kind == PD_DSO_JIT)
 		return PD_LABEL_JIT;
-	return pd_object_is_library(frame->object) ? PD_LABEL_LIBRARY : PD_LABEL_PROGRAM;
+	return pd_dso_is_library(frame->dso) ? PD_LABEL_LIBRARY : PD_LABEL_PROGRAM;
 }
 
 static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
 {
-	const struct pd_name *dso = frame->object ? frame->object->name : NULL;
-	struct pd_graph_label label = { own(graph,
-					    pd_frame_label(frame, &graph->names, graph->error), ""),
+	const struct pd_name *dso = frame->dso ? frame->dso->name : NULL;
+	struct pd_graph_label label = { own(graph, pd_frame_label(frame, &graph->names, graph->job),
+					    ""),
 					own(graph, dso, ""), kind_of(frame), frame->inlined };
 
 	return find_label(graph, label, index);
@@ -70,7 +69,7 @@ static u32 place_root(struct pd_graph *graph, const struct pd_stack_root *root,
 	if (graph->is_comparison || !root->comm)
 		return (u32)entry->number;
 	return label_text(graph, root->comm, "", PD_LABEL_THREAD, &label)
-		       ? pd_graph_child(&graph->nodes, (u32)entry->number, label, graph->error)
+		       ? pd_graph_child(&graph->nodes, (u32)entry->number, label, graph->job)
 		       : PD_NO_NODE;
 }
 
@@ -78,8 +77,7 @@ static bool index_events(struct pd_graph *graph, enum pd_side side, struct pd_ha
 {
 	pd_for_each(pair, &graph->events) {
 		const struct pd_event *event = side == PD_SIDE_BASE ? pair->base : pair->event;
-		struct pd_hash_entry *entry =
-			pd_hash_add(event_nodes, event->index, 0, graph->error);
+		struct pd_hash_entry *entry = pd_hash_add(event_nodes, event->index, 0, graph->job);
 
 		if (!entry)
 			return false;
@@ -91,26 +89,26 @@ static bool index_events(struct pd_graph *graph, enum pd_side side, struct pd_ha
 static bool add_side(struct pd_graph *graph, const struct pd_stack_tree *tree, enum pd_side side)
 {
 	PD_SCOPED(pd_hash_free) struct pd_hash event_nodes = { 0 };
-	PD_AUTO_FREE u32 *labels = pd_alloc(tree->frames.count, sizeof(u32), graph->error);
-	PD_AUTO_FREE u32 *places = pd_alloc(tree->nodes.count, sizeof(u32), graph->error);
+	PD_AUTO_FREE u32 *labels = pd_alloc(tree->frames.count, sizeof(u32), graph->job);
+	PD_AUTO_FREE u32 *places = pd_alloc(tree->nodes.count, sizeof(u32), graph->job);
 
 	if (!labels || !places || !index_events(graph, side, &event_nodes))
 		return false;
 	for (size_t i = 0; i < tree->frames.count; i++)
 		if (!label_frame(graph, &tree->frames.items[i], &labels[i]))
 			return false;
-	for (size_t i = 0; i < tree->nodes.count && !pd_failed(graph->error); i++) {
+	for (size_t i = 0; i < tree->nodes.count && !pd_failed(graph->job); i++) {
 		const struct pd_stack_node *node = &tree->nodes.items[i];
 
 		places[i] = node->depth ? pd_graph_child(&graph->nodes, places[node->parent],
-							 labels[node->frame], graph->error)
+							 labels[node->frame], graph->job)
 					: place_root(graph, &tree->roots.items[node->root],
 						     &event_nodes);
 		if (places[i] != PD_NO_NODE)
 			pd_graph_cost_add(&graph->nodes.items[places[i]].self[side],
 					  (struct pd_graph_cost){ node->samples, node->period });
 	}
-	return !pd_failed(graph->error);
+	return !pd_failed(graph->job);
 }
 
 static int compare_events(const void *first, const void *second)
@@ -125,7 +123,7 @@ static bool choose_events(struct pd_graph *graph, const struct pd_stack_tree *tr
 	PD_SCOPED(pd_hash_free) struct pd_hash seen = { 0 };
 
 	pd_for_each(pair, &tree->pairs)
-		if (!pd_push(&graph->events, *pair, graph->error))
+		if (!pd_push(&graph->events, *pair, graph->job))
 			return false;
 	if (graph->is_comparison)
 		return true;
@@ -133,8 +131,8 @@ static bool choose_events(struct pd_graph *graph, const struct pd_stack_tree *tr
 		struct pd_event_pair alone = { .event = root->event };
 
 		if (!pd_hash_find(&seen, root->event->index, 0) &&
-		    !(pd_hash_add(&seen, root->event->index, 0, graph->error) &&
-		      pd_push(&graph->events, alone, graph->error)))
+		    !(pd_hash_add(&seen, root->event->index, 0, graph->job) &&
+		      pd_push(&graph->events, alone, graph->job)))
 			return false;
 	}
 	if (graph->events.count)
@@ -149,16 +147,15 @@ static bool fit(struct pd_graph *graph)
 
 	return graph->nodes.count <= PD_GRAPH_NODE_BUDGET ||
 	       (label_text(graph, NULL, "[rare calls]", PD_LABEL_FOLDED, &gap_label) &&
-		pd_graph_fold(&graph->nodes, gap_label, &graph->folded_below, graph->error));
+		pd_graph_fold(&graph->nodes, gap_label, &graph->folded_below, graph->job));
 }
 
-bool pd_graph_build(struct pd_graph *graph, const struct pd_stack_tree *tree,
-		    struct pd_error *error)
+bool pd_graph_build(struct pd_graph *graph, const struct pd_stack_tree *tree, struct pd_job *job)
 {
-	graph->error = error;
+	graph->job = job;
 	graph->is_comparison = tree->base;
 	return choose_events(graph, tree) &&
-	       pd_graph_add_roots(&graph->nodes, graph->events.count, error) &&
+	       pd_graph_add_roots(&graph->nodes, graph->events.count, job) &&
 	       add_side(graph, tree, PD_SIDE_NEW) &&
 	       (!tree->base || add_side(graph, tree->base, PD_SIDE_BASE)) && fit(graph);
 }

@@ -24,7 +24,7 @@ struct pd_graph_label {
 };
 
 struct pd_graph {
-	struct pd_error *error;
+	struct pd_job *job;
 	bool is_comparison;
 	PD_VECTOR(struct pd_event_pair) events; /* the first nodes are their roots */
 	PD_VECTOR(struct pd_graph_label) labels;
@@ -35,6 +35,5 @@ struct pd_graph {
 };
 
 /* @graph starts zeroed, and needs freeing also after a failure. */
-bool pd_graph_build(struct pd_graph *graph, const struct pd_stack_tree *tree,
-		    struct pd_error *error);
+bool pd_graph_build(struct pd_graph *graph, const struct pd_stack_tree *tree, struct pd_job *job);
 void pd_graph_free(struct pd_graph *graph);

@@ -1,5 +1,5 @@
 /* One self-contained page: the files in page/, which the build joins, around the data. */
-#include "writers/finisher.h"
+#include "writers/deferred_writer.h"
 #include "writers/html/data.h"
 
 static const u8 before_data[] = {
@@ -10,30 +10,31 @@ static const u8 after_data[] = {
 #include "writers/html/after_data.inc"
 };
 
-static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
-	pd_output_write(job->output, (struct pd_span){ before_data, sizeof(before_data) });
-	if (!pd_html_write_data(job->output, document))
+	pd_output_write(target->output, (struct pd_span){ before_data, sizeof(before_data) });
+	if (!pd_html_write_data(target->output, document))
 		return false;
-	pd_output_write(job->output, (struct pd_span){ after_data, sizeof(after_data) });
-	return !pd_failed(job->output->error);
+	pd_output_write(target->output, (struct pd_span){ after_data, sizeof(after_data) });
+	return !pd_failed(target->output->job);
 }
 
-static bool write_digest(const struct pd_write_job *job)
+static bool write_analyses(const struct pd_target *target)
 {
-	return write_document(job, job->digest);
+	return write_document(target, target->analyses);
 }
 
-static struct pd_consumer *open_page(const struct pd_write_job *job)
+static struct pd_consumer *open_page(const struct pd_target *target)
 {
-	return pd_finisher_open(job, write_digest);
+	return pd_deferred_writer_open(target, write_analyses);
 }
 
 const struct pd_writer pd_html_writer = {
 	.name = "html",
 	.extensions = { ".html", ".htm" },
 	.summary = "one page with a flame graph, charts and sortable tables",
-	.digest = PD_DIGEST_STACKS | PD_DIGEST_BY_FUNCTION | PD_DIGEST_REPORTS | PD_DIGEST_ACTIVITY,
+	.analyses = PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION | PD_ANALYZE_REPORTS |
+		    PD_ANALYZE_ACTIVITY,
 	.open = open_page,
 	.write_document = write_document,
 };

@@ -34,9 +34,9 @@ static inline void pd_graph_cost_add(struct pd_graph_cost *sum, struct pd_graph_
 	pd_add_capped(&sum->period, cost.period);
 }
 
-bool pd_graph_add_roots(struct pd_graph_nodes *nodes, size_t count, struct pd_error *error);
+bool pd_graph_add_roots(struct pd_graph_nodes *nodes, size_t count, struct pd_job *job);
 /* Finds or adds it. PD_NO_NODE after a failure, and for a @parent that is. */
-u32 pd_graph_child(struct pd_graph_nodes *nodes, u32 parent, u32 label, struct pd_error *error);
+u32 pd_graph_child(struct pd_graph_nodes *nodes, u32 parent, u32 label, struct pd_job *job);
 void pd_graph_nodes_free(struct pd_graph_nodes *nodes);
 
 /*
@@ -44,5 +44,4 @@ void pd_graph_nodes_free(struct pd_graph_nodes *nodes);
  * call needed to stay. A stack that is cut keeps its last frame, below one with @gap_label, so
  * that every function still has all of its own cost.
  */
-bool pd_graph_fold(struct pd_graph_nodes *nodes, u32 gap_label, double *share,
-		   struct pd_error *error);
+bool pd_graph_fold(struct pd_graph_nodes *nodes, u32 gap_label, double *share, struct pd_job *job);

@@ -6,7 +6,7 @@
 
 struct json_writer {
 	struct pd_consumer consumer;
-	const struct pd_write_job *job;
+	const struct pd_target *target;
 	struct pd_json_samples samples;
 	bool has_samples;
 };
@@ -14,7 +14,7 @@ struct json_writer {
 static bool begin_lines(struct pd_consumer *self)
 {
 	struct json_writer *writer = (struct json_writer *)self;
-	bool ready = pd_json_samples_init(&writer->samples, writer->job);
+	bool ready = pd_json_samples_init(&writer->samples, writer->target);
 
 	self->parts = writer->samples.line.selection.parts;
 	return ready;
@@ -31,16 +31,16 @@ static bool write_line(struct pd_consumer *self, const struct pd_sample *sample)
 
 static bool begin_object(struct pd_consumer *self)
 {
-	const struct pd_write_job *job = ((struct json_writer *)self)->job;
+	const struct pd_target *target = ((struct json_writer *)self)->target;
 	PD_AUTO_JSON json_object *preamble = json_object_new_object();
 
-	pd_json_add_preamble(preamble, job->capture);
+	pd_json_add_preamble(preamble, target->capture);
 	if (!begin_lines(self))
 		return false;
-	pd_output_text(job->output, "{\n");
-	pd_json_write_keys(job->output, preamble);
-	pd_output_text(job->output, ",\n  \"samples\": [");
-	return !pd_failed(job->capture->error);
+	pd_output_text(target->output, "{\n");
+	pd_json_write_keys(target->output, preamble);
+	pd_output_text(target->output, ",\n  \"samples\": [");
+	return !pd_failed(target->capture->job);
 }
 
 static bool write_element(struct pd_consumer *self, const struct pd_sample *sample)
@@ -58,14 +58,14 @@ static bool write_element(struct pd_consumer *self, const struct pd_sample *samp
 
 static bool finish_object(struct pd_consumer *self)
 {
-	const struct pd_write_job *job = ((struct json_writer *)self)->job;
+	const struct pd_target *target = ((struct json_writer *)self)->target;
 	PD_AUTO_JSON json_object *ending = json_object_new_object();
 
-	pd_json_add_ending(ending, job->capture);
-	pd_output_text(job->output, "\n  ],\n");
-	pd_json_write_keys(job->output, ending);
-	pd_output_text(job->output, "\n}\n");
-	return !pd_failed(job->capture->error);
+	pd_json_add_ending(ending, target->capture);
+	pd_output_text(target->output, "\n  ],\n");
+	pd_json_write_keys(target->output, ending);
+	pd_output_text(target->output, "\n}\n");
+	return !pd_failed(target->capture->job);
 }
 
 static void close_writer(struct pd_consumer *self)
@@ -74,28 +74,29 @@ static void close_writer(struct pd_consumer *self)
 	free(self);
 }
 
-static struct pd_consumer *open_with(const struct pd_write_job *job, struct pd_consumer hooks)
+static struct pd_consumer *open_with(const struct pd_target *target, struct pd_consumer hooks)
 {
-	struct json_writer *writer = pd_new(struct json_writer, job->capture->error);
+	struct json_writer *writer = pd_new(struct json_writer, target->capture->job);
 
 	if (!writer)
 		return NULL;
 	writer->consumer = hooks;
 	writer->consumer.close = close_writer;
-	writer->job = job;
-	return pd_relay_open(&writer->consumer, job);
+	writer->target = target;
+	return pd_relay_open(&writer->consumer, target);
 }
 
-static struct pd_consumer *open_object(const struct pd_write_job *job)
+static struct pd_consumer *open_object(const struct pd_target *target)
 {
-	return open_with(job, (struct pd_consumer){ .begin = begin_object,
-						    .sample = write_element,
-						    .finish = finish_object });
+	return open_with(target, (struct pd_consumer){ .begin = begin_object,
+						       .sample = write_element,
+						       .finish = finish_object });
 }
 
-static struct pd_consumer *open_lines(const struct pd_write_job *job)
+static struct pd_consumer *open_lines(const struct pd_target *target)
 {
-	return open_with(job, (struct pd_consumer){ .begin = begin_lines, .sample = write_line });
+	return open_with(target,
+			 (struct pd_consumer){ .begin = begin_lines, .sample = write_line });
 }
 
 const struct pd_writer pd_json_writer = {

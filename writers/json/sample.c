@@ -23,7 +23,7 @@ static void write_scalar(struct pd_json_samples *json, struct pd_value value)
 	const char *quote = value.kind == PD_BYTES || value.kind == PD_HEX ? "\"" : "";
 
 	json->scratch.count = 0;
-	pd_append_value(&json->scratch, value, '.', json->output->error);
+	pd_append_value(&json->scratch, value, '.', json->output->job);
 	pd_output_text(json->output, quote);
 	pd_output_write(json->output, json->scratch.count || *quote ? pd_buffer_span(&json->scratch)
 								    : pd_span_of("null"));
@@ -61,9 +61,9 @@ static inline char *put_frame(struct pd_json_samples *json, const struct pd_fram
 	out = pd_put_literal(pd_put_hex(pd_put_literal(out, "{\"ip\":\""), frame->ip), "\"");
 	if (frame->symbol)
 		out = put_name(json, out, ",\"symbol\":", frame->symbol->name);
-	if (frame->object)
-		out = put_name(json, out, ",\"dso\":", frame->object->name);
-	if (frame->object && !frame->symbol)
+	if (frame->dso)
+		out = put_name(json, out, ",\"dso\":", frame->dso->name);
+	if (frame->dso && !frame->symbol)
 		out = pd_put_literal(
 			pd_put_hex(pd_put_literal(out, ",\"offset\":\""), frame->offset), "\"");
 	if (frame->inlined)
@@ -141,13 +141,13 @@ static void write_data_src(struct pd_json_samples *json, const struct pd_memory_
 }
 
 static void write_members(struct pd_json_samples *json, const struct pd_sample *sample,
-			  enum pd_member_group group)
+			  enum pd_dynamic_group group)
 {
-	const struct pd_value *value = sample->members[group];
+	const struct pd_value *value = sample->dynamic_values[group];
 	const char *separator = "";
 
 	write_literal(json, "{");
-	pd_for_each(name, &sample->sampled_event->members[group]) {
+	pd_for_each(name, &sample->sampled_event->dynamic_names[group]) {
 		if (value->kind != PD_ABSENT) {
 			write_entry(json, separator, pd_name_value(*name));
 			write_entry(json, ":", *value);
@@ -167,7 +167,7 @@ static void write_structure(void *json, const struct pd_field *field,
 		write_branches(json, sample);
 	else if (field->shape == PD_SHAPE_DATA_SRC && sample->access)
 		write_data_src(json, sample->access);
-	else if (field->shape == PD_SHAPE_MEMBERS)
+	else if (field->shape == PD_SHAPE_DYNAMIC)
 		write_members(json, sample, field->group);
 }
 
@@ -182,13 +182,13 @@ void pd_json_write_sample(struct pd_json_samples *json, const struct pd_sample *
 	*output->next++ = '}';
 }
 
-bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_write_job *job)
+bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_target *target)
 {
-	struct pd_error *error = job->capture->error;
+	struct pd_job *job = target->capture->job;
 
-	json->output = job->output;
-	json->names = (struct pd_name_cache){ pd_json_escape, error, .error = error };
-	return pd_line_writer_init(&json->line, job,
+	json->output = target->output;
+	json->names = (struct pd_name_cache){ pd_json_escape, job, .job = job };
+	return pd_line_writer_init(&json->line, target,
 				   (struct pd_line_style){ true, ',', '.', &json->names,
 							   write_value, write_structure, json });
 }

@@ -11,6 +11,6 @@ struct pd_json_samples {
 	struct pd_buffer scratch;
 };
 
-bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_write_job *job);
+bool pd_json_samples_init(struct pd_json_samples *json, const struct pd_target *target);
 void pd_json_samples_free(struct pd_json_samples *json);
 void pd_json_write_sample(struct pd_json_samples *json, const struct pd_sample *sample);

@@ -43,7 +43,7 @@ u64 pd_file_head_size(const struct pd_capture *capture)
 bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 		      const struct pd_stored_features *features, u64 data_size)
 {
-	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
 	u64 bitmap[PD_FEATURE_LIMIT / 64] = { 0 }, ids_at = PD_FILE_HEADER_SIZE;
 	u64 data_at = pd_file_head_size(normal);
 
@@ -63,26 +63,26 @@ bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 		put_pair(&sink, ids_at, (*event)->ids.count * sizeof(u64));
 		ids_at += (*event)->ids.count * sizeof(u64);
 	}
-	return !pd_failed(normal->error);
+	return !pd_failed(normal->job);
 }
 
 bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_capture *normal,
 			  const struct pd_stored_features *features, u64 offset)
 {
-	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
 
 	offset += features->count * PD_SECTION_SIZE;
 	for (size_t i = 0; i < features->count; i++) {
 		put_pair(&sink, offset, features->items[i].bytes.size);
 		offset += features->items[i].bytes.size;
 	}
-	return !pd_failed(normal->error);
+	return !pd_failed(normal->job);
 }
 
 static void put_record_header(struct pd_binary_sink *sink, u32 type, size_t body_size)
 {
 	struct pd_record record = { type, .order = (u8)sink->order, .body.size = body_size };
-	u8 *room = pd_buffer_extend(sink->bytes, PD_RECORD_HEADER_SIZE, sink->error);
+	u8 *room = pd_buffer_extend(sink->bytes, PD_RECORD_HEADER_SIZE, sink->job);
 
 	if (room)
 		pd_store_record_header(room, &record);
@@ -97,7 +97,7 @@ static bool put_attr_record(struct pd_binary_sink *sink, const struct pd_event *
 	size_t size = attr.size + event->ids.count * sizeof(u64);
 
 	if (size > PD_MAX_BODY_SIZE)
-		return pd_fail(sink->error, PD_BAD_USAGE,
+		return pd_fail(sink->job, PD_BAD_USAGE,
 			       "an event has %zu ids, more than a pipe's attr record can hold; "
 			       "write to a file with -o",
 			       event->ids.count);
@@ -115,7 +115,7 @@ static void put_build_id_records(struct pd_binary_sink *sink, struct pd_span tab
 
 		put_number(sink, 4, PD_RECORD_BUILD_ID);
 		pd_buffer_append(sink->bytes, (struct pd_span){ table.data + 4, size - 4 },
-				 sink->error);
+				 sink->job);
 		table = pd_span_after(table, size);
 	}
 }
@@ -125,7 +125,7 @@ static void put_tracing_data(struct pd_binary_sink *sink, struct pd_span data)
 	put_record_header(sink, PD_RECORD_TRACING_DATA, 8);
 	put_number(sink, 4, data.size);
 	put_number(sink, 4, 0);
-	pd_buffer_append(sink->bytes, data, sink->error);
+	pd_buffer_append(sink->bytes, data, sink->job);
 }
 
 static void put_pieces(struct pd_binary_sink *sink, struct pd_stored_feature feature)
@@ -138,10 +138,10 @@ static void put_pieces(struct pd_binary_sink *sink, struct pd_stored_feature fea
 		feature.bytes = pd_span_after(feature.bytes, piece.size);
 		put_record_header(sink, PD_RECORD_FINISHED_ROUND,
 				  PD_PIECE_HEADER_SIZE + piece.size);
-		pd_buffer_append(sink->bytes, pd_span_of(PD_PIECE_MAGIC), sink->error);
+		pd_buffer_append(sink->bytes, pd_span_of(PD_PIECE_MAGIC), sink->job);
 		put_number(sink, 4, feature.id);
 		put_number(sink, 4, feature.bytes.size > 0);
-		pd_buffer_append(sink->bytes, piece, sink->error);
+		pd_buffer_append(sink->bytes, piece, sink->job);
 	} while (feature.bytes.size);
 }
 
@@ -162,7 +162,7 @@ static void put_feature_records(struct pd_binary_sink *sink, struct pd_stored_fe
 	} else if (fits_feature_record(feature)) {
 		put_record_header(sink, PD_RECORD_FEATURE, sizeof(u64) + feature.bytes.size);
 		put_number(sink, 8, feature.id);
-		pd_buffer_append(sink->bytes, feature.bytes, sink->error);
+		pd_buffer_append(sink->bytes, feature.bytes, sink->job);
 	} else {
 		put_pieces(sink, feature);
 	}
@@ -171,7 +171,7 @@ static void put_feature_records(struct pd_binary_sink *sink, struct pd_stored_fe
 bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 		      const struct pd_stored_features *features)
 {
-	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->error);
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
 
 	put_pair(&sink, MAGIC, PD_PIPE_HEADER_SIZE);
 	pd_for_each(event, &normal->events)
@@ -179,5 +179,5 @@ bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 			return false;
 	for (size_t i = 0; i < features->count; i++)
 		put_feature_records(&sink, features->items[i]);
-	return !pd_failed(normal->error);
+	return !pd_failed(normal->job);
 }

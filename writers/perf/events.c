@@ -86,7 +86,7 @@ static bool complete_event(struct pd_normal_form *form, struct pd_event *copy, u
 		if (pd_capture_event(form->capture, *id) == event &&
 		    !pd_capture_add_event_id(form->normal, copy, *id))
 			return false;
-	return !pd_failed(form->capture->error);
+	return !pd_failed(form->capture->job);
 }
 
 bool pd_complete_events(struct pd_normal_form *form)

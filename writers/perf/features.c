@@ -51,8 +51,8 @@ static bool carry_bytes(struct draft *draft, const struct pd_feature *feature)
 		return ++form->losses[PD_LOSS_COMPAT].features;
 	if (pd_changes_order(form) && !is_read_in_any_order(feature->id) && !pd_is_blank(bytes))
 		return ++form->losses[PD_LOSS_ORDER].features;
-	if (!pd_buffer_append(&draft->bytes, bytes, form->capture->error) ||
-	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->error) ||
+	if (!pd_buffer_append(&draft->bytes, bytes, form->capture->job) ||
+	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->job) ||
 	    !keep(draft, feature->id))
 		return false;
 	pd_capture_feature(form->normal, feature->id)->opaque = feature->opaque;
@@ -120,31 +120,30 @@ static void list_host_build_ids(struct draft *draft)
 	struct pd_capture *capture = draft->form->capture;
 	PD_SCOPED(pd_hash_free) struct pd_hash by_path = { 0 };
 
-	pd_for_each(object, &capture->objects)
-		if ((*object)->build_id_from_host)
-			pd_hash_put(&by_path, (*object)->path->id, 0, *object, capture->error);
-	pd_for_each(object, &capture->objects) {
-		const struct pd_object *verified = pd_hash_get(&by_path, (*object)->path->id, 0);
+	pd_for_each(dso, &capture->dsos)
+		if ((*dso)->build_id_from_host)
+			pd_hash_put(&by_path, (*dso)->path->id, 0, *dso, capture->job);
+	pd_for_each(dso, &capture->dsos) {
+		const struct pd_dso *verified = pd_hash_get(&by_path, (*dso)->path->id, 0);
 
-		if (verified && !pd_build_ids_match(&verified->build_id, &(*object)->build_id))
-			pd_hash_find(&by_path, (*object)->path->id, 0)->pointer = NULL;
+		if (verified && !pd_build_ids_match(&verified->build_id, &(*dso)->build_id))
+			pd_hash_find(&by_path, (*dso)->path->id, 0)->pointer = NULL;
 	}
-	pd_for_each(item, &capture->objects) {
-		const struct pd_object *object = *item;
+	pd_for_each(item, &capture->dsos) {
+		const struct pd_dso *dso = *item;
 
-		if (pd_hash_get(&by_path, object->path->id, 0) == object &&
-		    !pd_capture_build_id(capture, object->path, false))
-			list_build_id(draft,
-				      (struct pd_recorded_build_id){ object->path, object->build_id,
-								     object->cpumode, -1 });
+		if (pd_hash_get(&by_path, dso->path->id, 0) == dso &&
+		    !pd_capture_build_id(capture, dso->path, false))
+			list_build_id(draft, (struct pd_recorded_build_id){
+						     dso->path, dso->build_id, dso->cpumode, -1 });
 	}
 }
 
 static const struct pd_name *kernel_path(const struct pd_capture *capture)
 {
-	pd_for_each(object, &capture->objects)
-		if ((*object)->kind == PD_OBJECT_KERNEL && (*object)->cpumode == PD_CPUMODE_KERNEL)
-			return (*object)->path;
+	pd_for_each(dso, &capture->dsos)
+		if ((*dso)->kind == PD_DSO_KERNEL && (*dso)->cpumode == PD_CPUMODE_KERNEL)
+			return (*dso)->path;
 	return NULL;
 }
 
@@ -174,10 +173,10 @@ static bool list_build_ids(struct draft *draft)
 static void list_damage(const struct pd_capture *capture, struct pd_buffer *lines)
 {
 	if (capture->origin.damage)
-		pd_buffer_append(lines, pd_name_span(capture->origin.damage), capture->error);
+		pd_buffer_append(lines, pd_name_span(capture->origin.damage), capture->job);
 	pd_for_each(note, &capture->notes)
 		if (note->is_damage)
-			pd_buffer_join(lines, "\n", pd_name_span(note->text), capture->error);
+			pd_buffer_join(lines, "\n", pd_name_span(note->text), capture->job);
 }
 
 static bool describe_origin(struct draft *draft)
@@ -186,7 +185,7 @@ static bool describe_origin(struct draft *draft)
 	const struct pd_feature *earlier = pd_capture_feature(capture, PD_FEATURE_PDCONV_ORIGIN);
 	PD_SCOPED(pd_buffer_free) struct pd_buffer damage = { 0 };
 	PD_AUTO_FREE struct pd_repaired_register *repaired =
-		pd_alloc(capture->coresight.units.count, sizeof(*repaired), capture->error);
+		pd_alloc(capture->coresight.units.count, sizeof(*repaired), capture->job);
 	struct pd_feature_fields fields = { 0 };
 	u64 first_time = capture->totals.first_time;
 
@@ -227,17 +226,17 @@ static bool rebuild(struct draft *draft)
 
 bool pd_normalize_features(struct pd_normal_form *form)
 {
-	struct pd_error *error = form->capture->error;
+	struct pd_job *job = form->capture->job;
 	struct draft draft = { .form = form };
 
-	draft.sink = pd_binary_sink(&draft.bytes, form->normal->order, error);
+	draft.sink = pd_binary_sink(&draft.bytes, form->normal->order, job);
 	draft.walk.sink = &draft.sink.end;
 	form->normal->cpus_available = form->capture->cpus_available;
 	pd_for_each(feature, &form->capture->features)
 		if (!is_rebuilt(feature->id) && !carry(&draft, feature))
 			break;
-	bool rebuilt = !pd_failed(error) && rebuild(&draft);
+	bool rebuilt = !pd_failed(job) && rebuild(&draft);
 
 	pd_buffer_free(&draft.bytes);
-	return rebuilt && !pd_failed(error);
+	return rebuilt && !pd_failed(job);
 }

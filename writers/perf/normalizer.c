@@ -68,7 +68,7 @@ static bool transcode(struct normalizer *self, struct pd_record *record,
 {
 	const struct pd_capture *normal = self->form.normal;
 	struct pd_binary_source source = pd_binary_source(record->body, record->order);
-	struct pd_binary_sink sink = pd_binary_sink(&self->body, normal->order, normal->error);
+	struct pd_binary_sink sink = pd_binary_sink(&self->body, normal->order, normal->job);
 	struct pd_walk walk = { .source = &source.end, .sink = &sink.end };
 
 	self->body.count = 0;
@@ -84,14 +84,14 @@ static bool swap_sample(struct normalizer *self, struct pd_record *record)
 	struct pd_record_fields fields;
 
 	return pd_is_all_words(record)
-		       ? pd_swap_sample_words(record, &self->body, self->form.capture->error)
+		       ? pd_swap_sample_words(record, &self->body, self->form.capture->job)
 		       : transcode(self, record, &fields);
 }
 
 static bool lose_record(struct normalizer *self, enum pd_loss loss)
 {
 	self->form.losses[loss].records++;
-	return !pd_failed(self->form.capture->error);
+	return !pd_failed(self->form.capture->job);
 }
 
 static bool note_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
@@ -212,26 +212,26 @@ static bool begin(struct pd_consumer *consumer)
 	return true;
 }
 
-enum pd_order pd_normal_order(const struct pd_write_job *job)
+enum pd_order pd_normal_order(const struct pd_target *target)
 {
-	if (job->options->endian == PD_ENDIAN_KEEP)
-		return job->capture->order;
-	return job->options->endian == PD_ENDIAN_BIG ? PD_BIG : PD_LITTLE;
+	if (target->options->endian == PD_ENDIAN_KEEP)
+		return target->capture->order;
+	return target->options->endian == PD_ENDIAN_BIG ? PD_BIG : PD_LITTLE;
 }
 
-struct pd_consumer *pd_normalizer_open(const struct pd_write_job *job,
+struct pd_consumer *pd_normalizer_open(const struct pd_target *target,
 				       struct pd_normal_backend *backend)
 {
-	struct pd_error *error = job->capture->error;
-	struct normalizer *self = pd_new(struct normalizer, error);
-	struct pd_capture *normal = self ? pd_capture_new(job->capture->name, error) : NULL;
+	struct pd_job *job = target->capture->job;
+	struct normalizer *self = pd_new(struct normalizer, job);
+	struct pd_capture *normal = self ? pd_capture_new(target->capture->name, job) : NULL;
 
 	if (!normal) {
 		backend->close(backend);
 		free(self);
 		return NULL;
 	}
-	normal->order = pd_normal_order(job);
+	normal->order = pd_normal_order(target);
 	*self = (struct normalizer){
 		.consumer = { .begin = begin,
 			      .record = take_record,
@@ -240,11 +240,11 @@ struct pd_consumer *pd_normalizer_open(const struct pd_write_job *job,
 			      .finish = finish,
 			      .close = close_normalizer,
 			      .copies_capture = true },
-		.form = { job->capture, normal, job->options, .first_time = PD_NO_TIME },
+		.form = { target->capture, normal, target->options, .first_time = PD_NO_TIME },
 		.backend = backend,
-		.is_for_perf = job->writer->is_binary,
+		.is_for_perf = target->writer->is_binary,
 		.editor = { .form = &self->form },
-		.held = pd_spool_in(NULL, error),
+		.held = pd_spool_in(NULL, job),
 	};
 	return &self->consumer;
 }

@@ -24,6 +24,6 @@ struct pd_normal_backend {
 };
 
 /* Takes over @backend, also on failure. */
-struct pd_consumer *pd_normalizer_open(const struct pd_write_job *job,
+struct pd_consumer *pd_normalizer_open(const struct pd_target *target,
 				       struct pd_normal_backend *backend);
-enum pd_order pd_normal_order(const struct pd_write_job *job);
+enum pd_order pd_normal_order(const struct pd_target *target);

@@ -14,8 +14,8 @@
 
 struct perf_file {
 	struct pd_normal_backend backend;
-	const struct pd_write_job *job;
-	struct pd_error *error;
+	const struct pd_target *target;
+	struct pd_job *job;
 	enum pd_order order;
 	bool is_pipe, has_traces;
 	struct pd_spool data;
@@ -48,7 +48,7 @@ static bool append_in_pieces(struct perf_file *file, const struct pd_record *rec
 	PD_SCOPED(pd_buffer_free) struct pd_buffer whole = { 0 };
 	struct pd_record piece = { PD_RECORD_SIMPLEPERF_SPLIT, .order = record->order };
 
-	if (!pd_buffer_extend(&whole, PD_RECORD_HEADER_SIZE + record->body.size, file->error))
+	if (!pd_buffer_extend(&whole, PD_RECORD_HEADER_SIZE + record->body.size, file->job))
 		return false;
 	store(whole.items, record);
 	for (size_t at = 0; at < whole.count; at += piece.body.size) {
@@ -71,7 +71,7 @@ static bool compress_chunks(struct perf_file *file, size_t left)
 		struct pd_span input = { file->chunk.items, PD_MIN(file->chunk.count, CHUNK_SIZE) };
 
 		record.body = pd_compress(file->compressor, input, PD_FLUSH_BLOCK);
-		if (pd_failed(file->error) || !append(file, &record))
+		if (pd_failed(file->job) || !append(file, &record))
 			return false;
 		file->bytes_compressed += input.size;
 		pd_buffer_shift(&file->chunk, input.size);
@@ -92,7 +92,7 @@ static bool index_trace(struct perf_file *file, const struct pd_record *record)
 				 PD_RECORD_HEADER_SIZE + record->body.size };
 
 	file->has_traces = true;
-	return record->type != PD_RECORD_AUXTRACE || pd_push(&file->traces, entry, file->error);
+	return record->type != PD_RECORD_AUXTRACE || pd_push(&file->traces, entry, file->job);
 }
 
 static bool write_record(struct pd_normal_backend *backend, const struct pd_record *record)
@@ -101,10 +101,10 @@ static bool write_record(struct pd_normal_backend *backend, const struct pd_reco
 
 	/* Should more events or ids turn up, the records are moved at the end. */
 	if (!file->data.start && file->data.host)
-		file->data.start = pd_file_head_size(file->job->capture);
+		file->data.start = pd_file_head_size(file->target->capture);
 	if (file->compressor && may_compress(record->type)) {
 		u8 *room = pd_buffer_extend(&file->chunk, PD_RECORD_HEADER_SIZE + record->body.size,
-					    file->error);
+					    file->job);
 
 		if (room)
 			store(room, record);
@@ -121,7 +121,7 @@ static bool write_record(struct pd_normal_backend *backend, const struct pd_reco
 
 static struct pd_span describe_index(struct perf_file *file, u64 data_at)
 {
-	struct pd_binary_sink sink = pd_binary_sink(&file->index_feature, file->order, file->error);
+	struct pd_binary_sink sink = pd_binary_sink(&file->index_feature, file->order, file->job);
 	struct pd_walk walk = { .sink = &sink.end };
 
 	pd_walk_length(&walk, "auxtrace-index", 8, file->traces.count);
@@ -135,7 +135,7 @@ static struct pd_span describe_index(struct perf_file *file, u64 data_at)
 static struct pd_span describe_compression(struct perf_file *file)
 {
 	struct pd_binary_sink sink =
-		pd_binary_sink(&file->compression_feature, file->order, file->error);
+		pd_binary_sink(&file->compression_feature, file->order, file->job);
 	u32 ratio = (u32)PD_MAX(1, file->bytes_compressed / pd_spool_size(&file->data));
 	/* The last is perf's room for a chunk, and what is left of a record from those before. */
 	u32 fields[] = { 0, COMPRESSION_ZSTD, ZSTD_LEVEL, ratio, 2 * (UINT16_MAX + 1) };
@@ -190,7 +190,8 @@ static bool write_head(struct pd_normal_backend *backend, const struct pd_captur
 							 pd_spool_size(&file->data)) &&
 						append_features(file, normal, &features);
 
-	return is_ready && pd_spool_deliver(&file->data, pd_buffer_span(&head), file->job->output);
+	return is_ready &&
+	       pd_spool_deliver(&file->data, pd_buffer_span(&head), file->target->output);
 }
 
 static void close_file(struct pd_normal_backend *backend)
@@ -206,27 +207,27 @@ static void close_file(struct pd_normal_backend *backend)
 	free(file);
 }
 
-static struct pd_consumer *open_perf(const struct pd_write_job *job)
+static struct pd_consumer *open_perf(const struct pd_target *target)
 {
-	const struct pd_output *output = job->output;
-	struct pd_error *error = job->capture->error;
-	struct perf_file *file = pd_new(struct perf_file, error);
+	const struct pd_output *output = target->output;
+	struct pd_job *job = target->capture->job;
+	struct perf_file *file = pd_new(struct perf_file, job);
 	struct stat status;
 
 	if (!file)
 		return NULL;
 	*file = (struct perf_file){
 		.backend = { .head = write_head, .record = write_record, .close = close_file },
+		.target = target,
 		.job = job,
-		.error = error,
-		.order = pd_normal_order(job),
+		.order = pd_normal_order(target),
 		.is_pipe = fstat(output->fd, &status) || !S_ISREG(status.st_mode),
 		.data = pd_spool_in(output->temporary_path && !output->compressor ? output : NULL,
-				    error),
+				    job),
 	};
-	if (job->options->compress_records)
-		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, error);
-	return pd_normalizer_open(job, &file->backend);
+	if (target->options->compress_records)
+		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, job);
+	return pd_normalizer_open(target, &file->backend);
 }
 
 const struct pd_writer pd_perf_writer = {

@@ -51,5 +51,5 @@ bool pd_replay_records(struct pd_spool *spool, struct pd_normal_backend *backend
 		if (!backend->record(backend, &record))
 			break;
 	pd_buffer_free(&replay.bytes);
-	return !pd_failed(spool->error);
+	return !pd_failed(spool->job);
 }

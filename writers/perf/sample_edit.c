@@ -3,7 +3,7 @@
 #include "format/layout/container.h"
 
 #define WORD sizeof(u64)
-#define BEFORE_CPU ((PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_ADDR) & ~PD_SAMPLE_CPU)
+#define BEFORE_CPU ((PD_SAMPLE_ID_FIELDS | PD_SAMPLE_IP | PD_SAMPLE_ADDR) & ~PD_SAMPLE_CPU)
 
 struct extent {
 	size_t start, end;
@@ -36,7 +36,7 @@ bool pd_note_sample(struct pd_sample_editor *editor, const struct pd_sample *sam
 	editor->sample = sample;
 	if (!needs_rebasing(editor, sample->sampled_event))
 		return true;
-	if (!pd_reserve(&editor->rises, count, sample->capture->error))
+	if (!pd_reserve(&editor->rises, count, sample->capture->job))
 		return false;
 	if (is_first)
 		memset(editor->rises.items, 0, count * sizeof(*editor->rises.items));
@@ -91,7 +91,7 @@ static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *
 
 	for (size_t i = 0; i < raw->counters.count; i++) {
 		struct pd_hash_entry *total = pd_hash_add(&editor->totals, pd_counter_at(raw, i).id,
-							  tid, editor->form->capture->error);
+							  tid, editor->form->capture->job);
 
 		if (!total)
 			return false;
@@ -121,7 +121,7 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 			     size_t room)
 {
 	struct pd_capture *capture = editor->form->capture;
-	struct pd_binary_sink sink = pd_binary_sink(&editor->chain, capture->order, capture->error);
+	struct pd_binary_sink sink = pd_binary_sink(&editor->chain, capture->order, capture->job);
 	struct pd_walk walk = { .sink = &sink.end };
 	enum pd_cpumode cpumode = PD_CPUMODE_COUNT;
 
@@ -148,7 +148,7 @@ static bool replace(struct pd_sample_editor *editor, struct extent extent, struc
 	struct pd_buffer *body = &editor->body;
 	size_t rest = body->count - extent.end;
 
-	if (!pd_buffer_extend(body, bytes.size, editor->form->capture->error))
+	if (!pd_buffer_extend(body, bytes.size, editor->form->capture->job))
 		return false;
 	memmove(body->items + extent.start + bytes.size, body->items + extent.end, rest);
 	memcpy(body->items + extent.start, bytes.data, bytes.size);
@@ -197,7 +197,7 @@ static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample
 	struct pd_raw_sample raw = { 0 };
 
 	editor->body.count = 0;
-	if (!pd_buffer_append(&editor->body, record->body, editor->form->capture->error))
+	if (!pd_buffer_append(&editor->body, record->body, editor->form->capture->job))
 		return false;
 	pd_sample_decode(record->event->layout, record->body, record->order, &raw);
 	struct map map = map_sample(&raw, record);
@@ -245,13 +245,12 @@ static void exchange_halves(u8 *word)
 	pd_store(word, WORD, value << 32 | value >> 32, PD_HOST_ORDER);
 }
 
-bool pd_swap_sample_words(struct pd_record *record, struct pd_buffer *swapped,
-			  struct pd_error *error)
+bool pd_swap_sample_words(struct pd_record *record, struct pd_buffer *swapped, struct pd_job *job)
 {
 	u64 type = record->event->attr.sample_type;
 
 	swapped->count = 0;
-	u8 *words = pd_buffer_extend(swapped, record->body.size, error);
+	u8 *words = pd_buffer_extend(swapped, record->body.size, job);
 
 	if (!words)
 		return false;

@@ -23,5 +23,4 @@ bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 /* Whether the body is nothing but words and pairs of half words, as most are. */
 bool pd_is_all_words(const struct pd_record *record);
 /* Puts such a body in the other byte order, in @swapped, far faster than a walk would. */
-bool pd_swap_sample_words(struct pd_record *record, struct pd_buffer *swapped,
-			  struct pd_error *error);
+bool pd_swap_sample_words(struct pd_record *record, struct pd_buffer *swapped, struct pd_job *job);

@@ -13,7 +13,7 @@ void pd_spool_close(struct pd_spool *spool)
 
 static bool host_failed(const struct pd_spool *spool)
 {
-	return pd_fail_errno(spool->error, "cannot write %s", spool->host->name);
+	return pd_fail_errno(spool->job, "cannot write %s", spool->host->name);
 }
 
 static bool write_to_host(const struct pd_spool *spool, struct pd_span bytes, u64 offset)
@@ -30,8 +30,8 @@ static bool write_through(struct pd_spool *spool, struct pd_span bytes)
 	if (spool->host)
 		return write_to_host(spool, bytes, offset);
 	if (spool->fd < 0)
-		spool->fd = pd_open_scratch(spool->error);
-	return spool->fd >= 0 && pd_write_scratch(spool->fd, bytes, spool->error);
+		spool->fd = pd_open_scratch(spool->job);
+	return spool->fd >= 0 && pd_write_scratch(spool->fd, bytes, spool->job);
 }
 
 bool pd_spool_flush(struct pd_spool *spool)
@@ -59,13 +59,13 @@ bool pd_spool_read(struct pd_spool *spool, u64 offset, size_t size, struct pd_bu
 		return pd_buffer_append(
 			bytes,
 			(struct pd_span){ pd_buffer_span(&spool->pending).data + offset, size },
-			spool->error);
-	u8 *room = pd_spool_flush(spool) ? pd_buffer_extend(bytes, size, spool->error) : NULL;
+			spool->job);
+	u8 *room = pd_spool_flush(spool) ? pd_buffer_extend(bytes, size, spool->job) : NULL;
 
 	if (room && spool->host)
 		return pd_read_all_at(spool->fd, room, size, spool->start + offset) ||
 		       host_failed(spool);
-	return room && pd_read_scratch(spool->fd, room, size, offset, spool->error);
+	return room && pd_read_scratch(spool->fd, room, size, offset, spool->job);
 }
 
 /* Moving up, it starts from the end, so as not to overwrite what it has yet to move. */
@@ -96,11 +96,11 @@ bool pd_spool_deliver(struct pd_spool *spool, struct pd_span head, struct pd_out
 		       (head.size == spool->start || move_in_host(spool, head.size)) &&
 		       write_to_host(spool, head, 0);
 	pd_output_write(output, head);
-	for (u64 done = 0; done < total && !pd_failed(spool->error); done += chunk.count) {
+	for (u64 done = 0; done < total && !pd_failed(spool->job); done += chunk.count) {
 		chunk.count = 0;
 		if (pd_spool_read(spool, done, (size_t)PD_MIN(PD_SPOOL_CHUNK, total - done),
 				  &chunk))
 			pd_output_write(output, pd_buffer_span(&chunk));
 	}
-	return !pd_failed(spool->error);
+	return !pd_failed(spool->job);
 }

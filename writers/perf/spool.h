@@ -6,7 +6,7 @@
 #define PD_SPOOL_CHUNK 131072
 
 struct pd_spool {
-	struct pd_error *error;
+	struct pd_job *job;
 	const struct pd_output *host; /* whose file it is in, or NULL for a scratch file */
 	int fd;			      /* -1 until it is needed */
 	u64 start;		      /* where in the file; it may be set until the first flush */
@@ -15,9 +15,9 @@ struct pd_spool {
 };
 
 /* @host must be a file that will be renamed, and that nothing has been written to. */
-static inline struct pd_spool pd_spool_in(const struct pd_output *host, struct pd_error *error)
+static inline struct pd_spool pd_spool_in(const struct pd_output *host, struct pd_job *job)
 {
-	return (struct pd_spool){ error, host, .fd = host ? host->fd : -1 };
+	return (struct pd_spool){ job, host, .fd = host ? host->fd : -1 };
 }
 
 void pd_spool_close(struct pd_spool *spool);
@@ -34,7 +34,7 @@ static inline u8 *pd_spool_extend(struct pd_spool *spool, size_t size)
 {
 	if (spool->pending.count >= PD_SPOOL_CHUNK && !pd_spool_flush(spool))
 		return NULL;
-	return pd_buffer_extend(&spool->pending, size, spool->error);
+	return pd_buffer_extend(&spool->pending, size, spool->job);
 }
 
 bool pd_spool_append(struct pd_spool *spool, struct pd_span bytes);

@@ -39,14 +39,14 @@ static void start_line(struct dump *dump, const char *type)
 
 static bool end_line(struct dump *dump)
 {
-	struct pd_error *error = dump->sink.output->error;
+	struct pd_job *job = dump->sink.output->job;
 
 	dump->walk.source = NULL;
 	pd_walk_end(&dump->walk);
 	if (dump->walk.misfit)
-		return pd_fail(error, PD_BAD_INPUT, "cannot dump a record whose '%s' does not fit",
+		return pd_fail(job, PD_BAD_INPUT, "cannot dump a record whose '%s' does not fit",
 			       dump->walk.misfit);
-	return !pd_failed(error);
+	return !pd_failed(job);
 }
 
 static void write_event(struct dump *dump, const struct pd_event *event)
@@ -92,7 +92,7 @@ static bool write_head(struct pd_normal_backend *self, const struct pd_capture *
 		write_event(dump, *event);
 	pd_for_each(feature, &normal->features)
 		write_feature(dump, normal, feature);
-	return !pd_failed(dump->sink.output->error);
+	return !pd_failed(dump->sink.output->job);
 }
 
 static bool write_record(struct pd_normal_backend *self, const struct pd_record *record)
@@ -124,9 +124,9 @@ static void close_dump(struct pd_normal_backend *self)
 	free(self);
 }
 
-static struct pd_consumer *open_dump(const struct pd_write_job *job)
+static struct pd_consumer *open_dump(const struct pd_target *target)
 {
-	struct dump *dump = pd_new(struct dump, job->output->error);
+	struct dump *dump = pd_new(struct dump, target->output->job);
 
 	if (!dump)
 		return NULL;
@@ -134,9 +134,9 @@ static struct pd_consumer *open_dump(const struct pd_write_job *job)
 						    .head = write_head,
 						    .record = write_record,
 						    .close = close_dump };
-	dump->sink = pd_dump_sink(job->output);
+	dump->sink = pd_dump_sink(target->output);
 	dump->walk.sink = &dump->sink.end;
-	return pd_normalizer_open(job, &dump->backend);
+	return pd_normalizer_open(target, &dump->backend);
 }
 
 const struct pd_writer pd_records_writer = {

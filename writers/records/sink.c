@@ -69,7 +69,7 @@ static void write_double(struct pd_dump_sink *sink, const struct pd_item *item)
 
 	start_item(sink, item->name);
 	pd_output_char(sink->output, '"');
-	pd_output_write(sink->output, pd_json_text(number, false, sink->output->error));
+	pd_output_write(sink->output, pd_json_text(number, false, sink->output->job));
 	pd_output_char(sink->output, '"');
 }
 
@@ -120,7 +120,7 @@ static void write_text(struct pd_dump_sink *sink, const char *name, struct pd_sp
 	}
 	start_item(sink, name);
 	sink->escaped.count = 0;
-	if (pd_json_escape(sink->output->error, text, &sink->escaped))
+	if (pd_json_escape(sink->output->job, text, &sink->escaped))
 		pd_output_write(sink->output, pd_buffer_span(&sink->escaped));
 }
 

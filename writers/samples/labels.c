@@ -12,7 +12,7 @@ static bool is_field(const char *key)
 		size_t length = strlen(field->name);
 
 		if (!strncasecmp(key, field->name, length) &&
-		    (!key[length] || (key[length] == '.' && field->shape == PD_SHAPE_MEMBERS)))
+		    (!key[length] || (key[length] == '.' && field->shape == PD_SHAPE_DYNAMIC)))
 			return true;
 	}
 	return pd_field_named(pd_span_of(key));
@@ -32,7 +32,7 @@ static const struct pd_name *intern_part(struct pd_capture *capture, const char 
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer valid = { 0 };
 
-	if (!pd_append_utf8(&valid, pd_trim(start, end), capture->error))
+	if (!pd_append_utf8(&valid, pd_trim(start, end), capture->job))
 		return NULL;
 	return pd_capture_intern(capture, pd_buffer_span(&valid));
 }
@@ -42,7 +42,7 @@ static bool add_label(struct pd_labels *labels, struct pd_capture *capture, cons
 	const char *equals = strchr(text, '=');
 
 	if (!equals || !pd_trim(text, equals).size)
-		return pd_fail(capture->error, PD_BAD_USAGE,
+		return pd_fail(capture->job, PD_BAD_USAGE,
 			       "--label %s: expected KEY=VALUE, such as host=web1", text);
 	struct pd_label label = { intern_part(capture, text, equals),
 				  intern_part(capture, equals + 1, equals + strlen(equals)) };
@@ -50,16 +50,16 @@ static bool add_label(struct pd_labels *labels, struct pd_capture *capture, cons
 	if (!label.key || !label.value)
 		return false;
 	if (is_field(label.key->text) || is_label(labels, label.key->text))
-		return pd_fail(capture->error, PD_BAD_USAGE,
+		return pd_fail(capture->job, PD_BAD_USAGE,
 			       "--label %s: there is already a %s '%s'; choose another key", text,
 			       is_field(label.key->text) ? "field" : "label", label.key->text);
-	return pd_push(labels, label, capture->error);
+	return pd_push(labels, label, capture->job);
 }
 
-bool pd_parse_labels(struct pd_labels *labels, const struct pd_write_job *job)
+bool pd_parse_labels(struct pd_labels *labels, const struct pd_target *target)
 {
-	pd_for_each(text, &job->options->labels)
-		if (!add_label(labels, job->capture, *text))
+	pd_for_each(text, &target->options->labels)
+		if (!add_label(labels, target->capture, *text))
 			return false;
 	return true;
 }

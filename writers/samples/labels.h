@@ -14,4 +14,4 @@ struct pd_labels {
 };
 
 /* Refuses a key that a reader could take for a field or for another label. */
-bool pd_parse_labels(struct pd_labels *labels, const struct pd_write_job *job);
+bool pd_parse_labels(struct pd_labels *labels, const struct pd_target *target);

@@ -11,10 +11,10 @@ struct pd_line_plan {
 
 static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u64 sample_type)
 {
-	struct pd_error *error = writer->output->error;
+	struct pd_job *job = writer->output->job;
 	struct pd_line_plan *plan = pd_arena_alloc(
 		&writer->storage,
-		sizeof(*plan) + writer->selection.list.count * sizeof(struct pd_step), error);
+		sizeof(*plan) + writer->selection.list.count * sizeof(struct pd_step), job);
 
 	if (!plan)
 		return NULL;
@@ -32,9 +32,9 @@ static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u64
 		if (writer->style.is_json)
 			step->key = pd_escaped(writer->style.names, selected->name);
 	}
-	pd_take_shortcuts(plan->steps, plan->end, sample_type);
-	return !pd_failed(error) && pd_hash_put(&writer->plans, sample_type, 0, plan, error) ? plan
-											     : NULL;
+	pd_choose_fast_fields(plan->steps, plan->end, sample_type);
+	return !pd_failed(job) && pd_hash_put(&writer->plans, sample_type, 0, plan, job) ? plan
+											 : NULL;
 }
 
 static inline char *put_key(struct pd_line_writer *writer, const struct pd_step *step, char *out)
@@ -76,7 +76,7 @@ static inline bool is_structure(const struct pd_step *step, const struct pd_samp
 	const struct pd_field *field = step->selected->field;
 
 	return !field->get && !step->selected->member &&
-	       (field->shape != PD_SHAPE_MEMBERS || sample->members[field->group]);
+	       (field->shape != PD_SHAPE_DYNAMIC || sample->dynamic_values[field->group]);
 }
 
 char *pd_put_any_field(struct pd_line_writer *writer, struct pd_step *step,
@@ -116,13 +116,13 @@ void pd_write_line(struct pd_line_writer *writer, const struct pd_sample *sample
 	output->next = out;
 }
 
-bool pd_line_writer_init(struct pd_line_writer *writer, const struct pd_write_job *job,
+bool pd_line_writer_init(struct pd_line_writer *writer, const struct pd_target *target,
 			 struct pd_line_style style)
 {
 	writer->style = style;
-	writer->output = job->output;
-	writer->task_texts = pd_task_texts_new(job->output->error);
-	return writer->task_texts && pd_select_fields(&writer->selection, job, !style.is_json);
+	writer->output = target->output;
+	writer->task_texts = pd_task_texts_new(target->output->job);
+	return writer->task_texts && pd_select_fields(&writer->selection, target, !style.is_json);
 }
 
 void pd_line_writer_free(struct pd_line_writer *writer)

@@ -29,7 +29,7 @@ struct pd_line_writer {
 	struct pd_arena storage;
 };
 
-bool pd_line_writer_init(struct pd_line_writer *writer, const struct pd_write_job *job,
+bool pd_line_writer_init(struct pd_line_writer *writer, const struct pd_target *target,
 			 struct pd_line_style style);
 void pd_line_writer_free(struct pd_line_writer *writer);
 /* Each field is followed by the separator. The last is left in the output's buffer, to replace. */

@@ -6,7 +6,8 @@
 #define BATCH_FRAMES 4096
 #define LOOKAHEAD 16
 /* A sample with other fields points into its record, and is written on the spot instead. */
-#define PORTABLE_FIELDS (PD_SAMPLE_TRAILER | PD_SAMPLE_IP | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN)
+#define PORTABLE_FIELDS                                                                            \
+	(PD_SAMPLE_ID_FIELDS | PD_SAMPLE_IP | PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN)
 
 /* What such a sample amounts to. */
 struct packed_sample {
@@ -36,7 +37,7 @@ struct relay {
 	struct pd_consumer consumer;
 	struct pd_consumer *writer;
 	struct pd_capture *capture;
-	struct pd_error *error;
+	struct pd_job *job;
 	/* A pipe may rename an event at any time, so the worker sees copies that never change. */
 	struct pd_hash event_copies; /* by index and name */
 	const struct pd_event *last_event;
@@ -81,8 +82,7 @@ static void write_batch(struct relay *relay, struct batch *batch)
 {
 	struct pd_consumer *writer = relay->writer;
 	/* All that a writer needs of the capture, whose totals the other thread keeps changing. */
-	struct pd_capture capture = { .error = relay->error,
-				      .totals.first_time = batch->first_time };
+	struct pd_capture capture = { .job = relay->job, .totals.first_time = batch->first_time };
 	struct pd_sample sample = { .capture = &capture };
 	const struct pd_frame *chain = batch->frames.items;
 
@@ -116,10 +116,10 @@ static PD_RARE bool copy_event(struct relay *relay, const struct pd_event *event
 {
 	struct pd_capture *capture = relay->capture;
 	struct pd_hash_entry *copy =
-		pd_hash_add(&relay->event_copies, event->index, event->name->id, capture->error);
+		pd_hash_add(&relay->event_copies, event->index, event->name->id, capture->job);
 
 	if (copy && !copy->pointer &&
-	    (copy->pointer = pd_arena_new(&capture->arena, struct pd_event, capture->error)))
+	    (copy->pointer = pd_arena_new(&capture->arena, struct pd_event, capture->job)))
 		*(struct pd_event *)copy->pointer = *event;
 	relay->last_copy = copy ? copy->pointer : NULL;
 	relay->last_event = relay->last_copy ? event : NULL;
@@ -131,9 +131,9 @@ static bool start_batch(struct relay *relay)
 	struct batch **batch = &relay->batches[pd_worker_batch_to_fill(&relay->worker)];
 
 	if (!*batch)
-		*batch = pd_new(struct batch, relay->error);
+		*batch = pd_new(struct batch, relay->job);
 	relay->filling = *batch;
-	return *batch && pd_reserve(&(*batch)->frames, 1, relay->error);
+	return *batch && pd_reserve(&(*batch)->frames, 1, relay->job);
 }
 
 static PD_RARE bool hand_over(struct relay *relay)
@@ -147,7 +147,7 @@ static PD_RARE bool pack_chain(struct relay *relay, const struct pd_sample *samp
 {
 	struct batch *batch = relay->filling;
 
-	if (!pd_reserve(&batch->frames, batch->frames.count + sample->depth, relay->error))
+	if (!pd_reserve(&batch->frames, batch->frames.count + sample->depth, relay->job))
 		return false;
 	memcpy(batch->frames.items + batch->frames.count, sample->callchain,
 	       sample->depth * sizeof(struct pd_frame));
@@ -225,11 +225,11 @@ static void close_relay(struct pd_consumer *self)
 	free(relay);
 }
 
-struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_write_job *job)
+struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_target *target)
 {
-	if (!writer || !pd_worker_would_help(job->options->jobs))
+	if (!writer || !pd_worker_would_help(target->options->jobs))
 		return writer;
-	struct relay *relay = pd_new(struct relay, job->capture->error);
+	struct relay *relay = pd_new(struct relay, target->capture->job);
 
 	if (!relay) {
 		pd_consumer_close(writer);
@@ -239,8 +239,8 @@ struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_wr
 		.begin = begin, .sample = relay_sample, .finish = finish, .close = close_relay
 	};
 	relay->writer = writer;
-	relay->capture = job->capture;
-	relay->error = job->capture->error;
+	relay->capture = target->capture;
+	relay->job = target->capture->job;
 	relay->worker = (struct pd_worker){ .work = work, .context = relay };
 	return &relay->consumer;
 }

@@ -5,19 +5,19 @@
 /* Outermost first and joined by ';', as flame graph tools have it. */
 static void flatten_callchain(const struct pd_sample *sample, struct pd_buffer *text)
 {
-	struct pd_error *error = sample->capture->error;
+	struct pd_job *job = sample->capture->job;
 
 	for (size_t i = sample->depth; i--;) {
 		const struct pd_frame *frame = &sample->callchain[i];
 
-		if (frame->object && !frame->symbol) {
-			pd_buffer_append(text, pd_name_span(frame->object->name), error);
-			pd_buffer_append(text, pd_span_of("+"), error);
+		if (frame->dso && !frame->symbol) {
+			pd_buffer_append(text, pd_name_span(frame->dso->name), job);
+			pd_buffer_append(text, pd_span_of("+"), job);
 		}
 		pd_append_value(text,
 				frame->symbol ? pd_frame_symbol(frame) : pd_hex(frame->offset), '.',
-				error);
-		pd_buffer_append(text, pd_span_of(i ? ";" : ""), error);
+				job);
+		pd_buffer_append(text, pd_span_of(i ? ";" : ""), job);
 	}
 }
 
@@ -33,7 +33,7 @@ static void flatten_branches(const struct pd_sample *sample, struct pd_buffer *t
 		end = stpcpy(end, branch->mispredicted ? "/M/" : branch->predicted ? "/P/" : "/-/");
 		end = pd_put_unsigned(end, branch->cycles);
 		pd_buffer_append(text, (struct pd_span){ (const u8 *)entry, (size_t)(end - entry) },
-				 sample->capture->error);
+				 sample->capture->job);
 	}
 }
 

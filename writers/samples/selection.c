@@ -17,13 +17,13 @@ static const struct pd_field label_field = { .name = "label" };
 
 static bool add_once(struct selecting *selecting, struct pd_selected selected)
 {
-	struct pd_error *error = selecting->capture->error;
+	struct pd_job *job = selecting->capture->job;
 
 	if (!selected.name || pd_hash_find(&selecting->taken, selected.name->id, 0))
 		return selected.name;
 	selecting->selection->parts |= selected.field->parts;
-	return pd_hash_add(&selecting->taken, selected.name->id, 0, error) &&
-	       pd_push(&selecting->selection->list, selected, error);
+	return pd_hash_add(&selecting->taken, selected.name->id, 0, job) &&
+	       pd_push(&selecting->selection->list, selected, job);
 }
 
 static bool add_label(struct selecting *selecting, const struct pd_label *label)
@@ -43,10 +43,10 @@ static bool add(struct selecting *selecting, const struct pd_field *field,
 
 static bool add_field(struct selecting *selecting, const struct pd_field *field)
 {
-	if (field->shape != PD_SHAPE_MEMBERS || !selecting->as_columns)
+	if (field->shape != PD_SHAPE_DYNAMIC || !selecting->as_columns)
 		return add(selecting, field, NULL);
 	pd_for_each(event, &selecting->capture->events)
-		pd_for_each(member, &(*event)->members[field->group])
+		pd_for_each(member, &(*event)->dynamic_names[field->group])
 			if (!add(selecting, field, *member))
 				return false;
 	return true;
@@ -56,22 +56,22 @@ static bool add_member(struct selecting *selecting, const struct pd_field *field
 		       struct pd_span name)
 {
 	pd_for_each(event, &selecting->capture->events)
-		pd_for_each(member, &(*event)->members[field->group])
+		pd_for_each(member, &(*event)->dynamic_names[field->group])
 			if (pd_span_is(name, (*member)->text))
 				return add(selecting, field, *member);
 	return pd_capture_refuse(selecting->capture, "none of its events has %s.%.*s", field->name,
 				 PD_SPAN_ARGUMENTS(name));
 }
 
-static bool refuse_field(struct pd_error *error, struct pd_span name)
+static bool refuse_field(struct pd_job *job, struct pd_span name)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer known = { 0 };
 
 	for (const struct pd_field *field = pd_fields; field->name; field++) {
-		pd_buffer_append(&known, pd_span_of(" "), error);
-		pd_buffer_append(&known, pd_span_of(field->name), error);
+		pd_buffer_append(&known, pd_span_of(" "), job);
+		pd_buffer_append(&known, pd_span_of(field->name), job);
 	}
-	return pd_fail(error, PD_BAD_USAGE, "--fields: there is no field '%.*s'; there are%s",
+	return pd_fail(job, PD_BAD_USAGE, "--fields: there is no field '%.*s'; there are%s",
 		       PD_SPAN_ARGUMENTS(name), pd_buffer_text(&known));
 }
 
@@ -84,8 +84,8 @@ static bool add_named(struct selecting *selecting, struct pd_span item)
 	pd_for_each(label, &selecting->labels)
 		if (pd_span_is(item, label->key->text))
 			return add_label(selecting, label);
-	if (!field || (dot && field->shape != PD_SHAPE_MEMBERS))
-		return refuse_field(selecting->capture->error, item);
+	if (!field || (dot && field->shape != PD_SHAPE_DYNAMIC))
+		return refuse_field(selecting->capture->job, item);
 	return dot ? add_member(selecting, field, pd_span_after(item, name.size + 1))
 		   : add_field(selecting, field);
 }
@@ -96,7 +96,7 @@ static bool add_listed(struct selecting *selecting, const char *list)
 		if (!add_named(selecting, item))
 			return false;
 	return selecting->selection->list.count ||
-	       pd_fail(selecting->capture->error, PD_BAD_USAGE,
+	       pd_fail(selecting->capture->job, PD_BAD_USAGE,
 		       "--fields: it names nothing that this capture has");
 }
 
@@ -107,7 +107,7 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 
 	pd_for_each(event, &capture->events)
 		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
-		    !(is_raw && (*event)->members[PD_TRACEPOINT_FIELDS].count))
+		    !(is_raw && (*event)->dynamic_names[PD_TRACEPOINT_FIELDS].count))
 			return field->uses &
 			       (PD_IN_COLUMNS | (capture->has_source_lines ? PD_SOURCE_COLUMN : 0));
 	return false;
@@ -125,13 +125,13 @@ static bool add_defaults(struct selecting *selecting)
 	return true;
 }
 
-bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job *job,
+bool pd_select_fields(struct pd_selection *selection, const struct pd_target *target,
 		      bool as_columns)
 {
-	struct selecting selecting = { selection, job->capture, .as_columns = as_columns };
-	bool selected = pd_parse_labels(&selecting.labels, job) &&
-			(job->options->fields ? add_listed(&selecting, job->options->fields)
-					      : add_defaults(&selecting));
+	struct selecting selecting = { selection, target->capture, .as_columns = as_columns };
+	bool selected = pd_parse_labels(&selecting.labels, target) &&
+			(target->options->fields ? add_listed(&selecting, target->options->fields)
+						 : add_defaults(&selecting));
 
 	pd_for_each(label, &selecting.labels)
 		selected = selected && add_label(&selecting, label);
@@ -147,13 +147,14 @@ void pd_selection_free(struct pd_selection *selection)
 
 struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample)
 {
-	enum pd_member_group group = selected->field->group;
+	enum pd_dynamic_group group = selected->field->group;
 
 	if (selected->field == &label_field)
 		return pd_name_value(selected->member);
 	for (size_t i = 0;
-	     sample->members[group] && i < sample->sampled_event->members[group].count; i++)
-		if (sample->sampled_event->members[group].items[i] == selected->member)
-			return sample->members[group][i];
+	     sample->dynamic_values[group] && i < sample->sampled_event->dynamic_names[group].count;
+	     i++)
+		if (sample->sampled_event->dynamic_names[group].items[i] == selected->member)
+			return sample->dynamic_values[group][i];
 	return PD_NO_VALUE;
 }

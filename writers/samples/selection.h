@@ -17,7 +17,7 @@ struct pd_selection {
 };
 
 /* @selection starts zeroed. As columns, a field with members becomes one column for each. */
-bool pd_select_fields(struct pd_selection *selection, const struct pd_write_job *job,
+bool pd_select_fields(struct pd_selection *selection, const struct pd_target *target,
 		      bool as_columns);
 void pd_selection_free(struct pd_selection *selection);
 

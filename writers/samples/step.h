@@ -44,6 +44,6 @@ static inline char *pd_end_field(const struct pd_line_writer *writer, char *out)
 pd_step_function pd_put_any_field;
 
 /* Gives quicker functions to some of the steps up to @end, which so far have pd_put_any_field(). */
-void pd_take_shortcuts(struct pd_step *first, struct pd_step *end, u64 sample_type);
+void pd_choose_fast_fields(struct pd_step *first, struct pd_step *end, u64 sample_type);
 /* For the writer's @task_texts. */
-struct pd_task_text *pd_task_texts_new(struct pd_error *error);
+struct pd_task_text *pd_task_texts_new(struct pd_job *job);

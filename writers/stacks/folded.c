@@ -3,7 +3,7 @@
 #include "format/base/index.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
-#include "writers/finisher.h"
+#include "writers/deferred_writer.h"
 #include "writers/frame_label.h"
 
 /* A stack by its names; the tree also tells them apart by object, mode and inlining. */
@@ -55,13 +55,12 @@ static const struct pd_name *folded_name(struct folder *folder, const struct pd_
 
 	if (!name || !name->length)
 		return pd_capture_intern(capture, pd_span_of("[unknown]"));
-	struct pd_hash_entry *known =
-		pd_hash_add(&folder->folded_names, name->id, 0, capture->error);
+	struct pd_hash_entry *known = pd_hash_add(&folder->folded_names, name->id, 0, capture->job);
 
 	if (!known || known->pointer)
 		return known ? known->pointer : NULL;
 	folder->text.count = 0;
-	if (!pd_append_printable(&folder->text, pd_name_span(name), capture->error))
+	if (!pd_append_printable(&folder->text, pd_name_span(name), capture->job))
 		return NULL;
 	disarm((char *)pd_buffer_text(&folder->text));
 	return known->pointer = (void *)pd_capture_intern(capture, pd_buffer_span(&folder->text));
@@ -76,17 +75,17 @@ static const struct pd_name *name_of(struct folder *folder, const struct pd_stac
 		return folded_name(folder, folder->tree->roots.items[node->root].comm);
 	if (!folder->frame_names[node->frame])
 		folder->frame_names[node->frame] =
-			folded_name(folder, pd_frame_label(frame, &capture->names, capture->error));
+			folded_name(folder, pd_frame_label(frame, &capture->names, capture->job));
 	return folder->frame_names[node->frame];
 }
 
 static bool fold_node(struct folder *folder, const struct pd_stack_node *node)
 {
-	struct pd_error *error = folder->capture->error;
+	struct pd_job *job = folder->capture->job;
 	struct path step = { node->depth ? folder->node_paths[node->parent] : PD_NO_NODE,
 			     .name = name_of(folder, node) };
 	struct path *path = step.name ? pd_find_or_push(&folder->paths, &folder->paths_by_step,
-							step.parent, step.name->id, step, error)
+							step.parent, step.name->id, step, job)
 				      : NULL;
 
 	if (!path)
@@ -99,10 +98,10 @@ static bool fold_node(struct folder *folder, const struct pd_stack_node *node)
 
 static bool write_line(struct folder *folder, const struct path *leaf, struct pd_output *output)
 {
-	if (!pd_push(&folder->line, leaf->name, output->error))
+	if (!pd_push(&folder->line, leaf->name, output->job))
 		return false;
 	for (u32 at = leaf->parent; at != PD_NO_NODE; at = folder->paths.items[at].parent)
-		if (!pd_push(&folder->line, folder->paths.items[at].name, output->error))
+		if (!pd_push(&folder->line, folder->paths.items[at].name, output->job))
 			return false;
 	while (folder->line.count) {
 		pd_output_write(output, pd_name_span(folder->line.items[--folder->line.count]));
@@ -110,7 +109,7 @@ static bool write_line(struct folder *folder, const struct path *leaf, struct pd
 	}
 	output->next = pd_put_unsigned(pd_output_room(output), leaf->period);
 	pd_output_char(output, '\n');
-	return !pd_failed(output->error);
+	return !pd_failed(output->job);
 }
 
 /* A line has one number, and the periods of different events cannot be added. */
@@ -121,7 +120,7 @@ static const struct pd_event *choose_event(struct pd_capture *capture)
 
 	pd_for_each(event, &capture->events) {
 		if ((*event)->samples && chosen)
-			pd_buffer_join(&others, ", ", pd_name_span((*event)->name), capture->error);
+			pd_buffer_join(&others, ", ", pd_name_span((*event)->name), capture->job);
 		else if ((*event)->samples)
 			chosen = *event;
 	}
@@ -133,37 +132,37 @@ static const struct pd_event *choose_event(struct pd_capture *capture)
 	return chosen;
 }
 
-static bool write_folded(const struct pd_write_job *job)
+static bool write_folded(const struct pd_target *target)
 {
-	struct pd_error *error = job->capture->error;
-	const struct pd_stack_tree *tree = job->digest->stacks;
-	const struct pd_event *event = choose_event(job->capture);
-	PD_SCOPED(free_folder) struct folder folder = { job->capture, .tree = tree };
+	struct pd_job *job = target->capture->job;
+	const struct pd_stack_tree *tree = target->analyses->stacks;
+	const struct pd_event *event = choose_event(target->capture);
+	PD_SCOPED(free_folder) struct folder folder = { target->capture, .tree = tree };
 
-	if (job->options->labels.count)
-		pd_capture_warn(job->capture, "folded stacks have no place for --label");
-	folder.node_paths = pd_alloc(tree->nodes.count, sizeof(u32), error);
-	folder.frame_names = pd_alloc(tree->frames.count, sizeof(struct pd_name *), error);
+	if (target->options->labels.count)
+		pd_capture_warn(target->capture, "folded stacks have no place for --label");
+	folder.node_paths = pd_alloc(tree->nodes.count, sizeof(u32), job);
+	folder.frame_names = pd_alloc(tree->frames.count, sizeof(struct pd_name *), job);
 	if (!folder.node_paths || !folder.frame_names)
 		return false;
 	pd_for_each(node, &tree->nodes)
 		if (tree->roots.items[node->root].event == event && !fold_node(&folder, node))
 			return false;
 	pd_for_each(path, &folder.paths)
-		if (path->samples && !write_line(&folder, path, job->output))
+		if (path->samples && !write_line(&folder, path, target->output))
 			return false;
-	return !pd_failed(error);
+	return !pd_failed(job);
 }
 
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	return pd_finisher_open(job, write_folded);
+	return pd_deferred_writer_open(target, write_folded);
 }
 
 const struct pd_writer pd_folded_writer = {
 	.name = "folded",
 	.extensions = { ".folded" },
 	.summary = "stacks for flamegraph.pl, inferno and speedscope",
-	.digest = PD_DIGEST_STACKS | PD_DIGEST_BY_FUNCTION,
+	.analyses = PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION,
 	.open = open_writer,
 };

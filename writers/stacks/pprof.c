@@ -5,7 +5,7 @@
 #include "format/base/compress.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
-#include "writers/finisher.h"
+#include "writers/deferred_writer.h"
 #include "writers/samples/labels.h"
 #include "writers/stacks/protobuf.h"
 
@@ -28,14 +28,14 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4 };
 
 /* The part of an object, as loaded at one address, that stacks pass through. */
 struct mapping {
-	const struct pd_object *object;
+	const struct pd_dso *dso;
 	u64 first, last, first_offset;
 	bool has_lines, has_inline;
 };
 
 struct profile {
 	struct pd_capture *capture;
-	struct pd_error *error;
+	struct pd_job *job;
 	const struct pd_stack_tree *tree;
 	struct pd_labels labels;
 	PD_VECTOR(const struct pd_event *) events; /* those with samples */
@@ -67,7 +67,7 @@ static void free_profile(struct profile *profile)
 /* Sets *@id, which is 0 after a failure, and tells whether it is a new one. */
 static bool assign_id(struct profile *profile, struct pd_hash *ids, u64 key, u64 subkey, u64 *id)
 {
-	struct pd_hash_entry *entry = pd_hash_add(ids, key, subkey, profile->error);
+	struct pd_hash_entry *entry = pd_hash_add(ids, key, subkey, profile->job);
 	bool is_new = entry && !entry->number;
 
 	if (is_new)
@@ -82,8 +82,8 @@ static u64 string_id(struct profile *profile, const struct pd_name *name)
 	u64 id = 0;
 
 	if (name && name->length && assign_id(profile, &profile->string_ids, name->id, 0, &id)) {
-		pd_append_utf8(&profile->string, pd_name_span(name), profile->error);
-		pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->error);
+		pd_append_utf8(&profile->string, pd_name_span(name), profile->job);
+		pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->job);
 	}
 	return id;
 }
@@ -91,7 +91,7 @@ static u64 string_id(struct profile *profile, const struct pd_name *name)
 static void put_name(struct profile *profile, struct pd_buffer *message, unsigned field,
 		     const struct pd_name *name)
 {
-	pd_proto_number(message, field, string_id(profile, name), profile->error);
+	pd_proto_number(message, field, string_id(profile, name), profile->job);
 }
 
 static const struct pd_name *intern(struct profile *profile, const char *text)
@@ -101,17 +101,17 @@ static const struct pd_name *intern(struct profile *profile, const char *text)
 
 static void put_number(struct profile *profile, unsigned field, u64 number)
 {
-	pd_proto_number(&profile->message, field, number, profile->error);
+	pd_proto_number(&profile->message, field, number, profile->job);
 }
 
 static void end_part(struct profile *profile, unsigned field)
 {
-	pd_proto_nest(&profile->message, field, &profile->part, profile->error);
+	pd_proto_nest(&profile->message, field, &profile->part, profile->job);
 }
 
 static void end_message(struct profile *profile, unsigned field)
 {
-	pd_proto_nest(&profile->ready, field, &profile->message, profile->error);
+	pd_proto_nest(&profile->ready, field, &profile->message, profile->job);
 }
 
 /* With no system name, pprof shows the name as it is instead of shortening it. */
@@ -122,11 +122,10 @@ static u64 function_id(struct profile *profile, const struct pd_frame *frame)
 	u64 id;
 
 	if (assign_id(profile, &profile->function_ids, name->id, (uintptr_t)file, &id)) {
-		pd_proto_number(&profile->function, FUNCTION_ID, id, profile->error);
+		pd_proto_number(&profile->function, FUNCTION_ID, id, profile->job);
 		put_name(profile, &profile->function, FUNCTION_NAME, name);
 		put_name(profile, &profile->function, FUNCTION_FILE, file);
-		pd_proto_nest(&profile->ready, PROFILE_FUNCTION, &profile->function,
-			      profile->error);
+		pd_proto_nest(&profile->ready, PROFILE_FUNCTION, &profile->function, profile->job);
 	}
 	return id;
 }
@@ -134,13 +133,12 @@ static u64 function_id(struct profile *profile, const struct pd_frame *frame)
 /* Widens the frame's mapping to take it in. 0 if it has none. */
 static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
 {
-	struct mapping first = { frame->object, frame->ip, frame->ip,
-				 .first_offset = frame->offset };
+	struct mapping first = { frame->dso, frame->ip, frame->ip, .first_offset = frame->offset };
 	u64 id = 0;
 
-	if (frame->object && assign_id(profile, &profile->mapping_ids, (uintptr_t)frame->object,
-				       frame->ip - frame->offset, &id))
-		(void)pd_push(&profile->mappings, first, profile->error);
+	if (frame->dso && assign_id(profile, &profile->mapping_ids, (uintptr_t)frame->dso,
+				    frame->ip - frame->offset, &id))
+		(void)pd_push(&profile->mappings, first, profile->job);
 	if (!id || id > profile->mappings.count)
 		return 0;
 	struct mapping *mapping = &profile->mappings.items[id - 1];
@@ -183,9 +181,9 @@ static void add_location(struct profile *profile, const struct pd_stack_node *no
 		if (!frame->symbol)
 			continue;
 		pd_proto_number(&profile->part, LINE_FUNCTION, function_id(profile, frame),
-				profile->error);
+				profile->job);
 		pd_proto_number(&profile->part, LINE_NUMBER,
-				frame->source ? frame->source->line : 0, profile->error);
+				frame->source ? frame->source->line : 0, profile->job);
 		end_part(profile, LOCATION_LINE);
 	}
 	end_message(profile, PROFILE_LOCATION);
@@ -211,13 +209,13 @@ static void add_sample(struct profile *profile, const struct pd_stack_node *leaf
 		if (starts_location)
 			pd_append_varint(&profile->part,
 					 profile->node_locations[node - tree->nodes.items],
-					 profile->error);
+					 profile->job);
 		starts_location = !host_of(tree, node);
 	}
 	end_part(profile, SAMPLE_LOCATIONS);
 	pd_for_each(event, &profile->events)
 		pd_append_varint(&profile->part, *event == root->event ? leaf->period : 0,
-				 profile->error);
+				 profile->job);
 	end_part(profile, SAMPLE_VALUES);
 	put_label(profile, (struct pd_label){ intern(profile, "comm"), root->comm });
 	pd_for_each(label, &profile->labels)
@@ -227,7 +225,7 @@ static void add_sample(struct profile *profile, const struct pd_stack_node *leaf
 
 static void add_mapping(struct profile *profile, const struct mapping *mapping)
 {
-	const struct pd_object *object = mapping->object;
+	const struct pd_dso *dso = mapping->dso;
 	u64 slack = PD_MIN(mapping->first % PAGE, mapping->first_offset);
 	u64 page_end = mapping->last | (PAGE - 1);
 	char build_id[PD_BUILD_ID_TEXT_SIZE];
@@ -236,21 +234,21 @@ static void add_mapping(struct profile *profile, const struct mapping *mapping)
 	put_number(profile, MAPPING_START, mapping->first - slack);
 	put_number(profile, MAPPING_LIMIT, page_end + (page_end < UINT64_MAX));
 	put_number(profile, MAPPING_OFFSET, mapping->first_offset - slack);
-	put_name(profile, &profile->message, MAPPING_PATH, object->path);
+	put_name(profile, &profile->message, MAPPING_PATH, dso->path);
 	put_name(profile, &profile->message, MAPPING_BUILD_ID,
-		 intern(profile, pd_build_id_text(&object->build_id, build_id)));
+		 intern(profile, pd_build_id_text(&dso->build_id, build_id)));
 	/* Otherwise pprof looks for names itself, which is safe only with a build id to check. */
 	put_number(profile, MAPPING_HAS_FUNCTIONS,
-		   object->status == PD_SYMBOLS_LOADED || !object->build_id.size);
+		   dso->status == PD_SYMBOLS_LOADED || !dso->build_id.size);
 	put_number(profile, MAPPING_HAS_FILES, mapping->has_lines);
 	put_number(profile, MAPPING_HAS_LINES, mapping->has_lines);
 	put_number(profile, MAPPING_HAS_INLINE, mapping->has_inline);
 	end_message(profile, PROFILE_MAPPING);
 }
 
-static bool is_program(const struct pd_object *object)
+static bool is_program(const struct pd_dso *dso)
 {
-	return object->kind == PD_OBJECT_FILE && !pd_object_is_library(object);
+	return dso->kind == PD_DSO_FILE && !pd_dso_is_library(dso);
 }
 
 /* pprof takes the first for the main program. */
@@ -259,8 +257,8 @@ static void add_mappings(struct profile *profile)
 	const struct mapping *busiest = NULL;
 
 	pd_for_each(mapping, &profile->mappings)
-		if (is_program(mapping->object) &&
-		    (!busiest || mapping->object->samples > busiest->object->samples))
+		if (is_program(mapping->dso) &&
+		    (!busiest || mapping->dso->samples > busiest->dso->samples))
 			busiest = mapping;
 	if (busiest)
 		add_mapping(profile, busiest);
@@ -273,7 +271,7 @@ static void add_sample_type(struct profile *profile, const struct pd_event *even
 {
 	if (!profile->events.count)
 		put_name(profile, &profile->ready, PROFILE_DEFAULT_TYPE, event->name);
-	(void)pd_push(&profile->events, event, profile->error);
+	(void)pd_push(&profile->events, event, profile->job);
 	put_name(profile, &profile->message, TYPE_NAME, event->name);
 	put_name(profile, &profile->message, TYPE_UNIT,
 		 intern(profile, pd_event_counts_time(event) ? "nanoseconds" : "count"));
@@ -285,13 +283,13 @@ static void add_header(struct profile *profile)
 	const struct pd_capture *capture = profile->capture;
 	const struct pd_totals *totals = &capture->totals;
 
-	pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->error);
+	pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->job);
 	pd_for_each(event, &capture->events)
 		if ((*event)->samples || !totals->samples)
 			add_sample_type(profile, *event);
-	pd_proto_number(&profile->ready, PROFILE_TIME, capture->start_date, profile->error);
+	pd_proto_number(&profile->ready, PROFILE_TIME, capture->start_date, profile->job);
 	pd_proto_number(&profile->ready, PROFILE_DURATION, totals->last_time - totals->first_time,
-			profile->error);
+			profile->job);
 	pd_for_each(note, &capture->notes)
 		put_name(profile, &profile->ready, PROFILE_COMMENT, note->text);
 }
@@ -300,16 +298,17 @@ static bool write_ready(struct profile *profile, struct pd_output *output)
 {
 	pd_output_write(output, pd_buffer_span(&profile->ready));
 	profile->ready.count = 0;
-	return !pd_failed(profile->error);
+	return !pd_failed(profile->job);
 }
 
-static bool write_profile(const struct pd_write_job *job)
+static bool write_profile(const struct pd_target *target)
 {
 	PD_SCOPED(free_profile)
-	struct profile profile = { job->capture, job->capture->error, .tree = job->digest->stacks };
+	struct profile profile = { target->capture, target->capture->job,
+				   .tree = target->analyses->stacks };
 
-	profile.node_locations = pd_alloc(profile.tree->nodes.count, sizeof(u32), profile.error);
-	if (!profile.node_locations || !pd_parse_labels(&profile.labels, job))
+	profile.node_locations = pd_alloc(profile.tree->nodes.count, sizeof(u32), profile.job);
+	if (!profile.node_locations || !pd_parse_labels(&profile.labels, target))
 		return false;
 	add_header(&profile);
 	pd_for_each(node, &profile.tree->nodes) {
@@ -317,26 +316,26 @@ static bool write_profile(const struct pd_write_job *job)
 			add_location(&profile, node);
 		if (node->samples)
 			add_sample(&profile, node);
-		if (!write_ready(&profile, job->output))
+		if (!write_ready(&profile, target->output))
 			return false;
 	}
 	add_mappings(&profile);
-	return write_ready(&profile, job->output);
+	return write_ready(&profile, target->output);
 }
 
 /* A profile is gzipped whatever its name, but not twice. */
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	if (!job->output->compressor)
-		job->output->compressor = pd_compressor_new(PD_GZIP, 0, job->output->error);
-	return job->output->compressor ? pd_finisher_open(job, write_profile) : NULL;
+	if (!target->output->compressor)
+		target->output->compressor = pd_compressor_new(PD_GZIP, 0, target->output->job);
+	return target->output->compressor ? pd_deferred_writer_open(target, write_profile) : NULL;
 }
 
 const struct pd_writer pd_pprof_writer = {
 	.name = "pprof",
 	.extensions = { ".pb.gz", ".pprof" },
 	.summary = "a profile for pprof",
-	.digest = PD_DIGEST_STACKS,
+	.analyses = PD_ANALYZE_STACKS,
 	.is_binary = true,
 	.open = open_writer,
 };

@@ -13,14 +13,14 @@ struct selection {
 	struct pd_table to;
 	PD_VECTOR(struct source) sources;
 	struct pd_labels labels;
-	struct pd_error *error;
+	struct pd_job *job;
 };
 
 static bool add(struct selection *selection, struct pd_column column, struct source source)
 {
 	return pd_table_column(&selection->to, column.name) >= 0 ||
-	       (pd_push(&selection->to.columns, column, selection->error) &&
-		pd_push(&selection->sources, source, selection->error));
+	       (pd_push(&selection->to.columns, column, selection->job) &&
+		pd_push(&selection->sources, source, selection->job));
 }
 
 static bool add_column(struct selection *selection, size_t index)
@@ -34,7 +34,7 @@ static bool add_label(struct selection *selection, const struct pd_label *label)
 	const char *key = label->key->text;
 
 	if (pd_table_column(selection->from, key) >= 0)
-		return pd_fail(selection->error, PD_BAD_USAGE,
+		return pd_fail(selection->job, PD_BAD_USAGE,
 			       "--label %s: there is a column of that name already", key);
 	return add(selection, (struct pd_column){ key, key, PD_COLUMN_PLAIN },
 		   (struct source){ -1, pd_name_value(label->value) });
@@ -52,9 +52,9 @@ static bool add_named(struct selection *selection, struct pd_span name)
 
 		if (pd_span_is(name, known))
 			return add_column(selection, i);
-		pd_buffer_join(&names, ", ", pd_span_of(known), selection->error);
+		pd_buffer_join(&names, ", ", pd_span_of(known), selection->job);
 	}
-	return pd_fail(selection->error, PD_BAD_USAGE,
+	return pd_fail(selection->job, PD_BAD_USAGE,
 		       "--fields: there is no column '%.*s'; there are %s", PD_SPAN_ARGUMENTS(name),
 		       pd_buffer_text(&names));
 }
@@ -69,7 +69,7 @@ static bool choose_columns(struct selection *selection, const char *list)
 			add_column(selection, i);
 	pd_for_each(label, &selection->labels)
 		add_label(selection, label);
-	return !pd_failed(selection->error);
+	return !pd_failed(selection->job);
 }
 
 static bool copy_cells(struct selection *selection)
@@ -81,19 +81,19 @@ static bool copy_cells(struct selection *selection)
 			struct pd_value cell =
 				source->column < 0 ? source->constant : cells[source->column];
 
-			if (!pd_push(&selection->to.cells, cell, selection->error))
+			if (!pd_push(&selection->to.cells, cell, selection->job))
 				return false;
 		}
 	}
 	return true;
 }
 
-bool pd_select_columns(struct pd_document *document, const struct pd_write_job *job)
+bool pd_select_columns(struct pd_document *document, const struct pd_target *target)
 {
 	struct pd_table *table = document->main;
-	struct selection selection = { table, .error = job->capture->error };
-	bool is_selected = pd_parse_labels(&selection.labels, job) &&
-			   choose_columns(&selection, job->options->fields) &&
+	struct selection selection = { table, .job = target->capture->job };
+	bool is_selected = pd_parse_labels(&selection.labels, target) &&
+			   choose_columns(&selection, target->options->fields) &&
 			   copy_cells(&selection);
 
 	free(table->columns.items);

@@ -3,4 +3,4 @@
 #include "writers/writer.h"
 
 /* Applies --fields and --label to the document's main table, as they apply to samples. */
-bool pd_select_columns(struct pd_document *document, const struct pd_write_job *job);
+bool pd_select_columns(struct pd_document *document, const struct pd_target *target);

@@ -24,7 +24,7 @@ static bool is_plain_ascii(const struct pd_buffer *text)
 size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum pd_column_kind kind)
 {
 	text->shown.count = 0;
-	pd_append_cell(&text->shown, value, kind, text->error);
+	pd_append_cell(&text->shown, value, kind, text->job);
 	/* Nearly all is, and looking up each character would slow long reports. */
 	if ((value.kind != PD_NAME && value.kind != PD_TEXT) || is_plain_ascii(&text->shown))
 		return text->shown.count;
@@ -33,7 +33,7 @@ size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum p
 	text->shown = text->spare;
 	text->spare = plain;
 	text->shown.count = 0;
-	pd_append_printable(&text->shown, pd_buffer_span(&plain), text->error);
+	pd_append_printable(&text->shown, pd_buffer_span(&plain), text->job);
 	return width_of(pd_buffer_span(&text->shown));
 }
 
@@ -52,7 +52,7 @@ size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width)
 		rest = pd_span_after(rest, character.size);
 	}
 	text->shown.count -= rest.size;
-	pd_buffer_append(&text->shown, pd_span_of("…"), text->error);
+	pd_buffer_append(&text->shown, pd_span_of("…"), text->job);
 	return used;
 }
 
@@ -147,7 +147,7 @@ static void squeeze(const struct pd_table *table, struct pd_column_fit *fits, si
 struct pd_column_fit *pd_fit_columns(const struct pd_table *table, size_t room,
 				     struct pd_cell_text *text)
 {
-	struct pd_column_fit *fits = pd_alloc(table->columns.count, sizeof(*fits), text->error);
+	struct pd_column_fit *fits = pd_alloc(table->columns.count, sizeof(*fits), text->job);
 
 	if (!fits)
 		return NULL;

@@ -12,9 +12,9 @@ struct pd_column_fit {
 	bool lacks_room;
 };
 
-/* Leaves a cell's printable text in @shown. It starts zeroed but for @error. */
+/* Leaves a cell's printable text in @shown. It starts zeroed but for @job. */
 struct pd_cell_text {
-	struct pd_error *error;
+	struct pd_job *job;
 	struct pd_buffer shown, spare;
 };
 

@@ -75,7 +75,7 @@ static void write_rows(struct page *page, size_t first, size_t end)
 		if (page->fits[i].width)
 			pd_output_text(page->output, page->fits[i].is_numeric ? "|--:" : "|:--");
 	pd_output_text(page->output, "|\n");
-	for (size_t row = first; row < end && !pd_failed(page->output->error); row++)
+	for (size_t row = first; row < end && !pd_failed(page->output->job); row++)
 		write_row(page, pd_table_row(page->table, row));
 }
 
@@ -107,18 +107,18 @@ static void write_table(struct page *page, const struct pd_table *table)
 		write_line(page, "\n", table->footnote->text, "\n");
 }
 
-static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
-	struct page page = { job->output, .text = { .error = job->output->error } };
+	struct page page = { target->output, .text = { .job = target->output->job } };
 
 	pd_for_each(table, &document->tables) {
 		if ((*table)->hidden)
 			continue;
-		pd_output_text(job->output, page.table ? "\n" : "");
+		pd_output_text(target->output, page.table ? "\n" : "");
 		write_table(&page, *table);
 	}
 	pd_cell_text_free(&page.text);
-	return !pd_failed(job->output->error);
+	return !pd_failed(target->output->job);
 }
 
 const struct pd_writer pd_markdown_writer = {

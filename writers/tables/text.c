@@ -83,7 +83,7 @@ static void set_cell(struct page *page, size_t index, struct pd_value value)
 {
 	struct latest *cell = &page->latest[index];
 
-	cell->text.error = page->output->error;
+	cell->text.job = page->output->job;
 	cell->width = pd_cell_text_set(&cell->text, value, page->table->columns.items[index].kind);
 	if (cell->width > page->fits[index].width)
 		cell->width = pd_cell_text_cut(&cell->text, page->fits[index].width);
@@ -118,7 +118,7 @@ static void write_rows(struct page *page, size_t first, size_t end)
 {
 	if (!page->table->headless)
 		write_row(page, NULL, NULL);
-	for (size_t row = first; row < end && !pd_failed(page->output->error); row++)
+	for (size_t row = first; row < end && !pd_failed(page->output->job); row++)
 		write_row(page, pd_table_row(page->table, row),
 			  row > first ? pd_table_row(page->table, row - 1) : NULL);
 }
@@ -126,16 +126,15 @@ static void write_rows(struct page *page, size_t first, size_t end)
 static void write_what_lacks_room(struct page *page)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer note = { 0 };
-	struct pd_error *error = page->output->error;
+	struct pd_job *job = page->output->job;
 
 	for (size_t i = 0; i < page->table->columns.count; i++) {
 		if (!page->fits[i].lacks_room)
 			continue;
-		pd_buffer_append(&note, pd_span_of(note.count ? ", " : "No room for: "), error);
-		pd_buffer_append(&note, pd_span_of(page->table->columns.items[i].label), error);
+		pd_buffer_append(&note, pd_span_of(note.count ? ", " : "No room for: "), job);
+		pd_buffer_append(&note, pd_span_of(page->table->columns.items[i].label), job);
 	}
-	if (note.count &&
-	    pd_buffer_append(&note, pd_span_of(". A pipe or a file gets all."), error))
+	if (note.count && pd_buffer_append(&note, pd_span_of(". A pipe or a file gets all."), job))
 		write_paragraph(page, pd_buffer_text(&note), FAINT);
 }
 
@@ -145,7 +144,7 @@ static void write_table(struct page *page, const struct pd_table *table)
 	PD_AUTO_FREE struct pd_column_fit *fits =
 		pd_fit_columns(table, table->headless ? 0 : page->room, &page->text);
 	PD_AUTO_FREE struct latest *latest =
-		pd_alloc(table->columns.count, sizeof(*latest), page->output->error);
+		pd_alloc(table->columns.count, sizeof(*latest), page->output->job);
 
 	if (!fits || !latest)
 		return;
@@ -180,9 +179,9 @@ static void look_at_terminal(struct page *page)
 		page->room = size.ws_col;
 }
 
-static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
-	struct page page = { job->output, .text = { .error = job->output->error } };
+	struct page page = { target->output, .text = { .job = target->output->job } };
 
 	look_at_terminal(&page);
 	/* In a description of the capture, long paths and command lines are what was asked for. */
@@ -191,11 +190,11 @@ static bool write_document(const struct pd_write_job *job, const struct pd_docum
 	pd_for_each(table, &document->tables) {
 		if ((*table)->hidden)
 			continue;
-		pd_output_text(job->output, page.table ? "\n" : "");
+		pd_output_text(target->output, page.table ? "\n" : "");
 		write_table(&page, *table);
 	}
 	pd_cell_text_free(&page.text);
-	return !pd_failed(job->output->error);
+	return !pd_failed(target->output->job);
 }
 
 const struct pd_writer pd_text_writer = {

@@ -8,7 +8,7 @@
 #define LONGEST_INTERVAL PD_BIT(60)
 
 struct slice {
-	const struct pd_name *symbol, *object; /* each may be NULL */
+	const struct pd_name *symbol, *dso; /* each may be NULL */
 	const struct pd_name *label;
 };
 
@@ -25,7 +25,7 @@ static struct flame *flame_of(struct pd_flames *flames, const struct pd_track *t
 {
 	struct pd_capture *capture = flames->timeline->capture;
 	struct flame *flame = pd_find_or_alloc(&flames->by_track, track->index, 0, &capture->arena,
-					       sizeof(*flame), capture->error);
+					       sizeof(*flame), capture->job);
 
 	if (flame)
 		flame->track = track;
@@ -39,7 +39,7 @@ static void write_edge(struct pd_timeline *timeline, char phase, const struct fl
 
 	pd_timeline_open_event(timeline, phase, flame->track, time, slice->label);
 	if (phase == 'B')
-		pd_timeline_put_name(timeline, ",\"cat\":", slice->object);
+		pd_timeline_put_name(timeline, ",\"cat\":", slice->dso);
 	pd_output_char(timeline->output, '}');
 }
 
@@ -52,7 +52,7 @@ static void end_slices(struct pd_timeline *timeline, struct flame *flame, size_t
 /* Without its label. */
 static struct slice slice_of(const struct pd_frame *frame)
 {
-	return (struct slice){ pd_frame_symbol(frame).name, .object = pd_frame_dso(frame).name };
+	return (struct slice){ pd_frame_symbol(frame).name, .dso = pd_frame_dso(frame).name };
 }
 
 static size_t shared_depth(const struct flame *flame, const struct pd_sample *sample)
@@ -63,7 +63,7 @@ static size_t shared_depth(const struct flame *flame, const struct pd_sample *sa
 		struct slice now = slice_of(&sample->callchain[sample->depth - 1 - depth]);
 
 		if (now.symbol != flame->open.items[depth].symbol ||
-		    now.object != flame->open.items[depth].object)
+		    now.dso != flame->open.items[depth].dso)
 			break;
 	}
 	return depth;
@@ -78,8 +78,8 @@ static bool begin_slices(struct pd_timeline *timeline, struct flame *flame,
 		struct slice slice = slice_of(frame);
 
 		slice.label =
-			pd_frame_label(frame, &timeline->capture->names, timeline->capture->error);
-		if (!pd_push(&flame->open, slice, timeline->capture->error))
+			pd_frame_label(frame, &timeline->capture->names, timeline->capture->job);
+		if (!pd_push(&flame->open, slice, timeline->capture->job))
 			return false;
 		write_edge(timeline, 'B', flame, flame->start);
 	}
@@ -101,7 +101,7 @@ static u64 interval_of(const struct pd_sample *sample)
 static bool mark_running(struct pd_flames *flames, struct flame *flame, s32 tid)
 {
 	struct pd_hash_entry *list =
-		pd_hash_add(&flames->running, (u32)tid, 0, flames->timeline->capture->error);
+		pd_hash_add(&flames->running, (u32)tid, 0, flames->timeline->capture->job);
 
 	if (!list)
 		return false;
@@ -130,7 +130,7 @@ static struct pd_track *track_of(struct pd_flames *flames, const struct pd_sampl
 
 bool pd_flames_add(struct pd_flames *flames, const struct pd_sample *sample)
 {
-	struct pd_sample_id id = pd_sample_origin(sample);
+	struct pd_sample_id id = pd_sample_task(sample);
 	const struct pd_track *track = track_of(flames, sample, &id);
 	struct flame *flame = track ? flame_of(flames, track) : NULL;
 

@@ -34,9 +34,9 @@ static bool write_run(struct pd_timeline *timeline, u64 start, const struct pd_s
 
 static bool arrive(struct pd_schedule *schedule, const struct pd_switch *in)
 {
-	struct pd_error *error = schedule->timeline->capture->error;
+	struct pd_job *job = schedule->timeline->capture->job;
 	struct pd_switch *last = pd_find_or_push(&schedule->arrivals, &schedule->arrivals_by_tid,
-						 (u32)in->id.tid, 0, *in, error);
+						 (u32)in->id.tid, 0, *in, job);
 
 	if (last)
 		*last = *in;
@@ -76,7 +76,7 @@ bool pd_schedule_switch(struct pd_schedule *schedule, const struct pd_switch *ch
 
 void pd_schedule_sample(struct pd_schedule *schedule, const struct pd_sample *sample)
 {
-	struct pd_switch *in = arrival_of(schedule, pd_sample_origin(sample).tid);
+	struct pd_switch *in = arrival_of(schedule, pd_sample_task(sample).tid);
 
 	schedule->last_time = PD_MAX(schedule->last_time, sample->raw.id.time);
 	if (in)

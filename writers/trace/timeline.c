@@ -3,12 +3,12 @@
 #include "format/base/digits.h"
 #include "writers/json/tree.h"
 
-void pd_timeline_init(struct pd_timeline *timeline, const struct pd_write_job *job)
+void pd_timeline_init(struct pd_timeline *timeline, const struct pd_target *target)
 {
-	struct pd_error *error = job->capture->error;
+	struct pd_job *job = target->capture->job;
 
-	*timeline = (struct pd_timeline){ job->capture, job->output,
-					  .names = { pd_json_escape, error, .error = error } };
+	*timeline = (struct pd_timeline){ target->capture, target->output,
+					  .names = { pd_json_escape, job, .job = job } };
 }
 
 void pd_timeline_free(struct pd_timeline *timeline)
@@ -62,7 +62,7 @@ void pd_timeline_open_event(struct pd_timeline *timeline, char phase, const stru
 static struct pd_track *add_track(struct pd_timeline *timeline, struct pd_track wanted)
 {
 	struct pd_capture *capture = timeline->capture;
-	struct pd_track *track = pd_arena_new(&capture->arena, struct pd_track, capture->error);
+	struct pd_track *track = pd_arena_new(&capture->arena, struct pd_track, capture->job);
 
 	if (!track)
 		return NULL;
@@ -71,7 +71,7 @@ static struct pd_track *add_track(struct pd_timeline *timeline, struct pd_track 
 	if (track->kind != PD_TRACK_THREAD || track->tid <= 0)
 		track->tid = PD_CPUS_PID + ++timeline->made_up_tids;
 	timeline->has_event_tracks |= track->kind == PD_TRACK_EVENT;
-	return pd_push(&timeline->tracks, track, capture->error) ? track : NULL;
+	return pd_push(&timeline->tracks, track, capture->job) ? track : NULL;
 }
 
 /* A process has the name of its main thread, or failing that of any. */
@@ -79,7 +79,7 @@ static void name_process(struct pd_timeline *timeline, const struct pd_sample_id
 			 const struct pd_name *comm)
 {
 	struct pd_hash_entry *entry =
-		pd_hash_add(&timeline->process_names, (u32)id->pid, 0, timeline->capture->error);
+		pd_hash_add(&timeline->process_names, (u32)id->pid, 0, timeline->capture->job);
 
 	if (entry && (!entry->pointer || id->tid == id->pid))
 		entry->pointer = (void *)comm;
@@ -94,7 +94,7 @@ struct pd_track *pd_timeline_track(struct pd_timeline *timeline, enum pd_track_k
 	u64 thread = (u64)(u32)id->pid << 32 | (u32)id->tid;
 	u64 variant = (u64)(u32)cpu << 32 | (event ? event->index : 0) << 2 | kind;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&timeline->tracks_by_key, thread, variant, timeline->capture->error);
+		pd_hash_add(&timeline->tracks_by_key, thread, variant, timeline->capture->job);
 
 	if (entry && !entry->pointer)
 		entry->pointer = add_track(

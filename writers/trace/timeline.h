@@ -35,7 +35,7 @@ struct pd_timeline {
 	bool has_events, has_event_tracks;
 };
 
-void pd_timeline_init(struct pd_timeline *timeline, const struct pd_write_job *job);
+void pd_timeline_init(struct pd_timeline *timeline, const struct pd_target *target);
 void pd_timeline_free(struct pd_timeline *timeline);
 
 /* @event is for PD_TRACK_EVENT alone. NULL after a failure. */
@@ -55,7 +55,7 @@ void pd_timeline_put_time(struct pd_timeline *timeline, const char *key, u64 nan
 void pd_timeline_put_number(struct pd_timeline *timeline, const char *key, s64 number);
 
 /* Whose a sample is; -1 for what was not recorded. */
-static inline struct pd_sample_id pd_sample_origin(const struct pd_sample *sample)
+static inline struct pd_sample_id pd_sample_task(const struct pd_sample *sample)
 {
 	struct pd_sample_id id = sample->raw.id;
 

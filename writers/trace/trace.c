@@ -14,7 +14,7 @@
 
 struct trace_writer {
 	struct pd_consumer consumer;
-	const struct pd_write_job *job;
+	const struct pd_target *target;
 	struct pd_timeline timeline;
 	struct pd_flames flames;
 	struct pd_schedule schedule;
@@ -28,23 +28,23 @@ struct trace_writer {
 static bool begin(struct pd_consumer *self)
 {
 	struct trace_writer *writer = (struct trace_writer *)self;
-	struct pd_write_job job = *writer->job;
-	struct pd_write_options options = { .fields = job.options->fields };
+	struct pd_target target = *writer->target;
+	struct pd_write_options options = { .fields = target.options->fields };
 
-	if (job.capture->totals.sample_records &&
-	    !(pd_capture_sample_types(job.capture) & PD_SAMPLE_TIME))
+	if (target.capture->totals.sample_records &&
+	    !(pd_capture_sample_types(target.capture) & PD_SAMPLE_TIME))
 		return pd_capture_refuse(
-			job.capture,
+			target.capture,
 			"its samples have no times to draw them at; record with 'perf record -T'");
-	pd_for_each(event, &job.capture->events)
+	pd_for_each(event, &target.capture->events)
 		writer->has_switch_records |= ((*event)->attr.flags & PD_ATTR_CONTEXT_SWITCH) != 0;
 	if (!options.fields)
 		options.fields = TRACEPOINT_ARGUMENTS;
-	job.options = &options;
-	if (!pd_json_samples_init(&writer->arguments, &job))
+	target.options = &options;
+	if (!pd_json_samples_init(&writer->arguments, &target))
 		return false;
 	self->parts = writer->arguments.line.selection.parts | PD_PART_SYMBOL | PD_PART_CALLCHAIN |
-		      PD_PART_MEMBERS;
+		      PD_PART_DYNAMIC_FIELDS;
 	return true;
 }
 
@@ -73,11 +73,13 @@ static bool take_record(struct pd_consumer *self, const struct pd_record *record
 /* Absent unless it is a number. */
 static struct pd_value tracepoint_number(const struct pd_sample *sample, const char *name)
 {
-	const struct pd_value *values = sample->members[PD_TRACEPOINT_FIELDS];
+	const struct pd_value *values = sample->dynamic_values[PD_TRACEPOINT_FIELDS];
 
-	for (size_t i = 0; values && i < sample->sampled_event->members[PD_TRACEPOINT_FIELDS].count;
-	     i++)
-		if (!strcmp(sample->sampled_event->members[PD_TRACEPOINT_FIELDS].items[i]->text,
+	for (size_t i = 0;
+	     values && i < sample->sampled_event->dynamic_names[PD_TRACEPOINT_FIELDS].count; i++)
+		if (!strcmp(sample->sampled_event->dynamic_names[PD_TRACEPOINT_FIELDS]
+				    .items[i]
+				    ->text,
 			    name))
 			return values[i].kind == PD_SIGNED || values[i].kind == PD_UNSIGNED
 				       ? values[i]
@@ -90,7 +92,7 @@ static bool take_sched_switch(struct trace_writer *writer, const struct pd_sampl
 {
 	struct pd_value next = tracepoint_number(sample, "next_pid"),
 			state = tracepoint_number(sample, "prev_state");
-	struct pd_switch out = { pd_sample_origin(sample), sample->comm, .is_out = true,
+	struct pd_switch out = { pd_sample_task(sample), sample->comm, .is_out = true,
 				 .is_wanted = true,
 				 .was_preempted = state.kind != PD_ABSENT &&
 						  !(state.number & BLOCKED_STATES) };
@@ -104,7 +106,7 @@ static bool take_sched_switch(struct trace_writer *writer, const struct pd_sampl
 static bool take_tracepoint(struct trace_writer *writer, const struct pd_sample *sample)
 {
 	struct pd_timeline *timeline = &writer->timeline;
-	struct pd_sample_id id = pd_sample_origin(sample);
+	struct pd_sample_id id = pd_sample_task(sample);
 	const struct pd_track *track =
 		pd_timeline_track(timeline, PD_TRACK_THREAD, &id, sample->comm, NULL);
 
@@ -150,7 +152,7 @@ static void write_ending(struct trace_writer *writer)
 static bool finish(struct pd_consumer *self)
 {
 	struct trace_writer *writer = (struct trace_writer *)self;
-	struct pd_capture *capture = writer->job->capture;
+	struct pd_capture *capture = writer->target->capture;
 
 	pd_flames_finish(&writer->flames);
 	pd_schedule_finish(&writer->schedule);
@@ -163,7 +165,7 @@ static bool finish(struct pd_consumer *self)
 	else if (!writer->timeline.has_events)
 		pd_capture_warn(capture,
 				"the trace is empty: it draws samples and context switches");
-	return !pd_failed(capture->error);
+	return !pd_failed(capture->job);
 }
 
 static void close_writer(struct pd_consumer *self)
@@ -179,9 +181,9 @@ static void close_writer(struct pd_consumer *self)
 	free(writer);
 }
 
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct trace_writer *writer = pd_new(struct trace_writer, job->capture->error);
+	struct trace_writer *writer = pd_new(struct trace_writer, target->capture->job);
 
 	if (!writer)
 		return NULL;
@@ -191,12 +193,12 @@ static struct pd_consumer *open_writer(const struct pd_write_job *job)
 						 .context_switch = take_switch,
 						 .finish = finish,
 						 .close = close_writer };
-	writer->job = job;
-	pd_timeline_init(&writer->timeline, job);
+	writer->target = target;
+	pd_timeline_init(&writer->timeline, target);
 	writer->flames.timeline = writer->schedule.timeline = writer->counters.timeline =
 		&writer->timeline;
-	pd_output_text(job->output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-	if (pd_parse_labels(&writer->labels, job))
+	pd_output_text(target->output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	if (pd_parse_labels(&writer->labels, target))
 		return &writer->consumer;
 	close_writer(&writer->consumer);
 	return NULL;

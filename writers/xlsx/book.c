@@ -17,15 +17,15 @@ bool pd_book_check(struct pd_book *book, lxw_error status)
 {
 	/* The library goes on without some of what it found no room for. */
 	if (status == LXW_ERROR_MEMORY_MALLOC_FAILED || errno == ENOMEM)
-		return pd_no_memory(book->error);
-	return !status || pd_fail(book->error, PD_SYSTEM_FAILURE, "cannot make the workbook: %s",
+		return pd_no_memory(book->job);
+	return !status || pd_fail(book->job, PD_SYSTEM_FAILURE, "cannot make the workbook: %s",
 				  book->lib.lxw_strerror(status));
 }
 
 static bool scratch_failed(struct pd_book *book)
 {
 	return pd_fail_errno(
-		book->error,
+		book->job,
 		"cannot write the workbook's temporary files (TMPDIR picks their folder)");
 }
 
@@ -45,7 +45,7 @@ bool pd_book_check_rows(struct pd_book *book, const lxw_worksheet *sheet)
  */
 static bool rehearse(struct pd_book *book, u64 size)
 {
-	PD_AUTO_CLOSE int fd = pd_open_scratch(book->error);
+	PD_AUTO_CLOSE int fd = pd_open_scratch(book->job);
 
 	if (fd < 0 || !pd_book_check(book, LXW_NO_ERROR))
 		return false;
@@ -71,7 +71,7 @@ static bool add_styles(struct pd_book *book)
 	for (size_t i = 0; i < PD_STYLES; i++) {
 		book->styles[i] = book->lib.workbook_add_format(book->workbook);
 		if (!book->styles[i])
-			return pd_no_memory(book->error);
+			return pd_no_memory(book->job);
 		book->lib.format_set_num_format(book->styles[i], patterns[i]);
 	}
 	book->lib.format_set_bold(book->styles[PD_STYLE_HEADER]);
@@ -84,27 +84,27 @@ static bool open_workbook(struct pd_book *book)
 {
 	lxw_workbook_options options = { .constant_memory = LXW_TRUE };
 
-	book->archive = pd_open_scratch(book->error);
-	PD_AUTO_FREE char *path = pd_format(book->error, "/proc/self/fd/%d", book->archive);
+	book->archive = pd_open_scratch(book->job);
+	PD_AUTO_FREE char *path = pd_format(book->job, "/proc/self/fd/%d", book->archive);
 
 	if (book->archive < 0 || !path)
 		return false;
 	if (access(path, W_OK))
-		return pd_fail_errno(book->error, "xlsx needs /proc: cannot open %s", path);
+		return pd_fail_errno(book->job, "xlsx needs /proc: cannot open %s", path);
 	book->workbook = book->lib.workbook_new_opt(path, &options);
-	return book->workbook || pd_no_memory(book->error);
+	return book->workbook || pd_no_memory(book->job);
 }
 
 struct pd_book *pd_book_new(struct pd_capture *capture)
 {
-	struct pd_book *book = pd_new(struct pd_book, capture->error);
+	struct pd_book *book = pd_new(struct pd_book, capture->job);
 
 	if (!book)
 		return NULL;
-	*book = (struct pd_book){ capture, capture->error, .archive = -1,
-				  .texts = { pd_xlsx_escape, capture, .error = capture->error } };
+	*book = (struct pd_book){ capture, capture->job, .archive = -1,
+				  .texts = { pd_xlsx_escape, capture, .job = capture->job } };
 	errno = 0;
-	if (pd_xlsx_load(&book->lib, book->error) && open_workbook(book) && add_styles(book))
+	if (pd_xlsx_load(&book->lib, book->job) && open_workbook(book) && add_styles(book))
 		return book;
 	pd_book_free(book);
 	return NULL;
@@ -136,7 +136,7 @@ lxw_worksheet *pd_book_add_sheet(struct pd_book *book, const char *name)
 		rehearse(book, 1) ? book->lib.workbook_add_worksheet(book->workbook, name) : NULL;
 
 	if (!sheet)
-		pd_no_memory(book->error);
+		pd_no_memory(book->job);
 	return sheet;
 }
 
@@ -191,17 +191,16 @@ static bool copy_archive(struct pd_book *book, struct pd_output *output)
 	for (u64 done = 0; done < size; done += PD_OUTPUT_ROOM) {
 		size_t part = (size_t)PD_MIN(size - done, PD_OUTPUT_ROOM);
 
-		if (!pd_read_scratch(book->archive, pd_output_room(output), part, done,
-				     book->error))
+		if (!pd_read_scratch(book->archive, pd_output_room(output), part, done, book->job))
 			return false;
 		output->next += part;
 	}
-	return !pd_failed(book->error);
+	return !pd_failed(book->job);
 }
 
 bool pd_book_write(struct pd_book *book, struct pd_output *output)
 {
-	if (pd_failed(book->error) || !prepare_to_close(book))
+	if (pd_failed(book->job) || !prepare_to_close(book))
 		return false;
 	lxw_error status = book->lib.workbook_close(book->workbook);
 

@@ -20,7 +20,7 @@ enum pd_style {
 
 struct pd_book {
 	struct pd_capture *capture;
-	struct pd_error *error;
+	struct pd_job *job;
 	struct pd_xlsx_library lib;
 	lxw_workbook *workbook;
 	lxw_format *styles[PD_STYLES];

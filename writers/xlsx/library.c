@@ -4,19 +4,19 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-static bool refuse(struct pd_error *error)
+static bool refuse(struct pd_job *job)
 {
 	if (errno == ENOMEM)
-		return pd_no_memory(error);
-	return pd_fail(error, PD_SYSTEM_FAILURE,
+		return pd_no_memory(job);
+	return pd_fail(job, PD_SYSTEM_FAILURE,
 		       "xlsx needs the package libxlsxwriter" LXW_SOVERSION ": %s", dlerror());
 }
 
-bool pd_xlsx_load(struct pd_xlsx_library *library, struct pd_error *error)
+bool pd_xlsx_load(struct pd_xlsx_library *library, struct pd_job *job)
 {
 	library->handle = dlopen("libxlsxwriter.so." LXW_SOVERSION, RTLD_NOW);
 #define FIND(name) &&(library->name = dlsym(library->handle, #name))
-	return (library->handle PD_XLSX_FUNCTIONS(FIND)) || refuse(error);
+	return (library->handle PD_XLSX_FUNCTIONS(FIND)) || refuse(job);
 }
 
 void pd_xlsx_unload(struct pd_xlsx_library *library)

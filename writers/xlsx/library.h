@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "format/base/error.h"
+#include "format/base/job.h"
 
 #include <xlsxwriter.h>
 
@@ -42,5 +42,5 @@ struct pd_xlsx_library {
 	PD_XLSX_FUNCTIONS(PD_XLSX_POINTER)
 };
 
-bool pd_xlsx_load(struct pd_xlsx_library *library, struct pd_error *error);
+bool pd_xlsx_load(struct pd_xlsx_library *library, struct pd_job *job);
 void pd_xlsx_unload(struct pd_xlsx_library *library);

@@ -20,7 +20,7 @@ static void widen(struct pd_sheet *sheet, size_t length)
 	u8 width = (u8)PD_MIN(length + MARGIN, WIDEST_COLUMN);
 
 	while (sheet->widths.count <= sheet->column)
-		if (!pd_push(&sheet->widths, 0, sheet->book->error))
+		if (!pd_push(&sheet->widths, 0, sheet->book->job))
 			return;
 	sheet->widths.items[sheet->column] = PD_MAX(sheet->widths.items[sheet->column], width);
 }
@@ -43,7 +43,7 @@ static void write_as_text(struct pd_sheet *sheet, struct pd_value value)
 	struct pd_book *book = sheet->book;
 
 	book->scratch.count = 0;
-	if (pd_append_value(&book->scratch, value, '.', book->error))
+	if (pd_append_value(&book->scratch, value, '.', book->job))
 		write_text(sheet, pd_escape_once(&book->texts, pd_buffer_span(&book->scratch)),
 			   PD_STYLE_TEXT);
 }
@@ -122,10 +122,10 @@ void pd_sheet_add_heading(struct pd_sheet *sheet, const char *text)
 bool pd_sheet_begin(struct pd_sheet *sheet)
 {
 	struct pd_book *book = sheet->book;
-	PD_AUTO_FREE char *numbered = pd_format(book->error, "%s %u", sheet->title, ++sheet->pages);
+	PD_AUTO_FREE char *numbered = pd_format(book->job, "%s %u", sheet->title, ++sheet->pages);
 
 	if (sheet->header.count > LXW_COL_MAX)
-		return pd_fail(book->error, PD_BAD_USAGE,
+		return pd_fail(book->job, PD_BAD_USAGE,
 			       "a sheet holds %d columns, not %zu; --fields picks some",
 			       LXW_COL_MAX, sheet->header.count);
 	sheet->page = numbered ? pd_book_add_sheet(book, sheet->pages > 1 ? numbered : sheet->title)
@@ -137,7 +137,7 @@ bool pd_sheet_begin(struct pd_sheet *sheet)
 	pd_sheet_add_row(sheet);
 	pd_for_each(name, &sheet->header)
 		pd_sheet_add_heading(sheet, *name);
-	return !pd_failed(book->error);
+	return !pd_failed(book->job);
 }
 
 bool pd_sheet_end(struct pd_sheet *sheet)
@@ -153,12 +153,12 @@ bool pd_sheet_end(struct pd_sheet *sheet)
 		pd_book_check(book,
 			      book->lib.worksheet_autofilter(sheet->page, 0, 0, sheet->rows - 1,
 							     (u16)(sheet->header.count - 1)));
-	return !pd_failed(book->error);
+	return !pd_failed(book->job);
 }
 
 bool pd_sheet_add_row(struct pd_sheet *sheet)
 {
-	if (pd_failed(sheet->book->error) || !pd_book_check_rows(sheet->book, sheet->page))
+	if (pd_failed(sheet->book->job) || !pd_book_check_rows(sheet->book, sheet->page))
 		return false;
 	if (sheet->rows == PD_SHEET_ROWS && !(pd_sheet_end(sheet) && pd_sheet_begin(sheet)))
 		return false;

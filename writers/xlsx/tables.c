@@ -31,7 +31,7 @@ static bool add_rows(struct pd_sheet *sheet, const struct pd_table *table)
 		for (size_t i = 0; i < table->columns.count; i++)
 			pd_sheet_add_cell(sheet, pd_table_row(table, row)[i],
 					  table->columns.items[i].kind);
-	return !pd_failed(sheet->book->error);
+	return !pd_failed(sheet->book->job);
 }
 
 /* The rows, counted without the header, and the columns that a chart shows. */
@@ -47,10 +47,10 @@ static const char *chart_title(struct pd_book *book, const struct pd_table *tabl
 {
 	book->scratch.count = 0;
 	pd_buffer_append(&book->scratch, pd_span_of(table->columns.items[bars->lengths].label),
-			 book->error);
+			 book->job);
 	if (bars->heading) {
-		pd_buffer_append(&book->scratch, pd_span_of(" (%) in "), book->error);
-		pd_append_printable(&book->scratch, pd_name_span(bars->heading), book->error);
+		pd_buffer_append(&book->scratch, pd_span_of(" (%) in "), book->job);
+		pd_append_printable(&book->scratch, pd_name_span(bars->heading), book->job);
 	}
 	return (const char *)pd_escape_once(&book->texts, pd_buffer_span(&book->scratch)).data;
 }
@@ -67,7 +67,7 @@ static bool add_chart(struct pd_sheet *sheet, const struct pd_table *table, cons
 	    last = (u32)PD_MIN(bars->end_row, bars->first_row + MOST_BARS);
 
 	if (!series)
-		return pd_no_memory(book->error);
+		return pd_no_memory(book->job);
 	lib->chart_series_set_categories(series, sheet->title, first, (u16)bars->names, last,
 					 (u16)bars->names);
 	lib->chart_series_set_values(series, sheet->title, first, (u16)bars->lengths, last,
@@ -113,7 +113,7 @@ bool pd_xlsx_add_list(struct pd_book *book, const struct pd_table *table, const 
 	PD_SCOPED(pd_sheet_free) struct pd_sheet sheet = { book, .title = title };
 
 	pd_for_each(column, &table->columns)
-		if (!pd_push(&sheet.header, column->name, book->error))
+		if (!pd_push(&sheet.header, column->name, book->job))
 			return false;
 	return pd_sheet_begin(&sheet) && add_rows(&sheet, table) && pd_sheet_end(&sheet) &&
 	       add_charts(&sheet, table);

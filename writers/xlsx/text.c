@@ -31,7 +31,7 @@ bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escape
 {
 	struct pd_capture *capture = context;
 	char *out = (char *)pd_buffer_extend(
-		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, capture->error);
+		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, capture->job);
 
 	if (!out)
 		return false;

@@ -3,16 +3,16 @@
 
 #ifdef PD_MINIMAL
 
-static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
 	return pd_fail(
-		job->output->error, PD_BAD_USAGE,
+		target->output->job, PD_BAD_USAGE,
 		"this is a minimal build; xlsx needs one with the package libxlsxwriter-dev");
 }
 
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	write_document(job, NULL);
+	write_document(target, NULL);
 	return NULL;
 }
 
@@ -24,7 +24,7 @@ static struct pd_consumer *open_writer(const struct pd_write_job *job)
 
 struct xlsx_writer {
 	struct pd_consumer consumer;
-	const struct pd_write_job *job;
+	const struct pd_target *target;
 	struct pd_sheet samples;
 	struct pd_selection columns;
 	struct pd_buffer scratch;
@@ -45,7 +45,7 @@ static const char *title_of(const struct pd_table *table)
 }
 
 /* The main table goes first, where programs that read one sheet look. */
-static bool write_document(const struct pd_write_job *job, const struct pd_document *document)
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
 	struct pd_book *book = pd_book_new(document->capture);
 	bool written = book && (!document->main ||
@@ -54,8 +54,8 @@ static bool write_document(const struct pd_write_job *job, const struct pd_docum
 	pd_for_each(table, &document->tables)
 		if (written && *table != document->main && pd_xlsx_is_list(document, *table))
 			written = pd_xlsx_add_list(book, *table, title_of(*table));
-	written =
-		written && pd_xlsx_add_summary(book, document) && pd_book_write(book, job->output);
+	written = written && pd_xlsx_add_summary(book, document) &&
+		  pd_book_write(book, target->output);
 	pd_book_free(book);
 	return written;
 }
@@ -64,12 +64,12 @@ static bool begin(struct pd_consumer *self)
 {
 	struct xlsx_writer *writer = (struct xlsx_writer *)self;
 
-	if (!pd_select_fields(&writer->columns, writer->job, true))
+	if (!pd_select_fields(&writer->columns, writer->target, true))
 		return false;
 	self->parts = writer->columns.parts;
 	pd_for_each(column, &writer->columns.list)
 		if (!pd_push(&writer->samples.header, column->name->text,
-			     writer->job->capture->error))
+			     writer->target->capture->job))
 			return false;
 	return pd_sheet_begin(&writer->samples);
 }
@@ -83,25 +83,25 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 	pd_for_each(column, &writer->columns.list)
 		pd_sheet_add_cell(&writer->samples, pd_cell_value(column, sample, &writer->scratch),
 				  PD_COLUMN_PLAIN);
-	return !pd_failed(sample->capture->error);
+	return !pd_failed(sample->capture->job);
 }
 
 static bool finish(struct pd_consumer *self)
 {
 	struct xlsx_writer *writer = (struct xlsx_writer *)self;
-	const struct pd_document *digest = writer->job->digest;
-	const struct pd_table *profile = pd_document_table(digest, "profile");
+	const struct pd_document *analyses = writer->target->analyses;
+	const struct pd_table *profile = pd_document_table(analyses, "profile");
 	struct pd_book *book = writer->samples.book;
 
-	if (!pd_sheet_end(&writer->samples) || !pd_xlsx_add_summary(book, digest))
+	if (!pd_sheet_end(&writer->samples) || !pd_xlsx_add_summary(book, analyses))
 		return false;
-	pd_for_each(table, &digest->tables)
-		if (pd_xlsx_is_list(digest, *table) &&
+	pd_for_each(table, &analyses->tables)
+		if (pd_xlsx_is_list(analyses, *table) &&
 		    !pd_xlsx_add_list(book, *table,
 				      *table == profile ? "Top symbols" : title_of(*table)))
 			return false;
 	pd_book_move_to_end(book, writer->samples.pages);
-	return pd_book_write(book, writer->job->output);
+	return pd_book_write(book, writer->target->output);
 }
 
 static void close_writer(struct pd_consumer *self)
@@ -115,17 +115,17 @@ static void close_writer(struct pd_consumer *self)
 	free(writer);
 }
 
-static struct pd_consumer *open_writer(const struct pd_write_job *job)
+static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct xlsx_writer *writer = pd_new(struct xlsx_writer, job->capture->error);
+	struct xlsx_writer *writer = pd_new(struct xlsx_writer, target->capture->job);
 
 	if (!writer)
 		return NULL;
 	writer->consumer = (struct pd_consumer){
 		.begin = begin, .sample = write_row, .finish = finish, .close = close_writer
 	};
-	writer->job = job;
-	writer->samples = (struct pd_sheet){ pd_book_new(job->capture), .title = "Samples" };
+	writer->target = target;
+	writer->samples = (struct pd_sheet){ pd_book_new(target->capture), .title = "Samples" };
 	if (writer->samples.book)
 		return &writer->consumer;
 	close_writer(&writer->consumer);
@@ -138,7 +138,7 @@ const struct pd_writer pd_xlsx_writer = {
 	.name = "xlsx",
 	.extensions = { ".xlsx" },
 	.summary = "a workbook for Excel or LibreOffice",
-	.digest = PD_DIGEST_REPORTS,
+	.analyses = PD_ANALYZE_REPORTS,
 	.is_binary = true,
 	.open = open_writer,
 	.write_document = write_document,

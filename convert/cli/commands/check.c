@@ -7,7 +7,7 @@ struct inspector {
 	struct pd_source source;
 	struct pd_source *reader;
 	struct pd_capture *capture;
-	struct pd_tallies tallies;
+	struct pd_record_faults found;
 	size_t reader_notes;
 };
 
@@ -17,7 +17,7 @@ static bool inspect_next(struct pd_source *source, struct pd_record *record)
 	bool has_next = inspector->reader->next(inspector->reader, record);
 
 	inspector->reader_notes = inspector->capture->notes.count;
-	return has_next && pd_tally_record(&inspector->tallies, inspector->capture, record);
+	return has_next && pd_check_record(&inspector->found, inspector->capture, record);
 }
 
 static void close_inspector(struct pd_source *source)
@@ -25,7 +25,7 @@ static void close_inspector(struct pd_source *source)
 	struct inspector *inspector = (struct inspector *)source;
 
 	pd_source_close(inspector->reader);
-	pd_tallies_free(&inspector->tallies);
+	pd_record_faults_free(&inspector->found);
 }
 
 static struct pd_source *intercept(void *context, struct pd_source *reader,
@@ -41,12 +41,12 @@ static struct pd_source *intercept(void *context, struct pd_source *reader,
 
 /* One input that cannot be read does not keep the others from being checked. */
 static bool report_unreadable(struct cli_session *session, struct pd_findings *findings,
-			      const struct pd_error *cause)
+			      const struct pd_job *cause)
 {
 	const char *text = cause->message;
 
 	if (cause->failure == PD_NO_MEMORY)
-		return pd_no_memory(&session->error);
+		return pd_no_memory(&session->job);
 	cli_progress_bar_clear(&session->progress_bar);
 	cli_message("%s", text);
 	if (pd_starts_with(text, findings->input->text) &&
@@ -60,7 +60,7 @@ static bool report_unreadable(struct cli_session *session, struct pd_findings *f
 static bool check_input(struct cli_session *session, const char *path, struct pd_findings *findings)
 {
 	struct pd_read_options options = session->read;
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 	struct pd_consumer nobody = { 0 };
 	struct inspector inspector;
 
@@ -71,16 +71,15 @@ static bool check_input(struct cli_session *session, const char *path, struct pd
 	options.resolver.symbols.no_symbols = true;
 	options.intercept = intercept;
 	options.intercept_context = &inspector;
-	struct pd_pipeline *pipeline = pd_pipeline_open(path, &options, &error);
+	struct pd_pipeline *pipeline = pd_pipeline_open(path, &options, &job);
 
 	if (pipeline && pd_pipeline_run(pipeline, &(struct pd_consumer *){ &nobody }, 1) &&
-	    pd_check_capture(pipeline->capture, &inspector.tallies, inspector.reader_notes,
-			     findings))
+	    pd_check_capture(pipeline->capture, &inspector.found, inspector.reader_notes, findings))
 		pd_findings_end_input(findings, pipeline->capture);
 	else
-		report_unreadable(session, findings, &error);
+		report_unreadable(session, findings, &job);
 	pd_pipeline_close(pipeline);
-	return !pd_failed(&session->error);
+	return !pd_failed(&session->job);
 }
 
 static bool gather_inputs(struct cli_session *session)
@@ -88,14 +87,14 @@ static bool gather_inputs(struct cli_session *session)
 	struct pd_texts *inputs = &session->arguments.operands;
 
 	if (session->input && inputs->count)
-		return pd_fail(&session->error, PD_BAD_USAGE, "name several inputs without -i");
+		return pd_fail(&session->job, PD_BAD_USAGE, "name several inputs without -i");
 	if (!session->input && !inputs->count)
-		return pd_fail(&session->error, PD_BAD_USAGE, "no input; usage: pdconv %s",
+		return pd_fail(&session->job, PD_BAD_USAGE, "no input; usage: pdconv %s",
 			       session->command->usage);
 	if (session->input)
 		*inputs = (struct pd_texts){ &session->input, 1, 1 };
 	pd_for_each(input, inputs)
-		if (!pd_check_output_spares(session->destination.path, *input, &session->error))
+		if (!pd_check_output_spares(session->destination.path, *input, &session->job))
 			return false;
 	return true;
 }
@@ -107,7 +106,7 @@ static bool check(struct cli_session *session)
 	PD_SCOPED(pd_findings_free) struct pd_findings findings = { 0 };
 
 	if (!cli_parse(session, groups) || !gather_inputs(session) || !cli_open_output(session) ||
-	    !pd_findings_init(&findings, &session->error))
+	    !pd_findings_init(&findings, &session->job))
 		return false;
 	pd_for_each(input, &session->arguments.operands)
 		if (!check_input(session, *input, &findings))
@@ -115,7 +114,7 @@ static bool check(struct cli_session *session)
 	session->status = findings.worst == PD_UNREADABLE ? CLI_FAILED
 			  : findings.worst == PD_DAMAGE	  ? CLI_DAMAGED
 							  : CLI_DONE;
-	session->job.capture = findings.document.capture;
+	session->target.capture = findings.document.capture;
 	return cli_write_document(session, &findings.document);
 }
 

@@ -47,56 +47,55 @@ static bool settle_paths(struct cli_session *session, struct request *request)
 		pd_for_each(path, &paths[side]) {
 			from_stdin += !strcmp(*path, "-");
 			if (!pd_check_output_spares(session->destination.path, *path,
-						    &session->error))
+						    &session->job))
 				return false;
 		}
 	}
 	size_t base = paths[PD_DIFF_BASE].count, new = paths[PD_DIFF_NEW].count;
 
 	if (!base || !new || used < operands->count || session->input)
-		return pd_fail(&session->error, PD_BAD_USAGE,
+		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "expected BASE NEW, or --base RUN... --new RUN...");
 	if (PD_MAX(base, new) > PD_MAX_RUNS)
-		return pd_fail(&session->error, PD_BAD_USAGE, "a side takes at most %d runs",
+		return pd_fail(&session->job, PD_BAD_USAGE, "a side takes at most %d runs",
 			       PD_MAX_RUNS);
 	return from_stdin <= 1 ||
-	       pd_fail(&session->error, PD_BAD_USAGE, "only one run can come from standard input");
+	       pd_fail(&session->job, PD_BAD_USAGE, "only one run can come from standard input");
 }
 
 /* The limits are NAN until they are given. */
-static bool check_exact(const struct request *request, struct pd_error *error)
+static bool check_exact(const struct request *request, struct pd_job *job)
 {
 	const struct pd_diff_options *options = &request->diff;
 
 	if (options->runs[PD_DIFF_BASE] > 1 || options->runs[PD_DIFF_NEW] > 1)
-		return pd_fail(error, PD_BAD_USAGE, "--exact takes one capture a side");
+		return pd_fail(job, PD_BAD_USAGE, "--exact takes one capture a side");
 	return !(options->normalize || options->report.sort || options->report.children ||
 		 request->mem_mode || request->ipc || !isnan(options->threshold) ||
 		 !isnan(options->min_share)) ||
-	       pd_fail(error, PD_BAD_USAGE,
+	       pd_fail(job, PD_BAD_USAGE,
 		       "--exact compares records, and takes no options about rows or costs");
 }
 
-static bool settle_report(struct request *request, struct pd_error *error)
+static bool settle_report(struct request *request, struct pd_job *job)
 {
 	struct pd_diff_options *options = &request->diff;
 	const char *ipc = request->ipc;
 
 	if (request->ignored_fields)
-		return pd_fail(error, PD_BAD_USAGE, "--ignore needs --exact");
+		return pd_fail(job, PD_BAD_USAGE, "--ignore needs --exact");
 	if (options->report.children + request->mem_mode + !!ipc > 1)
-		return pd_fail(error, PD_BAD_USAGE,
-			       "choose one of --children, --mem-mode and --ipc");
+		return pd_fail(job, PD_BAD_USAGE, "choose one of --children, --mem-mode and --ipc");
 	if (ipc && options->normalize)
-		return pd_fail(error, PD_BAD_USAGE, "IPC is a ratio, and needs no --normalize");
+		return pd_fail(job, PD_BAD_USAGE, "IPC is a ratio, and needs no --normalize");
 	if (options->min_share > 100)
-		return pd_fail(error, PD_BAD_USAGE, "--min-share: no row has more than 100%%");
+		return pd_fail(job, PD_BAD_USAGE, "--min-share: no row has more than 100%%");
 	options->threshold = isnan(options->threshold) ? DEFAULT_THRESHOLD : options->threshold;
 	options->min_share = isnan(options->min_share) ? DEFAULT_MIN_SHARE : options->min_share;
 	options->report.kind = ipc		   ? PD_REPORT_IPC
 			       : request->mem_mode ? PD_REPORT_MEM
 						   : PD_REPORT_PROFILE;
-	return !ipc || pd_parse_ipc_method(ipc, &options->report.ipc_method, error);
+	return !ipc || pd_parse_ipc_method(ipc, &options->report.ipc_method, job);
 }
 
 struct comparison {
@@ -118,7 +117,7 @@ static bool add_runs(struct cli_session *session, const struct request *request,
 		     struct comparison *comparison, enum pd_diff_side side)
 {
 	struct pd_report_options report = pd_diff_report_options(comparison->diff);
-	bool draws = session->writer->digest & PD_DIGEST_STACKS;
+	bool draws = session->writer->analyses & PD_ANALYZE_STACKS;
 
 	report.has_thread = pd_worker_would_help(session->destination.write.jobs);
 	comparison->drawn[side].wants_stacks = draws;
@@ -128,7 +127,7 @@ static bool add_runs(struct cli_session *session, const struct request *request,
 						      ? &comparison->drawn[side]
 						      : &passing;
 
-		if (!pd_run_read(run, *path, &session->read, &report, &session->error) ||
+		if (!pd_run_read(run, *path, &session->read, &report, &session->job) ||
 		    !pd_diff_add_run(comparison->diff, &run->report))
 			return false;
 	}
@@ -173,9 +172,9 @@ static bool compare(struct cli_session *session, struct request *request)
 	options->report.filter = session->read.resolver.filter;
 	session->read.resolver.symbols.source_lines |=
 		pd_report_needs_source_lines(&options->report);
-	comparison.document.capture = pd_capture_new("diff", &session->error);
-	session->job.capture = comparison.document.capture;
-	return session->job.capture &&
+	comparison.document.capture = pd_capture_new("diff", &session->job);
+	session->target.capture = comparison.document.capture;
+	return session->target.capture &&
 	       (comparison.diff = pd_diff_new(options, &comparison.document)) &&
 	       add_runs(session, request, &comparison, PD_DIFF_BASE) &&
 	       add_runs(session, request, &comparison, PD_DIFF_NEW) &&
@@ -197,10 +196,10 @@ static bool diff(struct cli_session *session)
 	if (!cli_parse(session, groups) || !settle_paths(session, &request))
 		return false;
 	if (request.exact)
-		return check_exact(&request, &session->error) &&
+		return check_exact(&request, &session->job) &&
 		       cli_diff_exact(session, *request.paths[PD_DIFF_BASE].items,
 				      *request.paths[PD_DIFF_NEW].items, request.ignored_fields);
-	return settle_report(&request, &session->error) && cli_open_output(session) &&
+	return settle_report(&request, &session->job) && cli_open_output(session) &&
 	       compare(session, &request);
 }
 

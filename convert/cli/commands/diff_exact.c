@@ -10,7 +10,7 @@ struct side {
 	struct pd_normal_backend backend;
 	struct comparison *comparison;
 	struct pd_pipeline *pipeline;
-	struct pd_write_job job;
+	struct pd_target target;
 	struct pd_consumer *normalizer; /* which owns @normal */
 	const struct pd_capture *normal;
 };
@@ -72,7 +72,7 @@ static void close_nothing(struct pd_normal_backend *backend)
 
 static bool open_side(struct cli_session *session, struct side *side, const char *path)
 {
-	side->pipeline = pd_pipeline_open(path, &session->read, &session->error);
+	side->pipeline = pd_pipeline_open(path, &session->read, &session->job);
 	return side->pipeline;
 }
 
@@ -81,9 +81,9 @@ static bool normalize(struct comparison *comparison, struct side *side)
 	side->comparison = comparison;
 	side->backend.head = keep_head;
 	side->backend.close = close_nothing;
-	side->job = (struct pd_write_job){ side->pipeline->capture, .options = &comparison->options,
+	side->target = (struct pd_target){ side->pipeline->capture, .options = &comparison->options,
 					   .writer = pd_writer_named("records") };
-	side->normalizer = pd_normalizer_open(&side->job, &side->backend);
+	side->normalizer = pd_normalizer_open(&side->target, &side->backend);
 	return side->normalizer && pd_pipeline_run(side->pipeline, &side->normalizer, 1);
 }
 
@@ -128,7 +128,7 @@ static bool report(struct cli_session *session, struct comparison *comparison)
 	struct pd_document shown = comparison->document;
 
 	/* Formats that sum up a capture beside the table describe the new one. */
-	shown.capture = session->job.capture = comparison->new.pipeline->capture;
+	shown.capture = session->target.capture = comparison->new.pipeline->capture;
 	if (!cli_write_document(session, &shown))
 		return false;
 	session->status = comparison->exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
@@ -142,9 +142,9 @@ bool cli_diff_exact(struct cli_session *session, const char *base, const char *n
 		    const char *ignored_fields)
 {
 	PD_SCOPED(close_comparison)
-	struct comparison comparison = { .held = pd_spool_in(NULL, &session->error) };
+	struct comparison comparison = { .held = pd_spool_in(NULL, &session->job) };
 
-	comparison.document.capture = pd_capture_new("--exact", &session->error);
+	comparison.document.capture = pd_capture_new("--exact", &session->job);
 	return comparison.document.capture &&
 	       pd_differences_init(&comparison.exact.differences, &comparison.document,
 				   ignored_fields) &&

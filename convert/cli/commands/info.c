@@ -16,13 +16,13 @@ static bool describe(struct pd_consumer *consumer)
 static bool read_and_write(struct cli_session *session, const char *trace_folder)
 {
 	struct describer describer = { { .parts = PD_ALL_PARTS, .finish = describe },
-				       { .capture = session->job.capture } };
+				       { .capture = session->target.capture } };
 	struct pd_consumer *consumers[] = { &describer.consumer, NULL };
 
 	if (trace_folder)
 		consumers[1] =
 			pd_trace_saver_open(&describer.document, trace_folder, session->input);
-	bool written = !pd_failed(&session->error) &&
+	bool written = !pd_failed(&session->job) &&
 		       pd_pipeline_run(session->pipeline, consumers, trace_folder ? 2 : 1) &&
 		       cli_write_document(session, &describer.document);
 

@@ -97,12 +97,13 @@ static bool start_recording(struct cli_session *session, struct pd_live_options 
 	live->command_line.items = (const char **)session->argv - 1;
 	live->command_line.count = (size_t)session->argc + 1;
 	session->pipeline = pd_pipeline_new(pd_is_standard_stream(path) ? "the recording" : path,
-					    &session->read, &session->error);
+					    &session->read, &session->job);
 	if (!session->pipeline)
 		return false;
-	session->job.capture = session->pipeline->capture;
+	session->target.capture = session->pipeline->capture;
 	return pd_pipeline_attach(session->pipeline,
-				  pd_live_open(session->job.capture, live, ending), &session->read);
+				  pd_live_open(session->target.capture, live, ending),
+				  &session->read);
 }
 
 /* As in perf, a recording that nobody named does not destroy the one before. */
@@ -110,7 +111,7 @@ static bool keep_previous(struct cli_session *session, const struct recording *r
 {
 	return recording->destination.path || !rename(DEFAULT_OUTPUT, DEFAULT_OUTPUT ".old") ||
 	       errno == ENOENT ||
-	       pd_fail_errno(&session->error, "cannot rename " DEFAULT_OUTPUT " to .old");
+	       pd_fail_errno(&session->job, "cannot rename " DEFAULT_OUTPUT " to .old");
 }
 
 static void sum_up(const struct pd_capture *capture, const struct cli_workload *workload)
@@ -142,16 +143,16 @@ static bool record_workload(struct cli_session *session, struct recording *recor
 	const struct pd_live_options *live = &recording->live;
 
 	if (!*command && !live->pids && !live->all_cpus && !live->cpus)
-		return pd_fail(&session->error, PD_BAD_USAGE,
+		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "nothing to record; name a command, or pass -p, -a or -C");
 	if (!open_output(session, recording) ||
-	    !cli_workload_prepare(workload, command, shares_standard_output(session->job.output),
-				  &session->error) ||
+	    !cli_workload_prepare(workload, command, shares_standard_output(session->target.output),
+				  &session->job) ||
 	    !start_recording(session, &recording->live, workload) ||
-	    !cli_workload_start(workload, &session->error))
+	    !cli_workload_start(workload, &session->job))
 		return false;
-	return pd_convert(session->pipeline, &session->job) && keep_previous(session, recording) &&
-	       cli_commit(session);
+	return pd_convert(session->pipeline, &session->target) &&
+	       keep_previous(session, recording) && cli_commit(session);
 }
 
 static bool record(struct cli_session *session)
@@ -172,7 +173,7 @@ static bool record(struct cli_session *session)
 	bool recorded = record_workload(session, &recording, &workload);
 
 	if (recorded && !session->is_quiet)
-		sum_up(session->job.capture, &workload);
+		sum_up(session->target.capture, &workload);
 	if (!recorded) { /* its thread may still be watching the workload */
 		pd_pipeline_close(session->pipeline);
 		session->pipeline = NULL;

@@ -32,7 +32,7 @@ static const struct cli_option report_options[] = {
 };
 /* clang-format on */
 
-static bool parse_interval(const char *text, u64 *interval, struct pd_error *error)
+static bool parse_interval(const char *text, u64 *interval, struct pd_job *job)
 {
 	static const struct {
 		const char *name;
@@ -51,11 +51,11 @@ static bool parse_interval(const char *text, u64 *interval, struct pd_error *err
 			return true;
 		}
 	}
-	return pd_fail(error, PD_BAD_USAGE,
+	return pd_fail(job, PD_BAD_USAGE,
 		       "--interval %s: expected a time with its unit, such as 100ms or 2s", text);
 }
 
-static bool settle(struct request *request, struct pd_error *error)
+static bool settle(struct request *request, struct pd_job *job)
 {
 	struct pd_report_options *options = &request->report;
 
@@ -69,19 +69,19 @@ static bool settle(struct request *request, struct pd_error *error)
 		    request->stat >
 	    1)
 		return pd_fail(
-			error, PD_BAD_USAGE,
+			job, PD_BAD_USAGE,
 			"choose one of --children, --branches, --mem-mode, --ipc and --stat");
 	if (request->stat && (options->top || options->percent_limit > 0))
-		return pd_fail(error, PD_BAD_USAGE,
+		return pd_fail(job, PD_BAD_USAGE,
 			       "--stat shows every count; it takes no --top or --percent-limit");
-	return (!request->ipc || pd_parse_ipc_method(request->ipc, &options->ipc_method, error)) &&
-	       (!request->interval || parse_interval(request->interval, &options->interval, error));
+	return (!request->ipc || pd_parse_ipc_method(request->ipc, &options->ipc_method, job)) &&
+	       (!request->interval || parse_interval(request->interval, &options->interval, job));
 }
 
 static bool write_report(struct cli_session *session, const struct pd_report_options *options)
 {
 	PD_SCOPED(pd_document_free)
-	struct pd_document document = { .capture = session->job.capture };
+	struct pd_document document = { .capture = session->target.capture };
 	struct pd_consumer *consumer = pd_report_open(options, &document);
 	bool is_complete = consumer && pd_pipeline_run(session->pipeline, &consumer, 1);
 
@@ -100,7 +100,7 @@ static bool report(struct cli_session *session)
 		{ 0 },
 	};
 
-	if (!cli_parse(session, groups) || !settle(&request, &session->error))
+	if (!cli_parse(session, groups) || !settle(&request, &session->job))
 		return false;
 	request.report.filter = session->read.resolver.filter;
 	request.report.has_thread = pd_worker_would_help(session->destination.write.jobs);
@@ -108,7 +108,7 @@ static bool report(struct cli_session *session)
 		pd_report_needs_source_lines(&request.report);
 	if (!cli_open(session))
 		return false;
-	request.report.catalog = pd_resolver_catalog(session->pipeline->resolver);
+	request.report.dsos = pd_resolver_dsos(session->pipeline->resolver);
 	return write_report(session, &request.report);
 }
 

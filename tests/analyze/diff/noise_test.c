@@ -1,5 +1,5 @@
+#include "analyze/diff/canonical_names.h"
 #include "analyze/diff/noise.h"
-#include "analyze/diff/spelling.h"
 #include "tests/support/unit.h"
 
 #include <math.h>

@@ -8,7 +8,7 @@ static void decimals_round_as_printf_does(void **state)
 {
 	static const double wholes[] = { 0, 1, 99, 12345678, 0x1p45, 0x1p63 };
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 	char expected[64];
 
 	for (size_t i = 0; i < PD_COUNT(wholes); i++) {
@@ -16,7 +16,7 @@ static void decimals_round_as_printf_does(void **state)
 			double real = wholes[i] + thousandths / 1000.0;
 
 			text.count = 0;
-			assert_true(pd_append_cell(&text, pd_real(real), PD_COLUMN_CHANGE, &error));
+			assert_true(pd_append_cell(&text, pd_real(real), PD_COLUMN_CHANGE, &job));
 			snprintf(expected, sizeof(expected), "%+.2f%%", real);
 			assert_string_equal(pd_buffer_text(&text), expected);
 		}

@@ -31,10 +31,10 @@ static struct injected inject(const char *list)
 static void expect_choice(const char *wanted, const int *expected, size_t count)
 {
 	struct injected online = inject("0,2,4,6,4094-4095\n");
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 	struct pd_cpus cpus = { 0 };
 
-	assert_int_equal(pd_choose_cpus(&cpus, online.path, wanted, &error), expected != NULL);
+	assert_int_equal(pd_choose_cpus(&cpus, online.path, wanted, &job), expected != NULL);
 	if (expected) {
 		assert_int_equal(cpus.chosen.count, count);
 		assert_memory_equal(cpus.chosen.items, expected, count * sizeof(int));
@@ -103,7 +103,7 @@ static void expect_all_faults(struct pd_source *source, int cpu, int *over)
 
 static void a_cpu_that_has_gone_is_passed_over(void **state)
 {
-	struct pd_error error = { 0 };
+	struct pd_job job = { 0 };
 	int cpu = stay_on_this_cpu(), over = 0;
 	char list[64], pid[16];
 
@@ -112,7 +112,7 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 	struct injected online = inject(list);
 	struct pd_live_options options = { "page-faults:u", .period = "1", .data_addresses = true,
 					   .pids = pid, .online_cpus_path = online.path };
-	struct pd_capture *capture = pd_capture_new("test", &error);
+	struct pd_capture *capture = pd_capture_new("test", &job);
 	struct pd_source *source =
 		pd_live_open(capture, &options, (struct pd_live_ending){ -1, is_over, &over });
 
@@ -125,11 +125,11 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 	pd_source_close(source);
 	pd_capture_free(capture);
 	close(online.fd);
-	if (strstr(error.message, "forbid") || strstr(error.message, "CONFIG_PERF_EVENTS")) {
-		print_message("%s\n", error.message);
+	if (strstr(job.message, "forbid") || strstr(job.message, "CONFIG_PERF_EVENTS")) {
+		print_message("%s\n", job.message);
 		skip();
 	}
-	assert_string_equal(error.message, "");
+	assert_string_equal(job.message, "");
 }
 
 int main(void)

@@ -12,9 +12,9 @@ static const struct pd_name *name(struct side *side, const char *text)
 	return pd_capture_intern(side->capture, pd_span_of(text));
 }
 
-static struct side new_side(struct pd_error *error)
+static struct side new_side(struct pd_job *job)
 {
-	struct side side = { .capture = pd_capture_new("side", error) };
+	struct side side = { .capture = pd_capture_new("side", job) };
 
 	for (int i = 0; i < 2; i++)
 		assert_non_null(pd_capture_add_event(side.capture, &(struct pd_attr){ 0 }));
@@ -25,16 +25,15 @@ static struct side new_side(struct pd_error *error)
 static void add(struct side *side, size_t event, const char *program, const char *function,
 		u64 period)
 {
-	struct pd_object *object =
-		pd_arena_new(&side->capture->arena, struct pd_object, side->capture->error);
+	struct pd_dso *dso = pd_arena_new(&side->capture->arena, struct pd_dso, side->capture->job);
 	struct pd_symbol symbols[] = { { .name = name(side, function) },
 				       { .name = name(side, "main") } };
-	struct pd_frame chain[] = { { .ip = period, .object = object, .symbol = &symbols[0] },
-				    { .ip = period, .object = object, .symbol = &symbols[1] } };
+	struct pd_frame chain[] = { { .ip = period, .dso = dso, .symbol = &symbols[0] },
+				    { .ip = period, .dso = dso, .symbol = &symbols[1] } };
 	struct pd_sample sample = { side->capture, .event = side->capture->events.items[event],
 				    .period = period, .callchain = chain, .depth = 2 };
 
-	object->name = sample.comm = name(side, program);
+	dso->name = sample.comm = name(side, program);
 	assert_true(pd_stack_tree_add(&side->tree, &sample));
 }
 
@@ -51,8 +50,8 @@ static void expect_node(const struct pd_graph *graph, size_t index, u32 parent, 
 
 static void a_renamed_program_pairs_by_function(void **state)
 {
-	struct pd_error error = { 0 };
-	struct side base = new_side(&error), now = new_side(&error);
+	struct pd_job job = { 0 };
+	struct side base = new_side(&job), now = new_side(&job);
 	struct pd_event_pair pair = { base.capture->events.items[1], now.capture->events.items[0] };
 	struct pd_graph graph = { 0 };
 
@@ -62,8 +61,8 @@ static void a_renamed_program_pairs_by_function(void **state)
 	add(&now, 0, "new", "kept", 20);
 	add(&now, 0, "new", "added", 7);
 	now.tree.base = &base.tree;
-	assert_true(pd_push(&now.tree.pairs, pair, &error));
-	assert_true(pd_graph_build(&graph, &now.tree, &error));
+	assert_true(pd_push(&now.tree.pairs, pair, &job));
+	assert_true(pd_graph_build(&graph, &now.tree, &job));
 	assert_int_equal(graph.nodes.count, 5);
 	expect_node(&graph, 1, 0, "main", 0, 0);
 	expect_node(&graph, 2, 1, "kept", 10, 20);

@@ -1,0 +1,362 @@
+/* From the tables of one run's report to the rows of the comparison. */
+#include "analyze/diff/comparison.h"
+
+#include "analyze/diff/canonical_names.h"
+
+#include <math.h>
+
+/* The columns of one cost, by name and then by index; -1 if a table lacks it. */
+struct cost_names {
+	const char *sum, *samples, *effective_samples;
+};
+
+struct cost_columns {
+	int sum, samples, effective_samples;
+};
+
+struct taking {
+	struct pd_diff *diff;
+	const struct pd_document *report;
+	struct pd_capture *capture; /* the report's */
+	size_t run;
+	struct pd_hash events; /* by the id of the name that the report uses */
+	struct pd_buffer text;
+	const struct pd_table *table;
+	struct cost_columns own, all, instructions; /* @all has callees too, with --children */
+	int keys[PD_MAX_KEYS];
+};
+
+static void *new_by_run(struct pd_diff *diff, size_t size, size_t size_by_run)
+{
+	return pd_arena_alloc(&diff->capture->arena, size + diff->run_count * size_by_run,
+			      diff->capture->job);
+}
+
+static struct pd_diff_row *new_row(struct pd_diff *diff, const struct pd_diff_event *event)
+{
+	struct pd_diff_row *row = new_by_run(diff, sizeof(*row), sizeof(*row->readings));
+
+	if (row)
+		row->event = event;
+	return row;
+}
+
+static struct pd_diff_event *event_named(struct pd_diff *diff, const struct pd_name *plain,
+					 bool is_exact)
+{
+	struct pd_job *job = diff->capture->job;
+	struct pd_diff_event *event = pd_hash_get(&diff->events_by_name, plain->id, is_exact);
+
+	if (event)
+		return event;
+	event = new_by_run(diff, sizeof(*event), sizeof(*event->runs));
+	return event && (event->total = new_row(diff, event)) &&
+			       pd_push(&diff->events, event, job) &&
+			       pd_hash_put(&diff->events_by_name, plain->id, is_exact, event, job)
+		       ? event
+		       : NULL;
+}
+
+/* Where a run has both "cycles" and "cycles:p", the second pairs by its exact name. */
+static bool take_event(struct taking *taking, const struct pd_event *recorded)
+{
+	struct pd_diff *diff = taking->diff;
+	const struct pd_name *name = pd_diff_name(diff, pd_name_span(recorded->name)), *plain;
+
+	taking->text.count = 0;
+	if (!name || !pd_append_plain_event(&taking->text, name->text, diff->capture->job) ||
+	    !(plain = pd_capture_intern(diff->capture, pd_buffer_span(&taking->text))))
+		return false;
+	struct pd_diff_event *event = event_named(diff, plain, false);
+
+	if (event && event->runs[taking->run].name && event->runs[taking->run].name != name)
+		event = event_named(diff, name, true);
+	if (!event)
+		return false;
+	event->name = name;
+	event->runs[taking->run] = (struct pd_event_run){
+		recorded,
+		name,
+		.least_kept = UINT64_MAX,
+		.mean_period = (double)recorded->total_period / fmax((double)recorded->samples, 1),
+	};
+	return pd_hash_put(&taking->events, recorded->name->id, 0, event, diff->capture->job);
+}
+
+/* An event that --event left out, now or when the report was saved, has no cost rather than 0. */
+static bool take_events(struct taking *taking)
+{
+	struct pd_value saved = pd_document_fact(taking->report, "event");
+	struct pd_filter_options lists[] = {
+		{ .events = taking->diff->options.report.filter.events },
+		{ .events = saved.kind == PD_NAME ? saved.name->text : NULL },
+	};
+	struct pd_filter filters[PD_COUNT(lists)] = { 0 };
+	struct pd_capture *capture = taking->capture;
+
+	for (size_t i = 0; i < PD_COUNT(lists); i++)
+		if (pd_filter_init(&filters[i], capture, &lists[i]))
+			pd_filter_match_events(&filters[i]);
+	pd_for_each(event, &capture->events)
+		if (!pd_failed(capture->job) && pd_filter_passes_event(&filters[0], *event) &&
+		    pd_filter_passes_event(&filters[1], *event))
+			take_event(taking, *event);
+	for (size_t i = 0; i < PD_COUNT(lists); i++)
+		pd_filter_free(&filters[i]);
+	return !pd_failed(capture->job);
+}
+
+static bool refuse_column(struct taking *taking, const char *name)
+{
+	return pd_capture_refuse(taking->capture,
+				 "\"%s\" is missing or impossible in its %s; save the report again",
+				 name, taking->table == taking->report->main ? "rows" : "totals");
+}
+
+static struct cost_columns find_cost(struct taking *taking, struct cost_names names)
+{
+	const struct pd_table *table = taking->table;
+	struct cost_columns columns = { pd_table_column(table, names.sum),
+					pd_table_column(table, names.samples),
+					pd_table_column(table, names.effective_samples) };
+
+	/* Only the counts of 'perf stat' come without samples. */
+	if (table->cells.count && columns.sum < 0)
+		refuse_column(taking, names.sum);
+	else if (table->cells.count && columns.samples < 0 && !pd_compares_ipc(taking->diff))
+		refuse_column(taking, names.samples);
+	return columns;
+}
+
+static bool start_table(struct taking *taking, const struct pd_table *table)
+{
+	enum pd_report_kind kind = taking->diff->options.report.kind;
+	const char *sum = kind == PD_REPORT_IPC	  ? "cycles"
+			  : kind == PD_REPORT_MEM ? "weight"
+						  : "period";
+
+	taking->table = table;
+	taking->own = find_cost(taking, (struct cost_names){ sum, "samples", "effective_samples" });
+	taking->all = taking->own;
+	if (pd_document_fact(taking->report, "children").number)
+		taking->all = find_cost(taking,
+					(struct cost_names){ "children_period", "children_samples",
+							     "children_effective_samples" });
+	if (kind == PD_REPORT_IPC) {
+		const char *samples = pd_table_column(table, "instruction_samples") < 0
+					      ? "samples"
+					      : "instruction_samples";
+
+		taking->instructions =
+			find_cost(taking, (struct cost_names){ "instructions", samples, "" });
+	}
+	return !pd_failed(taking->capture->job);
+}
+
+static u64 count_at(struct taking *taking, const struct pd_value *cells, int column)
+{
+	return cells[column].kind == PD_UNSIGNED ||
+			       refuse_column(taking, taking->table->columns.items[column].name)
+		       ? cells[column].number
+		       : 0;
+}
+
+static void add_cost(struct taking *taking, struct pd_cost *cost, const struct pd_value *cells,
+		     struct cost_columns columns)
+{
+	u64 sum = count_at(taking, cells, columns.sum);
+
+	pd_add_capped(&cost->sum, sum);
+	if (columns.samples < 0 || !sum)
+		return;
+	double samples = (double)count_at(taking, cells, columns.samples);
+	int effective = columns.effective_samples;
+
+	if (effective >= 0)
+		samples = fmin(samples, cells[effective].kind == PD_REAL
+						? fmax(cells[effective].real, 0)
+						: (double)count_at(taking, cells, effective));
+	if (samples < 1)
+		refuse_column(taking, "samples");
+	else
+		cost->squares += (double)sum * (double)sum / samples;
+}
+
+static void add_reading(struct taking *taking, struct pd_diff_row *row,
+			const struct pd_value *cells)
+{
+	struct pd_reading *reading = &row->readings[taking->run];
+	/* A stack can have any number of unknown callers, so their sum would mean nothing. */
+	bool with_callees = taking->diff->options.report.children && !row->is_unknown;
+
+	reading->parts++;
+	add_cost(taking, &reading->cost, cells, with_callees ? taking->all : taking->own);
+	if (pd_compares_ipc(taking->diff))
+		add_cost(taking, &reading->instructions, cells, taking->instructions);
+}
+
+/* NULL if it is left out. */
+static struct pd_diff_event *event_of(struct taking *taking, const struct pd_value *cells)
+{
+	return cells->kind == PD_NAME || refuse_column(taking, "event")
+		       ? pd_hash_get(&taking->events, cells->name->id, 0)
+		       : NULL;
+}
+
+static bool take_totals(struct taking *taking, const struct pd_table *totals)
+{
+	int rows = pd_table_column(totals, "rows");
+
+	if (!start_table(taking, totals))
+		return false;
+	if (rows < 0 && totals->cells.count)
+		return refuse_column(taking, "rows");
+	for (size_t i = 0; i < pd_table_row_count(totals); i++) {
+		const struct pd_value *cells = pd_table_row(totals, i);
+		struct pd_diff_event *event = event_of(taking, cells);
+
+		if (event) {
+			add_reading(taking, event->total, cells);
+			pd_add_capped(&event->runs[taking->run].rows,
+				      count_at(taking, cells, rows));
+		}
+	}
+	return !pd_failed(taking->capture->job);
+}
+
+/* Where these have no name to give they give an address, which no other build shares. */
+static bool falls_back_on_address(const struct pd_key *key)
+{
+	return !strcmp(key->name, "symbol") || !strcmp(key->name, "srcline") ||
+	       !strcmp(key->name, "symbol_daddr");
+}
+
+/* The same value whether @cell comes from a capture or has been through JSON. */
+static struct pd_value key_value(struct taking *taking, const struct pd_key *key,
+				 struct pd_value cell, bool *is_unknown)
+{
+	struct pd_diff *diff = taking->diff;
+
+	if (cell.kind == PD_SIGNED || cell.kind == PD_UNSIGNED)
+		return cell.kind == PD_SIGNED && cell.signed_number < 0 ? cell
+									: pd_unsigned(cell.number);
+	taking->text.count = 0;
+	if (cell.kind == PD_ABSENT ||
+	    !pd_append_value(&taking->text, cell, '.', diff->capture->job))
+		return PD_NO_VALUE;
+	struct pd_span text = pd_buffer_span(&taking->text);
+
+	if (falls_back_on_address(key) && pd_span_starts_with(text, "0x")) {
+		*is_unknown = true;
+		return pd_name_value(diff->keys.unknown);
+	}
+	return pd_name_value(
+		pd_diff_name(diff, strcmp(key->name, "symbol") ? text : pd_plain_symbol(text)));
+}
+
+static struct pd_diff_row *add_row(struct pd_diff *diff, struct pd_diff_event *event,
+				   const struct pd_value *keys)
+{
+	struct pd_diff_row *row = new_row(diff, event);
+	size_t size = diff->keys.count * sizeof(*keys);
+
+	if (!row || !(row->keys = new_by_run(diff, size + 1, 0)))
+		return NULL;
+	memcpy(row->keys, keys, size);
+	return pd_push(&event->rows, row, diff->capture->job) ? row : NULL;
+}
+
+static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *event,
+				  const struct pd_value *cells)
+{
+	struct pd_diff *diff = taking->diff;
+	struct pd_value keys[PD_MAX_KEYS];
+	u64 words[2 * PD_MAX_KEYS];
+	bool is_unknown = false;
+
+	for (size_t i = 0; i < diff->keys.count; i++) {
+		keys[i] =
+			key_value(taking, diff->keys.items[i], cells[taking->keys[i]], &is_unknown);
+		words[2 * i] = keys[i].kind;
+		words[2 * i + 1] = keys[i].kind == PD_NAME ? keys[i].name->id : keys[i].number;
+	}
+	const struct pd_name *identity = pd_capture_intern(
+		diff->capture,
+		(struct pd_span){ (const u8 *)words, 2 * diff->keys.count * sizeof(*words) });
+	struct pd_hash_entry *entry = identity ? pd_hash_add(&diff->rows_by_keys, (uintptr_t)event,
+							     identity->id, diff->capture->job)
+					       : NULL;
+
+	if (entry && !entry->pointer && (entry->pointer = add_row(diff, event, keys)))
+		((struct pd_diff_row *)entry->pointer)->is_unknown = is_unknown;
+	return entry ? entry->pointer : NULL;
+}
+
+static bool take_row(struct taking *taking, const struct pd_value *cells)
+{
+	struct pd_diff_event *event = event_of(taking, cells);
+	struct pd_diff_row *row = event ? row_of(taking, event, cells) : NULL;
+
+	if (row) {
+		struct pd_event_run *run = &event->runs[taking->run];
+		u64 rank = count_at(taking, cells, taking->all.sum);
+
+		add_reading(taking, row, cells);
+		run->rows_kept++;
+		pd_add_capped(&run->cost_kept, count_at(taking, cells, taking->own.sum));
+		run->least_kept = PD_MIN(run->least_kept, rank);
+		run->is_split |= !row->is_unknown && row->readings[taking->run].parts > 1 &&
+				 taking->diff->runs[taking->run].has_other_keys;
+	}
+	return !pd_failed(taking->capture->job);
+}
+
+/* Programs that hold numbers as doubles round the largest. */
+static bool check_sums(struct taking *taking, const struct pd_diff_event *event)
+{
+	const struct pd_event_run *run = &event->runs[taking->run];
+	double total = (double)event->total->readings[taking->run].cost.sum;
+	double missing = total - (double)run->cost_kept, rounding = total * 1e-12;
+
+	if (run->rows_kept < run->rows && missing >= -rounding)
+		pd_capture_warn(taking->capture,
+				"rows with %.1f%% of %s were cut from it, which hides small "
+				"changes; save it without --top and --percent-limit",
+				100 * fmax(missing, 0) / fmax(total, 1), run->name->text);
+	else if (run->rows_kept > run->rows || fabs(missing) > rounding)
+		return pd_capture_refuse(taking->capture,
+					 "the rows of %s do not add up to its total, as after an "
+					 "edit or a merge; save the report again",
+					 run->name->text);
+	return true;
+}
+
+static bool take_tables(struct taking *taking)
+{
+	const struct pd_table *rows = taking->report->main;
+	struct pd_diff *diff = taking->diff;
+
+	if (!take_events(taking) ||
+	    !take_totals(taking, pd_document_table(taking->report, "totals")) ||
+	    !start_table(taking, rows))
+		return false;
+	for (size_t i = 0; i < diff->keys.count; i++)
+		taking->keys[i] = pd_table_column(rows, diff->keys.items[i]->name);
+	for (size_t i = 0; i < pd_table_row_count(rows); i++)
+		if (!take_row(taking, pd_table_row(rows, i)))
+			return false;
+	pd_for_each(event, &diff->events)
+		if (!check_sums(taking, *event))
+			return false;
+	return true;
+}
+
+bool pd_diff_take_rows(struct pd_diff *diff, const struct pd_document *report)
+{
+	struct taking taking = { diff, report, report->capture, .run = diff->runs_added };
+	bool is_taken = take_tables(&taking);
+
+	pd_hash_free(&taking.events);
+	pd_buffer_free(&taking.text);
+	return is_taken;
+}

@@ -1,7 +1,0 @@
-#pragma once
-
-#include "analyze/symbols/catalog.h"
-#include "format/model/consumer.h"
-
-/* Notes the symbols that samples touch, and at the end makes them a feature of the capture. */
-struct pd_consumer *pd_embedder_open(struct pd_catalog *catalog);

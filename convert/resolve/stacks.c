@@ -1,0 +1,226 @@
+#include "convert/resolve/stacks.h"
+
+#include <inttypes.h>
+
+/* A callchain as far as it has been read. */
+struct chain {
+	struct pd_stacks *stacks;
+	const struct pd_thread *thread;
+	size_t user_depth, user_limit; /* in addresses */
+	bool is_deferred;
+};
+
+void pd_stacks_init(struct pd_stacks *stacks, struct pd_address_cache *addresses,
+		    struct pd_dsos *dsos)
+{
+	*stacks = (struct pd_stacks){
+		.addresses = addresses,
+		.capture = dsos->capture,
+		.unwinder = { .addresses = addresses, .rules.dsos = dsos },
+		.lines.dsos = dsos,
+		.unwinds = !dsos->options.no_symbols,
+		.with_inlines = dsos->options.inlines,
+		.with_lines = dsos->options.source_lines,
+	};
+}
+
+void pd_stacks_free(struct pd_stacks *stacks)
+{
+	pd_unwinder_free(&stacks->unwinder);
+	pd_lines_free(&stacks->lines);
+	free(stacks->frames.items);
+	free(stacks->branches.items);
+}
+
+void pd_resolve_source_line(struct pd_stacks *stacks, struct pd_sample *sample)
+{
+	struct pd_location *location = pd_lines_find(&stacks->lines, &sample->frame, false);
+
+	sample->frame.source = pd_location_source(location, 0);
+	sample->srcline = pd_lines_srcline(&stacks->lines, location);
+}
+
+/* Adds the functions that were inlined at @frame's address, and then @frame itself. */
+static void add_with_location(struct pd_stacks *stacks, const struct pd_frame *frame,
+			      bool is_return_address)
+{
+	const struct pd_location *location =
+		pd_lines_find(&stacks->lines, frame, is_return_address);
+	u32 depth = location && stacks->with_inlines ? location->depth : 1;
+
+	for (u32 level = 0; level < depth; level++) {
+		struct pd_frame added = *frame;
+
+		added.source = stacks->with_lines ? pd_location_source(location, level) : NULL;
+		added.inlined = level + 1 < depth;
+		if (added.inlined) {
+			added.symbol = location->levels[level].symbol;
+			added.symbol_offset = 0;
+		}
+		if (!pd_push(&stacks->frames, added, stacks->capture->job))
+			return;
+	}
+}
+
+static inline void add_frame(struct pd_stacks *stacks, const struct pd_frame *frame,
+			     bool is_return_address)
+{
+	if (stacks->with_inlines || stacks->with_lines)
+		add_with_location(stacks, frame, is_return_address);
+	else
+		(void)pd_push(&stacks->frames, *frame, stacks->capture->job);
+}
+
+static inline void add_address(struct chain *chain, enum pd_cpumode cpumode, u64 address,
+			       bool is_return_address)
+{
+	chain->user_depth += cpumode == PD_CPUMODE_USER;
+	add_frame(chain->stacks,
+		  pd_locate(chain->stacks->addresses, chain->thread, cpumode, address),
+		  is_return_address);
+}
+
+static enum pd_cpumode cpumode_after(u64 marker)
+{
+	switch (marker) {
+	case PD_CONTEXT_HYPERVISOR:
+		return PD_CPUMODE_HYPERVISOR;
+	case PD_CONTEXT_KERNEL:
+		return PD_CPUMODE_KERNEL;
+	case PD_CONTEXT_USER:
+	case PD_CONTEXT_USER_DEFERRED:
+		return PD_CPUMODE_USER;
+	case PD_CONTEXT_GUEST_KERNEL:
+		return PD_CPUMODE_GUEST_KERNEL;
+	case PD_CONTEXT_GUEST_USER:
+		return PD_CPUMODE_GUEST_USER;
+	default:
+		return PD_CPUMODE_UNKNOWN;
+	}
+}
+
+/* The first address after a marker is where that context stopped; the rest are return addresses. */
+static void add_entries(struct chain *chain, struct pd_words entries, size_t first)
+{
+	enum pd_cpumode cpumode = PD_CPUMODE_USER;
+	bool is_return_address = first;
+
+	for (size_t i = first; i < entries.count && chain->user_depth < chain->user_limit; i++) {
+		u64 address = pd_word(entries, i);
+
+		if (address < PD_CONTEXT_FIRST) {
+			add_address(chain, cpumode, address, is_return_address);
+			is_return_address = true;
+			continue;
+		}
+		cpumode = cpumode_after(address);
+		is_return_address = false;
+		chain->is_deferred |= address == PD_CONTEXT_USER_DEFERRED;
+		i += address == PD_CONTEXT_USER_DEFERRED;
+	}
+}
+
+static bool has_branch_call_stack(const struct pd_sample *sample)
+{
+	return (sample->raw.attr->branch_sample_type & PD_BRANCH_CALL_STACK) &&
+	       pd_branch_count(&sample->raw);
+}
+
+/* The hardware's calls replace the user frames that the kernel guessed at, but for the first. */
+static void add_branch_call_stack(struct chain *chain, const struct pd_sample *sample)
+{
+	if (!chain->user_depth && sample->frame.cpumode == PD_CPUMODE_USER)
+		add_address(chain, PD_CPUMODE_USER, sample->raw.ip, false);
+	if (!chain->user_depth)
+		add_address(chain, PD_CPUMODE_USER, pd_branch_at(&sample->raw, 0).to, false);
+	for (size_t i = 0; i < pd_branch_count(&sample->raw); i++)
+		add_address(chain, PD_CPUMODE_USER, pd_branch_at(&sample->raw, i).from, false);
+}
+
+/* A kernel thread has no user registers, and a guest's are not the ones that were taken. */
+static bool has_stack_dump(const struct pd_sample *sample)
+{
+	return (sample->recorded & PD_SAMPLE_STACK_USER) && sample->raw.regs_user.abi &&
+	       (sample->frame.cpumode == PD_CPUMODE_USER ||
+		sample->frame.cpumode == PD_CPUMODE_KERNEL);
+}
+
+static void add_recorded_stack(struct chain *chain, const struct pd_words *user_chain,
+			       struct pd_sample *sample)
+{
+	struct pd_stacks *stacks = chain->stacks;
+	u64 *ends = stacks->capture->totals.stacks;
+
+	chain->user_limit = has_branch_call_stack(sample) ? 1 : SIZE_MAX;
+	add_entries(chain, sample->raw.callchain, 0);
+	if (has_branch_call_stack(sample)) {
+		add_branch_call_stack(chain, sample);
+	} else if (user_chain) {
+		ends[PD_STACK_COMPLETE]++;
+		add_entries(chain, *user_chain, chain->user_depth);
+	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(sample)) {
+		ends[pd_unwind(&stacks->unwinder, chain->thread, &sample->raw, &sample->unwound)]++;
+		add_entries(chain, sample->unwound, 0);
+	} else if (chain->is_deferred) {
+		ends[PD_STACK_NO_DEFERRED]++;
+	}
+}
+
+void pd_resolve_callchain(struct pd_stacks *stacks, const struct pd_thread *thread,
+			  const struct pd_words *user_chain, struct pd_sample *sample)
+{
+	stacks->frames.count = sample->unwound.count = 0;
+	if (sample->recorded & PD_SAMPLE_CALLCHAIN)
+		add_recorded_stack(&(struct chain){ .stacks = stacks, .thread = thread },
+				   user_chain, sample);
+	if (!stacks->frames.count && (sample->recorded & PD_SAMPLE_IP))
+		add_frame(stacks, &sample->frame, false);
+	sample->callchain = stacks->frames.count ? stacks->frames.items : &sample->frame;
+	sample->depth = stacks->frames.count;
+}
+
+void pd_resolve_branches(struct pd_stacks *stacks, const struct pd_thread *thread,
+			 struct pd_sample *sample)
+{
+	size_t count = pd_branch_count(&sample->raw);
+
+	if (!pd_reserve(&stacks->branches, count, sample->capture->job))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		struct pd_branch *branch = &stacks->branches.items[i];
+
+		branch->raw = pd_branch_at(&sample->raw, i);
+		branch->from = *pd_locate_either(stacks->addresses, thread, PD_CPUMODE_USER,
+						 branch->raw.from);
+		branch->to = *pd_locate_either(stacks->addresses, thread, PD_CPUMODE_USER,
+					       branch->raw.to);
+	}
+	sample->branches = stacks->branches.items;
+	sample->branch_count = count;
+}
+
+static void warn_of_unfinished_stacks(struct pd_capture *capture)
+{
+	const u64 *ends = capture->totals.stacks;
+	enum pd_stack_end commonest = PD_STACK_COMPLETE + 1;
+	u64 unfinished = 0;
+
+	for (enum pd_stack_end end = commonest; end < PD_STACK_END_COUNT; end++) {
+		unfinished += ends[end];
+		commonest = ends[end] > ends[commonest] ? end : commonest;
+	}
+	u64 all = unfinished + ends[PD_STACK_COMPLETE];
+
+	/* Nearly every capture has a few, from the start and end of its processes. */
+	if (unfinished > all / 100)
+		pd_capture_warn(capture,
+				"%" PRIu64 " of %" PRIu64 " user stacks stop short; %" PRIu64
+				" of them %s",
+				unfinished, all, ends[commonest], pd_stack_end_text(commonest));
+}
+
+void pd_stacks_finish(struct pd_stacks *stacks)
+{
+	warn_of_unfinished_stacks(stacks->capture);
+	pd_lines_finish(&stacks->lines);
+}

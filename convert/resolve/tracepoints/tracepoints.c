@@ -1,0 +1,135 @@
+#include "convert/resolve/tracepoints/tracepoints.h"
+
+#include "format/base/allowance.h"
+
+static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture *capture)
+{
+	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_TRACING_DATA);
+	struct pd_tracing_data data;
+	struct pd_tracepoint_format format;
+
+	if (!feature || !pd_tracing_data_open(&data, pd_buffer_span(&feature->bytes)))
+		return;
+	tracepoints->order = data.order;
+	tracepoints->long_size = data.long_size;
+	/* As names, the texts outlast the feature, which a pipe may replace. */
+	while (pd_tracing_data_next(&data, &format))
+		pd_hash_put(&tracepoints->formats, format.id, 0,
+			    (void *)pd_capture_intern(capture, format.text), capture->job);
+}
+
+bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_event *event,
+			      struct pd_capture *capture)
+{
+	if (!pd_push(&tracepoints->plans, (struct pd_tracepoint_plan){ 0 }, capture->job))
+		return false;
+	if (event->attr.type != PD_TYPE_TRACEPOINT || !(event->attr.sample_type & PD_SAMPLE_RAW))
+		return true;
+	if (!tracepoints->formats.count)
+		index_formats(tracepoints, capture);
+	struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
+	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
+
+	/* Thousands of events can share one format, which is then parsed for each. */
+	if (format && !pd_spend(capture->job, 4 * (u64)format->length))
+		return false;
+	if (format)
+		pd_plan_tracepoint(plan, event, pd_name_span(format), tracepoints->long_size,
+				   capture);
+	else
+		pd_capture_warn(capture, "it lacks the formats of some tracepoints, which stay raw "
+					 "bytes");
+	return !pd_failed(capture->job);
+}
+
+/* False if the field lies outside the bytes that were recorded. */
+static bool locate(const struct pd_tracepoint_field *field, struct pd_span raw, enum pd_order order,
+		   struct pd_span *bytes)
+{
+	size_t offset = field->offset, size = field->size;
+
+	if (offset > raw.size || size > raw.size - offset)
+		return false;
+	if (field->place == PD_TO_THE_END) {
+		size = raw.size - offset;
+	} else if (field->place != PD_IN_PLACE) {
+		if (size != sizeof(u32))
+			return false;
+		u32 location = pd_load_u32(raw.data + offset, order);
+
+		offset = (location & 0xffff) + (field->place == PD_LOCATED ? 0 : offset + size);
+		size = location >> 16;
+		if (offset > raw.size || size > raw.size - offset)
+			return false;
+	}
+	*bytes = (struct pd_span){ raw.data + offset, size };
+	return true;
+}
+
+static struct pd_value number_at(const u8 *bytes, size_t size, enum pd_value_kind kind,
+				 enum pd_order order)
+{
+	u64 number = pd_load(bytes, size, order);
+
+	return kind == PD_SIGNED ? pd_signed(pd_sign_extend(number, size))
+				 : pd_number(kind, number);
+}
+
+static struct pd_value decode_field(struct pd_tracepoints *tracepoints,
+				    const struct pd_tracepoint_field *field, struct pd_span bytes)
+{
+	if (field->kind == PD_TEXT)
+		return pd_span_value(PD_TEXT, pd_span_before_nul(bytes));
+	if (field->kind == PD_BYTES)
+		return pd_span_value(PD_BYTES, bytes);
+	if (!field->element_size)
+		return number_at(bytes.data, bytes.size, field->kind, tracepoints->order);
+	struct pd_value *elements = tracepoints->elements.items + tracepoints->elements.count;
+	size_t count = bytes.size / field->element_size;
+
+	for (size_t i = 0; i < count; i++)
+		elements[i] = number_at(bytes.data + i * field->element_size, field->element_size,
+					field->kind, tracepoints->order);
+	tracepoints->elements.count += count;
+	return (struct pd_value){ PD_LIST, (u32)count, .elements = elements };
+}
+
+const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
+					     const struct pd_event *event, struct pd_span raw,
+					     struct pd_capture *capture)
+{
+	const struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
+	/* Fields do not overlap, so together they are no larger than the whole. */
+	size_t bytes_left = raw.size;
+	struct pd_span bytes;
+
+	if (!raw.size || !plan->fields.count ||
+	    !pd_reserve(&tracepoints->values, plan->fields.count, capture->job) ||
+	    !pd_reserve(&tracepoints->elements, raw.size, capture->job))
+		return NULL;
+	tracepoints->elements.count = 0;
+	for (size_t i = 0; i < plan->fields.count; i++) {
+		const struct pd_tracepoint_field *field = &plan->fields.items[i];
+
+		if (!locate(field, raw, tracepoints->order, &bytes) || bytes.size > bytes_left) {
+			if (!tracepoints->has_warned)
+				pd_capture_warn(capture, "some tracepoint samples do not fit their "
+							 "format, and stay raw bytes");
+			tracepoints->has_warned = true;
+			return NULL;
+		}
+		bytes_left -= bytes.size;
+		tracepoints->values.items[i] = decode_field(tracepoints, field, bytes);
+	}
+	return tracepoints->values.items;
+}
+
+void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
+{
+	pd_for_each(plan, &tracepoints->plans)
+		free(plan->fields.items);
+	free(tracepoints->plans.items);
+	free(tracepoints->values.items);
+	free(tracepoints->elements.items);
+	pd_hash_free(&tracepoints->formats);
+}

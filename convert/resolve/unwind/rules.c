@@ -1,0 +1,191 @@
+#include "convert/resolve/unwind/rules.h"
+
+#include "readers/lines/dwarf_file.h"
+
+#include <dwarf.h>
+#include <errno.h>
+
+/* A dso's call frame information. Most programs never need the second, dearer kind. */
+struct tables {
+	struct pd_dwarf_file eh_frame, debug_frame;
+	bool tried_debug_frame;
+};
+
+struct reading {
+	struct pd_capture *capture;
+	const struct pd_arch *arch;
+	Dwarf_Frame *frame;
+};
+
+struct query {
+	struct pd_rules *rules;
+	const struct pd_arch *arch;
+	const struct pd_dso_data *dso_data;
+	u64 offset;
+	struct pd_rule *answer;
+};
+
+void pd_rules_free(struct pd_rules *rules)
+{
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->tables, entry));) {
+		struct tables *tables = entry->pointer;
+
+		pd_dwarf_close(&tables->eh_frame);
+		pd_dwarf_close(&tables->debug_frame);
+	}
+	pd_hash_free(&rules->tables);
+	pd_hash_free(&rules->by_address);
+}
+
+static struct tables *tables_of(struct pd_rules *rules, const struct pd_dso_data *dso_data)
+{
+	struct pd_capture *capture = rules->dsos->capture;
+	struct tables *tables = pd_hash_get(&rules->tables, (uintptr_t)dso_data, 0);
+
+	if (tables)
+		return tables;
+	tables = pd_arena_new(&capture->arena, struct tables, capture->job);
+	if (!tables || !pd_hash_put(&rules->tables, (uintptr_t)dso_data, 0, tables, capture->job))
+		return NULL;
+	pd_dwarf_open_eh_frame(&tables->eh_frame, dso_data->code_file, capture->job);
+	return tables;
+}
+
+static Dwarf_Frame *frame_in(const struct pd_dwarf_file *file, u64 address, struct pd_job *job)
+{
+	Dwarf_Frame *frame;
+
+	errno = 0;
+	if (file->cfi && !dwarf_cfi_addrframe(file->cfi, address, &frame))
+		return frame;
+	if (errno == ENOMEM)
+		pd_no_memory(job);
+	return NULL;
+}
+
+/* For the caller to free. */
+static Dwarf_Frame *find_frame(struct pd_rules *rules, const struct pd_dso_data *dso_data,
+			       u64 offset)
+{
+	struct pd_job *job = rules->dsos->capture->job;
+	struct tables *tables = tables_of(rules, dso_data);
+	u64 address;
+
+	if (!tables || !pd_dso_address(dso_data, offset, &address))
+		return NULL;
+	Dwarf_Frame *frame = frame_in(&tables->eh_frame, address, job);
+
+	if (frame)
+		return frame;
+	if (!tables->tried_debug_frame &&
+	    !pd_dwarf_open_debug_frame(&tables->debug_frame, dso_data->debug_file, job))
+		pd_dwarf_open_debug_frame(&tables->debug_frame, dso_data->code_file, job);
+	tables->tried_debug_frame = true;
+	return frame_in(&tables->debug_frame, address, job);
+}
+
+/* Empty if the register keeps its value, or if it is undefined. */
+static struct pd_expression read_register(const struct reading *reading, int number,
+					  bool *is_undefined)
+{
+	Dwarf_Op room[3], *operations = NULL;
+	size_t count = 0;
+
+	if (dwarf_frame_register(reading->frame, number, room, &operations, &count))
+		return (struct pd_expression){ 0 };
+	*is_undefined = !count && operations;
+	return pd_expression_of(operations, count, true, reading->arch, reading->capture);
+}
+
+/*
+ * "Undefined" is taken as "unchanged": libdw says it of every register that a function does not
+ * mention and that its own lists of preserved registers, which have gaps, leave out.
+ */
+static u8 read_saved_registers(const struct reading *reading, struct pd_saved_register *saved)
+{
+	u64 seen = PD_BIT(reading->arch->unwinding->pc); /* the return address takes its place */
+	u8 count = 0;
+	bool is_undefined;
+
+	for (const struct pd_register_run *run = reading->arch->unwinding->runs; run->count;
+	     run++) {
+		for (u8 i = 0; i < run->count; i++) {
+			u8 index = run->perf + i;
+			struct pd_expression value =
+				read_register(reading, run->dwarf + i, &is_undefined);
+
+			if (!value.count || (seen & PD_BIT(index)))
+				continue;
+			seen |= PD_BIT(index);
+			saved[count++] = (struct pd_saved_register){ value, index };
+		}
+	}
+	return count;
+}
+
+static void read_return_address(const struct reading *reading, struct pd_rule *rule)
+{
+	int column = dwarf_frame_info(reading->frame, NULL, NULL, &rule->is_signal_frame);
+
+	rule->return_address = read_register(reading, column, &rule->is_outermost);
+	rule->returns_by_register = !rule->return_address.count;
+	if (!rule->returns_by_register)
+		return;
+	Dwarf_Op in_column = { .atom = DW_OP_regx, .number = (Dwarf_Word)column };
+
+	rule->return_address =
+		pd_expression_of(&in_column, 1, true, reading->arch, reading->capture);
+}
+
+static struct pd_rule *read_rule(const struct reading *reading)
+{
+	struct pd_capture *capture = reading->capture;
+	struct pd_saved_register saved[PD_REGISTER_COUNT];
+	u8 saved_count = read_saved_registers(reading, saved);
+	struct pd_rule *rule = pd_arena_alloc(
+		&capture->arena, sizeof(*rule) + saved_count * sizeof(*saved), capture->job);
+	Dwarf_Op *operations;
+	size_t count;
+
+	if (!rule)
+		return NULL;
+	rule->saved_count = saved_count;
+	memcpy(rule->saved, saved, saved_count * sizeof(*saved));
+	if (!dwarf_frame_cfa(reading->frame, &operations, &count))
+		rule->cfa = pd_expression_of(operations, count, false, reading->arch, capture);
+	read_return_address(reading, rule);
+	return rule;
+}
+
+static void answer(void *context)
+{
+	struct query *query = context;
+	PD_AUTO_FREE Dwarf_Frame *frame = find_frame(query->rules, query->dso_data, query->offset);
+	struct reading reading = { query->rules->dsos->capture, query->arch, frame };
+
+	if (frame)
+		query->answer = read_rule(&reading);
+}
+
+const struct pd_rule *pd_rule_at(struct pd_rules *rules, const struct pd_arch *arch,
+				 struct pd_dso *dso, u64 offset, enum pd_stack_end *cause)
+{
+	struct pd_capture *capture = rules->dsos->capture;
+	const struct pd_dso_data *dso_data = pd_dso_data_of(dso);
+	bool is_file = dso->kind == PD_DSO_FILE || dso->kind == PD_DSO_VDSO;
+
+	pd_dsos_load(rules->dsos, dso);
+	*cause = is_file && !dso_data->code_file ? PD_STACK_NO_FILE : PD_STACK_NO_RULE;
+	if (!dso_data->code_file && !dso_data->debug_file)
+		return NULL;
+	const struct pd_hash_entry *entry =
+		pd_hash_find(&rules->by_address, (uintptr_t)dso_data, offset);
+
+	if (entry)
+		return entry->pointer;
+	struct query query = { rules, arch, dso_data, offset, NULL };
+
+	pd_dwarf_guard(answer, &query, capture->job);
+	pd_hash_put(&rules->by_address, (uintptr_t)dso_data, offset, query.answer, capture->job);
+	return query.answer;
+}

@@ -1,0 +1,121 @@
+#include "convert/rewrite/embed.h"
+
+#include "format/base/index.h"
+#include "readers/symbols/stored/encoder.h"
+
+struct embedder {
+	struct pd_consumer consumer;
+	struct pd_dsos *dsos;
+	struct pd_hash touched; /* struct pd_touched_dso, by dso */
+	struct pd_hash symbols; /* 1 + the index in its dso's list, by dso and start */
+};
+
+static struct pd_touched_dso *touch_dso(struct embedder *embedder, struct pd_dso *dso)
+{
+	struct pd_capture *capture = embedder->dsos->capture;
+	struct pd_touched_dso *touched =
+		pd_find_or_alloc(&embedder->touched, (uintptr_t)dso, 0, &capture->arena,
+				 sizeof(*touched), capture->job);
+
+	if (touched)
+		touched->dso_data = pd_dso_data_of(dso);
+	return touched;
+}
+
+/* NULL if the frame has no symbol of its own. */
+static struct pd_touched_symbol *touch(struct embedder *embedder, const struct pd_frame *frame)
+{
+	struct pd_job *job = embedder->dsos->capture->job;
+	struct pd_touched_dso *touched = frame->dso ? touch_dso(embedder, frame->dso) : NULL;
+
+	if (!touched || !frame->symbol || frame->inlined)
+		return NULL;
+	struct pd_touched_symbol symbol = { frame->offset - frame->symbol_offset,
+					    .symbol = frame->symbol };
+
+	return pd_find_or_push(&touched->symbols, &embedder->symbols, (uintptr_t)frame->dso,
+			       symbol.start, symbol, job);
+}
+
+/* The IPC report counts the instructions between branches whose cycles were counted. */
+static void touch_branch_end(struct embedder *embedder, const struct pd_frame *frame, bool is_timed)
+{
+	struct pd_touched_symbol *symbol = touch(embedder, frame);
+
+	if (symbol && is_timed && !symbol->instruction_sizes.data)
+		symbol->instruction_sizes = pd_dsos_instruction_sizes(embedder->dsos, frame);
+}
+
+static bool note_sample(struct pd_consumer *self, const struct pd_sample *sample)
+{
+	struct embedder *embedder = (struct embedder *)self;
+	bool is_timed = false;
+
+	touch(embedder, &sample->frame);
+	touch(embedder, &sample->data);
+	for (size_t i = 0; i < sample->depth; i++)
+		touch(embedder, &sample->callchain[i]);
+	for (size_t i = 0; i < sample->branch_count; i++)
+		is_timed |= sample->branches[i].raw.cycles != 0;
+	for (size_t i = 0; i < sample->branch_count; i++) {
+		touch_branch_end(embedder, &sample->branches[i].from, is_timed);
+		touch_branch_end(embedder, &sample->branches[i].to, is_timed);
+	}
+	return !pd_failed(sample->capture->job);
+}
+
+/* Code made at run time is named by its own record. */
+static bool is_worth_storing(const struct pd_dso *dso)
+{
+	return dso->status >= PD_SYMBOLS_STRIPPED && dso->kind != PD_DSO_KERNEL_CODE;
+}
+
+static bool store_feature(struct pd_consumer *self)
+{
+	struct embedder *embedder = (struct embedder *)self;
+	struct pd_capture *capture = embedder->dsos->capture;
+	PD_AUTO_FREE struct pd_touched_dso **touched_dsos =
+		pd_alloc(embedder->touched.count + 1, sizeof(void *), capture->job);
+	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
+	size_t count = 0;
+
+	if (!touched_dsos)
+		return false;
+	pd_for_each(dso, &capture->dsos) {
+		touched_dsos[count] = pd_hash_get(&embedder->touched, (uintptr_t)*dso, 0);
+		count += touched_dsos[count] && is_worth_storing(*dso);
+	}
+	return pd_encode_embedded(&bytes, touched_dsos, count, capture->job) &&
+	       pd_capture_set_feature(capture, PD_FEATURE_PDCONV_SYMBOLS, &bytes);
+}
+
+static void close_embedder(struct pd_consumer *self)
+{
+	struct embedder *embedder = (struct embedder *)self;
+
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&embedder->touched, entry));)
+		free(((struct pd_touched_dso *)entry->pointer)->symbols.items);
+	pd_hash_free(&embedder->touched);
+	pd_hash_free(&embedder->symbols);
+	free(embedder);
+}
+
+struct pd_consumer *pd_embedder_open(struct pd_dsos *dsos)
+{
+	struct pd_job *job = dsos->capture->job;
+
+	if (dsos->options.no_symbols) {
+		pd_fail(job, PD_BAD_USAGE,
+			"--no-symbols leaves --embed-symbols nothing to embed; drop one of them");
+		return NULL;
+	}
+	struct embedder *embedder = pd_new(struct embedder, job);
+
+	if (!embedder)
+		return NULL;
+	embedder->dsos = dsos;
+	embedder->consumer =
+		(struct pd_consumer){ PD_ALL_PARTS & ~PD_PART_DYNAMIC_FIELDS, .sample = note_sample,
+				      .finish = store_feature, .close = close_embedder };
+	return &embedder->consumer;
+}

@@ -1,0 +1,271 @@
+#include "readers/lines/debug_info.h"
+
+#include "readers/lines/dwz_dwo.h"
+#include "readers/lines/ranges.h"
+
+#include <dwarf.h>
+
+/* Bounds the recursion; compilers nest a few dozen deep. */
+#define MAX_NESTING 1024
+
+/* A function, or a copy of one that was inlined. */
+struct scope {
+	Dwarf_Die die;
+	u32 caller; /* the scope that it was inlined into, or PD_NO_OWNER */
+};
+
+struct unit {
+	Dwarf_Die die;
+	bool is_indexed;
+	PD_VECTOR(struct scope) scopes;
+	struct pd_code_ranges ranges; /* of the scopes */
+};
+
+struct pd_debug_info {
+	struct pd_capture *capture;
+	const struct pd_dsos *dsos;
+	const struct pd_dso_data *dso_data;
+	bool was_opened;
+	struct pd_dwarf_file file;
+	PD_VECTOR(struct unit) units;
+	struct pd_code_ranges ranges; /* of the units */
+};
+
+struct query {
+	struct pd_debug_info *info;
+	u64 offset;
+	bool with_inlines;
+	struct pd_location *answer;
+};
+
+/* Each unit that had a copy of a shared function claims it, and the linker kept the first's. */
+static u32 rank_of_unit(u32 index)
+{
+	return PD_NO_OWNER - 1 - index;
+}
+
+/* .debug_aranges would be quicker, but clang does not write it. */
+static void index_units(struct pd_debug_info *info)
+{
+	struct pd_job *job = info->capture->job;
+	struct unit unit = { 0 };
+
+	for (Dwarf_CU *next = NULL;
+	     !dwarf_get_units(info->file.dwarf, next, &next, NULL, NULL, &unit.die, NULL);)
+		if (pd_code_ranges_add(&info->ranges, &unit.die,
+				       rank_of_unit((u32)info->units.count), job) &&
+		    !pd_push(&info->units, unit, job))
+			return;
+	pd_code_ranges_seal(&info->ranges);
+}
+
+static void open_file(struct pd_debug_info *info)
+{
+	info->was_opened = true;
+	if (pd_dwarf_open_info(&info->file, info->dso_data->debug_file, info->dsos) ||
+	    pd_dwarf_open_info(&info->file, info->dso_data->code_file, info->dsos))
+		index_units(info);
+}
+
+struct pd_debug_info *pd_debug_info_new(const struct pd_dsos *dsos,
+					const struct pd_dso_data *dso_data)
+{
+	struct pd_debug_info *info = pd_new(struct pd_debug_info, dsos->capture->job);
+
+	if (info)
+		*info = (struct pd_debug_info){ .capture = dsos->capture,
+						.dsos = dsos,
+						.dso_data = dso_data };
+	return info;
+}
+
+void pd_debug_info_free(struct pd_debug_info *info)
+{
+	if (!info)
+		return;
+	pd_for_each(unit, &info->units) {
+		free(unit->scopes.items);
+		free(unit->ranges.items);
+	}
+	free(info->units.items);
+	free(info->ranges.items);
+	pd_dwarf_close(&info->file);
+	free(info);
+}
+
+static bool may_hold_code(int tag)
+{
+	return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
+	       tag == DW_TAG_lexical_block || tag == DW_TAG_try_block ||
+	       tag == DW_TAG_catch_block || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+	       tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+	       tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
+}
+
+/* Returns the scope that the children of @die are in. */
+static u32 add_scope(struct unit *unit, Dwarf_Die *die, u32 outer, struct pd_job *job)
+{
+	int tag = dwarf_tag(die);
+	u32 index = (u32)unit->scopes.count;
+	struct scope scope = { *die, tag == DW_TAG_subprogram ? PD_NO_OWNER : outer };
+
+	if (tag != DW_TAG_subprogram && (tag != DW_TAG_inlined_subroutine || outer == PD_NO_OWNER))
+		return outer;
+	/* An inlined copy without code of its own may still hold others that have some. */
+	if (!pd_code_ranges_add(&unit->ranges, die, index, job) && tag == DW_TAG_subprogram)
+		return PD_NO_OWNER;
+	return pd_push(&unit->scopes, scope, job) ? index : PD_NO_OWNER;
+}
+
+static void add_scopes_under(struct unit *unit, Dwarf_Die *parent, u32 outer, unsigned nesting,
+			     struct pd_job *job)
+{
+	Dwarf_Die die;
+
+	if (nesting > MAX_NESTING || dwarf_child(parent, &die))
+		return;
+	do {
+		if (may_hold_code(dwarf_tag(&die)))
+			add_scopes_under(unit, &die, add_scope(unit, &die, outer, job), nesting + 1,
+					 job);
+	} while (!pd_failed(job) && !dwarf_siblingof(&die, &die));
+}
+
+static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
+{
+	struct pd_job *job = info->capture->job;
+	Dwarf_Die whole = pd_dwarf_whole_unit(&info->file, &unit->die, job);
+
+	unit->is_indexed = true;
+	add_scopes_under(unit, &whole, PD_NO_OWNER, 0, job);
+	pd_code_ranges_seal(&unit->ranges);
+}
+
+static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
+					 const char *file, u32 line)
+{
+	if (!file || !line)
+		return (struct pd_source_line){ 0 };
+	const char *folder = *file == '/' ? NULL : pd_dwarf_text(&unit->die, DW_AT_comp_dir);
+	size_t length = folder ? strlen(folder) : 0;
+	/* libdw has put the folder before the files that lie directly in it. */
+	bool is_whole = !length || (!strncmp(file, folder, length) && file[length] == '/');
+
+	return (struct pd_source_line){ is_whole
+						? pd_capture_intern(capture, pd_span_of(file))
+						: pd_capture_format(capture, "%s/%s", folder, file),
+					line };
+}
+
+static struct pd_source_line line_at(struct pd_capture *capture, struct unit *unit, u64 address)
+{
+	Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+	int line = 0;
+
+	dwarf_lineno(row, &line);
+	return source_line(capture, unit, dwarf_linesrc(row, NULL, NULL), (u32)line);
+}
+
+static struct pd_source_line call_site(struct pd_capture *capture, struct unit *unit,
+				       Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, line;
+	Dwarf_Files *files;
+
+	if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
+	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line) ||
+	    dwarf_getsrcfiles(&unit->die, &files, NULL))
+		return (struct pd_source_line){ 0 };
+	return source_line(capture, unit, dwarf_filesrc(files, (size_t)file, NULL, NULL),
+			   (u32)line);
+}
+
+static const struct pd_name *function_name(struct pd_capture *capture, Dwarf_Die *die)
+{
+	static const unsigned attributes[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name,
+					       DW_AT_name };
+
+	for (size_t i = 0; i < PD_COUNT(attributes); i++) {
+		const char *name = pd_dwarf_text(die, attributes[i]);
+
+		if (name)
+			return pd_capture_intern(capture, pd_span_of(name));
+	}
+	return NULL;
+}
+
+static u32 depth_of(const struct unit *unit, u32 scope)
+{
+	u32 depth = 0;
+
+	for (; scope != PD_NO_OWNER; scope = unit->scopes.items[scope].caller)
+		depth++;
+	return PD_MAX(depth, 1);
+}
+
+static bool address_of(const struct pd_debug_info *info, u64 offset, u64 *address)
+{
+	const struct pd_dso_data *dso_data = info->dso_data;
+
+	/* Of a module's sections, the capture places only the first. */
+	if (info->file.linker) {
+		*address = info->file.text_address + offset;
+		return offset < info->file.text_size;
+	}
+	/* With its address hidden, there is no telling how far the kernel was moved. */
+	return (dso_data->dso.kind != PD_DSO_KERNEL || dso_data->load_address) &&
+	       pd_dso_address(dso_data, offset, address);
+}
+
+static struct pd_location *find_location(struct pd_debug_info *info, u64 offset, bool with_inlines)
+{
+	struct pd_capture *capture = info->capture;
+	u64 address;
+	u32 rank = address_of(info, offset, &address) ? pd_code_ranges_owner(&info->ranges, address)
+						      : PD_NO_OWNER;
+
+	if (rank == PD_NO_OWNER)
+		return NULL;
+	struct unit *unit = &info->units.items[rank_of_unit(rank)];
+
+	if (with_inlines && !unit->is_indexed)
+		index_scopes(info, unit);
+	if (pd_failed(capture->job))
+		return NULL;
+	u32 index = with_inlines ? pd_code_ranges_owner(&unit->ranges, address) : PD_NO_OWNER;
+	struct pd_location *location = pd_location_new(capture, depth_of(unit, index));
+
+	if (!location)
+		return NULL;
+	location->has_inlines = with_inlines;
+	location->levels[0].source = line_at(capture, unit, address);
+	for (u32 level = 1; level < location->depth; level++) {
+		struct scope *scope = &unit->scopes.items[index];
+
+		location->levels[level - 1].function = function_name(capture, &scope->die);
+		location->levels[level].source = call_site(capture, unit, &scope->die);
+		index = scope->caller;
+	}
+	return location;
+}
+
+static void answer(void *context)
+{
+	struct query *query = context;
+
+	if (!query->info->was_opened)
+		open_file(query->info);
+	if (!pd_failed(query->info->capture->job))
+		query->answer = find_location(query->info, query->offset, query->with_inlines);
+}
+
+struct pd_location *pd_debug_info_location(struct pd_debug_info *info, u64 offset,
+					   bool with_inlines)
+{
+	struct query query = { info, offset, with_inlines, NULL };
+
+	if (!info->was_opened || info->units.count)
+		pd_dwarf_guard(answer, &query, info->capture->job);
+	return query.answer;
+}

@@ -1,0 +1,91 @@
+#include "readers/lines/sections.h"
+
+#ifndef PD_MINIMAL
+#include <libdeflate.h>
+
+/* No deflate stream grows more than this. */
+#define LARGEST_RATIO 1032
+
+/* Three times as fast as zlib. Whatever it cannot do is left for libelf to judge. */
+static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
+			    struct pd_inflated *inflated, struct pd_job *job)
+{
+	size_t lead = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Chdr packing;
+
+	if (!data || !gelf_getchdr(section, &packing) || packing.ch_type != ELFCOMPRESS_ZLIB ||
+	    !packing.ch_size || packing.ch_size > SIZE_MAX / 2 ||
+	    packing.ch_size / LARGEST_RATIO > data->d_size)
+		return;
+	size_t size = (size_t)packing.ch_size;
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+	void *plain = malloc(size);
+
+	if (!decompressor || !plain)
+		pd_no_memory(job);
+	else if (!libdeflate_zlib_decompress(decompressor, (const u8 *)data->d_buf + lead,
+					     data->d_size - lead, plain, size, NULL) &&
+		 pd_push(&inflated->blocks, plain, job)) {
+		data->d_buf = plain;
+		data->d_type = ELF_T_BYTE;
+		header->sh_size = data->d_size = size;
+		header->sh_flags &= ~(u64)SHF_COMPRESSED;
+		plain = NULL;
+	}
+	free(plain);
+	libdeflate_free_decompressor(decompressor);
+}
+#else
+static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
+			    struct pd_inflated *inflated, struct pd_job *job)
+{
+}
+#endif
+
+static bool is_needed(const char *name, bool only_frames)
+{
+	static const char *const unneeded[] = { ".debug_loc",	   ".debug_loclists",
+						".debug_macro",	   ".debug_macinfo",
+						".debug_aranges",  ".debug_pubnames",
+						".debug_pubtypes", ".debug_names" };
+
+	if (only_frames)
+		return !strcmp(name, ".debug_frame");
+	for (size_t i = 0; i < PD_COUNT(unneeded); i++)
+		if (!strcmp(name, unneeded[i]))
+			return false;
+	return true;
+}
+
+bool pd_prepare_debug_sections(Elf *elf, bool only_frames, struct pd_inflated *inflated,
+			       struct pd_job *job)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return false;
+	for (Elf_Scn *section = NULL; !pd_failed(job) && (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+					   ? elf_strptr(elf, names, header.sh_name)
+					   : NULL;
+
+		if (!name || !pd_starts_with(name, ".debug_") ||
+		    !(header.sh_flags & SHF_COMPRESSED))
+			continue;
+		if (is_needed(name, only_frames))
+			inflate_section(elf, section, &header, inflated, job);
+		else
+			header.sh_type = SHT_NOBITS;
+		gelf_update_shdr(section, &header);
+	}
+	return !pd_failed(job);
+}
+
+void pd_inflated_free(struct pd_inflated *inflated)
+{
+	pd_for_each(block, &inflated->blocks)
+		free(*block);
+	free(inflated->blocks.items);
+}

@@ -1,0 +1,59 @@
+#include "readers/symbols/demangle.h"
+
+#ifdef PD_MINIMAL
+
+const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
+{
+	if (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R"))
+		pd_capture_warn(capture, "C++ and Rust names stay mangled in this minimal build; "
+					 "rebuild with libiberty-dev, or pass --no-demangle");
+	return pd_capture_intern(capture, pd_span_of(name));
+}
+
+#else
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+struct demangling {
+	struct pd_buffer text;
+	struct pd_job *job;
+};
+
+static void append_piece(const char *piece, size_t size, void *context)
+{
+	struct demangling *demangling = context;
+
+	pd_buffer_append(&demangling->text, (struct pd_span){ (const u8 *)piece, size },
+			 demangling->job);
+}
+
+/* Rust goes first, because its older names are also valid C++ ones. */
+static bool demangle_into(struct demangling *demangling, const char *name)
+{
+	if (rust_demangle_callback(name, DMGL_NO_OPTS, append_piece, demangling))
+		return true;
+	demangling->text.count = 0;
+	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append_piece, demangling);
+}
+
+const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
+{
+	const char *start = name + (*name == '.'); /* ppc64's entry points */
+
+	if (!pd_starts_with(start, "_Z") && !pd_starts_with(start, "_R"))
+		return pd_capture_intern(capture, pd_span_of(name));
+	const char *suffix = strchrnul(start, '@'); /* "@plt", or a version */
+	PD_AUTO_FREE char *mangled = pd_format(capture->job, "%.*s", (int)(suffix - start), start);
+	struct demangling demangling = { .job = capture->job };
+	bool demangled = mangled && demangle_into(&demangling, mangled);
+	const struct pd_name *result =
+		demangled ? pd_capture_format(capture, "%s%s", pd_buffer_text(&demangling.text),
+					      suffix)
+			  : pd_capture_intern(capture, pd_span_of(name));
+
+	pd_buffer_free(&demangling.text);
+	return result;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* The capture's dsos, each made once, and their symbols, each loaded on first use. */
+#pragma once
+
+#include "readers/symbols/stored/stored.h"
+
+struct pd_symbol_options {
+	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
+	bool no_symbols, no_demangle, debuginfod;
+	bool inlines, source_lines;
+};
+
+struct pd_dsos {
+	struct pd_capture *capture;
+	struct pd_symbol_options options;
+	struct pd_hash by_identity; /* by path and identity */
+	struct pd_dso_data *kernel;
+	struct pd_store store;
+	struct pd_buffer recorded_kallsyms; /* simpleperf's */
+	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
+	const struct pd_name *module_list; /* where those came from, or NULL */
+	bool sought_module_list, module_list_is_live;
+	struct pd_hash symfs_files;    /* paths, by build id and rank */
+	size_t symfs_entries;	       /* how much of the tree that covers */
+	struct pd_hash builds_by_path; /* how many build ids each has... */
+	size_t build_ids_seen;	       /* ...in this much of the capture's table */
+};
+
+static inline bool pd_wants_debug_info(const struct pd_dsos *dsos)
+{
+	return dsos->options.inlines || dsos->options.source_lines;
+}
+
+/* Checks that the files and folders in @options exist. */
+bool pd_dsos_init(struct pd_dsos *dsos, struct pd_capture *capture,
+		  const struct pd_symbol_options *options);
+void pd_dsos_free(struct pd_dsos *dsos);
+
+struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mmap, bool executable);
+/* The kernel or a module; NULL for anything else. */
+struct pd_dso *pd_dsos_find_kernel(struct pd_dsos *dsos, const struct pd_mmap *mmap,
+				   enum pd_cpumode cpumode);
+struct pd_dso *pd_dsos_find_kernel_code(struct pd_dsos *dsos, const struct pd_ksymbol *symbol);
+
+/* Looks for the dso's files and reads their symbols, if that has not been done. */
+void pd_dsos_load(struct pd_dsos *dsos, struct pd_dso *dso);
+/* Fills in the symbol of a frame that has its dso and offset. The capture's own come first. */
+void pd_dsos_name_frame(struct pd_dsos *dsos, struct pd_frame *frame);
+/*
+ * The size of each instruction of the frame's symbol, a byte each, from its start for as far as it
+ * decodes. Empty if its code cannot be had. It is worked out once, and lasts as long as the
+ * capture.
+ */
+struct pd_span pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame);
+/* Settles each dso's build id, and sums up in one warning which lack symbols. */
+void pd_dsos_finish(struct pd_dsos *dsos);

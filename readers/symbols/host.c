@@ -1,0 +1,113 @@
+#include "readers/symbols/host.h"
+
+#include "format/base/clock.h"
+
+#include <inttypes.h>
+#include <linux/fs.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+
+static bool is(const struct pd_name *recorded, const char *ours)
+{
+	return recorded && !strcmp(recorded->text, ours);
+}
+
+bool pd_is_recording_host(const struct pd_capture *capture)
+{
+	struct utsname host;
+
+	return !uname(&host) && is(capture->hostname, host.nodename) &&
+	       is(capture->os_release, host.release) && is(capture->arch, host.machine);
+}
+
+/*
+ * A stream has no date, but its samples count from boot. If that was this boot, this is when the
+ * latest was taken, give or take the drift between the clocks; if an earlier one, it is later.
+ */
+static u64 date_of_stream(const struct pd_capture *capture)
+{
+	u64 since_boot = pd_now(CLOCK_MONOTONIC_RAW);
+
+	return pd_now(CLOCK_REALTIME) - since_boot + PD_MIN(capture->totals.last_time, since_boot);
+}
+
+/*
+ * Copying a capture renews its date, so perf's samples have a say too. They get the benefit of the
+ * doubt: its clock drifts from the others by some millionths of the uptime.
+ */
+static u64 date_of_capture(const struct pd_capture *capture)
+{
+	if (!capture->file_date)
+		return date_of_stream(capture);
+	if (!pd_capture_feature(capture, PD_FEATURE_VERSION) || !capture->totals.last_time)
+		return capture->file_date;
+	u64 latest =
+		date_of_stream(capture) + PD_NS_PER_SECOND + pd_now(CLOCK_MONOTONIC_RAW) / 5000;
+
+	return PD_MIN(capture->file_date, latest);
+}
+
+/*
+ * 'cp -p' gives new contents an old date, which only the status time shows. That also moves when
+ * perf links the file into its cache, so it counts only for a file with no other link.
+ */
+static u64 date_of_contents(const struct stat *file)
+{
+	return PD_MAX(pd_nanoseconds(file->st_mtim),
+		      file->st_nlink == 1 ? pd_nanoseconds(file->st_ctim) : 0);
+}
+
+static bool has_generation(int fd, u64 generation)
+{
+	/* Some file systems write an int and some a long. */
+	union {
+		unsigned low;
+		long whole;
+	} current = { .whole = 0 };
+
+	return !generation || ioctl(fd, FS_IOC_GETVERSION, &current) ||
+	       current.low == (u32)generation;
+}
+
+/*
+ * On btrfs and overlayfs, stat() gives another device than mappings show. So map the file, and see
+ * what the kernel calls it there.
+ */
+static bool is_mapped_as(const struct pd_inode *mapped, int fd)
+{
+	void *page = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	FILE *maps = page == MAP_FAILED ? NULL : fopen("/proc/self/maps", "re");
+	char start[32], identity[64], line[256];
+	bool matches = false;
+
+	snprintf(start, sizeof(start), "%08" PRIxPTR "-", (uintptr_t)page);
+	snprintf(identity, sizeof(identity), " %02" PRIx32 ":%02" PRIx32 " %" PRIu64 " ",
+		 mapped->major, mapped->minor, mapped->number);
+	while (maps && !matches && fgets(line, sizeof(line), maps))
+		matches = pd_starts_with(line, start) && strstr(line, identity);
+	if (maps)
+		fclose(maps);
+	if (page != MAP_FAILED)
+		munmap(page, 1);
+	return matches;
+}
+
+static bool is_same_inode(const struct pd_inode *mapped, const struct stat *file, int fd)
+{
+	return (file->st_ino == mapped->number && major(file->st_dev) == mapped->major &&
+		minor(file->st_dev) == mapped->minor) ||
+	       is_mapped_as(mapped, fd);
+}
+
+bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd)
+{
+	struct stat file;
+
+	return !fstat(fd, &file) && mapped->number && is_same_inode(mapped, &file, fd) &&
+	       has_generation(fd, mapped->generation) &&
+	       date_of_contents(&file) <= date_of_capture(capture);
+}
