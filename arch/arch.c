@@ -17,12 +17,12 @@ const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine)
 
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
 {
-	for (size_t i = 0; capture->arch && i < PD_COUNT(architectures); i++)
+	for (size_t i = 0; capture->header.arch && i < PD_COUNT(architectures); i++)
 		for (const char *const *prefix = architectures[i]->uname_prefixes; *prefix;
 		     prefix++)
-			if (pd_starts_with(capture->arch->text, *prefix))
+			if (pd_starts_with(capture->header.arch->text, *prefix))
 				return architectures[i];
-	return pd_arch_of_elf_machine(capture->elf_machine);
+	return pd_arch_of_elf_machine(capture->header.elf_machine);
 }
 
 struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number)

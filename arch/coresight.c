@@ -53,18 +53,19 @@ static enum pd_etm_verdict judge_trcconfigr(u64 stored, const u64 *config, u64 *
 
 static const u64 *trace_event_config(const struct pd_capture *capture)
 {
-	pd_for_each(event, &capture->events)
-		if ((*event)->attr.type == capture->coresight.pmu_type)
+	pd_for_each(event, &capture->header.events)
+		if ((*event)->attr.type == capture->header.coresight.pmu_type)
 			return &(*event)->attr.config;
 	return NULL;
 }
 
 static void judge(struct pd_capture *capture, struct pd_etm *unit, const u64 *config)
 {
-	const struct pd_hash_entry *first = pd_hash_find(&capture->origin.trcconfigr, unit->cpu, 0);
+	const struct pd_hash_entry *first =
+		pd_hash_find(&capture->header.origin.trcconfigr, unit->cpu, 0);
 
 	unit->recorded_config = unit->registers[0];
-	if (unit->kind != PD_ETM_V4 || capture->coresight.header_version)
+	if (unit->kind != PD_ETM_V4 || capture->header.coresight.header_version)
 		return;
 	unit->verdict = judge_trcconfigr(unit->recorded_config, config, &unit->registers[0]);
 	if (first && unit->verdict != PD_ETM_FAULTY) {
@@ -76,7 +77,7 @@ static void judge(struct pd_capture *capture, struct pd_etm *unit, const u64 *co
 /* The units of one capture share their options, so the first of each verdict stands for all. */
 static void warn_of_verdict(struct pd_capture *capture, enum pd_etm_verdict verdict)
 {
-	pd_for_each(unit, &capture->coresight.units) {
+	pd_for_each(unit, &capture->header.coresight.units) {
 		if (unit->verdict != verdict)
 			continue;
 		if (verdict == PD_ETM_FAULTY)
@@ -122,7 +123,7 @@ static bool take_unit(struct pd_cursor *cursor, u64 version, const u8 *body, str
 static void take_units(struct pd_capture *capture, struct pd_cursor *cursor, u32 count,
 		       const u8 *body)
 {
-	struct pd_coresight *coresight = &capture->coresight;
+	struct pd_coresight *coresight = &capture->header.coresight;
 	const u64 *config = trace_event_config(capture);
 	struct pd_etm unit;
 
@@ -142,7 +143,7 @@ static void take_units(struct pd_capture *capture, struct pd_cursor *cursor, u32
 
 void pd_coresight_take_in(struct pd_capture *capture, const struct pd_record *record)
 {
-	struct pd_coresight *coresight = &capture->coresight;
+	struct pd_coresight *coresight = &capture->header.coresight;
 	struct pd_cursor cursor = pd_cursor_over(record->body, record->order);
 
 	if (coresight->is_present) /* a decoder, too, goes by the first */
@@ -171,7 +172,7 @@ void pd_coresight_take_in_id(struct pd_capture *capture, s32 cpu, u64 hardware_i
 	if (pd_bits(hardware_id, 60, 4)) /* a major version that we do not know */
 		return;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&capture->coresight.hardware_ids, (u32)cpu, 0, capture->job);
+		pd_hash_add(&capture->header.coresight.hardware_ids, (u32)cpu, 0, capture->job);
 
 	if (entry)
 		entry->number = hardware_id;

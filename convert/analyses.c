@@ -22,7 +22,7 @@ static const struct {
 struct analyses {
 	struct pd_consumer consumer;
 	struct pd_document document;
-	struct pd_stack_tree stacks;
+	struct pd_stacks stacks;
 	unsigned wanted;
 	struct pd_consumer *analyzers[PD_COUNT(reports) + 2];
 	size_t count;
@@ -111,8 +111,8 @@ static void close_analyses(struct pd_consumer *self)
 	while (analyses->count--)
 		pd_consumer_close(analyses->analyzers[analyses->count]);
 	pd_document_free(&analyses->document);
-	pd_stack_tree_free(&analyses->stacks);
-	free(analyses);
+	pd_stacks_free(&analyses->stacks);
+	pd_free(analyses);
 }
 
 static void open_analyzers(struct analyses *analyses, struct pd_pipeline *pipeline)
@@ -123,7 +123,7 @@ static void open_analyzers(struct analyses *analyses, struct pd_pipeline *pipeli
 		document->stacks = &analyses->stacks;
 		analyses->stacks.by_function = analyses->wanted & PD_ANALYZE_BY_FUNCTION;
 		analyses->analyzers[analyses->count++] =
-			pd_stack_collector_open(&analyses->stacks, document->capture->job);
+			pd_stack_collector_open(&analyses->stacks, document->capture);
 	}
 	if (analyses->wanted & PD_ANALYZE_ACTIVITY)
 		analyses->analyzers[analyses->count++] = pd_activity_open(document);
@@ -153,7 +153,7 @@ struct pd_consumer *pd_analyses_open(struct pd_pipeline *pipeline, unsigned want
 						   .sample = take_sample,
 						   .finish = finish,
 						   .close = close_analyses };
-	analyses->document.capture = pipeline->capture;
+	analyses->document = pd_document_of(pipeline->capture);
 	analyses->wanted = wanted;
 	open_analyzers(analyses, pipeline);
 	if (pd_failed(pipeline->capture->job)) {

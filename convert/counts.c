@@ -57,7 +57,7 @@ static void close_junction(struct pd_consumer *self)
 	pd_consumer_close(junction->writer);
 	pd_consumer_close(junction->report);
 	pd_document_free(&junction->document);
-	free(junction);
+	pd_free(junction);
 }
 
 struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
@@ -65,7 +65,7 @@ struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
 {
 	struct pd_report_options options = { PD_REPORT_STAT, .as_recorded = true,
 					     .filter = pipeline->filter };
-	struct junction *junction = pd_new(struct junction, target->capture->job);
+	struct junction *junction = pd_new(struct junction, target->job);
 
 	if (!junction)
 		return NULL;
@@ -75,7 +75,8 @@ struct pd_consumer *pd_open_for_samples_or_counts(struct pd_pipeline *pipeline,
 						   .finish = finish,
 						   .close = close_junction };
 	junction->target = target;
-	junction->document = (struct pd_document){ target->capture, .is_conversion = true };
+	junction->document = pd_document_of(target->capture);
+	junction->document.is_conversion = true;
 	junction->report = pd_report_open(&options, &junction->document);
 	junction->writer = target->writer->open(target);
 	if (junction->report && junction->writer)

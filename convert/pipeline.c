@@ -1,7 +1,6 @@
 #include "convert/pipeline.h"
 
 #include "analyze/report/count_cutter.h"
-#include "format/base/allowance.h"
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
@@ -29,7 +28,11 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 
 	if (!pipeline)
 		return NULL;
-	pd_allowance_start(job, options->memory_limit);
+	/* A large --memory-limit is asked for on top of the default. */
+	job->budget.limit = options->memory_budget;
+	if (!options->memory_budget)
+		job->budget.limit =
+			PD_DEFAULT_BUDGET + PD_MIN(options->memory_limit, UINT64_MAX / 2);
 	pipeline->filter = options->resolver.filter;
 	pipeline->capture = pd_capture_new(name, job);
 	if (pipeline->capture) {
@@ -57,12 +60,12 @@ bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted
 
 static int open_path(struct pd_capture *capture, const char *path)
 {
-	if (capture->from_stdin && isatty(STDIN_FILENO)) {
+	if (capture->header.from_stdin && isatty(STDIN_FILENO)) {
 		pd_capture_refuse(capture, "it is a terminal; pipe a capture in, or name a file");
 		return -1;
 	}
-	int fd = capture->from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-				     : open(path, O_RDONLY | O_CLOEXEC);
+	int fd = capture->header.from_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+					    : open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		pd_fail_errno(capture->job, "cannot open %s", capture->name);
@@ -78,7 +81,7 @@ struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_
 
 	if (!pipeline)
 		return NULL;
-	pipeline->capture->from_stdin = from_stdin;
+	pipeline->capture->header.from_stdin = from_stdin;
 	*fd = open_path(pipeline->capture, path);
 	if (*fd >= 0)
 		return pipeline;
@@ -107,7 +110,7 @@ void pd_pipeline_close(struct pd_pipeline *pipeline)
 	pd_source_close(pipeline->source);
 	pd_resolver_free(pipeline->resolver);
 	pd_capture_free(pipeline->capture);
-	free(pipeline);
+	pd_free(pipeline);
 }
 
 static PD_RARE bool begin(struct run *run)
@@ -174,18 +177,18 @@ static void warn_of_gaps(struct pd_capture *capture)
 			capture, PD_NO_OFFSET,
 			"it is, or was made from, the head of a --threads recording, whose "
 			"samples are in the data.N files; pass the whole directory");
-	if (!capture->events.count)
+	if (!capture->header.events.count)
 		pd_capture_damage(capture, PD_NO_OFFSET, "it ends before describing any event");
 }
 
 static void warn_of_unknowns(struct pd_capture *capture)
 {
-	const struct pd_totals *totals = &capture->totals;
+	u64 count = capture->read.unknown_records;
 
-	if (totals->unknown_records)
-		pd_capture_warn(capture, "passed over %" PRIu64 " record%s of unknown types",
-				totals->unknown_records, pd_plural(totals->unknown_records));
-	pd_for_each(feature, &capture->features)
+	if (count)
+		pd_capture_warn(capture, "passed over %" PRIu64 " record%s of unknown types", count,
+				pd_plural(count));
+	pd_for_each(feature, &capture->header.features)
 		if (!pd_feature_layout(feature->id))
 			pd_capture_warn(capture, "passed over the unknown header feature %" PRIu32,
 					feature->id);

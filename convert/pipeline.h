@@ -7,7 +7,8 @@
 
 struct pd_read_options {
 	struct pd_resolver_options resolver;
-	size_t memory_limit; /* for records that wait to be put in order; 0 for the default */
+	size_t memory_limit;  /* for records that wait to be put in order; 0 for the default */
+	size_t memory_budget; /* for the whole job; 0 for the default */
 	struct pd_progress progress;
 	/* If set, it may put a source of its own, which takes over @unsorted, before the sorter. */
 	struct pd_source *(*intercept)(void *context, struct pd_source *unsorted,

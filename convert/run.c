@@ -15,7 +15,7 @@ static bool report_on(struct pd_reported_run *run, struct pd_report_options opti
 	if (run->wants_stacks) {
 		run->stacks.by_function = true;
 		run->report.stacks = &run->stacks;
-		consumers[1] = pd_stack_collector_open(&run->stacks, job);
+		consumers[1] = pd_stack_collector_open(&run->stacks, run->pipeline->capture);
 	}
 	bool is_complete =
 		!pd_failed(job) && pd_pipeline_run(run->pipeline, consumers, 1 + run->wants_stacks);
@@ -52,7 +52,7 @@ bool pd_run_read(struct pd_reported_run *run, const char *path, const struct pd_
 	run->pipeline = pd_pipeline_for_path(path, read, &fd, job);
 	if (!run->pipeline)
 		return false;
-	run->report.capture = run->pipeline->capture;
+	run->report = pd_document_of(run->pipeline->capture);
 	struct pd_source *source = open_source(run, fd, read->progress);
 
 	if (!source)
@@ -63,6 +63,6 @@ bool pd_run_read(struct pd_reported_run *run, const char *path, const struct pd_
 void pd_run_close(struct pd_reported_run *run)
 {
 	pd_document_free(&run->report);
-	pd_stack_tree_free(&run->stacks);
+	pd_stacks_free(&run->stacks);
 	pd_pipeline_close(run->pipeline);
 }

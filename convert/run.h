@@ -10,7 +10,7 @@ struct pd_reported_run {
 	bool wants_stacks;
 	struct pd_pipeline *pipeline;
 	struct pd_document report; /* its stacks are NULL unless they were wanted and are known */
-	struct pd_stack_tree stacks;
+	struct pd_stacks stacks;
 };
 
 /* @path is a file, a directory, or "-"; its bytes say which kind it is. */

@@ -38,15 +38,15 @@ static struct stream *stream_of(struct saver *saver, enum owner owner, s32 numbe
 						(u32)number, (struct stream){ 0 }, capture->job);
 
 	if (stream && !stream->stem)
-		stream->stem = pd_capture_format(capture, "%s-%s%" PRId32,
-						 pd_auxtrace_kind_name(saver->kind), owners[owner],
-						 number);
+		stream->stem =
+			pd_intern_format(capture->job, "%s-%s%" PRId32,
+					 pd_auxtrace_kind_name(saver->kind), owners[owner], number);
 	return stream && stream->stem ? stream : NULL;
 }
 
 static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_span bytes)
 {
-	struct pd_job *job = saver->document->capture->job;
+	struct pd_job *job = saver->document->job;
 	struct stream *stream = stream_of(saver, owner, number);
 	PD_AUTO_FREE char *path = stream ? pd_format(job, "%s/%s-%06" PRIu64 ".bin", saver->folder,
 						     stream->stem->text, stream->buffers++)
@@ -118,8 +118,8 @@ static bool list_streams(struct pd_consumer *consumer)
 	for (size_t i = 0; table && i < saver->streams.count; i++) {
 		const struct stream *stream = &saver->streams.items[i];
 		struct pd_value row[] = {
-			pd_name_value(pd_capture_format(capture, "%s/%s-*.bin", saver->folder,
-							stream->stem->text)),
+			pd_name_value(pd_intern_format(capture->job, "%s/%s-*.bin", saver->folder,
+						       stream->stem->text)),
 			pd_unsigned(stream->buffers),
 			pd_unsigned(stream->bytes),
 		};
@@ -133,9 +133,9 @@ static void close_saver(struct pd_consumer *consumer)
 {
 	struct saver *saver = (struct saver *)consumer;
 
-	free(saver->streams.items);
+	pd_free(saver->streams.items);
 	pd_hash_free(&saver->positions);
-	free(saver);
+	pd_free(saver);
 }
 
 static bool make_folder(const char *folder, struct pd_job *job)
@@ -153,7 +153,7 @@ static bool make_folder(const char *folder, struct pd_job *job)
 struct pd_consumer *pd_trace_saver_open(struct pd_document *document, const char *folder,
 					const char *input)
 {
-	struct pd_job *job = document->capture->job;
+	struct pd_job *job = document->job;
 	struct saver *saver = make_folder(folder, job) ? pd_new(struct saver, job) : NULL;
 
 	if (!saver)

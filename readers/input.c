@@ -1,6 +1,5 @@
 #include "readers/input.h"
 
-#include "format/base/allowance.h"
 #include "format/base/clock.h"
 #include "format/base/files.h"
 
@@ -31,7 +30,7 @@ static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 		return read_failed(input);
 	input->position += (u64)got;
 	if (!input->size)
-		pd_allow_for_input(input->capture->job, (u64)got);
+		input->capture->read.stored_bytes += (u64)got;
 	if (input->progress.update) {
 		u64 others = input->progress_before + input->progress_after;
 
@@ -81,14 +80,13 @@ void pd_input_fill(struct pd_input *input, u64 wanted)
 	pd_buffer_shift(&input->window, input->next);
 	input->next = 0;
 	while (input->window.count < wanted && !input->ended)
-		input->ended = !pd_may_hold(input->capture->job, input->window.count) ||
-			       !(input->decompressor ? decompress_more(input)
+		input->ended = !(input->decompressor ? decompress_more(input)
 						     : read_more(input, &input->window));
 }
 
 static bool start_decompressing(struct pd_input *input)
 {
-	input->decompressor = pd_decompressor_new(input->compression, input->capture->job);
+	input->decompressor = pd_decompressor_new(input->compression, NULL, input->capture->job);
 	input->packed = input->window;
 	input->unpacked_yet = pd_buffer_span(&input->packed);
 	input->window = (struct pd_buffer){ 0 };
@@ -110,7 +108,7 @@ struct pd_input *pd_input_open(int fd, struct pd_capture *capture, struct pd_pro
 		input->seekable = lseek(fd, 0, SEEK_CUR) == 0;
 		input->size = (u64)status.st_size;
 		input->date = pd_nanoseconds(status.st_mtim);
-		pd_allow_for_input(capture->job, input->size);
+		capture->read.stored_bytes += input->size;
 	}
 	pd_input_fill(input, sizeof(u32));
 	input->compression = pd_compression_of(pd_buffer_span(&input->window));
@@ -128,7 +126,7 @@ void pd_input_close(struct pd_input *input)
 	pd_decompressor_free(input->decompressor);
 	pd_buffer_free(&input->packed);
 	pd_buffer_free(&input->window);
-	free(input);
+	pd_free(input);
 }
 
 bool pd_input_make_seekable(struct pd_input *input)
@@ -140,7 +138,8 @@ bool pd_input_make_seekable(struct pd_input *input)
 	int copy = pd_open_scratch(job);
 
 	for (struct pd_span bytes; !pd_failed(job) && (bytes = pd_input_peek(input, 1)).size;) {
-		pd_write_scratch(copy, bytes, job);
+		if (!pd_write_all(copy, bytes))
+			pd_scratch_failed("write", job);
 		pd_input_skip(input, bytes.size);
 	}
 	pd_close(&input->fd);
@@ -164,8 +163,7 @@ bool pd_input_seek(struct pd_input *input, u64 offset)
 bool pd_input_read_at(struct pd_input *input, u64 offset, u64 size, struct pd_buffer *bytes)
 {
 	bytes->count = 0;
-	if (!pd_may_hold(input->capture->job, size))
-		return false;
+
 	u8 *room = pd_buffer_extend(bytes, PD_MIN(size, SIZE_MAX), input->capture->job);
 
 	return room && (pd_read_all_at(input->fd, room, size, offset) || read_failed(input));

@@ -17,16 +17,16 @@ struct pd_source *pd_source_by_content(struct pd_input *input)
 	struct pd_capture *capture = input->capture;
 	struct pd_span first_bytes = pd_input_peek(input, BYTES_TO_RECOGNIZE);
 
-	capture->compression = input->compression;
-	capture->file_date = input->date;
+	capture->header.compression = input->compression;
+	capture->header.file_date = input->date;
 	for (size_t i = 0; i < PD_COUNT(readers); i++) {
 		if (readers[i]->recognizes(first_bytes)) {
-			capture->container = readers[i]->name;
+			capture->header.container = readers[i]->name;
 			return readers[i]->open(input);
 		}
 	}
 	first_bytes.size = PD_MIN(first_bytes.size, BYTES_TO_RECOGNIZE);
-	if (capture->damaged)
+	if (capture->notes.has_damage)
 		pd_capture_refuse(capture, "%s", capture->notes.items[0].text->text);
 	else
 		pd_capture_refuse(capture, "not a perf.data file: %s",

@@ -15,13 +15,13 @@ static bool finish(struct pd_consumer *self)
 
 static void close_deferred(struct pd_consumer *self)
 {
-	free(self);
+	pd_free(self);
 }
 
 struct pd_consumer *pd_deferred_writer_open(const struct pd_target *target,
 					    bool (*write)(const struct pd_target *target))
 {
-	struct deferred *deferred = pd_new(struct deferred, target->capture->job);
+	struct deferred *deferred = pd_new(struct deferred, target->job);
 
 	if (!deferred)
 		return NULL;

@@ -26,7 +26,7 @@ struct pd_span pd_name_cache_fill(struct pd_name_cache *cache, const struct pd_n
 
 void pd_name_cache_free(struct pd_name_cache *cache)
 {
-	free(cache->by_id.items);
+	pd_free(cache->by_id.items);
 	pd_arena_free(&cache->storage);
 	pd_buffer_free(&cache->scratch);
 }

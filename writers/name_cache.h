@@ -1,7 +1,7 @@
 /* Each name is escaped once, and copied from then on. */
 #pragma once
 
-#include "format/base/names.h"
+#include "format/base/job.h"
 #include "writers/output.h"
 
 /* Copying whole blocks, and a little too much, is quicker than copying just enough. */

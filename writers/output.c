@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -35,7 +36,7 @@ static bool create_temporary(struct pd_output *output, mode_t mode)
 			output->temporary_path = path;
 			return true;
 		}
-		free(path);
+		pd_free(path);
 		if (errno != EEXIST)
 			break;
 	}
@@ -50,6 +51,7 @@ static bool names_a_descriptor(const char *path)
 
 static bool open_path(struct pd_output *output, const char *path)
 {
+	char real_path[PATH_MAX];
 	struct stat existing;
 	bool exists = !stat(path, &existing);
 
@@ -61,12 +63,13 @@ static bool open_path(struct pd_output *output, const char *path)
 	if (exists && access(path, W_OK))
 		return write_failed(output);
 	/* Replace what a link points at, not the link. */
-	output->final_path = exists ? realpath(path, NULL) : strdup(path);
-	if (!output->final_path)
+	if (exists && !realpath(path, real_path))
 		return write_failed(output);
-	return create_temporary(output, exists ? 0600 : 0666) &&
-	       (!exists || !fchmod(output->fd, existing.st_mode & 0777) || errno == EPERM ||
-		write_failed(output));
+	output->final_path = pd_format(output->job, "%s", exists ? real_path : path);
+	if (!output->final_path || !create_temporary(output, exists ? 0600 : 0666))
+		return false;
+	return !exists || !fchmod(output->fd, existing.st_mode & 0777) || errno == EPERM ||
+	       write_failed(output);
 }
 
 struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
@@ -100,7 +103,9 @@ static void drain(struct pd_output *output, enum pd_flush flush)
 	output->next = output->buffer;
 	if (output->compressor && !pd_failed(output->job))
 		bytes = pd_compress(output->compressor, bytes, flush);
-	if (!pd_failed(output->job) && !pd_write_all(output->fd, bytes))
+	if (output->memory)
+		pd_buffer_append(output->memory, bytes, output->job);
+	else if (!pd_failed(output->job) && !pd_write_all(output->fd, bytes))
 		write_failed(output);
 }
 
@@ -141,7 +146,7 @@ bool pd_output_commit(struct pd_output *output)
 	output->fd = -1;
 	if (closed || rename(output->temporary_path, output->final_path))
 		return write_failed(output);
-	free(output->temporary_path);
+	pd_free(output->temporary_path);
 	output->temporary_path = NULL;
 	return true;
 }
@@ -155,8 +160,8 @@ void pd_output_close(struct pd_output *output)
 	if (output->temporary_path)
 		unlink(output->temporary_path);
 	pd_compressor_free(output->compressor);
-	free(output->temporary_path);
-	free(output->final_path);
-	free(output->buffer);
-	free(output);
+	pd_free(output->temporary_path);
+	pd_free(output->final_path);
+	pd_free(output->buffer);
+	pd_free(output);
 }

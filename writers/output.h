@@ -16,6 +16,7 @@ struct pd_output {
 	const char *name; /* for messages */
 	int fd;
 	bool owns_fd;
+	struct pd_buffer *memory;	   /* if set, it takes the bytes instead */
 	char *final_path, *temporary_path; /* NULL unless it is a file that will be renamed */
 	struct pd_compressor *compressor;
 	u64 flushed; /* bytes so far, before compression */

@@ -8,12 +8,18 @@
 
 /* What a writer works with. It outlives the writer's state. */
 struct pd_target {
-	struct pd_capture *capture;
+	struct pd_job *job;
+	struct pd_capture *capture; /* NULL for a document about several */
 	struct pd_output *output;
 	const struct pd_write_options *options;
 	const struct pd_writer *writer;
 	const struct pd_document *analyses; /* what the writer asked for; whole by its finish */
 };
+
+#define pd_target_warn(target, ...)                                                                \
+	pd_warn((target)->job,                                                                     \
+		(target)->capture ? &(target)->capture->notes : &(target)->job->notes,             \
+		__VA_ARGS__)
 
 /* The analysis of a capture that a writer may ask for. */
 enum pd_analysis {

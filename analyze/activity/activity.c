@@ -148,8 +148,9 @@ static u32 final_factor(const struct activity *activity)
 	u64 samples = 0;
 	size_t i = 0;
 
-	pd_for_each(event, &activity->document->capture->events)
-		samples = PD_MAX(samples, (*event)->samples);
+	pd_for_each(event, &activity->document->capture->header.events)
+		samples =
+			PD_MAX(samples, pd_event_cost(activity->document->capture, *event).samples);
 	u64 wanted = PD_MIN(MAX_SLICES, PD_MAX(samples / SAMPLES_PER_SLICE, MIN_SLICES));
 
 	while (i + 1 < PD_COUNT(factors) &&
@@ -198,15 +199,15 @@ static void close_activity(struct pd_consumer *self)
 {
 	struct activity *activity = (struct activity *)self;
 
-	free(activity->series.items);
-	free(activity->cells.items);
+	pd_free(activity->series.items);
+	pd_free(activity->cells.items);
 	pd_hash_free(&activity->series_by_comm);
-	free(activity);
+	pd_free(activity);
 }
 
 struct pd_consumer *pd_activity_open(struct pd_document *document)
 {
-	struct activity *activity = pd_new(struct activity, document->capture->job);
+	struct activity *activity = pd_new(struct activity, document->job);
 
 	if (!activity)
 		return NULL;
@@ -214,7 +215,7 @@ struct pd_consumer *pd_activity_open(struct pd_document *document)
 						   .finish = finish,
 						   .close = close_activity };
 	activity->document = document;
-	activity->job = document->capture->job;
+	activity->job = document->job;
 	activity->width = 1;
 	return &activity->consumer;
 }

@@ -44,7 +44,7 @@ static void list_damage(const struct check *check)
 					NORMALIZE
 					" saves all that can be read, as a whole capture" });
 	}
-	if (check->capture->origin.damage)
+	if (check->capture->header.origin.damage)
 		warn(check, "repaired", PD_NO_OFFSET, "record again if you need all of it",
 		     "it was made from a damaged capture, and may lack samples");
 }
@@ -64,9 +64,10 @@ static void list_reader_warnings(const struct check *check, size_t count)
 
 static void check_events(const struct check *check)
 {
-	pd_for_each(event, &check->capture->events) {
+	pd_for_each(event, &check->capture->header.events) {
 		pd_for_each(id, &(*event)->ids) {
-			const struct pd_event *owner = pd_capture_event(check->capture, *id);
+			const struct pd_event *owner =
+				pd_header_event(&check->capture->header, *id);
 
 			if (!*id || owner == *event)
 				continue;
@@ -140,7 +141,7 @@ static void check_novelties(const struct check *check)
 		warn(check, "unknown-record", unknown->offset, remedy,
 		     "a record of type %" PRIu64 " has no known layout (%" PRIu64 " such record%s)",
 		     unknown->detail, unknown->count, pd_plural(unknown->count));
-	pd_for_each(feature, &check->capture->features)
+	pd_for_each(feature, &check->capture->header.features)
 		if (!pd_feature_layout(feature->id))
 			warn(check, "unknown-feature", PD_NO_OFFSET, remedy,
 			     "the header feature %" PRIu32 " is unknown", feature->id);
@@ -148,7 +149,7 @@ static void check_novelties(const struct check *check)
 
 static void check_coresight(const struct check *check)
 {
-	const struct pd_coresight *coresight = &check->capture->coresight;
+	const struct pd_coresight *coresight = &check->capture->header.coresight;
 
 	pd_for_each(unit, &coresight->units) {
 		if (unit->verdict == PD_ETM_FAULTY)

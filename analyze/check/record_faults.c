@@ -20,7 +20,8 @@ static void count(const struct visit *visit, enum pd_record_fault fault, u64 det
 /* Where no event lists its ids, as in old captures of one event, none can be told from a stray. */
 static void check_id(const struct visit *visit, u64 id)
 {
-	if (id && visit->capture->events_by_id.count && !pd_capture_event(visit->capture, id))
+	if (id && visit->capture->header.events_by_id.count &&
+	    !pd_header_event(&visit->capture->header, id))
 		count(visit, PD_FAULT_STRAY_ID, id);
 }
 
@@ -80,8 +81,8 @@ static void note_map(const struct visit *visit, const struct pd_mmap *mmap)
 {
 	/* The kernel's name is followed by that of its reference symbol. */
 	bool is_kernel = pd_span_starts_with(mmap->path, PD_KERNEL_NAME);
-	const struct pd_name *path = pd_capture_intern(
-		visit->capture, is_kernel ? pd_span_of(PD_KERNEL_NAME) : mmap->path);
+	const struct pd_name *path =
+		pd_intern(visit->capture->job, is_kernel ? pd_span_of(PD_KERNEL_NAME) : mmap->path);
 	struct pd_hash_entry *first =
 		path ? pd_hash_add(&visit->found->map_offsets, path->id, 0, visit->capture->job)
 		     : NULL;

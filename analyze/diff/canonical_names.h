@@ -1,7 +1,7 @@
 /* Which names mean the same thing in two builds or recordings. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 /* @name without what compilers add to copies and parts of a function. */
 struct pd_span pd_plain_symbol(struct pd_span name);

@@ -1,19 +1,19 @@
-/* What the parts of a comparison share. Every name in here is that of its own capture. */
+/* What the parts of a comparison share.  */
 #pragma once
 
 #include "analyze/diff/diff.h"
 #include "analyze/report/keys.h"
 
 /* A sum of samples' costs, and of their squares. */
-struct pd_cost {
+struct pd_cost_sums {
 	u64 sum;
 	double squares;
 };
 
 /* A row in one run. */
 struct pd_reading {
-	struct pd_cost cost, instructions; /* for IPC, the cost is in cycles */
-	u32 parts;			   /* how many rows of the run's report it is made of */
+	struct pd_cost_sums cost, instructions; /* for IPC, the cost is in cycles */
+	u32 parts; /* how many rows of the run's report it is made of */
 };
 
 struct pd_diff_row {
@@ -68,7 +68,8 @@ struct pd_diff_run {
 struct pd_diff {
 	struct pd_diff_options options;
 	struct pd_document *document;
-	struct pd_capture *capture;
+	struct pd_job *job;
+	struct pd_arena arena;
 	const struct pd_name *sort; /* the list of the keys */
 	struct pd_keys keys;
 	struct pd_diff_run *runs;

@@ -23,7 +23,7 @@ struct pd_diff_options {
 
 struct pd_diff;
 
-/* @document has a capture of its own, which gets the notes of all runs. @options is copied. */
+/* @document is about several captures, and gets the notes of all runs. @options is copied. */
 struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_document *document);
 void pd_diff_free(struct pd_diff *diff);
 
@@ -37,6 +37,5 @@ bool pd_diff_finish(struct pd_diff *diff);
 /* After that: a sentence about what regressed, or NULL if nothing did. */
 const char *pd_diff_regression(const struct pd_diff *diff);
 
-/* Sets @new beside @base, which are the stacks of each side's first run, and respells both. */
-bool pd_diff_pair_stacks(struct pd_diff *diff, struct pd_stack_tree *base,
-			 struct pd_stack_tree *new);
+/* Sets @new beside @base, which are the stacks of each side's first run, in canonical names. */
+bool pd_diff_pair_stacks(struct pd_diff *diff, struct pd_stacks *base, struct pd_stacks *new);

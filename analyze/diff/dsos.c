@@ -27,9 +27,9 @@ bool pd_diff_note_dsos(struct pd_diff *diff, const struct pd_capture *capture)
 
 		if (dso->status != PD_SYMBOLS_UNNEEDED &&
 		    (noted.name = pd_diff_name(diff, pd_name_span(dso->name))))
-			(void)pd_push(&run->dsos, noted, diff->capture->job);
+			(void)pd_push(&run->dsos, noted, diff->job);
 	}
-	return !pd_failed(diff->capture->job);
+	return !pd_failed(diff->job);
 }
 
 static void refuse_dso(struct pd_diff *diff, const struct pd_name *name, enum pd_naming naming,
@@ -102,9 +102,8 @@ bool pd_diff_vet_dsos(struct pd_diff *diff)
 		return true;
 	for (size_t i = 0; i < diff->run_count; i++) {
 		pd_for_each(dso, &diff->runs[i].dsos) {
-			struct pd_hash_entry *entry =
-				pd_hash_add(&namings, dso->name->id, pd_side_of_run(diff, i),
-					    diff->capture->job);
+			struct pd_hash_entry *entry = pd_hash_add(
+				&namings, dso->name->id, pd_side_of_run(diff, i), diff->job);
 
 			if (!entry)
 				return false;
@@ -112,5 +111,5 @@ bool pd_diff_vet_dsos(struct pd_diff *diff)
 		}
 	}
 	check_dsos(diff, &namings);
-	return !pd_failed(diff->capture->job);
+	return !pd_failed(diff->job);
 }

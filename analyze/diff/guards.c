@@ -127,11 +127,12 @@ static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 
 static const struct pd_name *cpu_model(struct pd_diff *diff, const struct pd_document *report)
 {
-	const struct pd_feature *feature = pd_capture_feature(report->capture, PD_FEATURE_CPUDESC);
+	const struct pd_feature *feature =
+		pd_header_feature(&report->capture->header, PD_FEATURE_CPUDESC);
 	struct pd_feature_fields fields;
 
-	if (feature &&
-	    pd_capture_walk_feature(report->capture, feature, &(struct pd_walk){ 0 }, &fields))
+	if (feature && pd_header_walk_feature(&report->capture->header, feature,
+					      &(struct pd_walk){ 0 }, &fields))
 		return pd_diff_name(diff, fields.text);
 	return text_fact(diff, report, "cpu-desc");
 }
@@ -143,10 +144,11 @@ static void check_machine(struct pd_diff *diff, struct pd_diff_run *run,
 	const struct pd_name *model = cpu_model(diff, report);
 	const struct pd_diff_run *first = diff->runs;
 
-	run->cpus = capture->cpus_available;
+	run->cpus = capture->header.cpus_available;
 	run->machine = model && model->length ? model
-		       : capture->arch	      ? pd_diff_name(diff, pd_name_span(capture->arch))
-					      : NULL;
+		       : capture->header.arch
+			       ? pd_diff_name(diff, pd_name_span(capture->header.arch))
+			       : NULL;
 	if (run->machine && first->machine && run->machine != first->machine)
 		pd_capture_warn(capture, "it was recorded on a different CPU (%s) than %s (%s)",
 				run->machine->text, first->name->text, first->machine->text);
@@ -159,7 +161,7 @@ static void check_machine(struct pd_diff *diff, struct pd_diff_run *run,
 
 static void check_losses(struct pd_capture *capture)
 {
-	double lost = (double)PD_MAX(capture->totals.lost_records, capture->totals.lost_samples);
+	double lost = (double)PD_MAX(capture->read.lost_records, capture->read.lost_samples);
 	double percent = lost > 0 ? 100 * lost / (lost + (double)capture->totals.samples) : 0;
 
 	if (percent >= HEAVY_LOSS_PERCENT)
@@ -168,7 +170,7 @@ static void check_losses(struct pd_capture *capture)
 			"about %.0f%% of its samples were lost, so it looks cheaper than it "
 			"was",
 			percent);
-	if (capture->origin.damage)
+	if (capture->header.origin.damage)
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "it is a repaired copy, which cannot pass; record it again");
 }
@@ -191,13 +193,13 @@ void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(diff->capture->job, format, arguments);
+	PD_AUTO_FREE char *text = pd_vformat(diff->job, format, arguments);
 
 	va_end(arguments);
-	if (text && diff->capture->damaged)
-		pd_capture_damage(diff->capture, PD_NO_OFFSET, "%s", text);
+	if (text && diff->document->notes->has_damage)
+		pd_note_damage(diff->job, diff->document->notes, PD_NO_OFFSET, "%s", text);
 	else if (text)
-		pd_set_failure(diff->capture->job, PD_BAD_INPUT, "%s", text);
+		pd_set_failure(diff->job, PD_BAD_INPUT, "%s", text);
 }
 
 static bool has_cost(const struct pd_diff *diff, const struct pd_diff_event *event, size_t run)
@@ -220,14 +222,14 @@ static void choose_event(struct pd_diff *diff, struct pd_diff_event *event)
 	}
 	event->is_compared = is_used && !lacking;
 	if (is_used && lacking)
-		pd_capture_warn(diff->capture, "%s is not compared, because %s has none of it",
-				event->name->text, lacking->name->text);
+		pd_document_warn(diff->document, "%s is not compared, because %s has none of it",
+				 event->name->text, lacking->name->text);
 }
 
 static void refuse_events(struct pd_diff *diff)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
-	struct pd_job *job = diff->capture->job;
+	struct pd_job *job = diff->job;
 
 	for (size_t i = 0; i < diff->run_count; i++) {
 		const char *separator = " has ";
@@ -279,8 +281,8 @@ static void check_periods(struct pd_diff *diff, const struct pd_diff_event *even
 		double own = event->runs[i].mean_period;
 
 		if (own > 0 && PD_MAX(own, first) > UNLIKE_PERIODS * PD_MIN(own, first))
-			return pd_capture_warn(
-				diff->capture,
+			return pd_document_warn(
+				diff->document,
 				"a sample of %s stands for %.0f accesses in %s but %.0f in "
 				"%s, so their weights do not compare; record with the same -c, "
 				"or pass --normalize",
@@ -297,5 +299,5 @@ bool pd_diff_vet_sides(struct pd_diff *diff)
 	pd_for_each(event, &diff->events)
 		if (sums_weights && (*event)->is_compared)
 			check_periods(diff, *event);
-	return !pd_failed(diff->capture->job) && pd_diff_vet_dsos(diff);
+	return !pd_failed(diff->job) && pd_diff_vet_dsos(diff);
 }

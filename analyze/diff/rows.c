@@ -28,8 +28,7 @@ struct taking {
 
 static void *new_by_run(struct pd_diff *diff, size_t size, size_t size_by_run)
 {
-	return pd_arena_alloc(&diff->capture->arena, size + diff->run_count * size_by_run,
-			      diff->capture->job);
+	return pd_arena_alloc(&diff->arena, size + diff->run_count * size_by_run, diff->job);
 }
 
 static struct pd_diff_row *new_row(struct pd_diff *diff, const struct pd_diff_event *event)
@@ -44,7 +43,7 @@ static struct pd_diff_row *new_row(struct pd_diff *diff, const struct pd_diff_ev
 static struct pd_diff_event *event_named(struct pd_diff *diff, const struct pd_name *plain,
 					 bool is_exact)
 {
-	struct pd_job *job = diff->capture->job;
+	struct pd_job *job = diff->job;
 	struct pd_diff_event *event = pd_hash_get(&diff->events_by_name, plain->id, is_exact);
 
 	if (event)
@@ -64,8 +63,8 @@ static bool take_event(struct taking *taking, const struct pd_event *recorded)
 	const struct pd_name *name = pd_diff_name(diff, pd_name_span(recorded->name)), *plain;
 
 	taking->text.count = 0;
-	if (!name || !pd_append_plain_event(&taking->text, name->text, diff->capture->job) ||
-	    !(plain = pd_capture_intern(diff->capture, pd_buffer_span(&taking->text))))
+	if (!name || !pd_append_plain_event(&taking->text, name->text, diff->job) ||
+	    !(plain = pd_intern(diff->job, pd_buffer_span(&taking->text))))
 		return false;
 	struct pd_diff_event *event = event_named(diff, plain, false);
 
@@ -73,14 +72,16 @@ static bool take_event(struct taking *taking, const struct pd_event *recorded)
 		event = event_named(diff, name, true);
 	if (!event)
 		return false;
+	struct pd_cost cost = pd_event_cost(taking->capture, recorded);
+
 	event->name = name;
 	event->runs[taking->run] = (struct pd_event_run){
 		recorded,
 		name,
 		.least_kept = UINT64_MAX,
-		.mean_period = (double)recorded->total_period / fmax((double)recorded->samples, 1),
+		.mean_period = (double)cost.period / fmax((double)cost.samples, 1),
 	};
-	return pd_hash_put(&taking->events, recorded->name->id, 0, event, diff->capture->job);
+	return pd_hash_put(&taking->events, recorded->name->id, 0, event, diff->job);
 }
 
 /* An event that --event left out, now or when the report was saved, has no cost rather than 0. */
@@ -97,7 +98,7 @@ static bool take_events(struct taking *taking)
 	for (size_t i = 0; i < PD_COUNT(lists); i++)
 		if (pd_filter_init(&filters[i], capture, &lists[i]))
 			pd_filter_match_events(&filters[i]);
-	pd_for_each(event, &capture->events)
+	pd_for_each(event, &capture->header.events)
 		if (!pd_failed(capture->job) && pd_filter_passes_event(&filters[0], *event) &&
 		    pd_filter_passes_event(&filters[1], *event))
 			take_event(taking, *event);
@@ -161,7 +162,7 @@ static u64 count_at(struct taking *taking, const struct pd_value *cells, int col
 		       : 0;
 }
 
-static void add_cost(struct taking *taking, struct pd_cost *cost, const struct pd_value *cells,
+static void add_cost(struct taking *taking, struct pd_cost_sums *cost, const struct pd_value *cells,
 		     struct cost_columns columns)
 {
 	u64 sum = count_at(taking, cells, columns.sum);
@@ -241,8 +242,7 @@ static struct pd_value key_value(struct taking *taking, const struct pd_key *key
 		return cell.kind == PD_SIGNED && cell.signed_number < 0 ? cell
 									: pd_unsigned(cell.number);
 	taking->text.count = 0;
-	if (cell.kind == PD_ABSENT ||
-	    !pd_append_value(&taking->text, cell, '.', diff->capture->job))
+	if (cell.kind == PD_ABSENT || !pd_append_value(&taking->text, cell, '.', diff->job))
 		return PD_NO_VALUE;
 	struct pd_span text = pd_buffer_span(&taking->text);
 
@@ -263,7 +263,7 @@ static struct pd_diff_row *add_row(struct pd_diff *diff, struct pd_diff_event *e
 	if (!row || !(row->keys = new_by_run(diff, size + 1, 0)))
 		return NULL;
 	memcpy(row->keys, keys, size);
-	return pd_push(&event->rows, row, diff->capture->job) ? row : NULL;
+	return pd_push(&event->rows, row, diff->job) ? row : NULL;
 }
 
 static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *event,
@@ -280,11 +280,11 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 		words[2 * i] = keys[i].kind;
 		words[2 * i + 1] = keys[i].kind == PD_NAME ? keys[i].name->id : keys[i].number;
 	}
-	const struct pd_name *identity = pd_capture_intern(
-		diff->capture,
-		(struct pd_span){ (const u8 *)words, 2 * diff->keys.count * sizeof(*words) });
+	const struct pd_name *identity =
+		pd_intern(diff->job, (struct pd_span){ (const u8 *)words,
+						       2 * diff->keys.count * sizeof(*words) });
 	struct pd_hash_entry *entry = identity ? pd_hash_add(&diff->rows_by_keys, (uintptr_t)event,
-							     identity->id, diff->capture->job)
+							     identity->id, diff->job)
 					       : NULL;
 
 	if (entry && !entry->pointer && (entry->pointer = add_row(diff, event, keys)))

@@ -25,7 +25,7 @@ static bool measure(struct tabulator *tabulator, const struct pd_diff_row *row)
 	tabulator->noise.tests +=
 		change.is_tested ||
 		(row->keys && change.share * WITHIN_REACH >= tabulator->diff->options.min_share);
-	return pd_push(&tabulator->changes, change, tabulator->diff->capture->job);
+	return pd_push(&tabulator->changes, change, tabulator->diff->job);
 }
 
 static int compare_changes(const void *first_address, const void *second_address)
@@ -54,7 +54,7 @@ static bool judge_all(struct tabulator *tabulator)
 		pd_for_each(row, &(*event)->rows)
 			measure(tabulator, *row);
 	}
-	if (pd_failed(diff->capture->job))
+	if (pd_failed(diff->job))
 		return false;
 	pd_for_each(change, &tabulator->changes)
 		pd_judge(diff, &tabulator->noise, change);
@@ -68,7 +68,7 @@ static bool judge_all(struct tabulator *tabulator)
 static bool add_tables(struct tabulator *tabulator)
 {
 	struct pd_diff *diff = tabulator->diff;
-	struct pd_job *job = diff->capture->job;
+	struct pd_job *job = diff->job;
 	enum pd_column_kind kind = pd_compares_ipc(diff) ? PD_COLUMN_DECIMAL : PD_COLUMN_COUNT;
 	struct pd_column columns[1 + MEASURES + 1] = {
 		{ .name = "event" },
@@ -121,7 +121,7 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table,
 
 	if (row->keys)
 		memcpy(cells + 1 + MEASURES, row->keys, diff->keys.count * sizeof(*cells));
-	return pd_table_add_row(table, cells, diff->capture->job);
+	return pd_table_add_row(table, cells, diff->job);
 }
 
 static const char *what_is_compared(const struct pd_diff_options *options)
@@ -150,20 +150,21 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row_change *t
 	if (total->verdict == PD_REGRESSED && !tabulator->worst_total)
 		tabulator->worst_total = total;
 	if (total->verdict != PD_REGRESSED && may_have_doubled)
-		pd_capture_warn(diff->capture,
-				"%s is so noisy that twice the cost could pass; record more "
-				"samples or more runs",
-				event);
+		pd_document_warn(diff->document,
+				 "%s is so noisy that twice the cost could pass; record more "
+				 "samples or more runs",
+				 event);
 	if (!total->is_tested && !can_shares_rise(total))
-		pd_capture_warn(diff->capture,
-				"no share of %s could rise and be judged, so it passes whatever it "
-				"costs; compare without --normalize, or by other --sort keys",
-				event);
+		pd_document_warn(
+			diff->document,
+			"no share of %s could rise and be judged, so it passes whatever it "
+			"costs; compare without --normalize, or by other --sort keys",
+			event);
 	return add_row(diff, tabulator->totals, total) &&
 	       pd_table_add_section(tabulator->main,
-				    pd_capture_format(diff->capture, "%s: %s", event,
-						      what_is_compared(&diff->options)),
-				    diff->capture->job);
+				    pd_intern_format(diff->job, "%s: %s", event,
+						     what_is_compared(&diff->options)),
+				    diff->job);
 }
 
 static bool add_change(struct tabulator *tabulator, const struct pd_row_change *change)
@@ -183,22 +184,22 @@ static void conclude(struct tabulator *tabulator)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer keys = { 0 };
 	struct pd_diff *diff = tabulator->diff;
-	struct pd_capture *capture = diff->capture;
+
 	const struct pd_row_change *row = tabulator->worst_row, *total = tabulator->worst_total;
 	size_t count = tabulator->verdicts[PD_REGRESSED];
 
 	for (size_t i = 0; row && i < diff->keys.count; i++) {
-		pd_buffer_append(&keys, pd_span_of(i ? " " : ""), capture->job);
-		pd_append_cell(&keys, row->row->keys[i], PD_COLUMN_KEY, capture->job);
+		pd_buffer_append(&keys, pd_span_of(i ? " " : ""), diff->job);
+		pd_append_cell(&keys, row->row->keys[i], PD_COLUMN_KEY, diff->job);
 	}
 	if (row && keys.count)
 		diff->regression =
-			pd_capture_format(capture, "%zu row%s regressed%s %s (%s)", count,
-					  pd_plural(count), count > 1 ? ", chiefly" : ":",
-					  pd_buffer_text(&keys), row->row->event->name->text);
+			pd_intern_format(diff->job, "%zu row%s regressed%s %s (%s)", count,
+					 pd_plural(count), count > 1 ? ", chiefly" : ":",
+					 pd_buffer_text(&keys), row->row->event->name->text);
 	else if (row || total)
-		diff->regression = pd_capture_format(capture, "the total of %s regressed",
-						     (row ? row : total)->row->event->name->text);
+		diff->regression = pd_intern_format(diff->job, "the total of %s regressed",
+						    (row ? row : total)->row->event->name->text);
 }
 
 static void add_footnote(struct tabulator *tabulator)
@@ -207,11 +208,11 @@ static void add_footnote(struct tabulator *tabulator)
 	size_t hidden = tabulator->hidden;
 	char digits[PD_GROUPED_SIZE];
 	const struct pd_name *left_out =
-		pd_capture_format(diff->capture, " %s smaller row%s left out.",
-				  pd_grouped(hidden, digits), hidden == 1 ? " is" : "s are");
+		pd_intern_format(diff->job, " %s smaller row%s left out.",
+				 pd_grouped(hidden, digits), hidden == 1 ? " is" : "s are");
 
-	tabulator->main->footnote = pd_capture_format(
-		diff->capture, "The %d%% intervals cover %s.%s", PD_CONFIDENCE_PERCENT,
+	tabulator->main->footnote = pd_intern_format(
+		diff->job, "The %d%% intervals cover %s.%s", PD_CONFIDENCE_PERCENT,
 		diff->run_count > PD_DIFF_SIDES ? "sampling noise and the spread between runs"
 						: "sampling noise, but not how runs differ",
 		hidden && left_out ? left_out->text : "");
@@ -255,6 +256,6 @@ bool pd_diff_tabulate(struct pd_diff *diff)
 		add_footnote(&tabulator);
 		add_facts(&tabulator);
 	}
-	free(tabulator.changes.items);
-	return !pd_failed(diff->capture->job);
+	pd_free(tabulator.changes.items);
+	return !pd_failed(diff->job);
 }

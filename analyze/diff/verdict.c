@@ -34,7 +34,7 @@ static double cut_from(const struct pd_diff *diff, const struct pd_diff_row *row
 }
 
 /* A row with few samples says little about their size, so one that is typical of all joins in. */
-static double step_of(struct pd_cost cost, struct pd_cost total)
+static double step_of(struct pd_cost_sums cost, struct pd_cost_sums total)
 {
 	double typical = total.sum ? total.squares / (double)total.sum : 0;
 

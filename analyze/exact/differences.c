@@ -23,7 +23,7 @@ bool pd_differences_init(struct pd_differences *differences, struct pd_document 
 		{ .name = "field", .label = "Field" },	 { .name = "base", .label = "Base" },
 		{ .name = "new", .label = "New" },	 { 0 },
 	};
-	struct pd_job *job = document->capture->job;
+	struct pd_job *job = document->job;
 
 	differences->document = document;
 	differences->base.job = differences->new.job = job;
@@ -35,9 +35,9 @@ bool pd_differences_init(struct pd_differences *differences, struct pd_document 
 
 void pd_differences_free(struct pd_differences *differences)
 {
-	free(differences->base.nodes.items);
-	free(differences->new.nodes.items);
-	free(differences->ignored.fields.items);
+	pd_free(differences->base.nodes.items);
+	pd_free(differences->new.nodes.items);
+	pd_free(differences->ignored.fields.items);
 }
 
 static void name_path(const struct step *step, char path[PATH_SIZE])
@@ -75,18 +75,18 @@ static struct pd_value value_of(const struct pd_item *item)
 }
 
 /* As text, so that a column has one type, and no large number is rounded. */
-static struct pd_value keep(struct pd_capture *store, struct pd_value value)
+static struct pd_value keep(struct pd_job *job, struct pd_value value)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 
-	pd_append_value(&text, value, '.', store->job);
-	return pd_name_value(pd_capture_intern(store, pd_buffer_span(&text)));
+	pd_append_value(&text, value, '.', job);
+	return pd_name_value(pd_intern(job, pd_buffer_span(&text)));
 }
 
 static void add_row(struct pd_differences *differences, const struct step *step,
 		    const struct pd_item *base, const struct pd_item *new)
 {
-	struct pd_capture *store = differences->document->capture;
+	struct pd_job *job = differences->document->job;
 	char path[PATH_SIZE] = "";
 
 	if (differences->count++ >= PD_DIFFERENCES_SHOWN)
@@ -94,13 +94,13 @@ static void add_row(struct pd_differences *differences, const struct step *step,
 	name_path(step, path);
 	struct pd_value row[] = {
 		pd_unsigned(differences->number),
-		pd_name_value(pd_capture_intern(store, pd_span_of(differences->type))),
-		pd_name_value(pd_capture_intern(store, pd_span_of(path))),
-		keep(store, value_of(base)),
-		keep(store, value_of(new)),
+		pd_name_value(pd_intern_text(job, differences->type)),
+		pd_name_value(pd_intern_text(job, path)),
+		keep(job, value_of(base)),
+		keep(job, value_of(new)),
 	};
 
-	pd_table_add_row(differences->document->main, row, store->job);
+	pd_table_add_row(differences->document->main, row, job);
 }
 
 void pd_add_type_difference(struct pd_differences *differences, const char *base, const char *new)

@@ -34,8 +34,8 @@ static void describe_event(struct pd_field_tree *tree, const struct pd_event *ev
 	pd_walk_end(&walk);
 }
 
-static void compare_events(struct pd_exact *exact, const struct pd_capture *base,
-			   const struct pd_capture *new)
+static void compare_events(struct pd_exact *exact, const struct pd_header *base,
+			   const struct pd_header *new)
 {
 	struct pd_differences *differences = &exact->differences;
 	const char *type = pd_record_layout(PD_RECORD_ATTR)->name;
@@ -62,34 +62,34 @@ static bool is_derived(u32 feature)
 	       feature == PD_FEATURE_PDCONV_ORIGIN;
 }
 
-static void compare_features(struct pd_capture *store, const struct pd_capture *base,
-			     const struct pd_capture *new)
+static void compare_features(struct pd_job *job, const struct pd_header *base,
+			     const struct pd_header *new)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
 	for (u32 id = 0; id < PD_FEATURE_LIMIT; id++) {
-		const struct pd_feature *first = pd_capture_feature(base, id),
-					*second = pd_capture_feature(new, id);
+		const struct pd_feature *first = pd_header_feature(base, id),
+					*second = pd_header_feature(new, id);
 
 		if (is_derived(id) || !pd_feature_layout(id) || (!first && !second) ||
 		    (first && second &&
 		     same_bytes(pd_buffer_span(&first->bytes), pd_buffer_span(&second->bytes))))
 			continue;
-		pd_buffer_join(&names, ", ", pd_span_of(pd_feature_layout(id)->name), store->job);
+		pd_buffer_join(&names, ", ", pd_span_of(pd_feature_layout(id)->name), job);
 	}
 	if (names.count)
-		pd_capture_warn(store, "these header features differ, which does not count: %s",
-				pd_buffer_text(&names));
+		pd_warn(job, &job->notes, "these header features differ, which does not count: %s",
+			pd_buffer_text(&names));
 }
 
-bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_capture *base,
-			    const struct pd_capture *new)
+bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_header *base,
+			    const struct pd_header *new)
 {
-	struct pd_capture *store = exact->differences.document->capture;
+	struct pd_job *job = exact->differences.document->job;
 
 	compare_events(exact, base, new);
-	compare_features(store, base, new);
-	return !pd_failed(store->job);
+	compare_features(job, base, new);
+	return !pd_failed(job);
 }
 
 static const char *name_type(const struct pd_record *record, char number[TYPE_NAME_SIZE])
@@ -159,19 +159,19 @@ bool pd_exact_compare_records(struct pd_exact *exact, const struct pd_record *ba
 	exact->differences.number = PD_MAX(exact->base_records, exact->new_records);
 	exact->differing_records += differ(&exact->differences, base, new);
 	exact->differences.type = NULL;
-	return !pd_failed(exact->differences.document->capture->job);
+	return !pd_failed(exact->differences.document->job);
 }
 
-static const struct pd_name *word_verdict(const struct pd_exact *exact, struct pd_capture *store)
+static const struct pd_name *word_verdict(const struct pd_exact *exact, struct pd_job *job)
 {
 	const struct pd_differences *differences = &exact->differences;
 
 	if (!differences->count)
-		return pd_capture_format(store,
-					 "No differences in the events and %" PRIu64 " record%s.",
-					 exact->base_records, pd_plural(exact->base_records));
-	return pd_capture_format(
-		store,
+		return pd_intern_format(job,
+					"No differences in the events and %" PRIu64 " record%s.",
+					exact->base_records, pd_plural(exact->base_records));
+	return pd_intern_format(
+		job,
 		"Differences in %" PRIu64 " event%s and %" PRIu64 " record%s; the "
 		"base has %" PRIu64 " record%s and the new capture %" PRIu64 ".%s",
 		exact->differing_events, pd_plural(exact->differing_events),
@@ -183,15 +183,15 @@ static const struct pd_name *word_verdict(const struct pd_exact *exact, struct p
 bool pd_exact_finish(struct pd_exact *exact)
 {
 	struct pd_document *document = exact->differences.document;
-	struct pd_capture *store = document->capture;
-	const struct pd_name *verdict = word_verdict(exact, store);
+	struct pd_job *job = document->job;
+	const struct pd_name *verdict = word_verdict(exact, job);
 
 	pd_for_each(field, &exact->differences.ignored.fields)
 		if (!field->was_seen)
-			pd_capture_warn(store,
-					"--ignore %.*s: nothing has such a field; -f records shows "
-					"their names",
-					PD_SPAN_ARGUMENTS(field->typed));
+			pd_warn(job, &job->notes,
+				"--ignore %.*s: nothing has such a field; -f records shows "
+				"their names",
+				PD_SPAN_ARGUMENTS(field->typed));
 	document->main->title = verdict ? verdict->text : NULL;
 	document->main->headless = !exact->differences.count;
 	pd_document_add_fact(document, NULL, "base_records", pd_unsigned(exact->base_records));
@@ -200,5 +200,5 @@ bool pd_exact_finish(struct pd_exact *exact)
 			     pd_unsigned(exact->differing_events));
 	pd_document_add_fact(document, NULL, "differing_records",
 			     pd_unsigned(exact->differing_records));
-	return !pd_failed(store->job);
+	return !pd_failed(job);
 }

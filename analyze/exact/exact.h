@@ -10,8 +10,8 @@ struct pd_exact {
 };
 
 /* Also warns, in the document's capture, of header features that differ. */
-bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_capture *base,
-			    const struct pd_capture *new);
+bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_header *base,
+			    const struct pd_header *new);
 /* The next record of each; NULL for a capture that has ended. */
 bool pd_exact_compare_records(struct pd_exact *exact, const struct pd_record *base,
 			      const struct pd_record *new);

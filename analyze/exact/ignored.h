@@ -9,7 +9,7 @@ struct pd_ignored_field {
 	bool was_seen;
 };
 
-/* It starts zeroed, and ends with free(fields.items). */
+/* It starts zeroed, and ends with pd_free(fields.items). */
 struct pd_ignored {
 	PD_VECTOR(struct pd_ignored_field) fields;
 	size_t unseen;

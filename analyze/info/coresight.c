@@ -16,7 +16,7 @@ static struct pd_value list_options(struct pd_capture *capture, const struct pd_
 
 	for (size_t i = 0; i < count; i++)
 		end = stpcpy(stpcpy(end, " "), names[i]);
-	return pd_name_value(pd_capture_format(capture, "%s", list + 1));
+	return pd_name_value(pd_intern_format(capture->job, "%s", list + 1));
 }
 
 static struct pd_value list_registers(struct pd_capture *capture, const struct pd_etm *unit)
@@ -27,7 +27,7 @@ static struct pd_value list_registers(struct pd_capture *capture, const struct p
 	for (size_t i = 1; i < unit->register_count; i++)
 		length += (size_t)snprintf(list + length, sizeof(list) - length, " %s=0x%" PRIx64,
 					   pd_etm_register_name(unit, i), unit->registers[i]);
-	return pd_name_value(pd_capture_format(capture, "%s", list + 1));
+	return pd_name_value(pd_intern_format(capture->job, "%s", list + 1));
 }
 
 static struct pd_value describe_config(struct pd_capture *capture, const struct pd_etm *unit)
@@ -39,9 +39,9 @@ static struct pd_value describe_config(struct pd_capture *capture, const struct 
 	else if (unit->verdict != PD_ETM_CORRECT)
 		snprintf(remark, sizeof(remark), " (recorded as 0x%" PRIx64 ")",
 			 unit->recorded_config);
-	return pd_name_value(pd_capture_format(capture, "%s=0x%" PRIx64 "%s",
-					       pd_etm_register_name(unit, 0), unit->registers[0],
-					       remark));
+	return pd_name_value(pd_intern_format(capture->job, "%s=0x%" PRIx64 "%s",
+					      pd_etm_register_name(unit, 0), unit->registers[0],
+					      remark));
 }
 
 bool pd_add_coresight_table(struct pd_document *document)
@@ -56,12 +56,12 @@ bool pd_add_coresight_table(struct pd_document *document)
 		{ 0 },
 	};
 	struct pd_capture *capture = document->capture;
-	const struct pd_coresight *coresight = &capture->coresight;
+	const struct pd_coresight *coresight = &capture->header.coresight;
 
 	if (!coresight->units.count)
 		return true;
-	const struct pd_name *title = pd_capture_format(
-		capture, "CoreSight, header version %" PRIu64 "%s", coresight->header_version,
+	const struct pd_name *title = pd_intern_format(
+		capture->job, "CoreSight, header version %" PRIu64 "%s", coresight->header_version,
 		coresight->is_snapshot ? ", in snapshot mode" : "");
 	struct pd_table *table =
 		title ? pd_document_add_table(document, title->text, columns) : NULL;
@@ -71,7 +71,7 @@ bool pd_add_coresight_table(struct pd_document *document)
 		struct pd_value row[] = {
 			pd_unsigned(unit->cpu),
 			pd_name_value(
-				pd_capture_format(capture, "%s", pd_etm_kind_name(unit->kind))),
+				pd_intern_format(capture->job, "%s", pd_etm_kind_name(unit->kind))),
 			pd_unsigned(pd_etm_trace_id(coresight, unit).id),
 			describe_config(capture, unit),
 			list_options(capture, unit),

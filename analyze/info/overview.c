@@ -26,7 +26,7 @@ static void add_word(struct facts *facts, struct pd_span word)
 static void add_words_as_fact(struct facts *facts, const char *label)
 {
 	add_fact(facts, label,
-		 pd_name_value(pd_capture_intern(facts->capture, pd_buffer_span(&facts->text))));
+		 pd_name_value(pd_intern(facts->capture->job, pd_buffer_span(&facts->text))));
 	facts->text.count = 0;
 }
 
@@ -38,29 +38,31 @@ static void add_listed_word(void *facts, const void *word)
 /* For a feature that is a string or a list of them. */
 static void add_feature_text(struct facts *facts, const char *label, u32 id)
 {
-	const struct pd_feature *feature = pd_capture_feature(facts->capture, id);
+	const struct pd_feature *feature = pd_header_feature(&facts->capture->header, id);
 	struct pd_walk walk = { .on_element = add_listed_word, .context = facts };
 	struct pd_feature_fields fields;
 
-	if (feature && pd_capture_walk_feature(facts->capture, feature, &walk, &fields) &&
+	if (feature && pd_header_walk_feature(&facts->capture->header, feature, &walk, &fields) &&
 	    fields.text.size)
 		add_word(facts, fields.text);
 	add_words_as_fact(facts, label);
 }
 
 #define add_formatted(facts, label, ...)                                                           \
-	add_fact(facts, label, pd_name_value(pd_capture_format((facts)->capture, __VA_ARGS__)))
+	add_fact(facts, label, pd_name_value(pd_intern_format((facts)->capture->job, __VA_ARGS__)))
 
 static void add_machine_facts(struct facts *facts)
 {
-	const struct pd_feature *cpus = pd_capture_feature(facts->capture, PD_FEATURE_NRCPUS);
+	const struct pd_feature *cpus =
+		pd_header_feature(&facts->capture->header, PD_FEATURE_NRCPUS);
 	struct pd_feature_fields fields;
 
 	add_feature_text(facts, "Host", PD_FEATURE_HOSTNAME);
 	add_feature_text(facts, "Kernel", PD_FEATURE_OSRELEASE);
 	add_feature_text(facts, "Architecture", PD_FEATURE_ARCH);
 	add_feature_text(facts, "Processor", PD_FEATURE_CPUDESC);
-	if (cpus && pd_capture_walk_feature(facts->capture, cpus, &(struct pd_walk){ 0 }, &fields))
+	if (cpus &&
+	    pd_header_walk_feature(&facts->capture->header, cpus, &(struct pd_walk){ 0 }, &fields))
 		add_formatted(facts, "CPUs", "%" PRIu32 " online of %" PRIu32, fields.cpus_online,
 			      fields.cpus_available);
 	add_feature_text(facts, "perf version", PD_FEATURE_VERSION);
@@ -69,7 +71,7 @@ static void add_machine_facts(struct facts *facts)
 
 static void add_content_facts(struct facts *facts)
 {
-	const struct pd_totals *totals = &facts->capture->totals;
+	const struct pd_sample_counts *totals = &facts->capture->totals;
 
 	add_fact(facts, "Samples", pd_unsigned(totals->samples));
 	if (totals->first_time != PD_NO_TIME)
@@ -81,23 +83,26 @@ static void add_content_facts(struct facts *facts)
 			totals->first_time % PD_NS_PER_SECOND, totals->last_time / PD_NS_PER_SECOND,
 			totals->last_time % PD_NS_PER_SECOND);
 	add_fact(facts, "Lost samples",
-		 totals->lost_samples ? pd_unsigned(totals->lost_samples) : PD_NO_VALUE);
+		 facts->capture->read.lost_samples ? pd_unsigned(facts->capture->read.lost_samples)
+						   : PD_NO_VALUE);
 	add_fact(facts, "Lost records",
-		 totals->lost_records ? pd_unsigned(totals->lost_records) : PD_NO_VALUE);
+		 facts->capture->read.lost_records ? pd_unsigned(facts->capture->read.lost_records)
+						   : PD_NO_VALUE);
 	add_formatted(facts, "State", "%s",
-		      facts->capture->damaged	      ? "damaged or unfinished"
-		      : facts->capture->origin.damage ? "repaired"
-						      : "complete");
+		      facts->capture->notes.has_damage	     ? "damaged or unfinished"
+		      : facts->capture->header.origin.damage ? "repaired"
+							     : "complete");
 }
 
 static void add_origin_facts(struct facts *facts)
 {
 	const struct pd_capture *capture = facts->capture;
 
-	if (capture->origin.is_present)
+	if (capture->header.origin.is_present)
 		add_formatted(facts, "Origin", "normalized by pdconv from a %s-endian recording",
-			      pd_order_name(capture->payload_order));
-	for (const char *line = capture->origin.damage ? capture->origin.damage->text : "";
+			      pd_order_name(capture->header.payload_order));
+	for (const char *line = capture->header.origin.damage ? capture->header.origin.damage->text
+							      : "";
 	     *line;) {
 		int length = (int)strcspn(line, "\n");
 
@@ -119,10 +124,12 @@ bool pd_add_capture_facts(struct pd_document *document)
 		return false;
 	facts.table->headless = true;
 	add_formatted(&facts, "Format", "%s %s, %s-endian%s%s",
-		      capture->header_version ? "PERFILE2" : "PERFFILE", capture->container,
-		      pd_order_name(capture->order), capture->compression ? ", in " : "",
-		      capture->compression ? pd_compression_name(capture->compression) : "");
-	if (pd_capture_date(capture, date))
+		      capture->header.version ? "PERFILE2" : "PERFFILE", capture->header.container,
+		      pd_order_name(capture->header.order),
+		      capture->header.compression ? ", in " : "",
+		      capture->header.compression ? pd_compression_name(capture->header.compression)
+						  : "");
+	if (pd_header_date(&capture->header, date))
 		add_formatted(&facts, "Captured on", "%s", date);
 	add_machine_facts(&facts);
 	add_content_facts(&facts);
@@ -134,10 +141,10 @@ bool pd_add_capture_facts(struct pd_document *document)
 static const struct pd_name *describe_rate(struct pd_capture *capture, const struct pd_attr *attr)
 {
 	if (!attr->sample_period)
-		return pd_capture_format(capture, "counted");
+		return pd_intern_format(capture->job, "counted");
 	if (attr->flags & PD_ATTR_FREQ)
-		return pd_capture_format(capture, "%" PRIu64 " Hz", attr->sample_period);
-	return pd_capture_format(capture, "every %" PRIu64, attr->sample_period);
+		return pd_intern_format(capture->job, "%" PRIu64 " Hz", attr->sample_period);
+	return pd_intern_format(capture->job, "every %" PRIu64, attr->sample_period);
 }
 
 static const struct pd_name *list_recorded(struct pd_capture *capture, u64 sample_type)
@@ -147,7 +154,7 @@ static const struct pd_name *list_recorded(struct pd_capture *capture, u64 sampl
 	for (unsigned bit = 0; pd_sample_type_name(bit); bit++)
 		if (sample_type & PD_BIT(bit))
 			add_word(&words, pd_span_of(pd_sample_type_name(bit)));
-	const struct pd_name *list = pd_capture_intern(capture, pd_buffer_span(&words.text));
+	const struct pd_name *list = pd_intern(capture->job, pd_buffer_span(&words.text));
 
 	pd_buffer_free(&words.text);
 	return list;
@@ -166,12 +173,12 @@ static bool add_events(struct pd_document *document)
 	struct pd_capture *capture = document->capture;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 
-	for (size_t i = 0; table && i < capture->events.count; i++) {
-		const struct pd_event *event = capture->events.items[i];
+	for (size_t i = 0; table && i < capture->header.events.count; i++) {
+		const struct pd_event *event = capture->header.events.items[i];
 		struct pd_value row[] = {
 			pd_name_value(event->name),
-			pd_unsigned(event->samples),
-			pd_unsigned(event->total_period),
+			pd_unsigned(pd_event_cost(capture, event).samples),
+			pd_unsigned(pd_event_cost(capture, event).period),
 			pd_name_value(describe_rate(capture, &event->attr)),
 			pd_name_value(list_recorded(capture, event->attr.sample_type)),
 		};
@@ -184,11 +191,11 @@ static bool add_events(struct pd_document *document)
 static const struct pd_name *describe_symbols(struct pd_capture *capture, const struct pd_dso *dso)
 {
 	if (!dso->source)
-		return pd_capture_format(capture, "%s", pd_symbol_status_text(dso->status));
+		return pd_intern_format(capture->job, "%s", pd_symbol_status_text(dso->status));
 	if (dso->status == PD_SYMBOLS_LOADED)
 		return dso->source;
-	return pd_capture_format(capture, "%s: %s", pd_symbol_status_text(dso->status),
-				 dso->source->text);
+	return pd_intern_format(capture->job, "%s: %s", pd_symbol_status_text(dso->status),
+				dso->source->text);
 }
 
 static int compare_heat(const void *first_dso, const void *second_dso)
@@ -243,11 +250,12 @@ static bool add_records(struct pd_document *document)
 	struct pd_capture *capture = document->capture;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 	size_t count;
-	PD_AUTO_FREE struct pd_record_count *counts = pd_capture_record_counts(capture, &count);
+	PD_AUTO_FREE struct pd_record_count *counts =
+		pd_list_record_counts(&capture->read, &count, capture->job);
 
 	for (size_t i = 0; table && counts && i < count; i++) {
-		struct pd_value row[] = { pd_name_value(
-						  pd_capture_format(capture, "%s", counts[i].name)),
+		struct pd_value row[] = { pd_name_value(pd_intern_format(capture->job, "%s",
+									 counts[i].name)),
 					  pd_unsigned(counts[i].count) };
 
 		pd_table_add_row(table, row, capture->job);

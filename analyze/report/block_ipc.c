@@ -41,7 +41,7 @@ static bool records_all_branches(const struct pd_attr *attr)
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	pd_for_each(event, &capture->events)
+	pd_for_each(event, &capture->header.events)
 		if (options->dsos && records_all_branches(&(*event)->attr))
 			return NULL;
 	return "it has no stacks of all taken branches; record with 'perf record -b'";
@@ -166,7 +166,7 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct block_row *total = total_address;
 
 	return pd_describe_ipc(report->capture, total->instructions, total->base.cost,
-			       pd_capture_intern(report->capture, pd_span_of("branches")));
+			       pd_intern_text(report->capture->job, "branches"));
 }
 
 static bool tabulate(struct pd_report *report)
@@ -231,7 +231,7 @@ static void release(void *state)
 	struct block_ipc *ipc = state;
 
 	pd_blocks_free(&ipc->blocks);
-	free(ipc->uses.items);
+	pd_free(ipc->uses.items);
 	pd_hash_free(&ipc->is_used);
 }
 

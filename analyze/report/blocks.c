@@ -56,8 +56,8 @@ static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_fram
 	block->count = (u32)(last - first) + 1;
 	block->start = start->symbol->start + *first;
 	block->end = start->symbol->start + *last;
-	block->name = pd_capture_format(capture, "%s+0x%" PRIx32 "..0x%" PRIx32,
-					start->symbol->name->text, *first, *last);
+	block->name = pd_intern_format(capture->job, "%s+0x%" PRIx32 "..0x%" PRIx32,
+				       start->symbol->name->text, *first, *last);
 	return block->name ? block : NULL;
 }
 

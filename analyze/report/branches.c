@@ -12,7 +12,7 @@ struct branch_row {
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	return pd_capture_sample_types(capture) & PD_SAMPLE_BRANCH_STACK
+	return pd_header_sample_types(&capture->header) & PD_SAMPLE_BRANCH_STACK
 		       ? NULL
 		       : "it has no branch stacks; record with 'perf record -b'";
 }
@@ -28,6 +28,9 @@ static void count_branch(struct branch_row *row, const struct pd_raw_branch *bra
 
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
+	u64 *serial = report->state;
+
+	++*serial;
 	for (size_t i = 0; i < sample->branch_count; i++) {
 		const struct pd_branch *branch = &sample->branches[i];
 		struct pd_site site = { sample, &branch->to, .branch = branch };
@@ -39,9 +42,8 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 
 		if (!row)
 			return false;
-		count_branch(row, &branch->raw, sample->event->samples);
-		count_branch(pd_hists_total(&report->hists, &row->base), &branch->raw,
-			     sample->event->samples);
+		count_branch(row, &branch->raw, *serial);
+		count_branch(pd_hists_total(&report->hists, &row->base), &branch->raw, *serial);
 	}
 	return true;
 }
@@ -63,9 +65,9 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct pd_row *total = total_address;
 	char branches[PD_GROUPED_SIZE], samples[PD_GROUPED_SIZE];
 
-	return pd_capture_format(report->capture, "%s taken branch%s in %s sample%s",
-				 pd_grouped(total->cost, branches), total->cost == 1 ? "" : "es",
-				 pd_grouped(total->samples, samples), pd_plural(total->samples));
+	return pd_intern_format(report->capture->job, "%s taken branch%s in %s sample%s",
+				pd_grouped(total->cost, branches), total->cost == 1 ? "" : "es",
+				pd_grouped(total->samples, samples), pd_plural(total->samples));
 }
 
 static bool finish(struct pd_report *report)
@@ -87,6 +89,7 @@ const struct pd_analyzer pd_branch_analyzer = {
 	.default_keys = "dso_from,symbol_from,dso_to,symbol_to",
 	.scope = PD_SCOPE_BRANCHES,
 	.parts = PD_PART_BRANCHES,
+	.state_size = sizeof(u64),
 	.row_size = sizeof(struct branch_row),
 	.lacks = lacks,
 	.sample = add_sample,

@@ -28,8 +28,9 @@ static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
 		    struct pd_consumer *next)
 {
 	struct pd_capture *capture = cutter->counts.capture;
-	struct pd_binary_sink sink = pd_binary_sink(&cutter->body, capture->order, capture->job);
-	struct pd_record record = { PD_RECORD_STAT, .order = (u8)capture->order,
+	struct pd_binary_sink sink =
+		pd_binary_sink(&cutter->body, capture->header.order, capture->job);
+	struct pd_record record = { PD_RECORD_STAT, .order = (u8)capture->header.order,
 				    .time = PD_NO_TIME };
 	const struct pd_stat *total = add_to_total(cutter, rise);
 

@@ -22,7 +22,7 @@ static const char *lacks(const struct pd_report_options *options, const struct p
 {
 	PD_AUTO_FREE struct pd_ipc_pair *pairs = pd_pair_ipc_events(capture);
 
-	for (size_t i = 0; pairs && i < capture->events.count; i++)
+	for (size_t i = 0; pairs && i < capture->header.events.count; i++)
 		if (pairs[i].cycles)
 			return NULL;
 	if (pd_capture_holds_counts(capture))
@@ -38,7 +38,7 @@ static bool begin(struct pd_report *report)
 	struct counter_ipc *ipc = report->state;
 
 	ipc->pairs = pd_pair_ipc_events(report->capture);
-	ipc->event_count = report->capture->events.count;
+	ipc->event_count = report->capture->header.events.count;
 	return ipc->pairs;
 }
 
@@ -104,9 +104,9 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct pd_ipc_pair *pair = &ipc->pairs[total->base.section];
 
 	return pd_describe_ipc(report->capture, total->instructions.cost, total->base.cost,
-			       pd_capture_format(report->capture, "counters, with %s, %s",
-						 pair->instructions->name->text,
-						 source_of(report, pair)));
+			       pd_intern_format(report->capture->job, "counters, with %s, %s",
+						pair->instructions->name->text,
+						source_of(report, pair)));
 }
 
 static bool has_ratio(const struct pd_hists *hists)
@@ -135,7 +135,7 @@ static bool finish(struct pd_report *report)
 	if (ipc->lacks_periods)
 		return pd_report_give_up(report, "its samples do not say how much each stands for; "
 						 "record with 'perf record --period'");
-	if (!has_ratio(&report->hists) && !report->capture->damaged)
+	if (!has_ratio(&report->hists) && !report->capture->notes.has_damage)
 		return pd_report_give_up(
 			report, "it has cycles and instructions events, but no samples of one of "
 				"them; filter less, or record for longer with \"perf record -e "
@@ -149,7 +149,7 @@ static bool finish(struct pd_report *report)
 
 static void release(void *state)
 {
-	free(((struct counter_ipc *)state)->pairs);
+	pd_free(((struct counter_ipc *)state)->pairs);
 }
 
 const struct pd_analyzer pd_counter_ipc_analyzer = {

@@ -31,7 +31,7 @@ static void take_thread(void *context, const void *element)
 	const struct pd_named_id *named = element;
 	struct pd_span name = pd_span_before_nul(named->name);
 	struct pd_counted_thread thread = { (s32)named->id,
-					    name.size ? pd_capture_intern(counts->capture, name)
+					    name.size ? pd_intern(counts->capture->job, name)
 						      : NULL };
 
 	(void)pd_push(&counts->threads, thread, counts->capture->job);
@@ -100,15 +100,9 @@ bool pd_counts_take(struct pd_counts *counts, const struct pd_record *record)
 
 void pd_counts_free(struct pd_counts *counts)
 {
-	free(counts->all.items);
-	free(counts->threads.items);
+	pd_free(counts->all.items);
+	pd_free(counts->threads.items);
 	pd_hash_free(&counts->readings);
-}
-
-bool pd_capture_holds_counts(const struct pd_capture *capture)
-{
-	return !capture->totals.sample_records &&
-	       pd_hash_find(&capture->totals.other_records, PD_RECORD_STAT, false);
 }
 
 /* A counter that had to take turns is taken to have kept its pace meanwhile. */
@@ -128,7 +122,7 @@ struct pd_sample pd_count_as_sample(const struct pd_counts *counts, const struct
 	const struct pd_stat *rise = &count->rise;
 	const struct pd_counted_thread *thread = thread_of(counts, rise);
 	s32 tid = thread ? thread->tid : -1;
-	struct pd_event *event = pd_capture_event(counts->capture, rise->id);
+	struct pd_event *event = pd_header_event(&counts->capture->header, rise->id);
 
 	return (struct pd_sample){
 		.capture = counts->capture,

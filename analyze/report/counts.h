@@ -32,9 +32,6 @@ struct pd_counts {
 bool pd_counts_take(struct pd_counts *counts, const struct pd_record *record);
 void pd_counts_free(struct pd_counts *counts);
 
-/* Known once all records are read. */
-bool pd_capture_holds_counts(const struct pd_capture *capture);
-
 /* The entry of @stats for the id, CPU and thread of @like; it starts zeroed. NULL on failure. */
 struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *like,
 				   struct pd_capture *capture);

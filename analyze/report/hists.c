@@ -24,11 +24,11 @@ static inline struct pd_row **slot_of(const struct pd_hists *hists, const struct
 static bool make_room(struct pd_hists *hists)
 {
 	size_t count = PD_MAX(2 * hists->slot_count, 16);
-	struct pd_row **slots = pd_alloc(count, sizeof(struct pd_row *), hists->keys.capture->job);
+	struct pd_row **slots = pd_alloc(count, sizeof(struct pd_row *), hists->keys.job);
 
 	if (!slots)
 		return false;
-	free(hists->slots);
+	pd_free(hists->slots);
 	hists->slots = slots;
 	hists->slot_count = count;
 	pd_for_each(row, &hists->rows)
@@ -50,7 +50,7 @@ static bool add_total(struct pd_hists *hists, u32 section, struct pd_job *job)
 
 static struct pd_row *add_row(struct pd_hists *hists, const struct pd_row *wanted)
 {
-	struct pd_job *job = hists->keys.capture->job;
+	struct pd_job *job = hists->keys.job;
 	size_t keys_at = pd_round_up(hists->row_size, sizeof(u64));
 	size_t keys_size = hists->keys.count * sizeof(*wanted->keys);
 	struct pd_row *row = pd_arena_alloc(&hists->storage, keys_at + keys_size, job);
@@ -98,8 +98,8 @@ bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *sample, u64 
 void pd_hists_free(struct pd_hists *hists)
 {
 	pd_keys_free(&hists->keys);
-	free(hists->rows.items);
-	free(hists->totals.items);
-	free(hists->slots);
+	pd_free(hists->rows.items);
+	pd_free(hists->totals.items);
+	pd_free(hists->slots);
 	pd_arena_free(&hists->storage);
 }

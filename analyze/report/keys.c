@@ -25,24 +25,24 @@ enum place_form {
 };
 
 /* As in perf, a file goes without its folder, which differs from build to build. */
-static const struct pd_name *format_place(struct pd_capture *capture, const struct pd_name *name,
+static const struct pd_name *format_place(struct pd_job *job, const struct pd_name *name,
 					  u32 number, enum place_form form)
 {
 	if (form == SYMBOL_AND_OFFSET)
-		return pd_capture_format(capture, "%s+0x%" PRIx32, name->text, number);
+		return pd_intern_format(job, "%s+0x%" PRIx32, name->text, number);
 	if (form == FILE_AND_LINE)
-		return pd_capture_format(capture, "%s:%" PRIu32, basename(name->text), number);
-	return pd_capture_format(capture, "%s", basename(name->text));
+		return pd_intern_format(job, "%s:%" PRIu32, basename(name->text), number);
+	return pd_intern_format(job, "%s", basename(name->text));
 }
 
 static struct pd_value place_in(struct pd_keys *keys, const struct pd_name *name, u32 number,
 				enum place_form form)
 {
 	struct pd_hash_entry *entry =
-		pd_hash_add(&keys->places, name->id, (u64)form << 32 | number, keys->capture->job);
+		pd_hash_add(&keys->places, name->id, (u64)form << 32 | number, keys->job);
 
 	if (entry && !entry->pointer)
-		entry->pointer = (void *)format_place(keys->capture, name, number, form);
+		entry->pointer = (void *)format_place(keys->job, name, number, form);
 	return pd_name_value(entry ? entry->pointer : NULL);
 }
 
@@ -70,7 +70,7 @@ static struct pd_value file_of(struct pd_keys *keys, const struct pd_frame *fram
 
 static struct pd_value yes_or_no(struct pd_keys *keys, bool is_so)
 {
-	return pd_name_value(pd_capture_intern(keys->capture, pd_span_of(is_so ? "Y" : "N")));
+	return pd_name_value(pd_intern_text(keys->job, is_so ? "Y" : "N"));
 }
 
 static struct pd_value get_elapsed(struct pd_keys *keys, const struct pd_site *site)
@@ -96,7 +96,7 @@ static struct pd_value get_socket(struct pd_keys *keys, const struct pd_site *si
 static struct pd_value get_trace(struct pd_keys *keys, const struct pd_site *site)
 {
 	const struct pd_value *value = SAMPLE->dynamic_values[PD_TRACEPOINT_FIELDS];
-	struct pd_job *job = keys->capture->job;
+	struct pd_job *job = keys->job;
 	struct pd_buffer *text = &keys->text;
 
 	if (!value)
@@ -111,7 +111,7 @@ static struct pd_value get_trace(struct pd_keys *keys, const struct pd_site *sit
 		pd_buffer_append(text, pd_span_of("="), job);
 		pd_append_value(text, field, '.', job);
 	}
-	return pd_name_value(pd_capture_intern(keys->capture, pd_buffer_span(text)));
+	return pd_name_value(pd_intern(keys->job, pd_buffer_span(text)));
 }
 
 #define GETTER(name, value)                                                                        \
@@ -298,7 +298,7 @@ static bool refuse_word(struct pd_span word, struct pd_job *job)
 
 bool pd_keys_add(struct pd_keys *keys, const char *list)
 {
-	struct pd_job *job = keys->capture->job;
+	struct pd_job *job = keys->job;
 
 	for (struct pd_span word; pd_list_next(&list, false, &word);) {
 		const struct pd_key *key = pd_key_named(word);
@@ -312,7 +312,7 @@ bool pd_keys_add(struct pd_keys *keys, const char *list)
 				       PD_MAX_KEYS);
 		keys->items[keys->count++] = key;
 	}
-	keys->unknown = pd_capture_intern(keys->capture, pd_span_of("[unknown]"));
+	keys->unknown = pd_intern_text(keys->job, "[unknown]");
 	return keys->unknown;
 }
 
@@ -330,10 +330,9 @@ bool pd_keys_check(const struct pd_keys *keys, unsigned scope, u64 recorded)
 		const struct pd_key *key = keys->items[i];
 
 		if (key->scope & ~scope)
-			return pd_fail(keys->capture->job, PD_BAD_USAGE, "the sort key %s needs %s",
-				       key->name,
-				       key->scope == PD_SCOPE_BLOCKS ? "--ipc=branches"
-								     : "--branches");
+			return pd_fail(
+				keys->job, PD_BAD_USAGE, "the sort key %s needs %s", key->name,
+				key->scope == PD_SCOPE_BLOCKS ? "--ipc=branches" : "--branches");
 		if (key->recorded_by && !(key->recorded_by & recorded))
 			return pd_capture_refuse(keys->capture,
 						 "it lacks what the key %s needs; record with "
@@ -347,7 +346,7 @@ void pd_keys_free(struct pd_keys *keys)
 {
 	pd_hash_free(&keys->places);
 	pd_buffer_free(&keys->text);
-	free(keys->sockets.items);
+	pd_free(keys->sockets.items);
 }
 
 int pd_keys_find(const struct pd_keys *keys, const char *name)

@@ -40,6 +40,7 @@ struct pd_feature_numbers {
 
 /* It starts zeroed but for @capture. */
 struct pd_keys {
+	struct pd_job *job;
 	struct pd_capture *capture;
 	const struct pd_key *items[PD_MAX_KEYS];
 	size_t count;

@@ -20,6 +20,7 @@ struct level {
 bool pd_levels_init(struct pd_hists *latencies, struct pd_capture *capture)
 {
 	latencies->keys.capture = capture;
+	latencies->keys.job = capture->job;
 	latencies->row_size = sizeof(struct pd_row);
 	return pd_keys_add(&latencies->keys, "mem,local_weight");
 }
@@ -71,7 +72,7 @@ static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
 		      const struct level *level, bool starts_section)
 {
 	struct pd_capture *capture = latencies->keys.capture;
-	const struct pd_name *event = capture->events.items[level->sum.section]->name;
+	const struct pd_name *event = capture->header.events.items[level->sum.section]->name;
 	const struct pd_row *total = pd_hists_total(latencies, &level->sum);
 	bool is_timed = level->sum.keys[LATENCY].kind != PD_ABSENT;
 	struct pd_value cells[] = {
@@ -86,9 +87,9 @@ static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
 	};
 
 	if (starts_section &&
-	    !pd_table_add_section(table,
-				  pd_capture_format(capture, "%s: latency by level", event->text),
-				  capture->job))
+	    !pd_table_add_section(
+		    table, pd_intern_format(capture->job, "%s: latency by level", event->text),
+		    capture->job))
 		return false;
 	return pd_table_add_row(table, cells, capture->job);
 }
@@ -108,8 +109,7 @@ bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *documen
 	};
 	size_t row_count = latencies->rows.count, count = 0;
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
-	PD_AUTO_FREE struct level *levels =
-		pd_alloc(row_count, sizeof(*levels), document->capture->job);
+	PD_AUTO_FREE struct level *levels = pd_alloc(row_count, sizeof(*levels), document->job);
 
 	if (!table || !levels)
 		return false;

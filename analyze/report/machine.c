@@ -23,13 +23,13 @@ static void visit(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item
 static void find_in_feature(const struct pd_capture *capture, u32 id, const char *name,
 			    struct pd_feature_numbers *found)
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, id);
+	const struct pd_feature *feature = pd_header_feature(&capture->header, id);
 	struct finder finder = { { visit }, name, found, capture->job };
 	struct pd_feature_fields fields;
 
 	if (feature && !feature->opaque)
-		pd_capture_walk_feature(capture, feature, &(struct pd_walk){ .sink = &finder.sink },
-					&fields);
+		pd_header_walk_feature(&capture->header, feature,
+				       &(struct pd_walk){ .sink = &finder.sink }, &fields);
 }
 
 static u64 line_size_of(const struct pd_capture *capture)
@@ -42,7 +42,7 @@ static u64 line_size_of(const struct pd_capture *capture)
 	find_in_feature(capture, PD_FEATURE_CACHE, "line_size", &sizes);
 	for (size_t i = 0; i < sizes.count && !size; i++)
 		size = pd_count_bits(sizes.items[i]) == 1 ? sizes.items[i] : 0;
-	free(sizes.items);
+	pd_free(sizes.items);
 	return size			       ? size
 	       : arch && arch->cache_line_size ? arch->cache_line_size
 					       : USUAL_LINE_SIZE;
@@ -52,5 +52,5 @@ bool pd_keys_learn_machine(struct pd_keys *keys)
 {
 	keys->line_size = line_size_of(keys->capture);
 	find_in_feature(keys->capture, PD_FEATURE_CPU_TOPOLOGY, "socket", &keys->sockets);
-	return !pd_failed(keys->capture->job);
+	return !pd_failed(keys->job);
 }

@@ -29,7 +29,7 @@ struct mem {
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	return pd_capture_sample_types(capture) & PD_SAMPLE_DATA_SRC
+	return pd_header_sample_types(&capture->header) & PD_SAMPLE_DATA_SRC
 		       ? NULL
 		       : "its samples do not say where memory accesses were served; record with "
 			 "'perf mem record', or 'perf record -d -W' on a memory event";
@@ -116,9 +116,9 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct pd_row *total = total_address;
 	char samples[PD_GROUPED_SIZE], weight[PD_GROUPED_SIZE];
 
-	return pd_capture_format(report->capture, "%s sample%s, total weight %s",
-				 pd_grouped(total->samples, samples), pd_plural(total->samples),
-				 pd_grouped(total->cost, weight));
+	return pd_intern_format(report->capture->job, "%s sample%s, total weight %s",
+				pd_grouped(total->samples, samples), pd_plural(total->samples),
+				pd_grouped(total->cost, weight));
 }
 
 static bool finish(struct pd_report *report)

@@ -61,7 +61,7 @@ static bool pair_by(const struct pd_capture *capture, struct likeness likeness,
 {
 	PD_SCOPED(pd_hash_free) struct pd_hash waiting = { 0 };
 
-	pd_for_each(item, &capture->events) {
+	pd_for_each(item, &capture->header.events) {
 		struct pd_event *event = *item;
 		enum role role = role_of(event);
 		u64 group = likeness.same_group && event->leader ? event->leader->index + 1 : 0;
@@ -96,11 +96,12 @@ struct pd_ipc_pair *pd_pair_ipc_events(const struct pd_capture *capture)
 		{ ALL_MODIFIERS, false },
 		{ MAIN_MODIFIERS, false },
 	};
-	struct pd_ipc_pair *pairs = pd_alloc(capture->events.count, sizeof(*pairs), capture->job);
+	struct pd_ipc_pair *pairs =
+		pd_alloc(capture->header.events.count, sizeof(*pairs), capture->job);
 
 	for (size_t i = 0; pairs && i < PD_COUNT(closest_first); i++) {
 		if (!pair_by(capture, closest_first[i], pairs)) {
-			free(pairs);
+			pd_free(pairs);
 			return NULL;
 		}
 	}

@@ -13,8 +13,8 @@ struct caller_row {
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
-	if (options->children &&
-	    !(pd_capture_sample_types(capture) & (PD_SAMPLE_CALLCHAIN | PD_SAMPLE_STACK_USER)))
+	if (options->children && !(pd_header_sample_types(&capture->header) &
+				   (PD_SAMPLE_CALLCHAIN | PD_SAMPLE_STACK_USER)))
 		return "it has no call chains, which --children needs; record with "
 		       "'perf record -g'";
 	return NULL;
@@ -92,9 +92,9 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct pd_row *total = total_address;
 	char samples[PD_GROUPED_SIZE], period[PD_GROUPED_SIZE];
 
-	return pd_capture_format(report->capture, "%s sample%s, total period %s",
-				 pd_grouped(total->samples, samples), pd_plural(total->samples),
-				 pd_grouped(total->cost, period));
+	return pd_intern_format(report->capture->job, "%s sample%s, total period %s",
+				pd_grouped(total->samples, samples), pd_plural(total->samples),
+				pd_grouped(total->cost, period));
 }
 
 static bool finish(struct pd_report *report)

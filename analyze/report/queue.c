@@ -88,7 +88,7 @@ static bool start_batch(struct pd_hists_queue *queue)
 	struct pd_hists_batch **batch = &queue->batches[pd_worker_batch_to_fill(&queue->worker)];
 
 	if (!*batch)
-		*batch = pd_new(struct pd_hists_batch, queue->hists->keys.capture->job);
+		*batch = pd_new(struct pd_hists_batch, queue->hists->keys.job);
 	queue->filling = *batch;
 	return *batch;
 }
@@ -133,12 +133,12 @@ bool pd_queue_flush(struct pd_hists_queue *queue)
 		return true;
 	pd_worker_stop(&queue->worker);
 	count_batch(queue, pd_worker_batch_to_fill(&queue->worker));
-	return !pd_failed(queue->hists->keys.capture->job);
+	return !pd_failed(queue->hists->keys.job);
 }
 
 void pd_queue_free(struct pd_hists_queue *queue)
 {
 	pd_worker_stop(&queue->worker);
 	for (int i = 0; i < PD_WORKER_BATCHES; i++)
-		free(queue->batches[i]);
+		pd_free(queue->batches[i]);
 }

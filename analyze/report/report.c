@@ -85,7 +85,7 @@ static const char *what_is_lacking(const struct pd_report_options *options,
 	const char *lack = choose_analyzer(options, capture)->lacks(options, capture);
 
 	/* Of a damaged capture, the damage is what the user must hear about. */
-	if (!lack && !holds_counts && !capture->totals.sample_records && !capture->damaged)
+	if (!lack && !holds_counts && !capture->read.sample_records && !capture->notes.has_damage)
 		return "it has no samples; record for longer or more often, as with "
 		       "'perf record -F 10000'";
 	return lack;
@@ -131,7 +131,8 @@ static bool choose_keys(struct pd_report *report)
 	bool adds = options->sort && *options->sort == '+';
 	const char *first = options->interval ? "elapsed" : NULL;
 	const char *list = adds ? options->sort + 1 : options->sort;
-	struct pd_keys *keys = &report->hists.keys, asked = { .capture = capture };
+	struct pd_keys *keys = &report->hists.keys,
+		       asked = { .job = capture->job, .capture = capture };
 
 	if (!pd_keys_add(&asked, first) || !pd_keys_add(&asked, list))
 		return false;
@@ -143,7 +144,7 @@ static bool choose_keys(struct pd_report *report)
 		/* Nobody chose the keys of an optional report, so they may just be unknown. */
 		if (!pd_keys_check(&asked, report->analyzer->scope,
 				   options->is_optional ? UINT64_MAX
-							: pd_capture_sample_types(capture)))
+							: pd_header_sample_types(&capture->header)))
 			return false;
 	}
 	return pd_keys_learn_machine(keys) && pd_keys_add(keys, first) &&
@@ -231,16 +232,16 @@ static void close_report(struct pd_consumer *self)
 
 	if (report->analyzer && report->analyzer->release)
 		report->analyzer->release(report->state);
-	free(report->state);
+	pd_free(report->state);
 	pd_hists_free(&report->hists);
 	pd_counts_free(&report->counts);
-	free(report);
+	pd_free(report);
 }
 
 struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 				   struct pd_document *document)
 {
-	struct pd_report *report = pd_new(struct pd_report, document->capture->job);
+	struct pd_report *report = pd_new(struct pd_report, document->job);
 
 	if (!report)
 		return NULL;
@@ -253,6 +254,7 @@ struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 	};
 	report->options = *options;
 	report->document = document;
+	report->hists.keys.job = document->job;
 	report->capture = report->hists.keys.capture = report->counts.capture = document->capture;
 	return &report->consumer;
 }

@@ -25,7 +25,8 @@ static bool begin(struct pd_report *report)
 {
 	struct stat_state *state = report->state;
 
-	state->totals = state->by_cpu = (struct pd_hists){ .keys = { .capture = report->capture },
+	state->totals = state->by_cpu = (struct pd_hists){ .keys = { .job = report->capture->job,
+								     .capture = report->capture },
 							   .row_size = sizeof(struct stat_row) };
 	return pd_keys_add(&state->by_cpu.keys, "cpu");
 }
@@ -67,7 +68,7 @@ static bool was_counted(const struct stat_row *row, const struct stat_row *total
 static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 		    const struct stat_row *row)
 {
-	const struct pd_event *event = hists->keys.capture->events.items[row->base.section];
+	const struct pd_event *event = hists->keys.capture->header.events.items[row->base.section];
 	bool is_counted = was_counted(row, pd_hists_total(hists, &row->base));
 	bool is_scaled = is_counted && event->scale != 0 && event->scale != 1;
 	struct pd_value cells[PD_MAX_KEYS + PD_MAX_MEASURES];
@@ -81,7 +82,7 @@ static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 	*out++ = is_scaled ? pd_real((double)row->base.cost * event->scale) : PD_NO_VALUE;
 	*out++ = pd_name_value(event->unit && event->unit->length ? event->unit : NULL);
 	*out = pd_percent(row->running, row->enabled);
-	return pd_table_add_row(table, cells, hists->keys.capture->job);
+	return pd_table_add_row(table, cells, hists->keys.job);
 }
 
 static int compare_rows(const void *first_address, const void *second_address, void *keys)
@@ -107,7 +108,7 @@ static struct pd_table *add_table(struct pd_document *document, struct pd_hists 
 		{ "running_share", "Counted for", PD_COLUMN_PERCENT },
 		{ 0 },
 	};
-	struct pd_job *job = document->capture->job;
+	struct pd_job *job = document->job;
 	struct pd_table *table = pd_document_add_table(document, title, NULL);
 
 	for (size_t i = 0; table && i < hists->keys.count; i++)
@@ -140,8 +141,8 @@ static bool finish(struct pd_report *report)
 		return false;
 	totals->hidden = !keys->count;
 	if (elapsed)
-		document->main->footnote = pd_capture_format(
-			report->capture, "%" PRIu64 ".%09" PRIu64 " seconds elapsed",
+		document->main->footnote = pd_intern_format(
+			report->capture->job, "%" PRIu64 ".%09" PRIu64 " seconds elapsed",
 			elapsed / PD_NS_PER_SECOND, elapsed % PD_NS_PER_SECOND);
 	return pd_document_add_fact(document, NULL, "elapsed",
 				    elapsed ? pd_number(PD_SECONDS, elapsed) : PD_NO_VALUE) &&

@@ -26,8 +26,7 @@ static bool add_key_columns(struct tabulator *tabulator, size_t first, size_t en
 	const struct pd_keys *keys = &tabulator->report->hists.keys;
 
 	for (size_t i = first; i < end; i++)
-		if (!pd_push(&tabulator->main->columns, pd_key_column(keys->items[i]),
-			     keys->capture->job))
+		if (!pd_push(&tabulator->main->columns, pd_key_column(keys->items[i]), keys->job))
 			return false;
 	return true;
 }
@@ -60,7 +59,7 @@ static bool add_tables(struct tabulator *tabulator)
 
 static struct pd_value event_of(const struct pd_report *report, const struct pd_row *row)
 {
-	return pd_name_value(report->capture->events.items[row->section]->name);
+	return pd_name_value(report->capture->header.events.items[row->section]->name);
 }
 
 static struct pd_value *put_cells(struct pd_value *out, const struct pd_value *cells, size_t count)
@@ -106,8 +105,8 @@ static bool add_heading(struct tabulator *tabulator, const struct pd_row *total)
 		pd_capture_warn(capture, "the total of %s passes 64 bits, so its shares are wrong",
 				event->text);
 	return description && pd_table_add_section(tabulator->main,
-						   pd_capture_format(capture, "%s: %s", event->text,
-								     description->text),
+						   pd_intern_format(capture->job, "%s: %s",
+								    event->text, description->text),
 						   capture->job);
 }
 
@@ -148,8 +147,8 @@ static bool note_cut(struct tabulator *tabulator)
 
 	if (count)
 		tabulator->main->footnote =
-			pd_capture_format(report->capture, "%s smaller row%s left out.",
-					  pd_grouped(count, digits), count == 1 ? " is" : "s are");
+			pd_intern_format(report->capture->job, "%s smaller row%s left out.",
+					 pd_grouped(count, digits), count == 1 ? " is" : "s are");
 	return pd_document_add_fact(report->document, NULL, "rows_cut", pd_boolean(count != 0));
 }
 
@@ -186,8 +185,8 @@ const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructio
 	if (!method || !pd_append_cell(&ratio, pd_ratio((double)instructions, (double)cycles),
 				       PD_COLUMN_DECIMAL, capture->job))
 		return NULL;
-	return pd_capture_format(capture, "IPC %s, %s instructions in %s cycles (method: %s)",
-				 instructions && cycles ? pd_buffer_text(&ratio) : "unknown",
-				 pd_grouped(instructions, above), pd_grouped(cycles, below),
-				 method->text);
+	return pd_intern_format(capture->job, "IPC %s, %s instructions in %s cycles (method: %s)",
+				instructions && cycles ? pd_buffer_text(&ratio) : "unknown",
+				pd_grouped(instructions, above), pd_grouped(cycles, below),
+				method->text);
 }

@@ -13,6 +13,8 @@ const struct cli_option cli_basic_options[] = {
 	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(destination.write.jobs), "N", "use at most N threads" },
 	{ "memory-limit", 0, CLI_SIZE, IN_SESSION(read.memory_limit), "SIZE",
 	  "for putting records in order (default 6M)" },
+	{ "memory-budget", 0, CLI_SIZE, IN_SESSION(read.memory_budget), "SIZE",
+	  "give up past this much memory in all (default 8G)" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),
 	  "auto|canonical|mirrored", "how to read data_src" },
 	/* As in perf. */

@@ -1,8 +1,8 @@
 /* Command-line options as tables, from which both the parsing and --help follow. */
 #pragma once
 
+#include "format/base/job.h"
 #include "format/base/list.h"
-#include "format/base/memory.h"
 
 #include <stdio.h>
 

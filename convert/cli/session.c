@@ -72,6 +72,7 @@ bool cli_open_output(struct cli_session *session)
 			       "%s is binary, and not for a terminal; pass -o FILE",
 			       session->writer->name);
 	cli_hold_signals();
+	session->target.job = &session->job;
 	session->target.writer = session->writer;
 	session->target.options = &session->destination.write;
 	session->target.output = pd_output_open(path, pd_compression_for_path(path), &session->job);
@@ -102,13 +103,14 @@ bool cli_commit(struct cli_session *session)
 	return pd_output_commit(session->target.output);
 }
 
-void cli_report_notes(struct cli_session *session, const struct pd_capture *capture)
+void cli_report_notes(struct cli_session *session, const char *subject,
+		      const struct pd_notes *notes)
 {
-	pd_for_each(note, &capture->notes)
+	pd_for_each(note, notes)
 		if (note->is_damage || !session->is_quiet)
-			cli_message("%s: %s%s", capture->name,
+			cli_message("%s: %s%s", subject,
 				    note->is_damage ? "" : "warning: ", note->text->text);
-	if (capture->damaged)
+	if (notes->has_damage)
 		session->status = CLI_DAMAGED;
 }
 
@@ -135,10 +137,12 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
 	if (failed)
 		report_failure(&session);
 	else if (succeeded && session.pipeline)
-		cli_report_notes(&session, session.pipeline->capture);
+		cli_report_notes(&session, session.pipeline->capture->name,
+				 &session.pipeline->capture->notes);
 	cli_hold_signals();
 	pd_output_close(session.target.output);
 	pd_pipeline_close(session.pipeline);
 	cli_arguments_free(&session.arguments);
+	pd_job_free(&session.job);
 	return failed ? CLI_FAILED : (int)session.status;
 }

@@ -60,8 +60,9 @@ bool cli_open(struct cli_session *session);
 bool cli_write_document(struct cli_session *session, const struct pd_document *document);
 bool cli_commit(struct cli_session *session);
 
-/* Prints a capture's warnings and damage, and takes damage into the exit status. */
-void cli_report_notes(struct cli_session *session, const struct pd_capture *capture);
+/* Prints warnings and damage, and takes damage into the exit status. */
+void cli_report_notes(struct cli_session *session, const char *subject,
+		      const struct pd_notes *notes);
 
 /* Runs a command, cleans up, and returns the exit status. */
 int cli_run(const struct cli_command *command, int argc, char **argv);

@@ -89,7 +89,8 @@ void pdconv_close(struct pdconv *capture)
 		return;
 	pd_pipeline_close(capture->pipeline);
 	pd_buffer_free(&capture->metadata);
-	free(capture->name);
+	pd_free(capture->name);
+	pd_job_free(&capture->job);
 	free(capture);
 }
 
@@ -105,15 +106,24 @@ const char *pdconv_metadata(struct pdconv *capture)
 	if (pdconv_error(capture))
 		return NULL;
 	struct pd_capture *model = capture->pipeline->capture;
-	PD_AUTO_JSON json_object *root = json_object_new_object();
+	struct pd_output *output = pd_output_open(NULL, PD_UNCOMPRESSED, &capture->job);
+	struct pd_json json;
 
-	pd_apply_features_to_events(model);
-	pd_json_add_preamble(root, model);
-	if (capture->was_finished)
-		pd_json_add_ending(root, model);
+	if (!output)
+		return NULL;
+	output->memory = &capture->metadata;
 	capture->metadata.count = 0;
-	pd_buffer_append(&capture->metadata, pd_json_text(root, true, &capture->job),
-			 &capture->job);
+	if (!capture->was_read)
+		pd_apply_features_to_events(model);
+	pd_json_init(&json, output, PD_JSON_INDENTED);
+	pd_json_open(&json, NULL, "{}");
+	pd_json_add_preamble(&json, &model->header);
+	if (capture->was_finished)
+		pd_json_add_ending(&json, model);
+	pd_json_close(&json);
+	pd_json_free(&json);
+	pd_output_commit(output);
+	pd_output_close(output);
 	return pd_failed(&capture->job) ? NULL : pd_buffer_text(&capture->metadata);
 }
 
@@ -131,7 +141,7 @@ enum pdconv_status pd_status_of(const struct pdconv *capture)
 {
 	if (pdconv_error(capture))
 		return PDCONV_FAILED;
-	return capture->pipeline->capture->damaged ? PDCONV_DAMAGED : PDCONV_DONE;
+	return capture->pipeline->capture->notes.has_damage ? PDCONV_DAMAGED : PDCONV_DONE;
 }
 
 enum pdconv_status pdconv_convert(struct pdconv *capture, const char *path, const char *format)
@@ -142,6 +152,7 @@ enum pdconv_status pdconv_convert(struct pdconv *capture, const char *path, cons
 	    !pd_check_output_spares(path, capture->name, &capture->job))
 		return PDCONV_FAILED;
 	struct pd_target target = {
+		.job = &capture->job,
 		.capture = capture->pipeline->capture,
 		.options = &options.write,
 		.writer = pd_choose_writer(&options, PD_CONTENT_CAPTURE, "jsonl", &capture->job),

@@ -21,7 +21,7 @@ static bool visit_sample(struct pd_consumer *self, const struct pd_sample *curre
 	bool stops = sample->visit(sample, sample->context);
 
 	while (sample->texts.count)
-		free(sample->texts.items[--sample->texts.count]);
+		pd_free(sample->texts.items[--sample->texts.count]);
 	return !stops || pd_fail(&sample->capture->job, PD_OUTPUT_CLOSED, "stopped");
 }
 
@@ -43,7 +43,7 @@ enum pdconv_status pdconv_each_sample(struct pdconv *capture,
 	pd_buffer_free(&sample.flat);
 	pd_buffer_free(&sample.plain);
 	pd_buffer_free(&sample.valid);
-	free(sample.texts.items);
+	pd_free(sample.texts.items);
 	return pd_status_of(capture);
 }
 
@@ -82,7 +82,7 @@ static const char *text_of(struct pdconv_sample *sample, struct pd_value value)
 
 	if (text && pd_push(&sample->texts, text, job))
 		return text;
-	free(text);
+	pd_free(text);
 	return NULL;
 }
 

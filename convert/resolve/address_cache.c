@@ -18,7 +18,7 @@ bool pd_address_cache_init(struct pd_address_cache *addresses, struct pd_machine
 
 void pd_address_cache_free(struct pd_address_cache *addresses)
 {
-	free(addresses->memory);
+	pd_free(addresses->memory);
 }
 
 /* The kernel's map ends with its code, but its symbols go on to its data and start-up code. */

@@ -11,9 +11,9 @@ static bool name_registers(struct pd_capture *capture, struct pd_event *event,
 		if (!(mask & PD_BIT(number)))
 			continue;
 		struct pd_span known = pd_register_name(arch, number);
-		const struct pd_name *name = known.size
-						     ? pd_capture_intern(capture, known)
-						     : pd_capture_format(capture, "reg%u", number);
+		const struct pd_name *name =
+			known.size ? pd_intern(capture->job, known)
+				   : pd_intern_format(capture->job, "reg%u", number);
 
 		if (!name || !pd_push(&event->dynamic_names[group], name, capture->job))
 			return false;

@@ -1,7 +1,5 @@
 #include "convert/resolve/machine.h"
 
-#include "format/base/allowance.h"
-
 #define KSYMBOL_UNREGISTER 1
 
 static void leave_space(struct pd_thread *thread)
@@ -13,7 +11,7 @@ static void leave_space(struct pd_thread *thread)
 		return;
 	pd_maps_drop(space->maps);
 	pd_maps_drop(space->before_exec);
-	free(space);
+	pd_free(space);
 }
 
 /* Joins @space, or a new and empty one if that is NULL. */
@@ -39,8 +37,8 @@ static bool start_thread(struct pd_machine *machine, struct pd_thread *thread, s
 
 	thread->pid = pid;
 	thread->named = !thread->tid;
-	thread->comm = thread->tid ? pd_capture_format(machine->capture, ":%d", thread->tid)
-				   : pd_capture_format(machine->capture, "swapper");
+	thread->comm = thread->tid ? pd_intern_format(machine->capture->job, ":%d", thread->tid)
+				   : pd_intern_format(machine->capture->job, "swapper");
 	struct pd_thread *leader = has_leader ? pd_machine_find_thread(machine, pid, pid) : NULL;
 
 	return !pd_failed(machine->capture->job) &&
@@ -99,7 +97,7 @@ static bool apply_comm(struct pd_machine *machine, const struct pd_comm *comm, u
 
 	if (!thread)
 		return false;
-	thread->comm = pd_capture_intern(machine->capture, comm->name);
+	thread->comm = pd_intern(machine->capture->job, comm->name);
 	thread->named = true;
 	if ((misc & PD_MISC_COMM_EXEC) && thread->space->maps) {
 		pd_machine_finish_exec(machine, thread);
@@ -210,9 +208,7 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 		return true;
 	switch (record->type) {
 	case PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL:
-		/* The text, and the table that is made of it. */
-		return pd_spend(machine->capture->job, 4 * (u64)fields.text.size) &&
-		       pd_buffer_append(&machine->dsos->recorded_kallsyms, fields.text,
+		return pd_buffer_append(&machine->dsos->recorded_kallsyms, fields.text,
 					machine->capture->job);
 	case PD_RECORD_COMM:
 		return apply_comm(machine, &fields.comm, record->misc);
@@ -222,7 +218,7 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 		return apply_ksymbol(machine, &fields.ksymbol);
 	case PD_RECORD_CGROUP:
 		return pd_hash_put(&machine->cgroups, fields.cgroup.id, 0,
-				   (void *)pd_capture_intern(machine->capture, fields.cgroup.name),
+				   (void *)pd_intern(machine->capture->job, fields.cgroup.name),
 				   machine->capture->job);
 	default:
 		return apply_mmap(machine, &fields.mmap, record->misc);

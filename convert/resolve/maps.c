@@ -1,8 +1,6 @@
 /* A treap: a search tree by start address and a heap by priority, which keeps it shallow. */
 #include "convert/resolve/maps.h"
 
-#include "format/base/allowance.h"
-
 struct pd_maps {
 	struct pd_mapping mapping;
 	struct pd_maps *lower, *higher;
@@ -22,7 +20,7 @@ void pd_maps_drop(struct pd_maps *maps)
 		return;
 	pd_maps_drop(maps->lower);
 	pd_maps_drop(maps->higher);
-	free(maps);
+	pd_free(maps);
 }
 
 const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 address)
@@ -38,14 +36,9 @@ const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 ad
 	return found;
 }
 
-static struct pd_maps *allocate(struct pd_job *job)
-{
-	return pd_spend(job, sizeof(struct pd_maps)) ? pd_new(struct pd_maps, job) : NULL;
-}
-
 static struct pd_maps *new_node(struct pd_mapping mapping, struct pd_job *job)
 {
-	struct pd_maps *node = allocate(job);
+	struct pd_maps *node = pd_new(struct pd_maps, job);
 
 	/* The node's own address is something that no capture can choose. */
 	if (node)
@@ -61,7 +54,7 @@ static struct pd_maps *own(struct pd_maps *node, struct pd_job *job)
 {
 	if (!node || node->owners == 1)
 		return node;
-	struct pd_maps *copy = allocate(job);
+	struct pd_maps *copy = pd_new(struct pd_maps, job);
 
 	node->owners--;
 	if (copy)

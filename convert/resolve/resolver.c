@@ -14,7 +14,7 @@ struct pd_resolver {
 	struct pd_dsos dsos;
 	struct pd_machine machine;
 	struct pd_address_cache addresses;
-	struct pd_stacks stacks;
+	struct pd_stack_resolver stacks;
 	struct pd_dynamic_fields dynamic;
 	size_t events_named;
 	const struct pd_name *cpumode_names[PD_CPUMODE_COUNT];
@@ -43,8 +43,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 	resolver->machine.dsos = &resolver->dsos;
 	capture->has_source_lines = options->symbols.source_lines;
 	for (enum pd_cpumode mode = 0; mode < PD_CPUMODE_COUNT; mode++)
-		resolver->cpumode_names[mode] =
-			pd_capture_intern(capture, pd_span_of(pd_cpumode_name(mode)));
+		resolver->cpumode_names[mode] = pd_intern_text(capture->job, pd_cpumode_name(mode));
 	if (pd_filter_init(&resolver->filter, capture, &options->filter) &&
 	    pd_dsos_init(&resolver->dsos, capture, &options->symbols) && !pd_failed(capture->job))
 		return resolver;
@@ -58,13 +57,13 @@ void pd_resolver_free(struct pd_resolver *resolver)
 		return;
 	pd_hash_free(&resolver->accesses);
 	pd_hash_free(&resolver->counters);
-	pd_stacks_free(&resolver->stacks);
+	pd_stack_resolver_free(&resolver->stacks);
 	pd_dynamic_fields_free(&resolver->dynamic);
 	pd_address_cache_free(&resolver->addresses);
 	pd_machine_free(&resolver->machine);
 	pd_dsos_free(&resolver->dsos);
 	pd_filter_free(&resolver->filter);
-	free(resolver);
+	pd_free(resolver);
 }
 
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver)
@@ -76,19 +75,24 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 {
 	struct pd_capture *capture = resolver->capture;
 
-	while (resolver->events_named < capture->events.count)
+	while (resolver->events_named < capture->header.events.count)
 		if (!pd_name_dynamic_fields(&resolver->dynamic,
-					    capture->events.items[resolver->events_named++]))
+					    capture->header.events.items[resolver->events_named++]))
 			return false;
 	return pd_filter_match_events(&resolver->filter);
 }
 
 bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts)
 {
+	struct pd_capture *capture = resolver->capture;
+
 	if (resolver->dsos.options.source_lines)
 		parts |= PD_PART_SOURCE_LINE;
 	resolver->parts = parts;
-	pd_stacks_init(&resolver->stacks, &resolver->addresses, &resolver->dsos);
+	if (capture->header.origin.first_sample_time)
+		capture->totals.first_time = capture->totals.last_time =
+			capture->header.origin.first_sample_time;
+	pd_stack_resolver_init(&resolver->stacks, &resolver->addresses, &resolver->dsos);
 	return pd_address_cache_init(&resolver->addresses, &resolver->machine,
 				     parts & ~(unsigned)PD_PART_DYNAMIC_FIELDS);
 }
@@ -108,14 +112,14 @@ static const struct pd_memory_access *decode_access(struct pd_resolver *resolver
 				"and has been normalized (--data-src-layout overrides this)");
 	access = pd_arena_new(&capture->arena, struct pd_memory_access, capture->job);
 	if (!access || !pd_data_src_decode(is_mirrored ? pd_data_src_unmirror(recorded) : recorded,
-					   access, &capture->names, capture->job))
+					   access, capture->job))
 		return NULL;
 	return pd_hash_put(&resolver->accesses, recorded, 0, access, capture->job) ? access : NULL;
 }
 
 static void note_time(struct pd_resolver *resolver, u64 time)
 {
-	struct pd_totals *totals = &resolver->capture->totals;
+	struct pd_sample_counts *totals = &resolver->capture->totals;
 
 	if (totals->first_time == PD_NO_TIME)
 		totals->first_time = totals->last_time = time;
@@ -187,7 +191,7 @@ static PD_RARE bool turn_to_event(struct pd_resolver *resolver, const struct pd_
 		resolver->capture,
 		.sampled_event = event,
 		.recorded = type,
-		.event = resolver->capture->events.items[event->index],
+		.event = resolver->capture->header.events.items[event->index],
 		.period = has_fixed_period ? event->attr.sample_period : 1,
 		.has_period = has_fixed_period || (type & PD_SAMPLE_PERIOD),
 		.callchain = &resolver->sample.frame,
@@ -274,7 +278,7 @@ static bool choose_counter(struct pd_resolver *resolver, size_t index)
 	/* Inherited events count per thread under one id. */
 	u32 tid = sample->raw.attr->flags & PD_ATTR_INHERIT ? (u32)sample->raw.id.tid : 0;
 
-	sample->event = pd_capture_event(capture, counter.id);
+	sample->event = pd_header_event(&capture->header, counter.id);
 	if (!sample->event) {
 		pd_capture_damage(capture, resolver->record_offset,
 				  "skipped a counter whose id, %" PRIu64 ", belongs to no event",
@@ -300,8 +304,8 @@ static inline const struct pd_sample *count_sample(struct pd_resolver *resolver)
 	struct pd_sample *sample = &resolver->sample;
 
 	resolver->capture->totals.samples++;
-	sample->event->samples++;
-	pd_add_capped(&sample->event->total_period, sample->period);
+	pd_cost_add(&resolver->capture->totals.events.items[sample->event->index],
+		    (struct pd_cost){ 1, sample->period });
 	if (sample->frame.dso)
 		sample->frame.dso->samples++;
 	return sample;
@@ -369,6 +373,6 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 				resolver->late_samples, pd_plural(resolver->late_samples));
 	if (resolver->samples_seen && !capture->totals.samples && resolver->filter.is_active)
 		pd_capture_warn(capture, "none of its samples passed the filters");
-	pd_stacks_finish(&resolver->stacks);
+	pd_stack_resolver_finish(&resolver->stacks);
 	pd_dsos_finish(&resolver->dsos);
 }

@@ -4,16 +4,16 @@
 
 /* A callchain as far as it has been read. */
 struct chain {
-	struct pd_stacks *stacks;
+	struct pd_stack_resolver *stacks;
 	const struct pd_thread *thread;
 	size_t user_depth, user_limit; /* in addresses */
 	bool is_deferred;
 };
 
-void pd_stacks_init(struct pd_stacks *stacks, struct pd_address_cache *addresses,
-		    struct pd_dsos *dsos)
+void pd_stack_resolver_init(struct pd_stack_resolver *stacks, struct pd_address_cache *addresses,
+			    struct pd_dsos *dsos)
 {
-	*stacks = (struct pd_stacks){
+	*stacks = (struct pd_stack_resolver){
 		.addresses = addresses,
 		.capture = dsos->capture,
 		.unwinder = { .addresses = addresses, .rules.dsos = dsos },
@@ -24,15 +24,15 @@ void pd_stacks_init(struct pd_stacks *stacks, struct pd_address_cache *addresses
 	};
 }
 
-void pd_stacks_free(struct pd_stacks *stacks)
+void pd_stack_resolver_free(struct pd_stack_resolver *stacks)
 {
 	pd_unwinder_free(&stacks->unwinder);
 	pd_lines_free(&stacks->lines);
-	free(stacks->frames.items);
-	free(stacks->branches.items);
+	pd_free(stacks->frames.items);
+	pd_free(stacks->branches.items);
 }
 
-void pd_resolve_source_line(struct pd_stacks *stacks, struct pd_sample *sample)
+void pd_resolve_source_line(struct pd_stack_resolver *stacks, struct pd_sample *sample)
 {
 	struct pd_location *location = pd_lines_find(&stacks->lines, &sample->frame, false);
 
@@ -41,7 +41,7 @@ void pd_resolve_source_line(struct pd_stacks *stacks, struct pd_sample *sample)
 }
 
 /* Adds the functions that were inlined at @frame's address, and then @frame itself. */
-static void add_with_location(struct pd_stacks *stacks, const struct pd_frame *frame,
+static void add_with_location(struct pd_stack_resolver *stacks, const struct pd_frame *frame,
 			      bool is_return_address)
 {
 	const struct pd_location *location =
@@ -62,7 +62,7 @@ static void add_with_location(struct pd_stacks *stacks, const struct pd_frame *f
 	}
 }
 
-static inline void add_frame(struct pd_stacks *stacks, const struct pd_frame *frame,
+static inline void add_frame(struct pd_stack_resolver *stacks, const struct pd_frame *frame,
 			     bool is_return_address)
 {
 	if (stacks->with_inlines || stacks->with_lines)
@@ -148,7 +148,7 @@ static bool has_stack_dump(const struct pd_sample *sample)
 static void add_recorded_stack(struct chain *chain, const struct pd_words *user_chain,
 			       struct pd_sample *sample)
 {
-	struct pd_stacks *stacks = chain->stacks;
+	struct pd_stack_resolver *stacks = chain->stacks;
 	u64 *ends = stacks->capture->totals.stacks;
 
 	chain->user_limit = has_branch_call_stack(sample) ? 1 : SIZE_MAX;
@@ -166,7 +166,7 @@ static void add_recorded_stack(struct chain *chain, const struct pd_words *user_
 	}
 }
 
-void pd_resolve_callchain(struct pd_stacks *stacks, const struct pd_thread *thread,
+void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_thread *thread,
 			  const struct pd_words *user_chain, struct pd_sample *sample)
 {
 	stacks->frames.count = sample->unwound.count = 0;
@@ -179,7 +179,7 @@ void pd_resolve_callchain(struct pd_stacks *stacks, const struct pd_thread *thre
 	sample->depth = stacks->frames.count;
 }
 
-void pd_resolve_branches(struct pd_stacks *stacks, const struct pd_thread *thread,
+void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_thread *thread,
 			 struct pd_sample *sample)
 {
 	size_t count = pd_branch_count(&sample->raw);
@@ -219,7 +219,7 @@ static void warn_of_unfinished_stacks(struct pd_capture *capture)
 				unfinished, all, ends[commonest], pd_stack_end_text(commonest));
 }
 
-void pd_stacks_finish(struct pd_stacks *stacks)
+void pd_stack_resolver_finish(struct pd_stack_resolver *stacks)
 {
 	warn_of_unfinished_stacks(stacks->capture);
 	pd_lines_finish(&stacks->lines);

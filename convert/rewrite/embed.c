@@ -86,7 +86,7 @@ static bool store_feature(struct pd_consumer *self)
 		count += touched_dsos[count] && is_worth_storing(*dso);
 	}
 	return pd_encode_embedded(&bytes, touched_dsos, count, capture->job) &&
-	       pd_capture_set_feature(capture, PD_FEATURE_PDCONV_SYMBOLS, &bytes);
+	       pd_header_set_feature(&capture->header, PD_FEATURE_PDCONV_SYMBOLS, &bytes);
 }
 
 static void close_embedder(struct pd_consumer *self)
@@ -94,10 +94,10 @@ static void close_embedder(struct pd_consumer *self)
 	struct embedder *embedder = (struct embedder *)self;
 
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&embedder->touched, entry));)
-		free(((struct pd_touched_dso *)entry->pointer)->symbols.items);
+		pd_free(((struct pd_touched_dso *)entry->pointer)->symbols.items);
 	pd_hash_free(&embedder->touched);
 	pd_hash_free(&embedder->symbols);
-	free(embedder);
+	pd_free(embedder);
 }
 
 struct pd_consumer *pd_embedder_open(struct pd_dsos *dsos)

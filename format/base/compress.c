@@ -30,7 +30,7 @@ struct pd_compressor *pd_compressor_new(enum pd_compression compression, int lev
 	    deflateInit2(&compressor->gzip, level ? level : Z_DEFAULT_COMPRESSION, Z_DEFLATED,
 			 PD_GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)
 		return compressor;
-	free(compressor);
+	pd_free(compressor);
 	pd_no_memory(job);
 	return NULL;
 }
@@ -44,7 +44,7 @@ void pd_compressor_free(struct pd_compressor *compressor)
 	else
 		deflateEnd(&compressor->gzip);
 	pd_buffer_free(&compressor->ready);
-	free(compressor);
+	pd_free(compressor);
 }
 
 /* These return whether there is more to do. */

@@ -24,6 +24,7 @@ struct pd_decompressor {
 	const char *fault;
 	bool finished;
 	u64 bytes_in, bytes_out;
+	const u64 *whole_input;
 	struct pd_job *job;
 };
 
@@ -100,13 +101,15 @@ static void end_xz(struct pd_decompressor *decompressor)
 
 #endif
 
-struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_job *job)
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, const u64 *whole_input,
+					    struct pd_job *job)
 {
 	struct pd_decompressor *decompressor = pd_new(struct pd_decompressor, job);
 
 	if (!decompressor)
 		return NULL;
 	decompressor->job = job;
+	decompressor->whole_input = whole_input;
 	decompressor->compression = compression;
 	if (compression == PD_ZSTD)
 		decompressor->zstd = ZSTD_createDCtx();
@@ -114,7 +117,7 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, str
 	    (compression == PD_GZIP &&
 	     inflateInit2(&decompressor->gzip, PD_GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
-	free(decompressor);
+	pd_free(decompressor);
 	pd_no_memory(job);
 	return NULL;
 }
@@ -129,7 +132,7 @@ void pd_decompressor_free(struct pd_decompressor *decompressor)
 		end_xz(decompressor);
 	else
 		inflateEnd(&decompressor->gzip);
-	free(decompressor);
+	pd_free(decompressor);
 }
 
 static void step_zstd(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
@@ -170,7 +173,7 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 /* A stream inside a compressed file goes by the size of that file, lest the ratios multiply. */
 static u64 stored_size(const struct pd_decompressor *decompressor)
 {
-	u64 whole_input = decompressor->job->allowance.input_size;
+	u64 whole_input = decompressor->whole_input ? *decompressor->whole_input : 0;
 
 	return whole_input ? PD_MIN(whole_input, decompressor->bytes_in) : decompressor->bytes_in;
 }

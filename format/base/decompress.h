@@ -1,7 +1,7 @@
 /* Streaming decompression, the same for gzip, zstd and xz. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #define PD_GZIP_WINDOW_BITS (15 + 16) /* zlib's largest window, with a gzip header */
 
@@ -18,7 +18,9 @@ enum pd_compression pd_compression_of(struct pd_span first_bytes);
 enum pd_compression pd_compression_of_elf(struct pd_span first_bytes);
 const char *pd_compression_name(enum pd_compression compression);
 
-struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, struct pd_job *job);
+/* @whole_input is NULL, or the stored size so far of the file that the stream lies in. */
+struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, const u64 *whole_input,
+					    struct pd_job *job);
 void pd_decompressor_free(struct pd_decompressor *decompressor);
 
 /*

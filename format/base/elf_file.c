@@ -39,7 +39,7 @@ static int unpack(struct pd_span packed, struct pd_job *job)
 {
 	enum pd_compression compression = pd_compression_of_elf(packed);
 	struct pd_decompressor *decompressor =
-		compression ? pd_decompressor_new(compression, job) : NULL;
+		compression ? pd_decompressor_new(compression, NULL, job) : NULL;
 	int fd = decompressor ? pd_open_memory(pd_span_of(""), job) : -1;
 
 	if (fd >= 0 && !unpack_into(fd, decompressor, packed, job))

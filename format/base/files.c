@@ -1,6 +1,5 @@
 #include "format/base/files.h"
 
-#include "format/base/allowance.h"
 #include "format/base/memory.h"
 
 #include <errno.h>
@@ -48,7 +47,7 @@ static const char *scratch_folder(void)
 	return folder && *folder ? folder : "/tmp";
 }
 
-static bool scratch_failed(const char *action, struct pd_job *job)
+bool pd_scratch_failed(const char *action, struct pd_job *job)
 {
 	return pd_fail_errno(job, "cannot %s a temporary file in %s (TMPDIR picks another folder)",
 			     action, scratch_folder());
@@ -63,20 +62,10 @@ int pd_open_scratch(struct pd_job *job)
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)
-		scratch_failed("create", job);
+		pd_scratch_failed("create", job);
 	else
 		unlink(path);
 	return fd;
-}
-
-bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_job *job)
-{
-	return pd_write_all(fd, bytes) || scratch_failed("write", job);
-}
-
-bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_job *job)
-{
-	return pd_read_all_at(fd, bytes, size, offset) || scratch_failed("read", job);
 }
 
 int pd_open_memory(struct pd_span bytes, struct pd_job *job)
@@ -96,7 +85,7 @@ int pd_open_regular(const char *path, struct pd_job *job)
 
 	if (stat(path, &status) || !S_ISREG(status.st_mode))
 		return -1;
-	pd_allow_for_symbols(job, (u64)status.st_size);
+
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
 	if (fd < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE))

@@ -26,8 +26,8 @@ bool pd_read_all_at(int fd, void *bytes, size_t size, u64 offset);
 
 /* A file in $TMPDIR that has no name, and so vanishes when closed. -1 on failure. */
 int pd_open_scratch(struct pd_job *job);
-bool pd_write_scratch(int fd, struct pd_span bytes, struct pd_job *job);
-bool pd_read_scratch(int fd, void *bytes, size_t size, u64 offset, struct pd_job *job);
+/* For right after a failed @action, such as "read", on such a file. Always false. */
+bool pd_scratch_failed(const char *action, struct pd_job *job);
 
 /* A nameless file in memory that holds @bytes, to be read from its start; -1 on failure. */
 int pd_open_memory(struct pd_span bytes, struct pd_job *job);

@@ -1,6 +1,5 @@
 #include "format/base/hash.h"
 
-#include "format/base/allowance.h"
 #include "format/base/memory.h"
 
 u64 pd_hash_bytes(struct pd_span bytes)
@@ -31,14 +30,12 @@ static bool grow(struct pd_hash *hash, struct pd_job *job)
 {
 	struct pd_hash grown = { .count = hash->count, .capacity = PD_MAX(hash->capacity * 2, 16) };
 
-	if (!pd_spend(job, (u64)(grown.capacity - hash->capacity) * sizeof(*grown.entries)))
-		return false;
 	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), job);
 	if (!grown.entries)
 		return false;
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(hash, entry));)
 		*probe(&grown, entry->key, entry->subkey) = *entry;
-	free(hash->entries);
+	pd_free(hash->entries);
 	*hash = grown;
 	return true;
 }
@@ -78,6 +75,6 @@ struct pd_hash_entry *pd_hash_next(const struct pd_hash *hash, struct pd_hash_en
 
 void pd_hash_free(struct pd_hash *hash)
 {
-	free(hash->entries);
+	pd_free(hash->entries);
 	*hash = (struct pd_hash){ 0 };
 }

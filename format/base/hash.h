@@ -1,7 +1,7 @@
 /* A hash table keyed by a pair of words. It starts zeroed, and entries are never removed. */
 #pragma once
 
-#include "format/base/job.h"
+#include "format/base/types.h"
 
 struct pd_hash_entry {
 	u64 key, subkey;

@@ -1,8 +1,7 @@
 /* Finding an item by its keys, or else adding it. Both give NULL after a failure. */
 #pragma once
 
-#include "format/base/hash.h"
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 /*
  * The element of @vector for the keys, which the first time is a copy of @item. It lasts until the

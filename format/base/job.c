@@ -1,8 +1,15 @@
 #include "format/base/job.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include <inttypes.h>
+
+#define MAX_DAMAGE_NOTES 20
+
+void pd_job_free(struct pd_job *job)
+{
+	pd_free(job->notes.items);
+	pd_names_free(&job->names);
+}
 
 void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *format, ...)
 {
@@ -22,11 +29,39 @@ void pd_set_failure_errno(struct pd_job *job, const char *format, ...)
 	enum pd_failure failure = cause == EPIPE    ? PD_OUTPUT_CLOSED
 				  : cause == ENOMEM ? PD_NO_MEMORY
 						    : PD_SYSTEM_FAILURE;
-	char action[sizeof(job->message) - 100];
-	va_list arguments;
+	PD_FORMAT_ARGUMENTS(action, format);
 
-	va_start(arguments, format);
-	vsnprintf(action, sizeof(action), format, arguments);
-	va_end(arguments);
 	pd_set_failure(job, failure, "%s: %s", action, strerror(cause));
+}
+
+static void add_note(struct pd_job *job, struct pd_notes *notes, struct pd_note note)
+{
+	pd_for_each(earlier, notes)
+		if (earlier->text == note.text)
+			return;
+	if (note.text)
+		(void)pd_push(notes, note, job);
+}
+
+void pd_warn(struct pd_job *job, struct pd_notes *notes, const char *format, ...)
+{
+	PD_FORMAT_ARGUMENTS(text, format);
+
+	add_note(job, notes,
+		 (struct pd_note){ .text = pd_intern_text(job, text), .offset = PD_NO_OFFSET });
+}
+
+void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, const char *format, ...)
+{
+	struct pd_note note = { .offset = offset, .is_damage = true };
+	PD_FORMAT_ARGUMENTS(text, format);
+
+	if (notes->has_damage && notes->count >= MAX_DAMAGE_NOTES)
+		note.text = pd_intern_text(job, "there is more damage than is listed");
+	else if (offset == PD_NO_OFFSET)
+		note.text = pd_intern_text(job, text);
+	else
+		note.text = pd_intern_format(job, "at byte %" PRIu64 ": %s", offset, text);
+	notes->has_damage = true;
+	add_note(job, notes, note);
 }

@@ -1,13 +1,20 @@
 /*
- * Errors are values. A function that fails describes the cause in the job's pd_job and returns
- * false or NULL. The first failure stays, so where NULL also means "none", pd_failed() tells the
- * two apart, and a loop may check once per turn.
+ * A job is one command, or one handle of the library. It owns what all of its captures share: the
+ * first failure, the memory budget, the names and the notes about the job as a whole.
+ *
+ * Errors are values. A function that fails describes the cause in the job and returns false or
+ * NULL. The first failure stays, so where NULL also means "none", pd_failed() tells the two apart,
+ * and a loop may check once per turn.
  */
 #pragma once
 
-#include "format/base/types.h"
+#include "format/base/names.h"
+#include "format/base/worker.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
+
+#define PD_NO_OFFSET UINT64_MAX
 
 enum pd_failure {
 	PD_NO_FAILURE,
@@ -18,15 +25,29 @@ enum pd_failure {
 	PD_OUTPUT_CLOSED, /* the reader of our pipe has had enough */
 };
 
+/* Something that the user should hear about. It never names the input, which may be renamed. */
+struct pd_note {
+	const struct pd_name *text;
+	u64 offset; /* or PD_NO_OFFSET */
+	bool is_damage;
+};
+
+struct pd_notes {
+	struct pd_note *items;
+	size_t count, capacity;
+	bool has_damage;
+};
+
+/* It starts zeroed, and outlives all that was allocated for it. */
 struct pd_job {
 	_Atomic enum pd_failure failure; /* either thread may fail... */
 	char message[1024];		 /* ...so read this once both are done */
-	/* See allowance.h. It is here because every allocation is given the error. */
-	struct {
-		size_t requested;
-		_Atomic size_t input_size, spent;
-	} allowance;
+	struct pd_budget budget;
+	struct pd_names names;
+	struct pd_notes notes;
 };
+
+void pd_job_free(struct pd_job *job);
 
 static inline bool pd_failed(const struct pd_job *job)
 {
@@ -35,7 +56,7 @@ static inline bool pd_failed(const struct pd_job *job)
 
 void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *format, ...)
 	PD_PRINTF(3);
-/* Ends the message with the text for errno. */
+/* For right after a call that failed: ends the message with the text for errno. */
 void pd_set_failure_errno(struct pd_job *job, const char *format, ...) PD_PRINTF(2);
 
 /* These are false, for `return pd_fail(...)`. */
@@ -47,3 +68,16 @@ static inline bool pd_false(void)
 {
 	return false;
 }
+
+/* Each distinct text is kept once. Damage makes the result incomplete, and the exit status 3. */
+void pd_warn(struct pd_job *job, struct pd_notes *notes, const char *format, ...) PD_PRINTF(3);
+void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, const char *format, ...)
+	PD_PRINTF(4);
+
+/* Declares @text, and fills it from the arguments after @format, cutting what does not fit. */
+#define PD_FORMAT_ARGUMENTS(text, format)                                                          \
+	char text[900];                                                                            \
+	va_list arguments;                                                                         \
+	va_start(arguments, format);                                                               \
+	vsnprintf(text, sizeof(text), format, arguments);                                          \
+	va_end(arguments)

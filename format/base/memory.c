@@ -1,9 +1,10 @@
 #include "format/base/memory.h"
 
-#include "format/base/allowance.h"
-
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "format/base/job.h"
 
 #define ARENA_BLOCK_SIZE 32768
 
@@ -12,23 +13,69 @@ struct pd_arena_block {
 	u64 words[];
 };
 
+/* Precedes each allocation, so that freeing it can refund the budget. */
+struct charge {
+	_Alignas(max_align_t) struct pd_budget *budget;
+	size_t size;
+};
+
+bool pd_budget_has_room(struct pd_job *job, u64 size)
+{
+	u64 limit = job->budget.limit ? job->budget.limit : PD_DEFAULT_BUDGET;
+
+	return (size <= limit && job->budget.held <= limit - size) ||
+	       pd_fail(job, PD_BAD_INPUT,
+		       "the job needs more memory than its budget of %" PRIu64
+		       " MiB; if you trust the input, pass a larger --memory-budget",
+		       pd_round_up(limit, 1 << 20) >> 20);
+}
+
+/* Returns NULL, and leaves @memory as it is, on failure. Only a new block can be zeroed. */
+static void *resize(void *memory, size_t count, size_t size, bool zeroed, struct pd_job *job)
+{
+	struct charge *charge = memory ? (struct charge *)memory - 1 : NULL;
+	size_t before = charge ? charge->size : 0;
+	size_t after = count < PTRDIFF_MAX / size ? sizeof(*charge) + count * size : SIZE_MAX;
+
+	if (!pd_budget_has_room(job, after - before))
+		return NULL;
+	charge = zeroed ? calloc(1, after) : realloc(charge, after);
+	if (!charge) {
+		pd_no_memory(job);
+		return NULL;
+	}
+	*charge = (struct charge){ .budget = &job->budget, .size = after };
+	job->budget.held += after - before;
+	return charge + 1;
+}
+
 void *pd_alloc(size_t count, size_t size, struct pd_job *job)
 {
-	void *memory = calloc(PD_MAX(count, 1), size);
+	return resize(NULL, count, PD_MAX(size, 1), true, job);
+}
 
+void pd_free(void *memory)
+{
 	if (!memory)
-		pd_no_memory(job);
-	return memory;
+		return;
+	struct charge *charge = (struct charge *)memory - 1;
+
+	charge->budget->held -= charge->size;
+	free(charge);
 }
 
 char *pd_vformat(struct pd_job *job, const char *format, va_list arguments)
 {
-	char *text;
+	va_list again;
 
-	if (vasprintf(&text, format, arguments) >= 0)
-		return text;
-	pd_no_memory(job);
-	return NULL;
+	va_copy(again, arguments);
+	size_t size = (unsigned)vsnprintf(NULL, 0, format, again) + (size_t)1;
+	va_end(again);
+	char *text = pd_alloc(size, 1, job);
+
+	if (text)
+		vsnprintf(text, size, format, arguments);
+	return text;
 }
 
 char *pd_format(struct pd_job *job, const char *format, ...)
@@ -44,12 +91,10 @@ char *pd_format(struct pd_job *job, const char *format, ...)
 void *pd_grow(void *items, size_t *capacity, size_t wanted, size_t size, struct pd_job *job)
 {
 	size_t roomy = PD_MAX(wanted, *capacity + *capacity / 2 + 4);
-	void *moved = roomy < PTRDIFF_MAX / size ? realloc(items, roomy * size) : NULL;
+	void *moved = resize(items, roomy, size, false, job);
 
-	if (!moved) {
-		pd_no_memory(job);
+	if (!moved)
 		return items;
-	}
 	*capacity = roomy;
 	return moved;
 }
@@ -89,7 +134,7 @@ void pd_buffer_shift(struct pd_buffer *buffer, size_t size)
 
 void pd_buffer_free(struct pd_buffer *buffer)
 {
-	free(buffer->items);
+	pd_free(buffer->items);
 	*buffer = (struct pd_buffer){ 0 };
 }
 
@@ -98,9 +143,7 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_job *job)
 	size = pd_round_up(size, sizeof(u64));
 	if (!arena->newest || size > arena->unused) {
 		size_t block_size = PD_MAX(size, ARENA_BLOCK_SIZE);
-		struct pd_arena_block *block =
-			pd_spend(job, block_size) ? pd_alloc(1, sizeof(*block) + block_size, job)
-						  : NULL;
+		struct pd_arena_block *block = pd_alloc(1, sizeof(*block) + block_size, job);
 
 		if (!block)
 			return NULL;
@@ -117,6 +160,6 @@ void pd_arena_free(struct pd_arena *arena)
 		struct pd_arena_block *block = arena->newest;
 
 		arena->newest = block->older;
-		free(block);
+		pd_free(block);
 	}
 }

@@ -1,14 +1,28 @@
-/* Allocation that reports its failure, and the growable arrays built on it. */
+/* Allocation that counts against the job's budget and reports its failure, and growable arrays. */
 #pragma once
 
-#include "format/base/job.h"
+#include "format/base/types.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 
+/* The most memory that a job may hold at once. Every block counts until it is freed. */
+struct pd_budget {
+	u64 limit; /* 0 for PD_DEFAULT_BUDGET */
+	_Atomic size_t held;
+};
+
+#define PD_DEFAULT_BUDGET (UINT64_C(8) << 30)
+
+/* For memory that a library is about to take. False, and a failure, if it would not fit. */
+bool pd_budget_has_room(struct pd_job *job, u64 size);
+
 /* Zeroed memory for @count items, which may be none. */
 void *pd_alloc(size_t count, size_t size, struct pd_job *job);
 #define pd_new(type, job) ((type *)pd_alloc(1, sizeof(type), job))
+
+/* For all that comes from this file's functions, and for nothing else. */
+void pd_free(void *memory);
 
 /* A formatted string for the caller to free. */
 char *pd_format(struct pd_job *job, const char *format, ...) PD_PRINTF(2);
@@ -20,11 +34,11 @@ static inline void pd_free_pointer(void *pointer_address)
 	void *pointer;
 
 	memcpy(&pointer, pointer_address, sizeof(pointer));
-	free(pointer);
+	pd_free(pointer);
 }
 #define PD_AUTO_FREE PD_SCOPED(pd_free_pointer)
 
-/* A growable array. It starts zeroed and ends with free(vector.items). */
+/* A growable array. It starts zeroed and ends with pd_free(vector.items). */
 #define PD_VECTOR(type)                                                                            \
 	struct {                                                                                   \
 		typeof(type) *items;                                                               \

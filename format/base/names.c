@@ -1,5 +1,7 @@
 #include "format/base/names.h"
 
+#include "format/base/job.h"
+
 static struct pd_name *store(struct pd_names *names, struct pd_span text, struct pd_job *job)
 {
 	struct pd_name *name = pd_arena_alloc(&names->storage, sizeof(*name) + text.size + 1, job);
@@ -13,7 +15,8 @@ static struct pd_name *store(struct pd_names *names, struct pd_span text, struct
 	return name;
 }
 
-const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_job *job)
+static const struct pd_name *find_or_store(struct pd_names *names, struct pd_span text,
+					   struct pd_job *job)
 {
 	u64 hash = pd_hash_bytes(text);
 
@@ -32,15 +35,22 @@ const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, str
 	}
 }
 
-const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_job *job,
-				       const char *format, ...)
+const struct pd_name *pd_intern(struct pd_job *job, struct pd_span text)
+{
+	pthread_mutex_lock(&job->names.lock);
+	const struct pd_name *name = find_or_store(&job->names, text, job);
+	pthread_mutex_unlock(&job->names.lock);
+	return name;
+}
+
+const struct pd_name *pd_intern_format(struct pd_job *job, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 	PD_AUTO_FREE char *text = pd_vformat(job, format, arguments);
 	va_end(arguments);
-	return text ? pd_intern(names, pd_span_of(text), job) : NULL;
+	return text ? pd_intern_text(job, text) : NULL;
 }
 
 void pd_names_free(struct pd_names *names)

@@ -7,21 +7,25 @@
 #include "format/base/hash.h"
 #include "format/base/memory.h"
 
+#include <pthread.h>
+
 struct pd_name {
-	u32 id; /* counts up from 0 */
+	u32 id; /* counts up from 0, in an order that must not reach the output */
 	u32 length;
 	char text[]; /* with a NUL after it */
 };
 
 /* It starts zeroed. */
 struct pd_names {
+	pthread_mutex_t lock;
 	struct pd_hash by_text;
 	struct pd_arena storage;
 };
 
-const struct pd_name *pd_intern(struct pd_names *names, struct pd_span text, struct pd_job *job);
-const struct pd_name *pd_intern_format(struct pd_names *names, struct pd_job *job,
-				       const char *format, ...) PD_PRINTF(3);
+/* Any thread may call these. A name lasts as long as the job. NULL on failure. */
+const struct pd_name *pd_intern(struct pd_job *job, struct pd_span text);
+const struct pd_name *pd_intern_format(struct pd_job *job, const char *format, ...) PD_PRINTF(2);
+#define pd_intern_text(job, text) pd_intern(job, pd_span_of(text))
 void pd_names_free(struct pd_names *names);
 
 static inline struct pd_span pd_name_span(const struct pd_name *name)

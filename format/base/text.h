@@ -1,7 +1,7 @@
 /* Making the arbitrary bytes of a name fit to show. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #define PD_BYTE_ORDER_MARK "\xef\xbb\xbf"
 

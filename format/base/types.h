@@ -28,6 +28,8 @@ typedef int64_t s64;
 
 #define PD_NS_PER_SECOND 1000000000
 
+struct pd_job;
+
 enum pd_order {
 	PD_LITTLE,
 	PD_BIG,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/base/cursor.h"
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 static inline u64 pd_take_varint(struct pd_cursor *cursor)
 {

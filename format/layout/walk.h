@@ -11,7 +11,7 @@
 #pragma once
 
 #include "format/base/cursor.h"
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 /* One member of a C bitfield. A table lists them from bit 0 and ends with a NULL name. */
 struct pd_bitfield {

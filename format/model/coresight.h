@@ -1,8 +1,7 @@
 /* How a capture's CoreSight trace units were set up. arch/coresight.h fills it in. */
 #pragma once
 
-#include "format/base/hash.h"
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #define PD_ETM_MAX_REGISTERS 9
 

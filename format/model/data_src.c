@@ -159,8 +159,7 @@ static void name_region(struct label *label, u64 value)
 		snprintf(label->text, sizeof(label->text), "Memory region %u", region - 8);
 }
 
-bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_names *names,
-			struct pd_job *job)
+bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_job *job)
 {
 	static void (*const namers[PD_ACCESS_LABEL_COUNT])(struct label *, u64) = {
 		name_operation, name_level,   name_snoop,  name_tlb,
@@ -173,8 +172,7 @@ bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct p
 		struct label label = { "" };
 
 		namers[i](&label, canonical);
-		access->labels[i] =
-			pd_intern(names, pd_span_of(*label.text ? label.text : "N/A"), job);
+		access->labels[i] = pd_intern_text(job, *label.text ? label.text : "N/A");
 	}
 	return !pd_failed(job);
 }

@@ -1,7 +1,7 @@
 /* data_src: where a memory access was served, and how. */
 #pragma once
 
-#include "format/base/names.h"
+#include "format/base/job.h"
 
 enum pd_data_src_layout {
 	PD_DATA_SRC_DETECT,
@@ -30,8 +30,7 @@ extern const char *const pd_access_label_names[PD_ACCESS_LABEL_COUNT];
 
 bool pd_data_src_is_mirrored(u64 value, enum pd_data_src_layout layout);
 u64 pd_data_src_unmirror(u64 value);
-bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_names *names,
-			struct pd_job *job);
+bool pd_data_src_decode(u64 canonical, struct pd_memory_access *access, struct pd_job *job);
 
 /* Whether another core held the line modified: the sign of true or false sharing. */
 static inline bool pd_data_src_is_hitm(u64 canonical)

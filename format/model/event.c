@@ -91,8 +91,7 @@ static void name_without_modifiers(const struct pd_attr *attr, char *name, size_
 			 attr->config);
 }
 
-const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
-					struct pd_job *job)
+const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_job *job)
 {
 	u64 counted = attr->flags & PD_ATTR_EXCLUDE_ALL ? ~attr->flags : 0;
 	char name[64], modifiers[8];
@@ -103,5 +102,5 @@ const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_na
 		 counted & PD_ATTR_EXCLUDE_USER ? "u" : "", counted & PD_ATTR_EXCLUDE_HV ? "h" : "",
 		 (int)pd_attr_precise_ip(attr), "ppp",
 		 attr->flags & PD_ATTR_EXCLUDE_HOST ? "G" : "");
-	return pd_intern_format(names, job, "%s%s%s", name, *modifiers ? ":" : "", modifiers);
+	return pd_intern_format(job, "%s%s%s", name, *modifiers ? ":" : "", modifiers);
 }

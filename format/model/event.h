@@ -1,7 +1,7 @@
 /* An event: one thing that was counted or sampled, on any number of CPUs and threads. */
 #pragma once
 
-#include "format/base/names.h"
+#include "format/base/job.h"
 #include "format/layout/record.h"
 
 /* Where an event's name came from; a later one overrules an earlier one. */
@@ -21,6 +21,7 @@ enum pd_dynamic_group {
 };
 
 struct pd_event {
+	const struct pd_header *header;
 	u32 index;
 	struct pd_attr attr;
 	PD_VECTOR(u64) ids;
@@ -35,16 +36,14 @@ struct pd_event {
 	int id_from_start, time_from_start, id_from_end;
 	size_t sample_id_size;
 
-	/* Set by the analysis. */
+	/* The resolver sets them before the first sample of the event. */
 	PD_VECTOR(const struct pd_name *) dynamic_names[PD_DYNAMIC_GROUPS];
-	u64 samples, total_period; /* of those that passed the filters */
 };
 
 /* Works out the layout and positions from the attr. */
 void pd_event_plan(struct pd_event *event);
 /* perf's name for what @attr configures. */
-const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_names *names,
-					struct pd_job *job);
+const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_job *job);
 
 /* Whether its samples carry counter values that each stand for a sample of their own event. */
 static inline bool pd_event_samples_counters(const struct pd_event *event)

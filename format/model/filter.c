@@ -22,10 +22,10 @@ static bool is_listed(const struct pd_filter *filter, const struct pd_name *name
 /* The whole text counts too, since a name may contain commas. */
 static bool parse_names(struct pd_filter *filter, const char *text, enum name_list list)
 {
-	if (text && !add_name(filter, pd_capture_intern(filter->capture, pd_span_of(text)), list))
+	if (text && !add_name(filter, pd_intern_text(filter->capture->job, text), list))
 		return false;
 	for (struct pd_span item; pd_list_next(&text, false, &item);)
-		if (!add_name(filter, pd_capture_intern(filter->capture, item), list))
+		if (!add_name(filter, pd_intern(filter->capture->job, item), list))
 			return false;
 	return true;
 }
@@ -91,9 +91,9 @@ bool pd_filter_init(struct pd_filter *filter, struct pd_capture *capture,
 void pd_filter_free(struct pd_filter *filter)
 {
 	pd_hash_free(&filter->names);
-	free(filter->pids.items);
-	free(filter->tids.items);
-	free(filter->cpus.items);
+	pd_free(filter->pids.items);
+	pd_free(filter->tids.items);
+	pd_free(filter->cpus.items);
 }
 
 /* "cycles" also means "cycles:u", "cycles/freq=99/" and "cpu_core/cycles/". */
@@ -111,7 +111,7 @@ static bool refuse_event(struct pd_capture *capture, struct pd_span wanted)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
-	pd_for_each(event, &capture->events)
+	pd_for_each(event, &capture->header.events)
 		pd_buffer_join(&names, ", ", pd_name_span((*event)->name), capture->job);
 	return pd_capture_refuse(capture, "it has no event '%.*s'; it has %s",
 				 PD_SPAN_ARGUMENTS(wanted), pd_buffer_text(&names));
@@ -122,10 +122,10 @@ static bool match_event(struct pd_filter *filter, struct pd_span wanted)
 {
 	bool found = false;
 
-	pd_for_each(event, &filter->capture->events)
+	pd_for_each(event, &filter->capture->header.events)
 		if (pd_span_is(wanted, (*event)->name->text))
 			return add_name(filter, (*event)->name, EVENTS);
-	pd_for_each(event, &filter->capture->events)
+	pd_for_each(event, &filter->capture->header.events)
 		if (means_event(wanted, (*event)->name->text))
 			found = add_name(filter, (*event)->name, EVENTS);
 	return found || refuse_event(filter->capture, wanted);
@@ -134,8 +134,8 @@ static bool match_event(struct pd_filter *filter, struct pd_span wanted)
 static bool require(struct pd_filter *filter, const char *text, u64 field, const char *option,
 		    const char *remedy)
 {
-	return !text || !filter->capture->totals.sample_records ||
-	       (pd_capture_sample_types(filter->capture) & field) ||
+	return !text || !filter->capture->read.sample_records ||
+	       (pd_header_sample_types(&filter->capture->header) & field) ||
 	       pd_capture_refuse(filter->capture, "its samples lack what %s needs; record with %s",
 				 option, remedy);
 }

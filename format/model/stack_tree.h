@@ -1,26 +1,55 @@
 /*
- * Call stacks, added up. Stacks that begin alike share nodes, so its size follows the distinct
- * stacks and not the samples. Everything is in order of first appearance, so a node comes after
- * its parent: a loop forwards goes from callers to callees, and one backwards sums up subtrees.
+ * Call stacks, added up. Stacks that begin alike share nodes, so a tree's size follows the distinct
+ * stacks and not the samples. Nodes are in order of first appearance, so each comes after its
+ * parent: a loop forwards goes from callers to callees, and one backwards sums up subtrees.
  */
 #pragma once
 
-#include "format/model/sample.h"
+#include "format/model/capture.h"
 
 #define PD_NO_NODE UINT32_MAX
 
-/* Each event and thread name has a root of its own. */
-struct pd_stack_root {
-	const struct pd_event *event;
-	const struct pd_name *comm; /* or NULL */
+struct pd_stack_node {
+	u32 parent; /* PD_NO_NODE in a root */
+	u32 label;  /* what tells it from its siblings; the tree's owner says what that means */
+	u32 root;   /* the label of its root */
+	u32 depth;  /* 0 in a root */
 };
 
-struct pd_stack_node {
-	u32 parent;	     /* its caller or its root; PD_NO_NODE in a root */
-	u32 root;	     /* an index into roots */
-	u32 frame;	     /* an index into frames; a root has none */
-	u32 depth;	     /* in frames: 0 in a root */
-	u64 samples, period; /* of the stacks that end here; in a root, of those without frames */
+enum pd_side {
+	PD_SIDE_NEW,
+	PD_SIDE_BASE,
+};
+
+/* It starts zeroed but for @has_base. */
+struct pd_stack_tree {
+	bool has_base; /* it is a comparison, with a cost for each side */
+	PD_VECTOR(struct pd_stack_node) nodes;
+	PD_VECTOR(struct pd_cost) costs;
+	u32 *slots; /* an open hash table of nodes plus one, by parent and label */
+	size_t slot_count;
+};
+
+/* These find or add a node. PD_NO_NODE after a failure, and for a @parent that is. */
+u32 pd_stack_root(struct pd_stack_tree *tree, u32 label, struct pd_job *job);
+u32 pd_stack_child(struct pd_stack_tree *tree, u32 parent, u32 label, struct pd_job *job);
+void pd_stack_tree_free(struct pd_stack_tree *tree);
+
+static inline unsigned pd_stack_sides(const struct pd_stack_tree *tree)
+{
+	return 1 + tree->has_base;
+}
+
+/* Of the stacks that end at @node, by enum pd_side. */
+static inline struct pd_cost *pd_stack_costs(const struct pd_stack_tree *tree, u32 node)
+{
+	return tree->costs.items + (size_t)node * pd_stack_sides(tree);
+}
+
+/* Each event and thread name has a root of its own. */
+struct pd_stack_owner {
+	const struct pd_event *event;
+	const struct pd_name *comm; /* or NULL */
 };
 
 /* Two events that a comparison sets side by side. */
@@ -28,37 +57,25 @@ struct pd_event_pair {
 	const struct pd_event *base, *event;
 };
 
-/* It starts zeroed, and is valid while its capture is. */
-struct pd_stack_tree {
+/* The stacks of a capture, valid while that is. It starts zeroed but for @by_function. */
+struct pd_stacks {
 	bool by_function; /* frames lose their addresses and lines, which leaves far fewer */
-	PD_VECTOR(struct pd_stack_root) roots;
-	PD_VECTOR(struct pd_stack_node) nodes;
-	PD_VECTOR(struct pd_frame) frames; /* each distinct one once */
+	const struct pd_capture *capture;
+	struct pd_stack_tree tree; /* labels index @owners in a root, and @frames elsewhere */
+	PD_VECTOR(struct pd_stack_owner) owners;
+	PD_VECTOR(struct pd_frame) frames;
+	struct pd_arena arena; /* for the frames' own copies of symbols and lines */
 
 	/* In a comparison: the other capture's stacks, which stay their maker's to free. */
-	const struct pd_stack_tree *base;
+	const struct pd_stacks *base;
 	PD_VECTOR(struct pd_event_pair) pairs;
-
-	struct pd_hash roots_by_comm, frames_by_hash;
-	u32 *children; /* an open hash table of nodes by parent and frame; 0 is a free slot */
-	size_t child_capacity;
-	struct pd_arena arena;
 };
 
-/* Adds the sample's callchain under its event and thread name. */
-bool pd_stack_tree_add(struct pd_stack_tree *tree, const struct pd_sample *sample);
-void pd_stack_tree_free(struct pd_stack_tree *tree);
+void pd_stacks_free(struct pd_stacks *stacks);
 
 /* NULL for a root. */
-static inline const struct pd_frame *pd_stack_frame(const struct pd_stack_tree *tree,
+static inline const struct pd_frame *pd_stack_frame(const struct pd_stacks *stacks,
 						    const struct pd_stack_node *node)
 {
-	return node->depth ? &tree->frames.items[node->frame] : NULL;
-}
-
-/* Not for a root. */
-static inline const struct pd_stack_node *pd_stack_parent(const struct pd_stack_tree *tree,
-							  const struct pd_stack_node *node)
-{
-	return &tree->nodes.items[node->parent];
+	return node->depth ? &stacks->frames.items[node->label] : NULL;
 }

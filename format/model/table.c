@@ -7,11 +7,11 @@
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns)
 {
-	struct pd_job *job = document->capture->job;
+	struct pd_job *job = document->job;
 	struct pd_table *table = pd_new(struct pd_table, job);
 
 	if (!table || !pd_push(&document->tables, table, job)) {
-		free(table);
+		pd_free(table);
 		return NULL;
 	}
 	table->title = title;
@@ -31,7 +31,13 @@ bool pd_document_add_fact(struct pd_document *document, const char *group, const
 {
 	struct pd_fact fact = { group, name, value };
 
-	return pd_push(&document->facts, fact, document->capture->job);
+	pd_for_each(earlier, &document->facts) {
+		if (!strcmp(earlier->name, name) && !earlier->group == !group) {
+			earlier->value = value.kind == PD_ABSENT ? earlier->value : value;
+			return true;
+		}
+	}
+	return pd_push(&document->facts, fact, document->job);
 }
 
 struct pd_value pd_document_fact(const struct pd_document *document, const char *name)
@@ -45,13 +51,14 @@ struct pd_value pd_document_fact(const struct pd_document *document, const char 
 void pd_document_free(struct pd_document *document)
 {
 	pd_for_each(table, &document->tables) {
-		free((*table)->columns.items);
-		free((*table)->cells.items);
-		free((*table)->sections.items);
-		free(*table);
+		pd_free((*table)->columns.items);
+		pd_free((*table)->cells.items);
+		pd_free((*table)->sections.items);
+		pd_free(*table);
 	}
-	free(document->tables.items);
-	free(document->facts.items);
+	pd_free(document->tables.items);
+	pd_free(document->facts.items);
+	pd_hash_free(&document->read.other_records);
 }
 
 bool pd_table_add_columns(struct pd_table *table, const struct pd_column *columns,

@@ -41,29 +41,56 @@ struct pd_table {
 
 /* Something that JSON's summary says about a report: how it was made, or what it leaves out. */
 struct pd_fact {
-	const char *group; /* the object that it goes into, or NULL */
+	const char *group; /* the object that it goes into, or NULL; add those of one together */
 	const char *name;
 	struct pd_value value;
 };
 
-struct pd_stack_tree;
+struct pd_stacks;
 
-/* It starts zeroed but for @capture, whose names the cells use. */
 struct pd_document {
-	struct pd_capture *capture;
+	struct pd_job *job;
+	const char *subject; /* the input's name, or the command's */
+	struct pd_notes *notes;
+	struct pd_capture
+		*capture; /* NULL if it is about several, whose counts are added up here */
+	struct pd_read_counts read;
+	struct pd_sample_counts totals;
+
 	PD_VECTOR(struct pd_table *) tables; /* in the order to read them */
 	/* The table that is all that CSV shows; NULL if the document just describes the capture. */
 	struct pd_table *main;
 	PD_VECTOR(struct pd_fact) facts;
 	bool is_conversion; /* it stands for the capture, so JSON has all that it has for samples */
-	const struct pd_stack_tree *stacks; /* someone else's, or NULL */
+	const struct pd_stacks *stacks; /* someone else's, or NULL */
 };
+
+static inline struct pd_document pd_document_of(struct pd_capture *capture)
+{
+	return (struct pd_document){ .job = capture->job,
+				     .subject = capture->name,
+				     .notes = &capture->notes,
+				     .capture = capture };
+}
+
+static inline struct pd_document pd_document_of_several(struct pd_job *job, const char *command)
+{
+	return (struct pd_document){ .job = job,
+				     .subject = command,
+				     .notes = &job->notes,
+				     .totals.first_time = PD_NO_TIME };
+}
+
+#define pd_document_counts(document, stage)                                                        \
+	((document)->capture ? &(document)->capture->stage : &(document)->stage)
+#define pd_document_warn(document, ...) pd_warn((document)->job, (document)->notes, __VA_ARGS__)
 
 /* @columns is NULL, or ends with a NULL name. */
 struct pd_table *pd_document_add_table(struct pd_document *document, const char *title,
 				       const struct pd_column *columns);
 /* NULL if there is none. */
 struct pd_table *pd_document_table(const struct pd_document *document, const char *name);
+/* It replaces an earlier one of that name, unless it is absent. */
 bool pd_document_add_fact(struct pd_document *document, const char *group, const char *name,
 			  struct pd_value value);
 /* Absent if there is none. */

@@ -1,7 +1,7 @@
 /* One typed value: a field of a sample, or a cell of a table. */
 #pragma once
 
-#include "format/base/names.h"
+#include "format/base/job.h"
 
 enum pd_value_kind {
 	PD_ABSENT,

@@ -1,6 +1,5 @@
 #include "readers/baseline/baseline.h"
 
-#include "format/base/allowance.h"
 #include "readers/baseline/text.h"
 
 #include <inttypes.h>
@@ -10,8 +9,6 @@
 #define MAX_KEYS 32
 #define MAX_EVENTS 4096
 #define MAX_FACT_LENGTH 65536
-/* Real rows can compress to almost nothing, and their number has a limit of its own. */
-#define INPUT_BYTES_PER_ROW 4
 
 /* Strings are the capture's names. A whole number is one however it is spelled, as in 1e+17. */
 static struct pd_value value_of(struct pd_capture *capture, json_object *json)
@@ -19,9 +16,10 @@ static struct pd_value value_of(struct pd_capture *capture, json_object *json)
 	enum json_type type = json_object_get_type(json);
 
 	if (type == json_type_string)
-		return pd_name_value(pd_capture_intern(
-			capture, (struct pd_span){ (const u8 *)json_object_get_string(json),
-						   (size_t)json_object_get_string_len(json) }));
+		return pd_name_value(
+			pd_intern(capture->job,
+				  (struct pd_span){ (const u8 *)json_object_get_string(json),
+						    (size_t)json_object_get_string_len(json) }));
 	if (type == json_type_boolean)
 		return pd_boolean(json_object_get_boolean(json));
 	if (type == json_type_int)
@@ -115,8 +113,9 @@ static void read_events(struct pd_capture *capture, struct list events)
 		if (!name || !event)
 			return;
 		event->name = name;
-		event->samples = count_or_zero(capture, json, "samples");
-		event->total_period = count_or_zero(capture, json, "period");
+		capture->totals.events.items[event->index] =
+			(struct pd_cost){ .samples = count_or_zero(capture, json, "samples"),
+					  .period = count_or_zero(capture, json, "period") };
 	}
 }
 
@@ -131,17 +130,17 @@ static enum pd_symbol_status status_in(struct pd_capture *capture, json_object *
 	return PD_SYMBOLS_NOT_FOUND;
 }
 
-static void read_objects(struct pd_capture *capture, struct list objects)
+static void read_dsos(struct pd_capture *capture, struct list objects)
 {
 	for (json_object *json; next_in(capture, &objects, &json);) {
-		struct pd_dso *object = pd_arena_new(&capture->arena, struct pd_dso, capture->job);
+		struct pd_dso *dso = pd_arena_new(&capture->arena, struct pd_dso, capture->job);
 
-		if (!object || !pd_push(&capture->dsos, object, capture->job))
+		if (!dso || !pd_push(&capture->dsos, dso, capture->job))
 			return;
-		object->name = name_in(capture, json, "dso");
-		object->samples = count_in(capture, json, "samples");
-		object->status = status_in(capture, json);
-		object->has_only_exports = member(capture, json, "only_exports").number;
+		dso->name = name_in(capture, json, "dso");
+		dso->samples = count_in(capture, json, "samples");
+		dso->status = status_in(capture, json);
+		dso->has_only_exports = member(capture, json, "only_exports").number;
 	}
 }
 
@@ -161,13 +160,13 @@ static void read_capture(struct pd_capture *capture, json_object *headers, json_
 {
 	struct pd_value arch = member(capture, headers, "arch");
 
-	capture->arch = arch.kind == PD_NAME ? arch.name : NULL;
-	capture->cpus_available = (u32)count_or_zero(capture, headers, "nrcpus-avail");
+	capture->header.arch = arch.kind == PD_NAME ? arch.name : NULL;
+	capture->header.cpus_available = (u32)count_or_zero(capture, headers, "nrcpus-avail");
 	capture->totals.samples = count_in(capture, summary, "samples");
-	capture->totals.lost_samples = count_in(capture, summary, "lost_samples");
-	capture->totals.lost_records = count_in(capture, summary, "lost_records");
+	capture->read.lost_samples = count_in(capture, summary, "lost_samples");
+	capture->read.lost_records = count_in(capture, summary, "lost_records");
 	read_events(capture, list_in(capture, summary, "events"));
-	read_objects(capture, list_in(capture, summary, "objects"));
+	read_dsos(capture, list_in(capture, summary, "objects"));
 	read_damage(capture, summary);
 }
 
@@ -241,13 +240,11 @@ static bool add_measures(struct pd_table *table, json_object *row, u32 *known, s
 static bool read_cells(struct pd_capture *capture, struct pd_table *table, struct list rows,
 		       u32 *known)
 {
-	u64 keys_size = sizeof(struct pd_value) * (table->columns.count - pd_count_bits(*known));
+
 	bool is_even = true;
 
 	table->cells.count = 0;
-	for (json_object *row;
-	     next_in(capture, &rows, &row) && pd_spend(capture->job, keys_size);) {
-		pd_allow_for_input(capture->job, INPUT_BYTES_PER_ROW);
+	for (json_object *row; next_in(capture, &rows, &row);) {
 		if (add_measures(table, row, known, capture->job) && table->cells.count)
 			is_even = false;
 		if (!json_object_is_type(row, json_type_object))

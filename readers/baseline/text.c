@@ -1,6 +1,5 @@
 #include "readers/baseline/text.h"
 
-#include "format/base/allowance.h"
 #include "format/base/text.h"
 #include "readers/baseline/baseline.h"
 #include "readers/json_piece.h"
@@ -118,7 +117,7 @@ static enum json_tokener_error parse(struct pd_baseline_text *text, size_t *offs
 			(is_before_rows ? text->rows_start : text->bytes.size) - *offset });
 
 		weight += pd_json_weight(piece);
-		if (!pd_may_hold(job, weight * PD_BYTES_PER_JSON_VALUE))
+		if (!pd_budget_has_room(job, weight * PD_BYTES_PER_JSON_VALUE))
 			break;
 		*value = pd_json_parse_piece(text->tokener, piece, job);
 		fault = json_tokener_get_error(text->tokener);
@@ -163,7 +162,7 @@ static bool check_text(struct pd_baseline_text *text)
 {
 	struct pd_capture *capture = text->capture;
 
-	if (capture->damaged)
+	if (capture->notes.has_damage)
 		return pd_capture_refuse(capture, "%s", capture->notes.items[0].text->text);
 	if (is_utf16(text->bytes))
 		return pd_capture_refuse(capture, "it is UTF-16, as PowerShell's '>' writes; save "

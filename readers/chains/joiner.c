@@ -8,7 +8,7 @@
 #include "readers/chains/joiner.h"
 
 #include "format/base/index.h"
-#include "readers/chains/backlog.h"
+#include "format/layout/spool.h"
 
 /* In place of a chain's position. */
 #define AWAITED UINT64_MAX
@@ -16,11 +16,10 @@
 /* Its other kinds are the same chains before their cut ends were made up from other samples. */
 #define SIMPLEPERF_JOINED_OFFLINE 2
 
-/* In the queue, before the record's body and payload. */
+/* In the queue, before each record. */
 struct held {
 	u64 chain;  /* its position in @chains */
 	u64 leader; /* the position in the queue of the first sample that shares the chain */
-	struct pd_record record;
 };
 
 /* A thread's latest stay in the kernel. */
@@ -34,30 +33,26 @@ struct joiner {
 	struct pd_source source;
 	struct pd_source *sorted;
 	struct pd_capture *capture;
-	struct pd_backlog queue;  /* struct held */
-	struct pd_backlog chains; /* each a u64 count, and that many addresses in host order */
-	u64 head, queue_number;
+	struct pd_spool queue;	/* struct held */
+	struct pd_spool chains; /* each a u64 count, and that many addresses in host order */
+	struct pd_spool_reader head;
+	u64 queue_number;
 	bool head_is_waiting, input_ended;
 	struct pd_hash stays;		  /* by tid */
 	struct pd_hash simpleperf_chains; /* positions, by tid and time */
 
 	struct pd_raw_sample sample;
 	PD_VECTOR(u64) addresses;
-	struct pd_buffer bytes;
+
 	struct pd_words chain;
 };
-
-static struct pd_span bytes_of(const void *object, size_t size)
-{
-	return (struct pd_span){ object, size };
-}
 
 /* @record's addresses follow their count, which is its word number @count_at. */
 static u64 store_chain(struct joiner *joiner, const struct pd_record *record, size_t count_at)
 {
 	struct pd_job *job = joiner->capture->job;
 	struct pd_cursor cursor = pd_cursor_over(record->body, record->order);
-	u64 position = pd_backlog_size(&joiner->chains);
+	u64 position = pd_spool_size(&joiner->chains);
 
 	pd_take_words(&cursor, count_at);
 	struct pd_words words = pd_take_words(&cursor, pd_take_u64(&cursor));
@@ -67,9 +62,8 @@ static u64 store_chain(struct joiner *joiner, const struct pd_record *record, si
 		return NO_CHAIN;
 	for (size_t i = 0; i < words.count; i++)
 		joiner->addresses.items[i] = pd_word(words, i);
-	pd_backlog_append(&joiner->chains, bytes_of(&count, sizeof(count)), job);
-	pd_backlog_append(&joiner->chains,
-			  bytes_of(joiner->addresses.items, words.count * sizeof(u64)), job);
+	pd_spool_append(&joiner->chains, &count, sizeof(count));
+	pd_spool_append(&joiner->chains, joiner->addresses.items, words.count * sizeof(u64));
 	return position;
 }
 
@@ -80,14 +74,14 @@ static bool attach_chain(struct joiner *joiner, u64 position, struct pd_record *
 
 	if (position >= NO_CHAIN)
 		return true;
-	if (!pd_backlog_read(&joiner->chains, position, &count, sizeof(count), job) ||
+	if (!pd_spool_read(&joiner->chains, position, &count, sizeof(count)) ||
 	    !pd_reserve(&joiner->addresses, (size_t)count, job))
 		return false;
 	joiner->chain = (struct pd_words){ (const u8 *)joiner->addresses.items, (size_t)count,
 					   PD_HOST_ORDER };
 	record->user_chain = &joiner->chain;
-	return pd_backlog_read(&joiner->chains, position + sizeof(count), joiner->addresses.items,
-			       (size_t)count * sizeof(u64), job);
+	return pd_spool_read(&joiner->chains, position + sizeof(count), joiner->addresses.items,
+			     (size_t)count * sizeof(u64));
 }
 
 static void settle(struct joiner *joiner, struct stay *stay, u64 chain)
@@ -95,8 +89,8 @@ static void settle(struct joiner *joiner, struct stay *stay, u64 chain)
 	if (!stay || !stay->is_awaited)
 		return;
 	stay->is_awaited = joiner->head_is_waiting = false;
-	pd_backlog_overwrite(&joiner->queue, stay->leader + offsetof(struct held, chain),
-			     bytes_of(&chain, sizeof(chain)), joiner->capture->job);
+	pd_spool_overwrite(&joiner->queue, stay->leader + offsetof(struct held, chain), &chain,
+			   sizeof(chain));
 }
 
 static void take_in_other_record(struct joiner *joiner, const struct pd_record *record)
@@ -130,11 +124,12 @@ static struct stay *stay_of(struct joiner *joiner, u32 tid)
 				capture->job);
 }
 
-static void await_chain(struct joiner *joiner, u64 cookie, struct held *held)
+static void await_chain(struct joiner *joiner, const struct pd_record *record, u64 cookie,
+			struct held *held)
 {
 	/* Without a sample_id the chain's record names no thread. */
-	struct stay *stay = stay_of(
-		joiner, held->record.event->sample_id_size ? (u32)joiner->sample.id.tid : 0);
+	struct stay *stay =
+		stay_of(joiner, record->event->sample_id_size ? (u32)joiner->sample.id.tid : 0);
 
 	if (!stay)
 		return;
@@ -147,9 +142,8 @@ static void await_chain(struct joiner *joiner, u64 cookie, struct held *held)
 	held->leader = stay->leader;
 }
 
-static void take_in_sample(struct joiner *joiner, struct held *held)
+static void take_in_sample(struct joiner *joiner, const struct pd_record *record, struct held *held)
 {
-	const struct pd_record *record = &held->record;
 	struct pd_raw_sample *sample = &joiner->sample;
 
 	if (!pd_sample_decode(record->event->layout, record->body, record->order, sample))
@@ -161,7 +155,7 @@ static void take_in_sample(struct joiner *joiner, struct held *held)
 	if (entry)
 		held->chain = entry->number;
 	else if (chain.count >= 2 && pd_word(chain, chain.count - 2) == PD_CONTEXT_USER_DEFERRED)
-		await_chain(joiner, pd_word(chain, chain.count - 1), held);
+		await_chain(joiner, record, pd_word(chain, chain.count - 1), held);
 }
 
 static inline bool bears_on_chains(const struct joiner *joiner, const struct pd_record *record)
@@ -178,62 +172,53 @@ static inline bool bears_on_chains(const struct joiner *joiner, const struct pd_
 static bool admit(struct joiner *joiner, struct pd_record *record)
 {
 	struct pd_job *job = joiner->capture->job;
-	struct held held = { NO_CHAIN, pd_backlog_size(&joiner->queue), *record };
+	struct held held = { .chain = NO_CHAIN, .leader = pd_spool_size(&joiner->queue) };
 
 	if (bears_on_chains(joiner, record)) {
 		if (record->type == PD_RECORD_SAMPLE)
-			take_in_sample(joiner, &held);
+			take_in_sample(joiner, record, &held);
 		else
 			take_in_other_record(joiner, record);
 	}
-	if (held.chain != AWAITED && !pd_backlog_size(&joiner->queue))
+	if (held.chain != AWAITED && !pd_spool_size(&joiner->queue))
 		return !pd_failed(job) && attach_chain(joiner, held.chain, record);
-	pd_backlog_append(&joiner->queue, bytes_of(&held, sizeof(held)), job);
-	pd_backlog_append(&joiner->queue, record->body, job);
-	pd_backlog_append(&joiner->queue, record->payload, job);
+	pd_spool_append(&joiner->queue, &held, sizeof(held));
+	pd_spool_put_record(&joiner->queue, record);
 	return false;
-}
-
-static bool take_bytes(struct joiner *joiner, struct pd_span *span, u8 *room)
-{
-	span->data = room;
-	joiner->head += span->size;
-	return pd_backlog_read(&joiner->queue, joiner->head - span->size, room, span->size,
-			       joiner->capture->job);
 }
 
 static void empty_queue(struct joiner *joiner)
 {
-	pd_backlog_free(&joiner->queue);
+	pd_spool_close(&joiner->queue);
 	if (!joiner->simpleperf_chains.count)
-		pd_backlog_free(&joiner->chains);
-	joiner->head = 0;
+		pd_spool_close(&joiner->chains);
+	/* The window keeps its memory, which has the last record's bytes. */
+	joiner->head.bytes.count = joiner->head.next = joiner->head.end = 0;
 	joiner->queue_number++;
 }
 
 /* False if the oldest record has to wait. */
 static bool release(struct joiner *joiner, struct pd_record *record)
 {
-	struct pd_job *job = joiner->capture->job;
+	struct pd_spool_reader *head = &joiner->head;
 	struct held held;
+	const u8 *bytes = pd_spool_peek(&joiner->queue, head, sizeof(held));
 
-	if (!pd_backlog_read(&joiner->queue, joiner->head, &held, sizeof(held), job) ||
-	    (held.chain == AWAITED &&
-	     !pd_backlog_read(&joiner->queue, held.leader + offsetof(struct held, chain),
-			      &held.chain, sizeof(held.chain), job)))
+	if (!bytes)
+		return false;
+	memcpy(&held, bytes, sizeof(held));
+	if (held.chain == AWAITED &&
+	    !pd_spool_read(&joiner->queue, held.leader + offsetof(struct held, chain), &held.chain,
+			   sizeof(held.chain)))
 		return false;
 	joiner->head_is_waiting = held.chain == AWAITED && !joiner->input_ended;
 	if (joiner->head_is_waiting)
 		return false;
-	*record = held.record;
-	joiner->head += sizeof(held);
-	joiner->bytes.count = 0;
-	u8 *room = pd_buffer_extend(&joiner->bytes, record->body.size + record->payload.size, job);
-	bool is_whole = room && take_bytes(joiner, &record->body, room) &&
-			take_bytes(joiner, &record->payload, room + record->body.size) &&
+	head->next += sizeof(held);
+	bool is_whole = pd_spool_next_record(&joiner->queue, head, record) &&
 			attach_chain(joiner, held.chain, record);
 
-	if (joiner->head == pd_backlog_size(&joiner->queue))
+	if (head->next == head->bytes.count && head->end == pd_spool_size(&joiner->queue))
 		empty_queue(joiner);
 	return is_whole;
 }
@@ -262,7 +247,7 @@ static bool next_joined(struct pd_source *source, struct pd_record *record)
 {
 	struct joiner *joiner = (struct joiner *)source;
 
-	if (!pd_backlog_size(&joiner->queue)) {
+	if (!pd_spool_size(&joiner->queue)) {
 		if (!read_record(joiner, record))
 			return false;
 		if (!bears_on_chains(joiner, record) || admit(joiner, record))
@@ -276,23 +261,23 @@ static void close_joiner(struct pd_source *source)
 	struct joiner *joiner = (struct joiner *)source;
 
 	pd_source_close(joiner->sorted);
-	pd_backlog_free(&joiner->queue);
-	pd_backlog_free(&joiner->chains);
+	pd_spool_close(&joiner->queue);
+	pd_spool_close(&joiner->chains);
 	pd_hash_free(&joiner->stays);
 	pd_hash_free(&joiner->simpleperf_chains);
-	free(joiner->addresses.items);
-	pd_buffer_free(&joiner->bytes);
-	free(joiner);
+	pd_free(joiner->addresses.items);
+	pd_buffer_free(&joiner->head.bytes);
+	pd_free(joiner);
 }
 
 /* Only a file says up front who recorded it, and with which events. */
 static bool may_have_separate_chains(const struct pd_capture *capture)
 {
-	pd_for_each(event, &capture->events)
+	pd_for_each(event, &capture->header.events)
 		if ((*event)->attr.flags & PD_ATTR_DEFER_CALLCHAIN)
 			return true;
-	return capture->container != pd_file_reader.name ||
-	       pd_capture_feature(capture, PD_FEATURE_SIMPLEPERF_META_INFO);
+	return capture->header.container != pd_file_reader.name ||
+	       pd_header_feature(&capture->header, PD_FEATURE_SIMPLEPERF_META_INFO);
 }
 
 struct pd_source *pd_joiner_open(struct pd_source *sorted, struct pd_capture *capture)
@@ -308,6 +293,7 @@ struct pd_source *pd_joiner_open(struct pd_source *sorted, struct pd_capture *ca
 	joiner->source = (struct pd_source){ next_joined, .close = close_joiner };
 	joiner->sorted = sorted;
 	joiner->capture = capture;
+	joiner->queue.job = joiner->chains.job = capture->job;
 	joiner->queue_number = 1;
 	return &joiner->source;
 }

@@ -84,13 +84,13 @@ void pd_debug_info_free(struct pd_debug_info *info)
 	if (!info)
 		return;
 	pd_for_each(unit, &info->units) {
-		free(unit->scopes.items);
-		free(unit->ranges.items);
+		pd_free(unit->scopes.items);
+		pd_free(unit->ranges.items);
 	}
-	free(info->units.items);
-	free(info->ranges.items);
+	pd_free(info->units.items);
+	pd_free(info->ranges.items);
 	pd_dwarf_close(&info->file);
-	free(info);
+	pd_free(info);
 }
 
 static bool may_hold_code(int tag)
@@ -151,9 +151,9 @@ static struct pd_source_line source_line(struct pd_capture *capture, struct unit
 	/* libdw has put the folder before the files that lie directly in it. */
 	bool is_whole = !length || (!strncmp(file, folder, length) && file[length] == '/');
 
-	return (struct pd_source_line){ is_whole
-						? pd_capture_intern(capture, pd_span_of(file))
-						: pd_capture_format(capture, "%s/%s", folder, file),
+	return (struct pd_source_line){ is_whole ? pd_intern_text(capture->job, file)
+						 : pd_intern_format(capture->job, "%s/%s", folder,
+								    file),
 					line };
 }
 
@@ -190,7 +190,7 @@ static const struct pd_name *function_name(struct pd_capture *capture, Dwarf_Die
 		const char *name = pd_dwarf_text(die, attributes[i]);
 
 		if (name)
-			return pd_capture_intern(capture, pd_span_of(name));
+			return pd_intern_text(capture->job, name);
 	}
 	return NULL;
 }

@@ -50,7 +50,7 @@ void pd_dwarf_close(struct pd_dwarf_file *file)
 	pd_inflated_free(&file->inflated);
 	if (file->shared)
 		pd_dwarf_close(file->shared);
-	free(file->shared);
+	pd_free(file->shared);
 	*file = (struct pd_dwarf_file){ 0 };
 }
 

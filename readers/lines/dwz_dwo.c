@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <libgen.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 static bool try_shared(struct pd_dwarf_file *shared, const char *path, const struct pd_build_id *id,
@@ -26,10 +27,11 @@ static char *path_by_build_id(const struct pd_build_id *id, struct pd_job *job)
 
 static char *path_beside(const char *neighbour, const char *name, struct pd_job *job)
 {
-	PD_AUTO_FREE char *real = realpath(neighbour, NULL);
+	char real[PATH_MAX];
 
-	return real && *name != '/' ? pd_format(job, "%s/%s", dirname(real), name)
-				    : pd_format(job, "%s", name);
+	return realpath(neighbour, real) && *name != '/'
+		       ? pd_format(job, "%s/%s", dirname(real), name)
+		       : pd_format(job, "%s", name);
 }
 
 /* Left to itself, libdw would take any file of that name, whatever its build. */

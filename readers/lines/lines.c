@@ -88,8 +88,8 @@ const struct pd_name *pd_lines_srcline(struct pd_lines *lines, struct pd_locatio
 	const struct pd_source_line *source = pd_location_source(location, 0);
 
 	if (source && !location->srcline)
-		location->srcline = pd_capture_format(lines->dsos->capture, "%s:%" PRIu32,
-						      basename(source->file->text), source->line);
+		location->srcline = pd_intern_format(lines->dsos->capture->job, "%s:%" PRIu32,
+						     basename(source->file->text), source->line);
 	return source ? location->srcline : NULL;
 }
 

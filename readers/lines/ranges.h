@@ -1,7 +1,7 @@
 /* Address ranges that nest, as those of units and functions do. It starts zeroed. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #include <elfutils/libdw.h>
 

@@ -20,7 +20,7 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
 		return;
 	size_t size = (size_t)packing.ch_size;
 	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	void *plain = malloc(size);
+	void *plain = pd_alloc(size, 1, job);
 
 	if (!decompressor || !plain)
 		pd_no_memory(job);
@@ -33,7 +33,7 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
 		header->sh_flags &= ~(u64)SHF_COMPRESSED;
 		plain = NULL;
 	}
-	free(plain);
+	pd_free(plain);
 	libdeflate_free_decompressor(decompressor);
 }
 #else
@@ -86,6 +86,6 @@ bool pd_prepare_debug_sections(Elf *elf, bool only_frames, struct pd_inflated *i
 void pd_inflated_free(struct pd_inflated *inflated)
 {
 	pd_for_each(block, &inflated->blocks)
-		free(*block);
-	free(inflated->blocks.items);
+		pd_free(*block);
+	pd_free(inflated->blocks.items);
 }

@@ -1,7 +1,7 @@
 /* Getting an ELF file's debug sections ready for libdw, which decompresses all that it sees. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #include <gelf.h>
 

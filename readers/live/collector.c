@@ -22,7 +22,7 @@ struct pd_collector {
 	pthread_cond_t changed;
 	struct pd_buffer waiting;
 	bool is_finished, is_cancelled;
-	struct pd_job job;
+	struct pd_job *job;
 };
 
 /* False once the recording is over. */
@@ -45,10 +45,10 @@ static bool drain_rings(struct pd_collector *collector)
 	size_t before = collector->waiting.count;
 
 	pd_for_each(ring, &collector->counters->rings)
-		if (!pd_ring_drain(ring, &collector->waiting, &collector->job))
+		if (!pd_ring_drain(ring, &collector->waiting, collector->job))
 			return false;
 	return collector->waiting.count == before ||
-	       pd_synthesize_round(&collector->waiting, &collector->job);
+	       pd_synthesize_round(&collector->waiting, collector->job);
 }
 
 static void *collect(void *context)
@@ -94,13 +94,16 @@ struct pd_collector *pd_collector_start(struct pd_open_counters *counters,
 
 	if (!collector)
 		return NULL;
-	*collector = (struct pd_collector){ counters, ending, ends_with_tasks,
+	*collector = (struct pd_collector){ counters,
+					    ending,
+					    ends_with_tasks,
+					    .job = job,
 					    .lock = PTHREAD_MUTEX_INITIALIZER,
 					    .changed = PTHREAD_COND_INITIALIZER };
 	if (start_thread(collector, job))
 		return collector;
-	free(collector->watched);
-	free(collector);
+	pd_free(collector->watched);
+	pd_free(collector);
 	return NULL;
 }
 
@@ -114,8 +117,7 @@ bool pd_collector_take(struct pd_collector *collector, struct pd_buffer *records
 		pthread_cond_wait(&collector->changed, &collector->lock);
 	*records = collector->waiting;
 	collector->waiting = spare;
-	if (pd_failed(&collector->job))
-		pd_fail(job, collector->job.failure, "%s", collector->job.message);
+
 	pthread_cond_signal(&collector->changed);
 	pthread_mutex_unlock(&collector->lock);
 	return records->count && !pd_failed(job);
@@ -131,6 +133,6 @@ void pd_collector_free(struct pd_collector *collector)
 	pthread_mutex_unlock(&collector->lock);
 	pthread_join(collector->thread, NULL);
 	pd_buffer_free(&collector->waiting);
-	free(collector->watched);
-	free(collector);
+	pd_free(collector->watched);
+	pd_free(collector);
 }

@@ -76,8 +76,9 @@ static bool connect_to_ring(struct opening *opening, size_t first)
 		if ((i > first && ioctl(fds[i], PERF_EVENT_IOC_SET_OUTPUT, fds[first])) ||
 		    ioctl(fds[i], PERF_EVENT_IOC_ID, &id))
 			return pd_fail_errno(capture->job, "cannot set up the events");
-		if (!pd_capture_add_event_id(capture,
-					     capture->events.items[i % counters->per_place], id))
+		if (!pd_header_add_event_id(&capture->header,
+					    capture->header.events.items[i % counters->per_place],
+					    id))
 			return false;
 	}
 	return true;
@@ -140,6 +141,6 @@ void pd_counters_close(struct pd_open_counters *counters)
 	pd_for_each(ring, &counters->rings)
 		pd_ring_unmap(ring);
 	close_from(counters, 0);
-	free(counters->fds.items);
-	free(counters->rings.items);
+	pd_free(counters->fds.items);
+	pd_free(counters->rings.items);
 }

@@ -1,7 +1,7 @@
 /* CPU numbers are sparse, so all that is done per CPU goes through the kernel's own list. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 struct pd_cpus {
 	PD_VECTOR(int) chosen; /* ascending */

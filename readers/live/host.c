@@ -99,8 +99,8 @@ bool pd_describe_host(struct pd_capture *capture, const struct pd_live_options *
 {
 	struct builder builder = { .capture = capture, .walk.sink = &builder.sink.end };
 
-	capture->file_date = pd_now(CLOCK_REALTIME);
-	builder.sink = pd_binary_sink(&builder.bytes, capture->order, capture->job);
+	capture->header.file_date = pd_now(CLOCK_REALTIME);
+	builder.sink = pd_binary_sink(&builder.bytes, capture->header.order, capture->job);
 	add_machine(&builder, cpus);
 	add_text(&builder, PD_FEATURE_VERSION, options->version);
 	add_command_line(&builder, &options->command_line);

@@ -31,9 +31,10 @@ static void keep_build_id(struct pd_capture *capture, const struct pd_record *re
 	if (record->type != PD_RECORD_MMAP2 || !(record->misc & PD_MISC_MMAP_BUILD_ID) ||
 	    pd_record_decode(record, &fields))
 		return;
-	pd_capture_add_build_id(
-		capture, &(struct pd_build_id_entry){ PD_CPUMODE_USER | PD_MISC_BUILD_ID_SIZE, -1,
-						      fields.mmap.build_id, fields.mmap.path });
+	pd_header_add_build_id(&capture->header,
+			       &(struct pd_build_id_entry){ PD_CPUMODE_USER | PD_MISC_BUILD_ID_SIZE,
+							    -1, fields.mmap.build_id,
+							    fields.mmap.path });
 }
 
 static bool frame(struct live *live, struct pd_record *record)
@@ -92,9 +93,9 @@ static void close_live(struct pd_source *source)
 	pd_counter_totals_free(&live->totals);
 	pd_buffer_free(&live->records);
 	pd_tasks_free(&live->processes);
-	free(live->cpus.chosen.items);
-	free(live->requests.items);
-	free(live);
+	pd_free(live->cpus.chosen.items);
+	pd_free(live->requests.items);
+	pd_free(live);
 }
 
 /* /proc also answers to the id of a thread, which then stands for its process. */
@@ -210,9 +211,9 @@ struct pd_source *pd_live_open(struct pd_capture *capture, const struct pd_live_
 		return NULL;
 	live->source = (struct pd_source){ next_record, .close = close_live };
 	live->capture = capture;
-	capture->container = "live";
-	capture->header_version = 1;
-	capture->order = capture->payload_order = PD_HOST_ORDER;
+	capture->header.container = "live";
+	capture->header.version = 1;
+	capture->header.order = capture->header.payload_order = PD_HOST_ORDER;
 	if (start(live, options, ending))
 		return &live->source;
 	close_live(&live->source);

@@ -1,7 +1,7 @@
 /* The small files and folders of /proc and /sys, any of which may vanish while it is read. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #include <stdio.h>
 #include <sys/types.h>
@@ -32,5 +32,5 @@ bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_job *job);
 
 static inline void pd_tasks_free(struct pd_tasks *tasks)
 {
-	free(tasks->items);
+	pd_free(tasks->items);
 }

@@ -39,8 +39,7 @@ static struct pd_span usual_spelling(struct pd_span name)
 static bool try_config(struct pd_capture *capture, struct pd_request *request, u32 type, u64 config)
 {
 	request->attr = (struct pd_attr){ .type = type, .config = config };
-	const struct pd_name *name =
-		pd_name_of_config(&request->attr, &capture->names, capture->job);
+	const struct pd_name *name = pd_name_of_config(&request->attr, capture->job);
 
 	return name && pd_span_is(usual_spelling(request->name), name->text);
 }

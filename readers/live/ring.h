@@ -1,7 +1,7 @@
 /* The buffer that the kernel fills with one CPU's records. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 struct pd_ring {
 	struct perf_event_mmap_page *control;

@@ -37,7 +37,7 @@ static bool add(const struct pd_synthesis *synthesis, u32 type, unsigned misc,
 		struct pd_record_fields *fields)
 {
 	struct pd_capture *capture = synthesis->capture;
-	struct pd_record record = { type, (u16)misc, .event = capture->events.items[0] };
+	struct pd_record record = { type, (u16)misc, .event = capture->header.events.items[0] };
 
 	return append_record(synthesis->records, &record, fields, capture->job);
 }
@@ -72,7 +72,7 @@ static bool add_kernel_map(const struct pd_synthesis *synthesis, struct pd_mmap 
 	};
 
 	mmap.pid = -1;
-	return pd_capture_add_build_id(synthesis->capture, &entry) &&
+	return pd_header_add_build_id(&synthesis->capture->header, &entry) &&
 	       add(synthesis, PD_RECORD_MMAP, PD_CPUMODE_KERNEL,
 		   &(struct pd_record_fields){ .mmap = mmap });
 }

@@ -1,15 +1,11 @@
 #include "readers/order/run.h"
 
-#include "format/base/files.h"
-
-#define REFILL_SIZE 32768
-
 struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_job *job)
 {
 	struct pd_run *run = pd_new(struct pd_run, job);
 
 	if (run)
-		*run = (struct pd_run){ .sequence = sequence, .level = level, .fd = -1 };
+		*run = (struct pd_run){ .sequence = sequence, .level = level, .spilled.job = job };
 	return run;
 }
 
@@ -17,52 +13,30 @@ void pd_run_free(struct pd_run *run)
 {
 	if (!run)
 		return;
-	pd_close(&run->fd);
-	pd_buffer_free(&run->bytes);
-	free(run);
+	pd_spool_close(&run->spilled);
+	pd_buffer_free(&run->window.bytes);
+	pd_free(run);
 }
 
-bool pd_run_spill(struct pd_run *run, struct pd_job *job)
+bool pd_run_spill(struct pd_run *run)
 {
-	if (run->fd < 0)
-		run->fd = pd_open_scratch(job);
-	if (run->fd < 0 || !pd_write_scratch(run->fd, pd_buffer_span(&run->bytes), job))
-		return false;
-	run->file_size += run->bytes.count;
-	run->bytes.count = 0;
-	return true;
+	struct pd_span bytes = pd_buffer_span(&run->window.bytes);
+
+	run->window.bytes.count = 0;
+	return pd_spool_flush(&run->spilled, bytes);
 }
 
-static bool holds_whole_record(const struct pd_run *run)
+bool pd_run_refill(struct pd_run *run)
 {
-	size_t left = run->bytes.count - run->next;
-	struct pd_run_entry entry;
+	const struct pd_run_entry *entry =
+		(const void *)pd_spool_peek(&run->spilled, &run->window, sizeof(*entry));
 
-	if (left < sizeof(entry))
-		return false;
-	memcpy(&entry, run->bytes.items + run->next, sizeof(entry));
-	return left >= sizeof(entry) + entry.size;
-}
-
-bool pd_run_refill(struct pd_run *run, struct pd_job *job)
-{
-	while (!holds_whole_record(run) && run->file_next < run->file_size) {
-		size_t size = PD_MIN(REFILL_SIZE, run->file_size - run->file_next);
-
-		pd_buffer_shift(&run->bytes, run->next);
-		run->next = 0;
-		u8 *room = pd_buffer_extend(&run->bytes, size, job);
-
-		if (!room || !pd_read_scratch(run->fd, room, size, run->file_next, job))
-			return false;
-		run->file_next += size;
-	}
-	return true;
+	return entry && pd_spool_peek(&run->spilled, &run->window, sizeof(*entry) + entry->size);
 }
 
 bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_job *job)
 {
-	if (!pd_run_ready(run, job) || !pd_push(&heap->runs, run, job)) {
+	if (!pd_run_ready(run) || !pd_push(&heap->runs, run, job)) {
 		pd_run_free(run);
 		return !pd_failed(job);
 	}
@@ -75,12 +49,12 @@ bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_job *jo
 	return true;
 }
 
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_job *job)
+size_t pd_heap_advance(struct pd_run_heap *heap)
 {
 	struct pd_run *top = heap->runs.items[0];
 	size_t memory = pd_run_memory(top);
 
-	if (pd_run_ready(top, job)) {
+	if (pd_run_ready(top)) {
 		pd_heap_sink(heap, top);
 		return 0;
 	}
@@ -93,6 +67,6 @@ void pd_heap_free(struct pd_run_heap *heap)
 {
 	pd_for_each(run, &heap->runs)
 		pd_run_free(*run);
-	free(heap->runs.items);
+	pd_free(heap->runs.items);
 	*heap = (struct pd_run_heap){ 0 };
 }

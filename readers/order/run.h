@@ -1,6 +1,7 @@
 /* A run: records in ascending time, held in memory or in a scratch file. */
 #pragma once
 
+#include "format/layout/spool.h"
 #include "format/model/capture.h"
 
 /* What precedes each body in a run. Only this process ever reads it back. */
@@ -11,13 +12,11 @@ struct __attribute__((packed, may_alias)) pd_run_entry {
 };
 
 struct pd_run {
-	u64 time;     /* of the first record left */
-	u64 sequence; /* of two records with one time, that of the lower run came first */
-	struct pd_buffer bytes;
-	size_t next;
+	u64 time;	/* of the first record left */
+	u64 sequence;	/* of two records with one time, that of the lower run came first */
 	unsigned level; /* 0 in memory; otherwise how many merges made it */
-	int fd;
-	u64 file_size, file_next;
+	struct pd_spool_reader window; /* in memory, this is all of it */
+	struct pd_spool spilled;
 };
 
 struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_job *job);
@@ -28,7 +27,7 @@ static inline bool pd_run_append(struct pd_run *run, const struct pd_record *rec
 {
 	size_t size = record->body.size;
 	struct pd_run_entry *entry =
-		(void *)pd_buffer_extend(&run->bytes, sizeof(*entry) + size, job);
+		(void *)pd_buffer_extend(&run->window.bytes, sizeof(*entry) + size, job);
 
 	if (!entry)
 		return false;
@@ -45,15 +44,15 @@ static inline bool pd_run_append(struct pd_run *run, const struct pd_record *rec
 }
 
 /* Moves what has been appended to the run's file. */
-bool pd_run_spill(struct pd_run *run, struct pd_job *job);
-bool pd_run_refill(struct pd_run *run, struct pd_job *job);
+bool pd_run_spill(struct pd_run *run);
+bool pd_run_refill(struct pd_run *run);
 
 /* Makes the next record ready and sets the run's time. False if none is left. */
-static inline bool pd_run_ready(struct pd_run *run, struct pd_job *job)
+static inline bool pd_run_ready(struct pd_run *run)
 {
-	if ((run->level && !pd_run_refill(run, job)) || run->next == run->bytes.count)
+	if ((run->level && !pd_run_refill(run)) || run->window.next == run->window.bytes.count)
 		return false;
-	memcpy(&run->time, run->bytes.items + run->next, sizeof(run->time));
+	memcpy(&run->time, run->window.bytes.items + run->window.next, sizeof(run->time));
 	return true;
 }
 
@@ -61,9 +60,10 @@ static inline bool pd_run_ready(struct pd_run *run, struct pd_job *job)
 static inline void pd_run_take(struct pd_run *run, const struct pd_capture *capture,
 			       struct pd_record *record)
 {
-	const struct pd_run_entry *entry = (const void *)(run->bytes.items + run->next);
+	const struct pd_run_entry *entry =
+		(const void *)(run->window.bytes.items + run->window.next);
 
-	run->next += sizeof(*entry) + entry->size;
+	run->window.next += sizeof(*entry) + entry->size;
 	/* Runs were written a round or two ago, and have left the nearer caches. */
 	__builtin_prefetch((const u8 *)entry + 512);
 	*record = (struct pd_record){
@@ -71,7 +71,7 @@ static inline void pd_run_take(struct pd_run *run, const struct pd_capture *capt
 		.misc = entry->misc,
 		.order = entry->order,
 		.body = { (const u8 *)(entry + 1), entry->size },
-		.event = capture->events.items[entry->event_index],
+		.event = capture->header.events.items[entry->event_index],
 		.time = entry->time,
 		.offset = entry->offset,
 	};
@@ -85,7 +85,7 @@ struct pd_run_heap {
 /* Takes over @run, and frees it if it is empty or on failure. */
 bool pd_heap_add(struct pd_run_heap *heap, struct pd_run *run, struct pd_job *job);
 /* Call after taking a record from the top run. Returns how much memory that freed. */
-size_t pd_heap_advance(struct pd_run_heap *heap, struct pd_job *job);
+size_t pd_heap_advance(struct pd_run_heap *heap);
 void pd_heap_free(struct pd_run_heap *heap);
 
 static inline bool pd_run_precedes(const struct pd_run *first, const struct pd_run *second)
@@ -117,5 +117,5 @@ static inline size_t pd_run_memory(const struct pd_run *run)
 {
 	const size_t allocator_overhead = 48;
 
-	return run->level ? 0 : sizeof(*run) + run->bytes.capacity + allocator_overhead;
+	return run->level ? 0 : sizeof(*run) + run->window.bytes.capacity + allocator_overhead;
 }

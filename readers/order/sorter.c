@@ -43,11 +43,12 @@ static bool merge_into(struct pd_run *merged, struct pd_run_heap *heap, struct p
 
 	while (heap->runs.count && !pd_failed(capture->job)) {
 		pd_run_take(heap->runs.items[0], capture, &record);
-		if (pd_run_append(merged, &record, capture->job) && merged->bytes.count >= RUN_SIZE)
-			pd_run_spill(merged, capture->job);
-		pd_heap_advance(heap, capture->job);
+		if (pd_run_append(merged, &record, capture->job) &&
+		    merged->window.bytes.count >= RUN_SIZE)
+			pd_run_spill(merged);
+		pd_heap_advance(heap);
 	}
-	return !pd_failed(capture->job) && pd_run_spill(merged, capture->job);
+	return !pd_failed(capture->job) && pd_run_spill(merged);
 }
 
 /* Turns the runs of @level, which are the newest, into one of the next. */
@@ -59,7 +60,7 @@ static bool spill_level(struct sorter *sorter, unsigned level)
 	sorter->heap = (struct pd_run_heap){ 0 };
 	pd_for_each(run, &all.runs)
 		pd_heap_add((*run)->level == level ? &merging : &sorter->heap, *run, job);
-	free(all.runs.items);
+	pd_free(all.runs.items);
 	struct pd_run *merged = pd_run_new(sorter->run_count++, level + 1, job);
 	bool spilled = merged && merge_into(merged, &merging, sorter->capture);
 
@@ -80,7 +81,7 @@ static bool finish_run(struct sorter *sorter)
 	if (!run)
 		return true;
 	sorter->growing = NULL;
-	sorter->likely_run_size = run->bytes.count + run->bytes.count / 64 + 1;
+	sorter->likely_run_size = run->window.bytes.count + run->window.bytes.count / 64 + 1;
 	sorter->memory += pd_run_memory(run);
 	if (!pd_heap_add(&sorter->heap, run, sorter->capture->job))
 		return false;
@@ -98,14 +99,14 @@ static PD_RARE bool start_run(struct sorter *sorter)
 	if (!finish_run(sorter))
 		return false;
 	sorter->growing = pd_run_new(sorter->run_count++, 0, sorter->capture->job);
-	return sorter->growing &&
-	       pd_reserve(&sorter->growing->bytes, sorter->likely_run_size, sorter->capture->job);
+	return sorter->growing && pd_reserve(&sorter->growing->window.bytes,
+					     sorter->likely_run_size, sorter->capture->job);
 }
 
 static void hold(struct sorter *sorter, const struct pd_record *record)
 {
 	bool continues = sorter->growing && record->time >= sorter->last_time &&
-			 sorter->growing->bytes.count < RUN_SIZE;
+			 sorter->growing->window.bytes.count < RUN_SIZE;
 
 	if (continues || start_run(sorter))
 		pd_run_append(sorter->growing, record, sorter->capture->job);
@@ -143,7 +144,7 @@ static bool move_on(struct sorter *sorter)
 	struct pd_run_heap *heap = &sorter->heap;
 
 	if (sorter->top_was_taken)
-		sorter->memory -= pd_heap_advance(heap, sorter->capture->job);
+		sorter->memory -= pd_heap_advance(heap);
 	sorter->top_was_taken = false;
 	return !pd_failed(sorter->capture->job) && heap->runs.count &&
 	       heap->runs.items[0]->time <= sorter->released_until;
@@ -179,7 +180,7 @@ static size_t next_few_in_order(struct pd_source *source, struct pd_record *reco
 
 		pd_run_take(top, sorter->capture, &records[count++]);
 		/* Going on with a run that is spilled or empty would drop what was just taken. */
-		if (top->level || !pd_run_ready(top, sorter->capture->job)) {
+		if (top->level || !pd_run_ready(top)) {
 			sorter->top_was_taken = true;
 			break;
 		}
@@ -196,7 +197,7 @@ static void close_sorter(struct pd_source *source)
 	pd_source_close(sorter->unsorted);
 	pd_run_free(sorter->growing);
 	pd_heap_free(&sorter->heap);
-	free(sorter);
+	pd_free(sorter);
 }
 
 struct pd_source *pd_sorter_open(struct pd_source *unsorted, struct pd_capture *capture,

@@ -1,6 +1,5 @@
 #include "readers/perf/compressed.h"
 
-#include "format/base/allowance.h"
 #include "readers/perf/extent.h"
 
 #define DECOMPRESS_SIZE 131072
@@ -28,7 +27,8 @@ void pd_inner_start_chunk(struct pd_inner_stream *inner, const struct pd_record 
 	if (cursor.overrun)
 		break_off(inner, "a wrong length");
 	if (!inner->decompressor)
-		inner->decompressor = pd_decompressor_new(PD_ZSTD, inner->capture->job);
+		inner->decompressor = pd_decompressor_new(
+			PD_ZSTD, &inner->capture->read.stored_bytes, inner->capture->job);
 }
 
 static bool decompress_more(struct pd_inner_stream *inner)
@@ -52,7 +52,7 @@ static bool may_be_inner(struct pd_extent extent)
 
 bool pd_inner_next(struct pd_inner_stream *inner, struct pd_record *record)
 {
-	enum pd_order order = inner->capture->order;
+	enum pd_order order = inner->capture->header.order;
 
 	if (inner->broken)
 		return false;
@@ -97,8 +97,7 @@ static bool decompress_trace(struct pd_inner_stream *inner, struct pd_span packe
 
 	do {
 		before = inner->trace.count;
-		if (!pd_may_hold(inner->capture->job, before) ||
-		    !pd_decompress(inner->trace_decompressor, &packed, &inner->trace,
+		if (!pd_decompress(inner->trace_decompressor, &packed, &inner->trace,
 				   DECOMPRESS_SIZE))
 			return false;
 	} while (packed.size || inner->trace.count > before);
@@ -110,12 +109,13 @@ bool pd_unpack_trace(struct pd_inner_stream *inner, struct pd_record *record)
 	struct pd_capture *capture = inner->capture;
 	struct pd_buffer *trace = &inner->trace;
 
-	if (!pd_capture_feature(capture, PD_FEATURE_SIMPLEPERF_META_INFO) ||
+	if (!pd_header_feature(&capture->header, PD_FEATURE_SIMPLEPERF_META_INFO) ||
 	    pd_compression_of(record->payload) != PD_ZSTD)
 		return true;
 	/* One serves all traces, so that the limit on expansion holds for their sum. */
 	if (!inner->trace_decompressor)
-		inner->trace_decompressor = pd_decompressor_new(PD_ZSTD, capture->job);
+		inner->trace_decompressor =
+			pd_decompressor_new(PD_ZSTD, &capture->read.stored_bytes, capture->job);
 	trace->count = 0;
 	if (!inner->trace_decompressor || !pd_buffer_append(trace, record->body, capture->job))
 		return false;

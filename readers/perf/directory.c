@@ -53,7 +53,7 @@ static bool start_part(struct directory *directory, const char *name)
 	input->progress_after = directory->bytes_left;
 	directory->bytes_done += input->size;
 	snprintf(directory->framer->part, sizeof(directory->framer->part), " of %.40s", name);
-	capture->file_date = PD_MAX(capture->file_date, input->date);
+	capture->header.file_date = PD_MAX(capture->header.file_date, input->date);
 	return true;
 }
 
@@ -88,10 +88,10 @@ static void close_directory(struct pd_source *source)
 
 	pd_framer_free(directory->framer);
 	for (int i = 0; i < directory->part_count; i++)
-		free(directory->parts[i]);
-	free(directory->parts);
+		pd_free(directory->parts[i]);
+	pd_free(directory->parts);
 	close(directory->fd);
-	free(directory);
+	pd_free(directory);
 }
 
 /* perf numbers the parts from 0, so a gap is a lost file. */
@@ -124,12 +124,13 @@ static bool list_parts(struct directory *directory)
 
 bool pd_lacks_its_directory(const struct pd_capture *capture)
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_DIR_FORMAT);
+	const struct pd_feature *feature =
+		pd_header_feature(&capture->header, PD_FEATURE_DIR_FORMAT);
 	struct pd_feature_fields fields;
 
-	return feature && !capture->totals.sample_records &&
-	       strcmp(capture->container, CONTAINER) != 0 &&
-	       pd_capture_walk_feature(capture, feature, &(struct pd_walk){ 0 }, &fields) &&
+	return feature && !capture->read.sample_records &&
+	       strcmp(capture->header.container, CONTAINER) != 0 &&
+	       pd_header_walk_feature(&capture->header, feature, &(struct pd_walk){ 0 }, &fields) &&
 	       fields.directory_version;
 }
 
@@ -144,13 +145,13 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 	*directory = (struct directory){
 		{ next_record, close_directory, next_samples }, capture, progress, .fd = fd
 	};
-	capture->container = CONTAINER;
+	capture->header.container = CONTAINER;
 	if (!list_parts(directory) || !start_part(directory, "data") ||
 	    !pd_read_file_header(directory->framer)) {
 		close_directory(&directory->source);
 		return NULL;
 	}
-	if (!directory->part_count && pd_capture_feature(capture, PD_FEATURE_DIR_FORMAT))
+	if (!directory->part_count && pd_header_feature(&capture->header, PD_FEATURE_DIR_FORMAT))
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "the data.N files that hold its samples are missing");
 	return &directory->source;

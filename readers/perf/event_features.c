@@ -9,8 +9,8 @@
 
 void pd_name_event_type(struct pd_capture *capture, u64 config, struct pd_span name)
 {
-	pd_hash_put(&capture->event_type_names, config, 0, (void *)pd_capture_intern(capture, name),
-		    capture->job);
+	pd_hash_put(&capture->header.event_type_names, config, 0,
+		    (void *)pd_intern(capture->job, name), capture->job);
 	capture->events_need_features = true;
 }
 
@@ -22,11 +22,11 @@ static bool has_config_of_its_own(const struct pd_event *event)
 
 static void name_by_type_table(struct pd_capture *capture)
 {
-	if (!capture->event_type_names.count)
+	if (!capture->header.event_type_names.count)
 		return;
-	pd_for_each(event, &capture->events) {
+	pd_for_each(event, &capture->header.events) {
 		const struct pd_name *name =
-			pd_hash_get(&capture->event_type_names, (*event)->attr.config, 0);
+			pd_hash_get(&capture->header.event_type_names, (*event)->attr.config, 0);
 
 		if (name && has_config_of_its_own(*event))
 			pd_capture_name_event(capture, *event, pd_name_span(name),
@@ -45,10 +45,11 @@ static void name_described_event(void *context, const void *element)
 	struct listing *listing = context;
 	struct pd_capture *capture = listing->capture;
 	const struct pd_event_desc *desc = element;
-	struct pd_event *event = desc->has_id ? pd_capture_event(capture, desc->first_id) : NULL;
+	struct pd_event *event =
+		desc->has_id ? pd_header_event(&capture->header, desc->first_id) : NULL;
 
-	if (!event && listing->index < capture->events.count)
-		event = capture->events.items[listing->index];
+	if (!event && listing->index < capture->header.events.count)
+		event = capture->header.events.items[listing->index];
 	if (event)
 		pd_capture_name_event(capture, event, desc->name, PD_NAMED_BY_RECORDER);
 	listing->index++;
@@ -58,14 +59,14 @@ static void form_group(void *context, const void *element)
 {
 	struct listing *listing = context;
 	const struct pd_group_desc *group = element;
-	size_t count = listing->capture->events.count;
+	size_t count = listing->capture->header.events.count;
 	bool branch_counters = false;
 
 	/* Groups come in order and do not overlap. */
 	if (group->leader < listing->index || group->leader >= count ||
 	    group->members > count - group->leader)
 		return;
-	struct pd_event **members = listing->capture->events.items + group->leader;
+	struct pd_event **members = listing->capture->header.events.items + group->leader;
 
 	for (u32 i = 0; i < group->members; i++)
 		branch_counters |= members[i]->layout.branch_counters;
@@ -79,12 +80,12 @@ static void form_group(void *context, const void *element)
 /* Lines of "name,type,config", one per event. */
 static void name_simpleperf_events(struct pd_capture *capture, struct pd_span lines)
 {
-	const struct pd_name *copy = pd_capture_intern(capture, lines);
+	const struct pd_name *copy = pd_intern(capture->job, lines);
 	const char *line = copy ? copy->text : "";
 
-	for (size_t i = 0; *line && i < capture->events.count; i++) {
+	for (size_t i = 0; *line && i < capture->header.events.count; i++) {
 		struct pd_span name = { (const u8 *)line, strcspn(line, ",\n") };
-		struct pd_event *event = capture->events.items[i];
+		struct pd_event *event = capture->header.events.items[i];
 
 		if (has_config_of_its_own(event))
 			pd_capture_name_event(capture, event, name, PD_NAMED_BY_TYPE_TABLE);
@@ -100,14 +101,15 @@ static void apply_simpleperf_info(void *context, const void *element)
 	u64 date;
 
 	if (pd_span_is(pair->key, "timestamp") && pd_parse_seconds(pair->value, &date))
-		capture->start_date = date;
+		capture->header.start_date = date;
 	if (pd_span_is(pair->key, "event_type_info"))
 		name_simpleperf_events(capture, pair->value);
 }
 
 static void name_tracepoints(struct pd_capture *capture)
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_TRACING_DATA);
+	const struct pd_feature *feature =
+		pd_header_feature(&capture->header, PD_FEATURE_TRACING_DATA);
 	PD_SCOPED(pd_hash_free) struct pd_hash names = { 0 };
 	struct pd_tracing_data data;
 	struct pd_tracepoint_format format;
@@ -116,11 +118,11 @@ static void name_tracepoints(struct pd_capture *capture)
 		return;
 	while (pd_tracing_data_next(&data, &format))
 		pd_hash_put(&names, format.id, 0,
-			    (void *)pd_capture_format(capture, "%.*s:%.*s",
-						      PD_SPAN_ARGUMENTS(format.system),
-						      PD_SPAN_ARGUMENTS(format.name)),
+			    (void *)pd_intern_format(capture->job, "%.*s:%.*s",
+						     PD_SPAN_ARGUMENTS(format.system),
+						     PD_SPAN_ARGUMENTS(format.name)),
 			    capture->job);
-	pd_for_each(event, &capture->events) {
+	pd_for_each(event, &capture->header.events) {
 		const struct pd_name *name = pd_hash_get(&names, (*event)->attr.config, 0);
 
 		if (name && (*event)->attr.type == PD_TYPE_TRACEPOINT)
@@ -131,21 +133,21 @@ static void name_tracepoints(struct pd_capture *capture)
 
 static void apply_list(struct pd_capture *capture, u32 id, void (*on_element)(void *, const void *))
 {
-	pd_capture_list_feature(capture, id, on_element, &(struct listing){ capture, 0 });
+	pd_header_list_feature(&capture->header, id, on_element, &(struct listing){ capture, 0 });
 }
 
 static u64 bytes_to_match(const struct pd_capture *capture)
 {
 	static const u32 ids[] = { PD_FEATURE_EVENT_DESC, PD_FEATURE_GROUP_DESC,
 				   PD_FEATURE_SIMPLEPERF_META_INFO, PD_FEATURE_TRACING_DATA };
-	u64 size = capture->event_type_names.count;
+	u64 size = capture->header.event_type_names.count;
 
 	for (size_t i = 0; i < PD_COUNT(ids); i++) {
-		const struct pd_feature *feature = pd_capture_feature(capture, ids[i]);
+		const struct pd_feature *feature = pd_header_feature(&capture->header, ids[i]);
 
 		size += feature ? feature->bytes.count : 0;
 	}
-	return size ? size + capture->events.count * BYTES_PER_EVENT : 0;
+	return size ? size + capture->header.events.count * BYTES_PER_EVENT : 0;
 }
 
 void pd_apply_features_to_events(struct pd_capture *capture)
@@ -153,12 +155,12 @@ void pd_apply_features_to_events(struct pd_capture *capture)
 	bool has_changed = capture->events_need_features;
 
 	capture->events_need_features = false;
-	if (has_changed && capture->bytes_matched > MAX_BYTES_MATCHED) {
+	if (has_changed && capture->read.bytes_matched > MAX_BYTES_MATCHED) {
 		pd_capture_warn(capture, "its header changes too often between records, so its "
 					 "last events may lack their names and groups");
 		return;
 	}
-	capture->bytes_matched += has_changed ? bytes_to_match(capture) : 0;
+	capture->read.bytes_matched += has_changed ? bytes_to_match(capture) : 0;
 	name_by_type_table(capture);
 	apply_list(capture, PD_FEATURE_EVENT_DESC, name_described_event);
 	apply_list(capture, PD_FEATURE_GROUP_DESC, form_group);

@@ -1,6 +1,5 @@
 #include "readers/perf/features.h"
 
-#include "format/base/allowance.h"
 #include "format/layout/binary.h"
 
 #include <inttypes.h>
@@ -8,12 +7,10 @@
 /* Each may become a JSON value, which takes far more memory than its bytes in the file. */
 #define MAX_FEATURE_FIELDS 500000
 #define TEXT_PER_FIELD 16
-/* Writers copy a feature, and symbols or formats are unpacked from some. */
-#define COPIES_OF_A_FEATURE 4
 
 static void add_build_id(void *context, const void *entry)
 {
-	pd_capture_add_build_id(context, entry);
+	pd_header_add_build_id(context, entry);
 }
 
 static void note_repaired_register(void *context, const void *element)
@@ -21,7 +18,7 @@ static void note_repaired_register(void *context, const void *element)
 	struct pd_capture *capture = context;
 	const struct pd_repaired_register *repaired = element;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&capture->origin.trcconfigr, repaired->cpu, 0, capture->job);
+		pd_hash_add(&capture->header.origin.trcconfigr, repaired->cpu, 0, capture->job);
 
 	if (entry)
 		entry->number = repaired->recorded;
@@ -37,38 +34,38 @@ static void apply_origin(struct pd_capture *capture, const struct pd_origin_fiel
 			origin->version, PD_ORIGIN_VERSION);
 		return;
 	}
-	capture->origin.is_present = true;
-	capture->payload_order = pd_span_is(origin->byte_order, "big") ? PD_BIG : PD_LITTLE;
-	capture->origin.date = origin->date;
+	capture->header.origin.is_present = true;
+	capture->header.payload_order = pd_span_is(origin->byte_order, "big") ? PD_BIG : PD_LITTLE;
+	capture->header.origin.date = origin->date;
 	/* Without a date, no file of this host counts as older than the capture. */
-	capture->file_date = PD_MAX(origin->date, 1);
-	if (origin->first_sample_time && capture->totals.first_time == PD_NO_TIME)
-		capture->totals.first_time = capture->totals.last_time = origin->first_sample_time;
+	capture->header.file_date = PD_MAX(origin->date, 1);
+	capture->header.origin.first_sample_time = origin->first_sample_time;
 	if (origin->damage.size) {
-		capture->origin.damage = pd_capture_intern(capture, origin->damage);
+		capture->header.origin.damage = pd_intern(capture->job, origin->damage);
 		pd_capture_warn(capture, "it was made from a damaged or unfinished capture, so "
 					 "samples may be missing ('pdconv info' has the details)");
 	}
-	pd_capture_list_feature(capture, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register, capture);
+	pd_header_list_feature(&capture->header, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register,
+			       capture);
 }
 
 static void apply_fields(struct pd_capture *capture, u32 id, const struct pd_feature_fields *fields)
 {
 	if (id == PD_FEATURE_HOSTNAME)
-		capture->hostname =
-			fields->text.size ? pd_capture_intern(capture, fields->text) : NULL;
+		capture->header.hostname =
+			fields->text.size ? pd_intern(capture->job, fields->text) : NULL;
 	else if (id == PD_FEATURE_PDCONV_ORIGIN)
 		apply_origin(capture, &fields->origin);
 	else if (id == PD_FEATURE_OSRELEASE)
-		capture->os_release = pd_capture_intern(capture, fields->text);
+		capture->header.os_release = pd_intern(capture->job, fields->text);
 	else if (id == PD_FEATURE_ARCH)
-		capture->arch = pd_capture_intern(capture, fields->text);
+		capture->header.arch = pd_intern(capture->job, fields->text);
 	else if (id == PD_FEATURE_NRCPUS)
-		capture->cpus_available = fields->cpus_available;
+		capture->header.cpus_available = fields->cpus_available;
 	else if (id == PD_FEATURE_E_MACHINE)
-		capture->elf_machine = fields->elf_machine;
+		capture->header.elf_machine = fields->elf_machine;
 	else if (id == PD_FEATURE_CLOCK_DATA)
-		capture->start_date = fields->wall_time;
+		capture->header.start_date = fields->wall_time;
 }
 
 /* The first build id tables had no pid, which puts the path where the id's size is now. */
@@ -82,9 +79,9 @@ static bool lacks_build_id_pids(struct pd_span table)
 
 static void add_build_id_pids(struct pd_capture *capture, struct pd_buffer *table)
 {
-	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(table), capture->order);
+	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(table), capture->header.order);
 	struct pd_buffer upgraded = { 0 };
-	struct pd_binary_sink sink = pd_binary_sink(&upgraded, capture->order, capture->job);
+	struct pd_binary_sink sink = pd_binary_sink(&upgraded, capture->header.order, capture->job);
 
 	while (pd_cursor_left(&cursor)) {
 		struct pd_build_id_entry entry = { .pid = -1 };
@@ -110,7 +107,7 @@ static void add_auxtrace_count(struct pd_capture *capture, struct pd_buffer *ind
 	if (size % entry_size || !pd_buffer_extend(index, sizeof(u64), capture->job))
 		return;
 	memmove(index->items + sizeof(u64), index->items, size);
-	pd_store(index->items, sizeof(u64), size / entry_size, capture->order);
+	pd_store(index->items, sizeof(u64), size / entry_size, capture->header.order);
 }
 
 struct field_counter {
@@ -132,15 +129,15 @@ static void count_field(struct pd_walk_end *self, struct pd_walk *walk, struct p
 static bool decode(struct pd_capture *capture, const struct pd_feature *feature,
 		   struct pd_feature_fields *fields)
 {
-	struct field_counter counter = { { count_field }, capture->feature_fields };
+	struct field_counter counter = { { count_field }, capture->read.feature_fields };
 	/* These two are kept in other forms, which grow only with the events and objects. */
 	bool is_counted =
 		feature->id != PD_FEATURE_EVENT_DESC && feature->id != PD_FEATURE_BUILD_ID;
 	struct pd_walk walk = { .sink = is_counted ? &counter.end : NULL };
 	const char *name = pd_feature_layout(feature->id)->name;
 
-	if (pd_capture_walk_feature(capture, feature, &walk, fields))
-		capture->feature_fields = counter.count;
+	if (pd_header_walk_feature(&capture->header, feature, &walk, fields))
+		capture->read.feature_fields = counter.count;
 	else if (counter.count > MAX_FEATURE_FIELDS)
 		pd_capture_warn(capture,
 				"skipped the header feature %s, which goes past the limit of %d "
@@ -156,21 +153,20 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 {
 	struct pd_feature_fields fields;
 
+	pd_header_will_change(&capture->header);
 	if (id == PD_FEATURE_BUILD_ID && lacks_build_id_pids(pd_buffer_span(bytes)))
 		add_build_id_pids(capture, bytes);
 	if (id == PD_FEATURE_AUXTRACE)
 		add_auxtrace_count(capture, bytes);
-	if (!pd_capture_set_feature(capture, id, bytes))
+	if (!pd_header_set_feature(&capture->header, id, bytes))
 		return false;
-	struct pd_feature *feature = pd_capture_feature(capture, id);
+	struct pd_feature *feature = pd_header_feature(&capture->header, id);
 
-	if (!pd_spend(capture->job, COPIES_OF_A_FEATURE * (u64)feature->bytes.count))
-		return false;
 	feature->opaque = feature->opaque || !decode(capture, feature, &fields);
 	if (!feature->opaque)
 		apply_fields(capture, id, &fields);
 	if (id == PD_FEATURE_BUILD_ID)
-		pd_capture_list_feature(capture, id, add_build_id, capture);
+		pd_header_list_feature(&capture->header, id, add_build_id, &capture->header);
 	capture->events_need_features = true;
 	return !pd_failed(capture->job);
 }

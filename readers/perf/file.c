@@ -52,7 +52,7 @@ static void take_feature_bitmap(struct pd_cursor *cursor, struct header *header,
 
 	if (cursor->order == PD_LITTLE || pd_count_bits(first >> 32) <= pd_count_bits((u32)first))
 		return;
-	capture->long_size = 4;
+	capture->header.long_size = 4;
 	for (int i = 0; i < BITMAP_WORDS; i++)
 		header->features[i] = header->features[i] << 32 | header->features[i] >> 32;
 }
@@ -67,8 +67,8 @@ static bool parse_header(struct pd_input *input, struct header *header)
 		return pd_capture_refuse(capture, "its 'data' file is not a perf.data file");
 	struct pd_cursor cursor = pd_cursor_over(bytes, magic.order);
 
-	capture->header_version = magic.version;
-	capture->order = capture->payload_order = magic.order;
+	capture->header.version = magic.version;
+	capture->header.order = capture->header.payload_order = magic.order;
 	pd_take_bytes(&cursor, PD_PIPE_HEADER_SIZE);
 	header->attr_stride = pd_take_u64(&cursor);
 	header->attrs = take_section(&cursor);
@@ -108,8 +108,9 @@ static bool read_event_ids(struct pd_input *input, struct pd_event *event, struc
 	if (!read_section(input, section, &bytes))
 		return false;
 	for (size_t at = 0; at + sizeof(u64) <= bytes.count; at += sizeof(u64))
-		if (!pd_capture_add_event_id(input->capture, event,
-					     pd_load_u64(bytes.items + at, input->capture->order)))
+		if (!pd_header_add_event_id(
+			    &input->capture->header, event,
+			    pd_load_u64(bytes.items + at, input->capture->header.order)))
 			return false;
 	return true;
 }
@@ -132,7 +133,7 @@ static bool read_events(struct pd_input *input, const struct header *header)
 				      &bytes))
 			return false;
 		struct pd_binary_source source =
-			pd_binary_source(pd_buffer_span(&bytes), capture->order);
+			pd_binary_source(pd_buffer_span(&bytes), capture->header.order);
 		struct pd_attr attr = { 0 };
 
 		pd_describe_attr(&(struct pd_walk){ .source = &source.end }, &attr,
@@ -154,9 +155,11 @@ static bool read_event_types(struct pd_input *input, struct section section)
 		return true;
 	if (!read_section(input, section, &bytes))
 		return false;
-	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(&bytes), input->capture->order);
+	struct pd_cursor cursor =
+		pd_cursor_over(pd_buffer_span(&bytes), input->capture->header.order);
 
-	for (size_t i = 0; i < input->capture->events.count && pd_cursor_left(&cursor); i++) {
+	for (size_t i = 0; i < input->capture->header.events.count && pd_cursor_left(&cursor);
+	     i++) {
 		u64 config = pd_take_u64(&cursor);
 
 		pd_name_event_type(
@@ -185,7 +188,8 @@ static bool read_feature(struct pd_framer *framer, struct header *header, u32 id
 	if (!pd_input_holds(input, entry_offset, PD_SECTION_SIZE) ||
 	    !pd_input_read_at(input, entry_offset, PD_SECTION_SIZE, &bytes))
 		return false;
-	struct pd_cursor cursor = pd_cursor_over(pd_buffer_span(&bytes), input->capture->order);
+	struct pd_cursor cursor =
+		pd_cursor_over(pd_buffer_span(&bytes), input->capture->header.order);
 	struct section section = take_section(&cursor);
 
 	if (!holds(input, section) || section.size > *budget)
@@ -226,8 +230,8 @@ bool pd_read_file_header(struct pd_framer *framer)
 	if (!parse_header(input, &header) || !pd_input_make_seekable(input) ||
 	    !read_events(input, &header) || !read_event_types(input, header.event_types))
 		return false;
-	capture->data_offset = header.data.offset;
-	capture->data_size = header.data.size;
+	capture->header.data_offset = header.data.offset;
+	capture->header.data_size = header.data.size;
 	if (!header.data.size)
 		pd_capture_damage(capture, input->size,
 				  "the recording stops unfinished, as when perf is killed or still "

@@ -1,6 +1,5 @@
 #include "readers/perf/framing.h"
 
-#include "format/base/allowance.h"
 #include "readers/perf/extent.h"
 #include "readers/perf/features.h"
 #include "readers/perf/intake.h"
@@ -30,7 +29,8 @@ static bool records_follow(struct pd_framer *framer, u64 at, int count)
 	for (const u8 *bytes; count--;) {
 		if (!(bytes = peek_within(framer, at + PD_RECORD_HEADER_SIZE)))
 			return at && peek_within(framer, at) && !peek_within(framer, at + 1);
-		struct pd_extent extent = pd_read_extent(bytes + at, framer->input->capture->order);
+		struct pd_extent extent =
+			pd_read_extent(bytes + at, framer->input->capture->header.order);
 
 		if (!pd_record_layout(extent.type) || extent.size < PD_RECORD_HEADER_SIZE ||
 		    extent.size > UINT16_MAX)
@@ -98,7 +98,7 @@ static void finish(struct pd_framer *framer)
 static inline bool frame_outer(struct pd_framer *framer, struct pd_record *record)
 {
 	struct pd_input *input = framer->input;
-	enum pd_order order = input->capture->order;
+	enum pd_order order = input->capture->header.order;
 	const u8 *bytes = peek_within(framer, PD_RECORD_HEADER_SIZE);
 
 	if (!bytes) {
@@ -131,8 +131,8 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 	struct pd_buffer *joined = &framer->joined;
 
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT) {
-		if (pd_may_hold(framer->input->capture->job, joined->count))
-			pd_buffer_append(joined, record->body, framer->input->capture->job);
+
+		pd_buffer_append(joined, record->body, framer->input->capture->job);
 		return false;
 	}
 	size_t size = joined->count;
@@ -232,12 +232,12 @@ static size_t next_samples(struct pd_source *source, struct pd_record *records)
 	if (framer->finished || framer->inner.decompressor || pd_failed(capture->job))
 		return 0;
 	while (count < PD_BATCH_RECORDS && ready - used >= PD_RECORD_HEADER_SIZE) {
-		struct pd_extent extent = pd_read_extent(bytes + used, capture->order);
+		struct pd_extent extent = pd_read_extent(bytes + used, capture->header.order);
 
 		if (extent.type != PD_RECORD_SAMPLE || extent.size < PD_RECORD_HEADER_SIZE ||
 		    extent.size > ready - used)
 			break;
-		pd_frame_record(&records[count], extent, bytes + used, capture->order,
+		pd_frame_record(&records[count], extent, bytes + used, capture->header.order,
 				input->offset + used);
 		used += (size_t)extent.size;
 		count += pd_take_in_record(capture, &records[count]);
@@ -253,7 +253,7 @@ void pd_framer_free(struct pd_framer *framer)
 	pd_input_close(framer->input);
 	pd_inner_clear(&framer->inner);
 	pd_buffer_free(&framer->joined);
-	free(framer);
+	pd_free(framer);
 }
 
 static void close_framer(struct pd_source *source)

@@ -20,7 +20,7 @@ static bool find_sample_event(struct pd_capture *capture, struct pd_record *reco
 	u64 id = pd_load_u64(record->body.data + id_at, record->order);
 
 	if (id)
-		record->event = pd_capture_event(capture, id);
+		record->event = pd_header_event(&capture->header, id);
 	if (!record->event)
 		pd_capture_damage(capture, record->offset,
 				  "skipped a sample whose id, %" PRIu64 ", belongs to no event",
@@ -30,13 +30,13 @@ static bool find_sample_event(struct pd_capture *capture, struct pd_record *reco
 
 static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 {
-	if (!capture->events.count) {
+	if (!capture->header.events.count) {
 		pd_capture_damage(capture, record->offset,
 				  "skipped a sample that no event attr describes");
 		return false;
 	}
-	record->event = capture->events.items[0];
-	if (capture->events.count > 1 && !find_sample_event(capture, record))
+	record->event = capture->header.events.items[0];
+	if (capture->header.events.count > 1 && !find_sample_event(capture, record))
 		return false;
 	return pd_take_in_sample_of(capture, record->event, record);
 }
@@ -45,12 +45,14 @@ static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 static const struct pd_event *event_of_sample_id(const struct pd_capture *capture,
 						 const struct pd_record *record)
 {
-	const struct pd_event *first = capture->events.count ? capture->events.items[0] : NULL;
+	const struct pd_event *first =
+		capture->header.events.count ? capture->header.events.items[0] : NULL;
 
 	if (!first || first->id_from_end < 0 || record->body.size < (size_t)first->id_from_end)
 		return first;
 	const u8 *id = record->body.data + record->body.size - first->id_from_end;
-	const struct pd_event *event = pd_capture_event(capture, pd_load_u64(id, record->order));
+	const struct pd_event *event =
+		pd_header_event(&capture->header, pd_load_u64(id, record->order));
 
 	return event ? event : first;
 }
@@ -74,9 +76,9 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 	    (record->event->attr.sample_type & PD_SAMPLE_CPU))
 		pd_coresight_take_in_id(capture, fields.sample_id.cpu, fields.hardware_id);
 	if (record->type == PD_RECORD_LOST)
-		capture->totals.lost_records += fields.lost.count;
+		capture->read.lost_records += fields.lost.count;
 	if (record->type == PD_RECORD_LOST_SAMPLES && !(record->misc & PD_MISC_LOST_TO_BPF_FILTER))
-		capture->totals.lost_samples += fields.lost.count;
+		capture->read.lost_samples += fields.lost.count;
 	return true;
 }
 
@@ -84,8 +86,9 @@ static void add_id_to_newest_event(void *context, const void *id)
 {
 	struct pd_capture *capture = context;
 
-	pd_capture_add_event_id(capture, capture->events.items[capture->events.count - 1],
-				*(const u64 *)id);
+	pd_header_add_event_id(&capture->header,
+			       capture->header.events.items[capture->header.events.count - 1],
+			       *(const u64 *)id);
 }
 
 static void add_id_by_index(void *context, const void *element)
@@ -93,18 +96,19 @@ static void add_id_by_index(void *context, const void *element)
 	struct pd_capture *capture = context;
 	const struct pd_pair *pair = element;
 
-	if (pair->key < capture->events.count)
-		pd_capture_add_event_id(capture, capture->events.items[pair->key], pair->value);
+	if (pair->key < capture->header.events.count)
+		pd_header_add_event_id(&capture->header, capture->header.events.items[pair->key],
+				       pair->value);
 }
 
 static void update_event(struct pd_capture *capture, const struct pd_event_update *update)
 {
-	struct pd_event *event = pd_capture_event(capture, update->id);
+	struct pd_event *event = pd_header_event(&capture->header, update->id);
 
 	if (event && update->kind == PD_UPDATE_NAME)
 		pd_capture_name_event(capture, event, update->text, PD_NAMED_BY_RECORDER);
 	else if (event && update->kind == PD_UPDATE_UNIT)
-		event->unit = pd_capture_intern(capture, update->text);
+		event->unit = pd_intern(capture->job, update->text);
 	else if (event && update->kind == PD_UPDATE_SCALE)
 		event->scale = update->scale;
 }
@@ -149,7 +153,7 @@ static bool absorb(struct pd_capture *capture, const struct pd_record *record,
 		copy_feature(capture, PD_FEATURE_TRACING_DATA, fields->text);
 		return true;
 	case PD_RECORD_BUILD_ID:
-		pd_capture_add_build_id(capture, &fields->build_id);
+		pd_header_add_build_id(&capture->header, &fields->build_id);
 		return true;
 	case PD_RECORD_FEATURE:
 		take_in_feature_record(capture, fields);
@@ -165,7 +169,7 @@ static bool absorb(struct pd_capture *capture, const struct pd_record *record,
 /* Old vendors' perfs sent their header in types that have since been given other meanings. */
 static bool is_private_use(const struct pd_capture *capture, const struct pd_record *record)
 {
-	return !capture->events.count && record->type >= PD_RECORD_ID_INDEX &&
+	return !capture->header.events.count && record->type >= PD_RECORD_ID_INDEX &&
 	       record->type < PD_RECORD_FEATURE;
 }
 
@@ -195,12 +199,12 @@ static bool take_in_other(struct pd_capture *capture, struct pd_record *record)
 	    !(record->type < PD_RECORD_FIRST_USER ? take_in_kernel_record
 						  : take_in_user_record)(capture, record))
 		return false;
-	struct pd_hash_entry *count = pd_hash_add(&capture->totals.other_records, record->type,
+	struct pd_hash_entry *count = pd_hash_add(&capture->read.other_records, record->type,
 						  record->opaque, capture->job);
 
 	if (count)
 		count->number++;
-	capture->totals.unknown_records += record->opaque;
+	capture->read.unknown_records += record->opaque;
 	return count;
 }
 

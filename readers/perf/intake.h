@@ -13,7 +13,7 @@ static inline bool pd_take_in_sample_of(struct pd_capture *capture, const struct
 	record->event = event;
 	if (time_at >= 0 && record->body.size >= (size_t)time_at + sizeof(u64))
 		record->time = pd_load_u64(record->body.data + time_at, record->order);
-	capture->totals.sample_records++;
+	capture->read.sample_records++;
 	return true;
 }
 
@@ -24,8 +24,8 @@ static inline bool pd_take_in_sample_of(struct pd_capture *capture, const struct
  */
 static inline bool pd_take_in_record(struct pd_capture *capture, struct pd_record *record)
 {
-	if (record->type == PD_RECORD_SAMPLE && capture->events.count == 1 &&
+	if (record->type == PD_RECORD_SAMPLE && capture->header.events.count == 1 &&
 	    !capture->events_need_features)
-		return pd_take_in_sample_of(capture, capture->events.items[0], record);
+		return pd_take_in_sample_of(capture, capture->header.events.items[0], record);
 	return pd_take_in_any_record(capture, record);
 }

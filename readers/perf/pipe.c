@@ -9,8 +9,8 @@ static struct pd_source *open_pipe(struct pd_input *input)
 
 	pd_read_magic(pd_input_peek(input, PD_PIPE_HEADER_SIZE), &magic);
 	pd_input_skip(input, PD_PIPE_HEADER_SIZE);
-	capture->header_version = magic.version;
-	capture->order = capture->payload_order = magic.order;
+	capture->header.version = magic.version;
+	capture->header.order = capture->header.payload_order = magic.order;
 	struct pd_framer *framer = pd_framer_new(input);
 
 	return framer ? &framer->source : NULL;

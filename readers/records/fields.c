@@ -214,5 +214,5 @@ struct pd_walk pd_dump_source_start(struct pd_dump_source *source, json_object *
 
 void pd_dump_source_free(struct pd_dump_source *source)
 {
-	free(source->keys.items);
+	pd_free(source->keys.items);
 }

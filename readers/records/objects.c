@@ -1,6 +1,5 @@
 #include "readers/records/objects.h"
 
-#include "format/base/allowance.h"
 #include "format/base/text.h"
 #include "readers/json_piece.h"
 
@@ -47,7 +46,7 @@ static struct pd_span peek_line(struct pd_object_stream *stream)
 		return pd_span_of("");
 	}
 	/* json-c copies it. */
-	if (!pd_may_hold(stream->input->capture->job, 2 * (u64)stream->left_in_line))
+	if (!pd_budget_has_room(stream->input->capture->job, 2 * (u64)stream->left_in_line))
 		return pd_span_of("");
 	return (struct pd_span){ pd_input_peek(stream->input, 0).data, stream->left_in_line };
 }

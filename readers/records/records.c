@@ -57,7 +57,7 @@ static bool start_line(struct dump *dump)
 /* From here on, what is walked becomes dump->bytes. */
 static struct pd_walk *encode(struct dump *dump)
 {
-	dump->sink = pd_binary_sink(&dump->bytes, dump->capture->order, dump->capture->job);
+	dump->sink = pd_binary_sink(&dump->bytes, dump->capture->header.order, dump->capture->job);
 	dump->walk.sink = &dump->sink.end;
 	return &dump->walk;
 }
@@ -87,10 +87,10 @@ static bool read_header(struct dump *dump)
 		return refuse(dump, PD_DUMP_TYPE, "is not \"" PD_DUMP_HEADER "\"");
 	struct pd_span order = take_word(dump, PD_DUMP_ORDER);
 
-	capture->header_version = 1;
-	capture->order = pd_span_is(order, pd_order_name(PD_BIG)) ? PD_BIG : PD_LITTLE;
-	capture->payload_order = capture->order;
-	if (!pd_span_is(order, pd_order_name(capture->order)))
+	capture->header.version = 1;
+	capture->header.order = pd_span_is(order, pd_order_name(PD_BIG)) ? PD_BIG : PD_LITTLE;
+	capture->header.payload_order = capture->header.order;
+	if (!pd_span_is(order, pd_order_name(capture->header.order)))
 		return refuse(dump, PD_DUMP_ORDER, "is neither \"little\" nor \"big\"");
 	return end_line(dump);
 }
@@ -107,7 +107,8 @@ static u32 feature_named(struct pd_span name)
 
 static bool read_feature(struct dump *dump)
 {
-	struct pd_feature_fields fields = { .cpus_available = dump->capture->cpus_available };
+	struct pd_feature_fields fields = { .cpus_available =
+						    dump->capture->header.cpus_available };
 	bool is_named = is_word(dump, PD_DUMP_FEATURE);
 	u32 id = is_named ? feature_named(take_word(dump, PD_DUMP_FEATURE))
 			  : pd_walk_u32(&dump->walk, PD_DUMP_FEATURE, NULL);
@@ -135,8 +136,8 @@ static bool choose_event(struct dump *dump, struct pd_record *record)
 {
 	u32 index = take_optional(dump, PD_DUMP_EVENT, sizeof(u32));
 
-	if (index < dump->capture->events.count)
-		record->event = dump->capture->events.items[index];
+	if (index < dump->capture->header.events.count)
+		record->event = dump->capture->header.events.items[index];
 	else if (index || record->type == PD_RECORD_SAMPLE || record->type == PD_RECORD_READ)
 		return refuse(dump, PD_DUMP_EVENT, "has no \"attr\" line before this one");
 	return true;
@@ -180,7 +181,7 @@ static bool check_event(struct dump *dump, const struct pd_record *record,
 static bool read_record(struct dump *dump, u32 type, bool is_named, struct pd_record *record)
 {
 	*record = (struct pd_record){ .type = type,
-				      .order = (u8)dump->capture->order,
+				      .order = (u8)dump->capture->header.order,
 				      .time = PD_NO_TIME,
 				      .offset = dump->objects.offset };
 	if (!type || pd_is_wrapper_type(type))
@@ -231,7 +232,7 @@ static void close_dump(struct pd_source *source)
 	pd_object_stream_close(&dump->objects);
 	pd_dump_source_free(&dump->fields);
 	pd_buffer_free(&dump->bytes);
-	free(dump);
+	pd_free(dump);
 }
 
 static struct pd_source *open_dump(struct pd_input *input)

@@ -1,7 +1,7 @@
 /* The values of a dump. Each function returns NULL, or what is wrong with @json. */
 #pragma once
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 #include <json-c/json_object.h>
 

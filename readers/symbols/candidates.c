@@ -12,13 +12,13 @@ static bool fits_architecture(const struct pd_capture *capture, const struct pd_
 	const GElf_Ehdr *header = &file->header;
 	const struct pd_arch *arch = pd_arch_of_capture(capture);
 
-	if (pd_elf_order(file) != capture->payload_order)
+	if (pd_elf_order(file) != capture->header.payload_order)
 		return false;
 	if (arch)
 		return header->e_machine == arch->elf_machine ||
 		       (header->e_machine && header->e_machine == arch->compat_elf_machine);
 	/* An architecture that we do not know is none of those that we do. */
-	return !capture->arch || !pd_arch_of_elf_machine(header->e_machine);
+	return !capture->header.arch || !pd_arch_of_elf_machine(header->e_machine);
 }
 
 static u32 checksum_of(int fd)
@@ -92,7 +92,7 @@ bool pd_candidates_complete(const struct pd_candidates *candidates)
 
 static void keep(struct pd_candidates *candidates, struct pd_elf_file *file, const char *path)
 {
-	const struct pd_name *name = pd_capture_intern(candidates->dsos->capture, pd_span_of(path));
+	const struct pd_name *name = pd_intern_text(candidates->dsos->capture->job, path);
 
 	if (!candidates->code.elf && pd_elf_has_code(file)) {
 		candidates->code = *file;

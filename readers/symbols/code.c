@@ -56,7 +56,7 @@ static const struct pd_name *read_instruction_sizes(struct pd_dsos *dsos,
 		measure(&file, symbol, &sizes, capture->job);
 		pd_elf_close(&file);
 	}
-	return pd_capture_intern(capture, pd_buffer_span(&sizes));
+	return pd_intern(capture->job, pd_buffer_span(&sizes));
 }
 
 struct pd_span pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame)

@@ -81,7 +81,11 @@ char *pd_debuginfod_fetch(const struct pd_build_id *id, enum pd_debuginfod_file 
 		pd_no_memory(capture->job);
 	else if (fd != -ENOENT)
 		pd_capture_warn(capture, "debuginfod failed: %s", strerror(-fd));
-	return fd >= 0 ? path : NULL;
+	char *copy = fd >= 0 ? pd_format(capture->job, "%s", path) : NULL;
+
+	if (fd >= 0)
+		free(path);
+	return copy;
 }
 
 #endif

@@ -7,7 +7,7 @@ const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
 	if (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R"))
 		pd_capture_warn(capture, "C++ and Rust names stay mangled in this minimal build; "
 					 "rebuild with libiberty-dev, or pass --no-demangle");
-	return pd_capture_intern(capture, pd_span_of(name));
+	return pd_intern_text(capture->job, name);
 }
 
 #else
@@ -42,15 +42,15 @@ const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
 	const char *start = name + (*name == '.'); /* ppc64's entry points */
 
 	if (!pd_starts_with(start, "_Z") && !pd_starts_with(start, "_R"))
-		return pd_capture_intern(capture, pd_span_of(name));
+		return pd_intern_text(capture->job, name);
 	const char *suffix = strchrnul(start, '@'); /* "@plt", or a version */
 	PD_AUTO_FREE char *mangled = pd_format(capture->job, "%.*s", (int)(suffix - start), start);
 	struct demangling demangling = { .job = capture->job };
 	bool demangled = mangled && demangle_into(&demangling, mangled);
 	const struct pd_name *result =
-		demangled ? pd_capture_format(capture, "%s%s", pd_buffer_text(&demangling.text),
-					      suffix)
-			  : pd_capture_intern(capture, pd_span_of(name));
+		demangled ? pd_intern_format(capture->job, "%s%s", pd_buffer_text(&demangling.text),
+					     suffix)
+			  : pd_intern_text(capture->job, name);
 
 	pd_buffer_free(&demangling.text);
 	return result;

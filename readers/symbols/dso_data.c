@@ -29,5 +29,5 @@ void pd_dso_report(struct pd_dso_data *dso_data, enum pd_symbol_status status, c
 	if (status <= dso_data->dso.status)
 		return;
 	dso_data->dso.status = status;
-	dso_data->dso.source = file ? pd_capture_intern(capture, pd_span_of(file)) : NULL;
+	dso_data->dso.source = file ? pd_intern_text(capture->job, file) : NULL;
 }

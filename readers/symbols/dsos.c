@@ -48,7 +48,7 @@ void pd_dsos_free(struct pd_dsos *dsos)
 		pd_paged_list_close(dso_data->paged_list);
 		pd_hash_free(&dso_data->locations);
 		pd_hash_free(&dso_data->instruction_sizes);
-		free(dso_data->segments.items);
+		pd_free(dso_data->segments.items);
 	}
 	for (struct pd_hash_entry *entry = NULL;
 	     (entry = pd_hash_next(&dsos->module_symbols, entry));)
@@ -127,30 +127,29 @@ static u64 describe_jit_code(struct pd_capture *capture, struct pd_dso *dso, s32
 							: ANONYMOUS;
 
 	if (instance == ANONYMOUS)
-		dso->name = pd_capture_format(capture, "[JIT] tid %d", pid);
-	dso->path = pd_capture_format(capture, "/tmp/perf-%d.map", pid);
+		dso->name = pd_intern_format(capture->job, "[JIT] tid %d", pid);
+	dso->path = pd_intern_format(capture->job, "/tmp/perf-%d.map", pid);
 	return instance;
 }
 
 struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mmap, bool executable)
 {
 	struct pd_capture *capture = dsos->capture;
-	struct pd_dso dso = { .path = pd_capture_intern(capture, mmap->path),
+	struct pd_dso dso = { .path = pd_intern(capture->job, mmap->path),
 			      .cpumode = PD_CPUMODE_USER,
 			      .build_id = mmap->build_id };
 
 	if (!dso.path)
 		return NULL;
 	dso.kind = kind_of_user_path(dso.path->text, executable);
-	dso.name = dso.kind == PD_DSO_FILE
-			   ? pd_capture_intern(capture, pd_span_of(base_name(dso.path->text)))
-			   : dso.path;
+	dso.name = dso.kind == PD_DSO_FILE ? pd_intern_text(capture->job, base_name(dso.path->text))
+					   : dso.path;
 	struct pd_inode inode = dso.kind == PD_DSO_FILE ? mmap->inode : (struct pd_inode){ 0 };
 
 	if (dso.kind == PD_DSO_JIT)
 		inode.number = describe_jit_code(capture, &dso, mmap->pid);
 	if (dso.kind == PD_DSO_VDSO && is_compat_address(capture, mmap->start))
-		dso.path = pd_capture_format(capture, "[vdso32]");
+		dso.path = pd_intern_format(capture->job, "[vdso32]");
 	struct pd_dso_data *dso_data = find_or_add(dsos, dso, inode.number, 0);
 
 	/* perf gives no generation for what was mapped before it started. */
@@ -176,19 +175,19 @@ const struct pd_name *pd_module_name(struct pd_capture *capture, const char *pat
 	const char *base = base_name(path), *extension = strstr(base, ".ko");
 
 	if (*path == '[' || !extension)
-		return pd_capture_intern(capture, pd_span_of(base));
+		return pd_intern_text(capture->job, base);
 	PD_AUTO_FREE char *name = pd_format(capture->job, "[%.*s]", (int)(extension - base), base);
 
 	for (char *dash = name; dash && (dash = strchr(dash, '-'));)
 		*dash = '_';
-	return name ? pd_capture_intern(capture, pd_span_of(name)) : NULL;
+	return name ? pd_intern_text(capture->job, name) : NULL;
 }
 
 /* In the build id table the kernel goes by the vmlinux file that perf found, if it found one. */
 static const struct pd_name *kernel_path(struct pd_dsos *dsos, const struct pd_name *map_name,
 					 enum pd_cpumode cpumode)
 {
-	pd_for_each(entry, &dsos->capture->build_ids)
+	pd_for_each(entry, &dsos->capture->header.build_ids)
 		if (entry->cpumode == cpumode && *entry->path->text != '[' &&
 		    strstr(base_name(entry->path->text), "vmlinux"))
 			return entry->path;
@@ -204,8 +203,8 @@ static struct pd_dso *kernel_dso(struct pd_dsos *dsos, struct pd_dso dso,
 	bool is_host = dso.cpumode == PD_CPUMODE_KERNEL;
 
 	dso.kind = PD_DSO_KERNEL;
-	dso.name = is_host ? pd_capture_format(capture, PD_KERNEL_NAME)
-			   : pd_capture_format(capture, "%.*s]", (int)strcspn(name, "]"), name);
+	dso.name = is_host ? pd_intern_format(capture->job, PD_KERNEL_NAME)
+			   : pd_intern_format(capture->job, "%.*s]", (int)strcspn(name, "]"), name);
 	dso.path = dso.name;
 	struct pd_dso_data *dso_data = find_or_add(dsos, dso, mmap->pgoff, 0);
 
@@ -217,8 +216,8 @@ static struct pd_dso *kernel_dso(struct pd_dsos *dsos, struct pd_dso dso,
 	if (stored && stored->name)
 		dso_data->dso.name = stored->name;
 	else if (is_host && (dso_data->dso.path != dso.name || dsos->options.vmlinux))
-		dso_data->dso.name = pd_capture_format(capture, "[kernel.vmlinux]");
-	dso_data->reference = pd_capture_intern(capture, pd_span_of(reference));
+		dso_data->dso.name = pd_intern_format(capture->job, "[kernel.vmlinux]");
+	dso_data->reference = pd_intern_text(capture->job, reference);
 	dso_data->load_address = mmap->pgoff;
 	if (is_host)
 		dsos->kernel = dso_data;
@@ -228,7 +227,7 @@ static struct pd_dso *kernel_dso(struct pd_dsos *dsos, struct pd_dso dso,
 struct pd_dso *pd_dsos_find_kernel(struct pd_dsos *dsos, const struct pd_mmap *mmap,
 				   enum pd_cpumode cpumode)
 {
-	struct pd_dso dso = { .path = pd_capture_intern(dsos->capture, mmap->path),
+	struct pd_dso dso = { .path = pd_intern(dsos->capture->job, mmap->path),
 			      .kind = PD_DSO_MODULE,
 			      .cpumode = cpumode,
 			      .build_id = mmap->build_id };
@@ -252,7 +251,7 @@ struct pd_dso *pd_dsos_find_kernel(struct pd_dsos *dsos, const struct pd_mmap *m
 
 struct pd_dso *pd_dsos_find_kernel_code(struct pd_dsos *dsos, const struct pd_ksymbol *symbol)
 {
-	const struct pd_name *name = pd_capture_intern(dsos->capture, symbol->name);
+	const struct pd_name *name = pd_intern(dsos->capture->job, symbol->name);
 	struct pd_dso dso = { name, name, PD_DSO_KERNEL_CODE, .cpumode = PD_CPUMODE_KERNEL };
 	struct pd_dso_data *dso_data = find_or_add(dsos, dso, symbol->length, 0);
 

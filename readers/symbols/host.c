@@ -20,8 +20,9 @@ bool pd_is_recording_host(const struct pd_capture *capture)
 {
 	struct utsname host;
 
-	return !uname(&host) && is(capture->hostname, host.nodename) &&
-	       is(capture->os_release, host.release) && is(capture->arch, host.machine);
+	return !uname(&host) && is(capture->header.hostname, host.nodename) &&
+	       is(capture->header.os_release, host.release) &&
+	       is(capture->header.arch, host.machine);
 }
 
 /*
@@ -41,14 +42,14 @@ static u64 date_of_stream(const struct pd_capture *capture)
  */
 static u64 date_of_capture(const struct pd_capture *capture)
 {
-	if (!capture->file_date)
+	if (!capture->header.file_date)
 		return date_of_stream(capture);
-	if (!pd_capture_feature(capture, PD_FEATURE_VERSION) || !capture->totals.last_time)
-		return capture->file_date;
+	if (!pd_header_feature(&capture->header, PD_FEATURE_VERSION) || !capture->totals.last_time)
+		return capture->header.file_date;
 	u64 latest =
 		date_of_stream(capture) + PD_NS_PER_SECOND + pd_now(CLOCK_MONOTONIC_RAW) / 5000;
 
-	return PD_MIN(capture->file_date, latest);
+	return PD_MIN(capture->header.file_date, latest);
 }
 
 /*

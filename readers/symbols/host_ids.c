@@ -26,7 +26,7 @@ void pd_find_host_build_ids(struct pd_dsos *dsos)
 	for (size_t i = 0; i < capture->dsos.count; i++) {
 		struct pd_dso *dso = capture->dsos.items[i];
 
-		if (dso->build_id.size || pd_capture_build_id(capture, dso->path, false))
+		if (dso->build_id.size || pd_header_build_id(&capture->header, dso->path, false))
 			continue;
 		if (dso->kind == PD_DSO_FILE)
 			identify_file(capture, pd_dso_data_of(dso));

@@ -8,9 +8,9 @@ static bool has_several_builds(struct pd_dsos *dsos, const struct pd_name *path)
 {
 	struct pd_capture *capture = dsos->capture;
 
-	while (dsos->build_ids_seen < capture->build_ids.count) {
+	while (dsos->build_ids_seen < capture->header.build_ids.count) {
 		const struct pd_recorded_build_id *entry =
-			&capture->build_ids.items[dsos->build_ids_seen++];
+			&capture->header.build_ids.items[dsos->build_ids_seen++];
 		struct pd_hash_entry *builds =
 			entry->cpumode == PD_CPUMODE_USER
 				? pd_hash_add(&dsos->builds_by_path, entry->path->id, 0,
@@ -27,8 +27,8 @@ static bool has_several_builds(struct pd_dsos *dsos, const struct pd_name *path)
 
 static void adopt_recorded_build_id(struct pd_dsos *dsos, struct pd_dso *dso)
 {
-	const struct pd_recorded_build_id *recorded = pd_capture_build_id(
-		dsos->capture, dso->path, dso->cpumode == PD_CPUMODE_GUEST_KERNEL);
+	const struct pd_recorded_build_id *recorded = pd_header_build_id(
+		&dsos->capture->header, dso->path, dso->cpumode == PD_CPUMODE_GUEST_KERNEL);
 
 	if (!recorded || dso->build_id.size)
 		return;

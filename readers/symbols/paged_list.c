@@ -131,8 +131,8 @@ void pd_paged_list_close(struct pd_paged_list *list)
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->pages[i].table)
 			pd_symtab_free(list->pages[i].table);
-		free(list->pages[i].table);
+		pd_free(list->pages[i].table);
 	}
 	pd_close(&list->fd);
-	free(list);
+	pd_free(list);
 }

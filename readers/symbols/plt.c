@@ -112,5 +112,5 @@ void pd_add_plt_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file
 		pd_symtab_add(symtab, *entry, pd_span_of(pd_symtab_name(&named, entry)), "", job);
 	pd_symtab_seal(symtab);
 	pd_symtab_free(&named);
-	free(stubs.list.items);
+	pd_free(stubs.list.items);
 }

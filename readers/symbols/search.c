@@ -5,6 +5,7 @@
 #include "readers/symbols/symbol_lists.h"
 
 #include <errno.h>
+#include <limits.h>
 
 /* perf's own, and the two places under --symfs where a 'perf archive' may have been unpacked. */
 char *pd_cache_path(const struct pd_dsos *dsos, unsigned cache, const struct pd_build_id *id,
@@ -27,11 +28,9 @@ char *pd_cache_path(const struct pd_dsos *dsos, unsigned cache, const struct pd_
 
 static bool stays_inside(const char *path, const char *folder, struct pd_job *job)
 {
-	errno = 0;
-	PD_AUTO_FREE char *real_path = realpath(path, NULL);
-	PD_AUTO_FREE char *real_folder = real_path ? realpath(folder, NULL) : NULL;
+	char real_path[PATH_MAX], real_folder[PATH_MAX];
 
-	if (!real_path || !real_folder)
+	if (!realpath(path, real_path) || !realpath(folder, real_folder))
 		return errno == ENOMEM && pd_no_memory(job);
 	return !strcmp(real_folder, "/") ||
 	       (pd_starts_with(real_path, real_folder) && real_path[strlen(real_folder)] == '/');
@@ -49,7 +48,7 @@ char *pd_symfs_path(const struct pd_dsos *dsos, const char *path, bool may_follo
 	if (!joined || (may_follow_links && !strstr(path, "/..")) ||
 	    stays_inside(joined, symfs, dsos->capture->job))
 		return joined;
-	free(joined);
+	pd_free(joined);
 	return NULL;
 }
 

@@ -8,7 +8,7 @@
 static void try_and_free(struct pd_candidates *candidates, char *path, enum pd_trust trust)
 {
 	pd_candidates_try(candidates, path, trust);
-	free(path);
+	pd_free(path);
 }
 
 /* Under --symfs, and then on this host. */
@@ -74,7 +74,7 @@ static void try_recorded_place(struct pd_candidates *candidates)
 {
 	struct pd_dsos *dsos = candidates->dsos;
 	const struct pd_dso *dso = &candidates->dso_data->dso;
-	const struct pd_name *release = dsos->capture->os_release;
+	const struct pd_name *release = dsos->capture->header.os_release;
 
 	if (candidates->dso_data == dsos->kernel) {
 		pd_candidates_try(candidates, dsos->options.vmlinux, PD_GIVEN_BY_USER);

@@ -24,7 +24,7 @@ static struct pd_symtab *module_table(void *context, struct pd_span name)
 {
 	struct pd_dsos *dsos = context;
 	struct pd_capture *capture = dsos->capture;
-	const struct pd_name *module = pd_capture_intern(capture, name);
+	const struct pd_name *module = pd_intern(capture->job, name);
 
 	return module ? pd_find_or_alloc(&dsos->module_symbols, module->id, 0, &capture->arena,
 					 sizeof(struct pd_symtab), capture->job)
@@ -81,7 +81,7 @@ static bool try_list(struct pd_dsos *dsos, struct pd_dso_data *kernel, const cha
 	kernel->bias = kernel->load_address && list.reference_address
 			       ? list.reference_address - kernel->load_address
 			       : 0;
-	dsos->module_list = pd_capture_intern(capture, pd_span_of(path));
+	dsos->module_list = pd_intern_text(capture->job, path);
 	return true;
 }
 

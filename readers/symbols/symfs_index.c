@@ -25,7 +25,7 @@ static void add_path(struct pd_dsos *dsos, u64 key, const char *path)
 		rank++;
 	if (rank < MAX_RANK)
 		pd_hash_put(&dsos->symfs_files, key, rank,
-			    (void *)pd_capture_intern(capture, pd_span_of(path)), capture->job);
+			    (void *)pd_intern_text(capture->job, path), capture->job);
 }
 
 static bool starts_as_elf(const char *path, struct pd_job *job)

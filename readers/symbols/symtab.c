@@ -61,7 +61,8 @@ static void sort_entries(struct pd_symtab *symtab)
 	}
 	if (is_sorted)
 		return;
-	PD_AUTO_FREE struct pd_symtab_entry *spare = malloc(count * sizeof(*entries));
+	/* Outside the budget, since it can do without. */
+	struct pd_symtab_entry *spare = malloc(count * sizeof(*entries));
 
 	if (!spare) {
 		qsort(entries, count, sizeof(*entries), compare_entries);
@@ -73,6 +74,7 @@ static void sort_entries(struct pd_symtab *symtab)
 		distribute(entries, spare, count, shift);
 		memcpy(entries, spare, count * sizeof(*entries));
 	}
+	free(spare);
 }
 
 /* perf's choice among aliases, so that names agree with it. */
@@ -95,7 +97,7 @@ void pd_symtab_seal(struct pd_symtab *symtab)
 	struct pd_symtab_entry *entries = symtab->entries.items;
 	size_t kept = 0;
 
-	free(symtab->slices.firsts);
+	pd_free(symtab->slices.firsts);
 	symtab->slices.firsts = NULL;
 	sort_entries(symtab);
 	pd_for_each(entry, &symtab->entries) {
@@ -185,8 +187,8 @@ const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bo
 	if (*found)
 		return *found;
 	const char *text = pd_symtab_name(symtab, entry);
-	const struct pd_name *name = demangle ? pd_demangle(text, capture)
-					      : pd_capture_intern(capture, pd_span_of(text));
+	const struct pd_name *name =
+		demangle ? pd_demangle(text, capture) : pd_intern_text(capture->job, text);
 
 	*found = name ? pd_arena_new(&capture->arena, struct pd_symbol, capture->job) : NULL;
 	if (*found)
@@ -196,9 +198,9 @@ const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bo
 
 void pd_symtab_free(struct pd_symtab *symtab)
 {
-	free(symtab->entries.items);
-	free(symtab->found);
-	free(symtab->slices.firsts);
+	pd_free(symtab->entries.items);
+	pd_free(symtab->found);
+	pd_free(symtab->slices.firsts);
 	pd_buffer_free(&symtab->text);
 	*symtab = (struct pd_symtab){ 0 };
 }

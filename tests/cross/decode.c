@@ -22,14 +22,13 @@ static void print_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd
 }
 
 /* What the hand-tuned decoder makes of a sample. */
-static void print_sample(const struct pd_record *record, struct pd_names *names)
+static void print_sample(const struct pd_record *record, struct pd_job *job)
 {
 	struct pd_raw_sample sample = { 0 };
 	struct pd_memory_access access;
-	struct pd_job job = { 0 };
 
 	if (!pd_sample_decode(record->event->layout, record->body, record->order, &sample) ||
-	    !pd_data_src_decode(sample.data_src, &access, names, &job))
+	    !pd_data_src_decode(sample.data_src, &access, job))
 		return;
 	printf(" | %" PRId32 " %" PRIu64 " %" PRIx64 " %" PRIu64 " %s", sample.id.tid,
 	       sample.id.time, sample.ip, sample.period, access.labels[PD_ACCESS_MEM]->text);
@@ -39,7 +38,7 @@ static void print_sample(const struct pd_record *record, struct pd_names *names)
 }
 
 /* Every record is read as the first event's, which is the same mistake on any host. */
-static void print_record(struct pd_cursor *input, struct pd_event *event, struct pd_names *names)
+static void print_record(struct pd_cursor *input, struct pd_event *event, struct pd_job *job)
 {
 	struct pd_record record = { .type = pd_take_u32(input), .order = (u8)input->order };
 	struct pd_record_fields fields = { 0 };
@@ -63,23 +62,23 @@ static void print_record(struct pd_cursor *input, struct pd_event *event, struct
 	} else if (record.type == PD_RECORD_TRACING_DATA) {
 		pd_take_bytes(input, fields.tracing_data_size);
 	} else if (record.type == PD_RECORD_SAMPLE && record.event) {
-		print_sample(&record, names);
+		print_sample(&record, job);
 	}
 	printf("\n");
 }
 
 int main(void)
 {
-	PD_AUTO_FREE u8 *bytes = malloc(LARGEST_INPUT);
-	struct pd_span capture = { bytes, bytes ? fread(bytes, 1, LARGEST_INPUT, stdin) : 0 };
+	static u8 bytes[LARGEST_INPUT];
+	struct pd_span capture = { bytes, fread(bytes, 1, LARGEST_INPUT, stdin) };
 	struct pd_cursor input =
 		pd_cursor_over(capture, pd_span_starts_with(capture, "P") ? PD_LITTLE : PD_BIG);
 	struct pd_event event = { 0 };
-	struct pd_names names = { 0 };
+	struct pd_job job = { 0 };
 
 	pd_take_bytes(&input, 16);
 	while (pd_cursor_left(&input))
-		print_record(&input, &event, &names);
-	pd_names_free(&names);
+		print_record(&input, &event, &job);
+	pd_job_free(&job);
 	return input.overrun;
 }

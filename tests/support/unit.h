@@ -1,7 +1,7 @@
 /* cmocka, and what it needs before it. */
 #pragma once
 
-#include "format/base/hash.h"
+#include "format/base/job.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -86,15 +86,15 @@ bool pd_csv_init(struct pd_csv *csv, const struct pd_target *target)
 		       "--separator %s: expected ',', ';', '|' or tab", separator);
 }
 
-void pd_csv_check_length(struct pd_capture *capture, u64 rows)
+void pd_csv_check_length(const struct pd_target *target, u64 rows)
 {
 	if (rows >= PD_SHEET_ROWS)
-		pd_capture_warn(capture,
-				"a spreadsheet will show only the first %d of these %" PRIu64
-				" rows; "
-				"-o FILE.xlsx continues on further sheets, and 'pdconv report "
-				"--interval 100ms' sums them up",
-				PD_SHEET_ROWS - 1, rows);
+		pd_target_warn(target,
+			       "a spreadsheet will show only the first %d of these %" PRIu64
+			       " rows; "
+			       "-o FILE.xlsx continues on further sheets, and 'pdconv report "
+			       "--interval 100ms' sums them up",
+			       PD_SHEET_ROWS - 1, rows);
 }
 
 void pd_csv_free(struct pd_csv *csv)

@@ -20,7 +20,7 @@ extern const struct pd_writer pd_tsv_writer;
 bool pd_csv_init(struct pd_csv *csv, const struct pd_target *target);
 void pd_csv_free(struct pd_csv *csv);
 /* Warns if a spreadsheet would cut off some of the @rows below the header. */
-void pd_csv_check_length(struct pd_capture *capture, u64 rows);
+void pd_csv_check_length(const struct pd_target *target, u64 rows);
 
 /* A column's name, and the separator after it. */
 void pd_csv_heading(struct pd_csv *csv, const char *name);

@@ -102,9 +102,9 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 
 static bool check_length(struct pd_consumer *self)
 {
-	struct pd_capture *capture = ((struct csv_writer *)self)->target->capture;
+	const struct pd_target *target = ((struct csv_writer *)self)->target;
 
-	pd_csv_check_length(capture, capture->totals.samples);
+	pd_csv_check_length(target, target->capture->totals.samples);
 	return true;
 }
 
@@ -115,12 +115,12 @@ static void close_writer(struct pd_consumer *self)
 	pd_csv_free(&writer->csv);
 	pd_line_writer_free(&writer->line);
 	pd_buffer_free(&writer->scratch);
-	free(writer);
+	pd_free(writer);
 }
 
 static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct csv_writer *writer = pd_new(struct csv_writer, target->capture->job);
+	struct csv_writer *writer = pd_new(struct csv_writer, target->job);
 
 	if (!writer)
 		return NULL;

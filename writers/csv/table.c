@@ -22,7 +22,7 @@ bool pd_write_csv_document(const struct pd_target *target, const struct pd_docum
 		return pd_fail(target->output->job, PD_BAD_USAGE,
 			       "%s holds one table, and this command has several; try -f json",
 			       target->writer->name);
-	pd_csv_check_length(document->capture, pd_table_row_count(document->main));
+	pd_csv_check_length(target, pd_table_row_count(document->main));
 	if (pd_csv_init(&csv, target))
 		write_table(&csv, document->main);
 	return !pd_failed(target->output->job);

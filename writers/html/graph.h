@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "writers/html/nodes.h"
+#include "writers/html/fold.h"
 
 /* The page knows these by number. */
 enum pd_label_kind {
@@ -25,15 +25,15 @@ struct pd_graph_label {
 
 struct pd_graph {
 	struct pd_job *job;
-	bool is_comparison;
+
 	PD_VECTOR(struct pd_event_pair) events; /* the first nodes are their roots */
 	PD_VECTOR(struct pd_graph_label) labels;
-	struct pd_graph_nodes nodes;
+	struct pd_stack_tree tree;
 	double folded_below; /* the share of its event that a call needed to stay; 0 if all did */
-	struct pd_names names;
+
 	struct pd_hash labels_by_name;
 };
 
 /* @graph starts zeroed, and needs freeing also after a failure. */
-bool pd_graph_build(struct pd_graph *graph, const struct pd_stack_tree *tree, struct pd_job *job);
+bool pd_graph_build(struct pd_graph *graph, const struct pd_stacks *stacks, struct pd_job *job);
 void pd_graph_free(struct pd_graph *graph);

@@ -2,175 +2,106 @@
 
 #include "writers/json/metadata.h"
 
-#include <json-c/linkhash.h>
-
-void pd_json_write_keys(struct pd_output *output, json_object *object)
+static void add_row(struct pd_json *json, const struct pd_table *table, size_t row)
 {
-	const size_t brace_and_newline = 2;
-	struct pd_span text = pd_json_text(object, true, output->job);
-
-	if (text.size > 2 * brace_and_newline)
-		pd_output_write(output, (struct pd_span){ text.data + brace_and_newline,
-							  text.size - 2 * brace_and_newline });
-}
-
-static void add_cells(json_object *object, const struct pd_table *table, size_t row,
-		      struct pd_job *job)
-{
+	pd_json_open(json, NULL, "{}");
 	for (size_t i = 0; i < table->columns.count; i++)
-		pd_json_add_value(object, table->columns.items[i].name, pd_table_row(table, row)[i],
-				  job);
+		pd_json_add_foreign(json, pd_text_value(table->columns.items[i].name),
+				    pd_table_row(table, row)[i]);
+	pd_json_close(json);
 }
 
-static void write_row(struct pd_output *output, const struct pd_table *table, size_t row)
+static void add_table(struct pd_json *json, const char *key, const struct pd_table *table)
 {
-	PD_AUTO_JSON json_object *object = json_object_new_object();
-
-	add_cells(object, table, row, output->job);
-	pd_output_write(output, pd_json_text(object, false, output->job));
-}
-
-/* One a line, so that a report under version control changes by the row. */
-static void write_rows(struct pd_output *output, const struct pd_table *table)
-{
-	pd_output_text(output, "  \"rows\": [");
-	for (size_t row = 0; row < pd_table_row_count(table) && !pd_failed(output->job); row++) {
-		pd_output_text(output, row ? ",\n    " : "\n    ");
-		write_row(output, table, row);
-	}
-	pd_output_text(output, "\n  ]");
-}
-
-static void add_fact(json_object *summary, const struct pd_fact *fact, struct pd_job *job)
-{
-	json_object *parent = summary;
-
-	if (fact->group && !json_object_object_get_ex(summary, fact->group, &parent))
-		parent = pd_json_add_object(summary, fact->group, job);
-	pd_json_add_value(parent, fact->name, fact->value, job);
-}
-
-static void add_table(json_object *summary, const struct pd_table *table, struct pd_job *job)
-{
-	json_object *rows = pd_json_add_array(summary, table->name, job);
-
+	pd_json_open(json, key, "[]");
 	for (size_t row = 0; row < pd_table_row_count(table); row++)
-		add_cells(pd_json_add_object(rows, NULL, job), table, row, job);
+		add_row(json, table, row);
+	pd_json_close(json);
 }
 
-static void add_report(json_object *summary, const struct pd_document *document)
+static bool is_in_group(const struct pd_fact *fact, const char *group)
 {
-	struct pd_job *job = document->capture->job;
-	json_object *keys = pd_json_add_array(summary, "sort", job);
+	return fact->group && group ? !strcmp(fact->group, group) : fact->group == group;
+}
 
+void pd_json_add_facts(struct pd_json *json, const char *key, const struct pd_document *document,
+		       const char *group)
+{
+	pd_json_open(json, key, "{}");
+	pd_for_each(fact, &document->facts)
+		if (is_in_group(fact, group))
+			pd_json_add(json, fact->name, fact->value);
+	pd_json_close(json);
+}
+
+static void add_summary(struct pd_json *json, const struct pd_document *document)
+{
+	pd_json_open_summary(json, document, !document->is_conversion);
+	pd_json_open(json, "sort", "[]");
 	pd_for_each(column, &document->main->columns)
 		if (column->kind == PD_COLUMN_KEY)
-			pd_json_add_text(keys, NULL, column->name, job);
+			pd_json_add_text(json, NULL, column->name);
+	pd_json_close(json);
 	pd_for_each(fact, &document->facts)
-		add_fact(summary, fact, job);
+		if (!fact->group)
+			pd_json_add(json, fact->name, fact->value);
+		else if (fact == document->facts.items || !is_in_group(fact - 1, fact->group))
+			pd_json_add_facts(json, fact->group, document, fact->group);
 	pd_for_each(table, &document->tables)
 		if ((*table)->name && *table != document->main)
-			add_table(summary, *table, job);
-}
-
-/* A saved report is to stay small, so it goes without topologies and other long lists. */
-static void add_short_headers(json_object *root, const struct pd_capture *capture)
-{
-	PD_AUTO_JSON json_object *full = json_object_new_object();
-	json_object *headers = pd_json_add_object(root, "headers", capture->job);
-	struct json_object_iter header;
-
-	pd_json_add_headers(full, capture);
-	if (pd_failed(capture->job))
-		return;
-	json_object_object_foreachC(json_object_object_get(full, "headers"), header)
-	{
-		if (!strcmp(header.key, "cmdline") ||
-		    (!json_object_is_type(header.val, json_type_array) &&
-		     !json_object_is_type(header.val, json_type_object)))
-			pd_json_add(headers, header.key, json_object_get(header.val), capture->job);
-	}
-}
-
-/* Where the symbols lay on the reading host is nothing to commit. */
-static json_object *add_portable_summary(json_object *root, const struct pd_capture *capture)
-{
-	json_object *summary = pd_json_add_summary(root, capture);
-	json_object *objects = json_object_object_get(summary, "objects");
-
-	for (size_t i = 0; !pd_failed(capture->job) && i < json_object_array_length(objects); i++)
-		json_object_object_del(json_object_array_get_idx(objects, i), "symbol_file");
-	return summary;
-}
-
-static void add_report_head(json_object *root, const struct pd_document *document)
-{
-	const struct pd_capture *capture = document->capture;
-
-	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), capture->job);
-	pd_json_add_text(root, "report", document->main->name, capture->job);
-	if (capture->container) /* else it is about several captures */
-		add_short_headers(root, capture);
-	add_report(add_portable_summary(root, capture), document);
+			add_table(json, (*table)->name, *table);
+	pd_json_close(json);
 }
 
 /* Whoever reads converted captures finds the keys that they expect, and the rows beside them. */
-static void add_conversion_head(json_object *root, const struct pd_document *document)
+static void add_report(struct pd_json *json, const struct pd_document *document)
 {
-	const struct pd_capture *capture = document->capture;
-
-	pd_json_add_preamble(root, capture);
-	pd_json_add_text(root, "report", document->main->name, capture->job);
-	pd_json_add_array(root, "samples", capture->job);
-	add_report(pd_json_add_summary(root, capture), document);
-}
-
-static void write_report(struct pd_output *output, const struct pd_document *document)
-{
-	PD_AUTO_JSON json_object *root = json_object_new_object();
-
 	if (document->is_conversion)
-		add_conversion_head(root, document);
+		pd_json_add_preamble(json, &document->capture->header);
 	else
-		add_report_head(root, document);
-	pd_output_text(output, "{\n");
-	pd_json_write_keys(output, root);
-	pd_output_text(output, ",\n");
-	write_rows(output, document->main);
-	pd_output_text(output, "\n}\n");
+		pd_json_add_count(json, "pdconv-schema", PD_JSON_SCHEMA);
+	pd_json_add_text(json, "report", document->main->name);
+	if (document->is_conversion) {
+		pd_json_open(json, "samples", "[]");
+		pd_json_close(json);
+	} else if (document->capture) {
+		pd_json_add_headers(json, &document->capture->header, true);
+	}
+	add_summary(json, document);
+	/* One row a line, so that a report under version control changes by the row. */
+	json->indented_depth = 2;
+	add_table(json, "rows", document->main);
 }
 
 /* A description of the capture is, in JSON, its converted form without the samples. */
-static void write_description(struct pd_output *output, const struct pd_capture *capture)
-{
-	PD_AUTO_JSON json_object *root = json_object_new_object();
-
-	pd_json_add_preamble(root, capture);
-	pd_json_add_ending(root, capture);
-	pd_output_write(output, pd_json_text(root, true, output->job));
-	pd_output_char(output, '\n');
-}
-
 bool pd_write_json_document(const struct pd_target *target, const struct pd_document *document)
 {
-	if (document->main)
-		write_report(target->output, document);
-	else
-		write_description(target->output, document->capture);
-	return !pd_failed(target->output->job);
+	PD_SCOPED(pd_json_free) struct pd_json json;
+
+	pd_json_init(&json, target->output, PD_JSON_INDENTED);
+	pd_json_open(&json, NULL, "{}");
+	if (document->main) {
+		add_report(&json, document);
+	} else {
+		pd_json_add_preamble(&json, &document->capture->header);
+		pd_json_add_ending(&json, document->capture);
+	}
+	pd_json_close(&json);
+	pd_output_char(target->output, '\n');
+	return !pd_failed(target->job);
 }
 
 bool pd_write_jsonl_document(const struct pd_target *target, const struct pd_document *document)
 {
-	struct pd_output *output = target->output;
+	PD_SCOPED(pd_json_free) struct pd_json json;
 
+	pd_json_init(&json, target->output, 0);
 	if (!document->main)
-		return pd_fail(output->job, PD_BAD_USAGE,
+		return pd_fail(target->job, PD_BAD_USAGE,
 			       "jsonl holds one table, and this command has several; try -f json");
-	for (size_t row = 0; row < pd_table_row_count(document->main) && !pd_failed(output->job);
-	     row++) {
-		write_row(output, document->main, row);
-		pd_output_char(output, '\n');
+	for (size_t row = 0; row < pd_table_row_count(document->main); row++) {
+		add_row(&json, document->main, row);
+		pd_output_char(target->output, '\n');
 	}
-	return !pd_failed(output->job);
+	return !pd_failed(target->job);
 }

@@ -7,6 +7,7 @@
 struct json_writer {
 	struct pd_consumer consumer;
 	const struct pd_target *target;
+	struct pd_json json; /* for all around the samples */
 	struct pd_json_samples samples;
 	bool has_samples;
 };
@@ -25,22 +26,21 @@ static bool write_line(struct pd_consumer *self, const struct pd_sample *sample)
 	struct json_writer *writer = (struct json_writer *)self;
 
 	pd_json_write_sample(&writer->samples, sample);
-	pd_output_char(writer->samples.output, '\n');
+	pd_output_char(writer->samples.json.output, '\n');
 	return true;
 }
 
 static bool begin_object(struct pd_consumer *self)
 {
-	const struct pd_target *target = ((struct json_writer *)self)->target;
-	PD_AUTO_JSON json_object *preamble = json_object_new_object();
+	struct json_writer *writer = (struct json_writer *)self;
 
-	pd_json_add_preamble(preamble, target->capture);
 	if (!begin_lines(self))
 		return false;
-	pd_output_text(target->output, "{\n");
-	pd_json_write_keys(target->output, preamble);
-	pd_output_text(target->output, ",\n  \"samples\": [");
-	return !pd_failed(target->capture->job);
+	pd_json_init(&writer->json, writer->target->output, PD_JSON_INDENTED);
+	pd_json_open(&writer->json, NULL, "{}");
+	pd_json_add_preamble(&writer->json, &writer->target->capture->header);
+	pd_json_open(&writer->json, "samples", "[]");
+	return true;
 }
 
 static bool write_element(struct pd_consumer *self, const struct pd_sample *sample)
@@ -48,35 +48,35 @@ static bool write_element(struct pd_consumer *self, const struct pd_sample *samp
 	struct json_writer *writer = (struct json_writer *)self;
 
 	if (writer->has_samples)
-		pd_output_char(writer->samples.output, ',');
+		pd_output_char(writer->samples.json.output, ',');
 	else
 		writer->has_samples = true;
-	pd_output_char(writer->samples.output, '\n');
+	pd_output_char(writer->samples.json.output, '\n');
 	pd_json_write_sample(&writer->samples, sample);
 	return true;
 }
 
 static bool finish_object(struct pd_consumer *self)
 {
-	const struct pd_target *target = ((struct json_writer *)self)->target;
-	PD_AUTO_JSON json_object *ending = json_object_new_object();
+	struct json_writer *writer = (struct json_writer *)self;
 
-	pd_json_add_ending(ending, target->capture);
-	pd_output_text(target->output, "\n  ],\n");
-	pd_json_write_keys(target->output, ending);
-	pd_output_text(target->output, "\n}\n");
-	return !pd_failed(target->capture->job);
+	pd_json_close(&writer->json);
+	pd_json_add_ending(&writer->json, writer->target->capture);
+	pd_json_close(&writer->json);
+	pd_output_char(writer->target->output, '\n');
+	return true;
 }
 
 static void close_writer(struct pd_consumer *self)
 {
 	pd_json_samples_free(&((struct json_writer *)self)->samples);
-	free(self);
+	pd_json_free(&((struct json_writer *)self)->json);
+	pd_free(self);
 }
 
 static struct pd_consumer *open_with(const struct pd_target *target, struct pd_consumer hooks)
 {
-	struct json_writer *writer = pd_new(struct json_writer, target->capture->job);
+	struct json_writer *writer = pd_new(struct json_writer, target->job);
 
 	if (!writer)
 		return NULL;

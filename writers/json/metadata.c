@@ -2,258 +2,258 @@
 
 #include "arch/coresight.h"
 #include "format/layout/tracing_data.h"
+#include "writers/json/walk_sink.h"
 
 #define PERF_JSON_VERSION 1
 
-/* From the capture, not the feature, because a pipe has records for them instead. */
-static void add_build_ids(json_object *headers, const struct pd_capture *capture)
+/* From the header's table, not the feature, because a pipe has records for them instead. */
+static void add_build_ids(struct pd_json *json, const struct pd_header *header)
 {
-	struct pd_job *job = capture->job;
-	json_object *list =
-		capture->build_ids.count ? pd_json_add_array(headers, "build-ids", job) : NULL;
-
-	pd_for_each(entry, &capture->build_ids) {
-		json_object *object = pd_json_add_object(list, NULL, job);
-
-		pd_json_add_value(object, "path", pd_name_value(entry->path), job);
-		pd_json_add_value(object, "build_id", pd_build_id_value(&entry->id), job);
-		pd_json_add_text(object, "cpumode", pd_cpumode_name(entry->cpumode), job);
+	if (!header->build_ids.count)
+		return;
+	pd_json_open(json, "build-ids", "[]");
+	pd_for_each(entry, &header->build_ids) {
+		pd_json_open(json, NULL, "{}");
+		pd_json_add_name(json, "path", entry->path);
+		pd_json_add(json, "build_id", pd_build_id_value(&entry->id));
+		pd_json_add_text(json, "cpumode", pd_cpumode_name(entry->cpumode));
+		pd_json_close(json);
 	}
+	pd_json_close(json);
 }
 
-static void add_tracing_data(json_object *headers, const struct pd_feature *feature,
-			     struct pd_job *job)
+static void add_tracing_data(struct pd_json *json, const struct pd_feature *feature)
 {
 	struct pd_tracing_data data;
 
 	if (!pd_tracing_data_open(&data, pd_buffer_span(&feature->bytes)))
 		return;
-	json_object *object = pd_json_add_object(headers, "tracing-data", job);
-
-	pd_json_add_text(object, "byte_order", pd_order_name(data.order), job);
-	pd_json_add_value(object, "long_size", pd_unsigned(data.long_size), job);
-	pd_json_add_value(object, "page_size", pd_unsigned(data.page_size), job);
+	pd_json_open(json, "tracing-data", "{}");
+	pd_json_add_text(json, "byte_order", pd_order_name(data.order));
+	pd_json_add_count(json, "long_size", data.long_size);
+	pd_json_add_count(json, "page_size", data.page_size);
+	pd_json_close(json);
 }
 
-static void add_feature_content(json_object *headers, const struct pd_capture *capture,
-				const struct pd_feature *feature)
+static void add_feature(struct pd_json *json, const struct pd_header *header,
+			const struct pd_feature *feature, bool is_short)
 {
-	struct pd_json_sink sink = pd_json_sink(headers, capture->job);
+	struct pd_json_sink sink =
+		pd_json_sink(json, is_short && feature->id != PD_FEATURE_CMDLINE);
 	struct pd_feature_fields fields;
+	unsigned depth = json->depth;
 
-	if (feature->id == PD_FEATURE_TRACING_DATA)
-		add_tracing_data(headers, feature, capture->job);
-	else if (!feature->opaque && feature->id != PD_FEATURE_BUILD_ID &&
-		 feature->id != PD_FEATURE_EVENT_DESC &&
-		 (feature->id != PD_FEATURE_HOSTNAME || capture->hostname))
-		pd_capture_walk_feature(capture, feature, &(struct pd_walk){ .sink = &sink.end },
-					&fields);
+	if (feature->id == PD_FEATURE_TRACING_DATA && !is_short)
+		add_tracing_data(json, feature);
+	if (feature->opaque || feature->id == PD_FEATURE_TRACING_DATA ||
+	    feature->id == PD_FEATURE_BUILD_ID || feature->id == PD_FEATURE_EVENT_DESC ||
+	    (feature->id == PD_FEATURE_HOSTNAME && !header->hostname))
+		return;
+	pd_header_walk_feature(header, feature, &(struct pd_walk){ .sink = &sink.end }, &fields);
+	while (json->depth > depth) /* the walk met a field that does not fit */
+		pd_json_close(json);
 }
 
-static void add_features(json_object *headers, const struct pd_capture *capture)
+static void add_feature_names(struct pd_json *json, const struct pd_header *header)
 {
-	struct pd_job *job = capture->job;
-
-	pd_for_each(feature, &capture->features)
-		add_feature_content(headers, capture, feature);
-	add_build_ids(headers, capture);
-	json_object *names = pd_json_add_array(headers, "features", job);
-	json_object *unknown = pd_json_add_array(headers, "unknown-features", job);
-
-	pd_for_each(feature, &capture->features) {
+	pd_json_open(json, "features", "[]");
+	pd_for_each(feature, &header->features)
 		if (pd_feature_layout(feature->id))
-			pd_json_add_text(names, NULL, pd_feature_layout(feature->id)->name, job);
-		else
-			pd_json_add_value(unknown, NULL, pd_unsigned(feature->id), job);
-	}
+			pd_json_add_text(json, NULL, pd_feature_layout(feature->id)->name);
+	pd_json_close(json);
+	pd_json_open(json, "unknown-features", "[]");
+	pd_for_each(feature, &header->features)
+		if (!pd_feature_layout(feature->id))
+			pd_json_add_count(json, NULL, feature->id);
+	pd_json_close(json);
 }
 
-void pd_json_add_headers(json_object *root, const struct pd_capture *capture)
+void pd_json_add_headers(struct pd_json *json, const struct pd_header *header, bool is_short)
 {
-	struct pd_job *job = capture->job;
-	json_object *headers = pd_json_add_object(root, "headers", job);
 	char date[PD_DATE_SIZE];
 
-	pd_json_add_value(headers, "header-version", pd_unsigned(capture->header_version), job);
-	pd_json_add_text(headers, "captured-on", pd_capture_date(capture, date) ? date : NULL, job);
-	pd_json_add_value(headers, "data-offset", pd_unsigned(capture->data_offset), job);
-	pd_json_add_value(headers, "data-size", pd_unsigned(capture->data_size), job);
-	pd_json_add_value(headers, "feat-offset",
-			  pd_unsigned(capture->data_offset + capture->data_size), job);
-	pd_json_add_text(headers, "container", capture->container, job);
-	pd_json_add_text(headers, "byte-order", pd_order_name(capture->order), job);
-	add_features(headers, capture);
+	pd_json_open(json, "headers", "{}");
+	pd_json_add_count(json, "header-version", header->version);
+	pd_json_add_text(json, "captured-on", pd_header_date(header, date) ? date : NULL);
+	pd_json_add_count(json, "data-offset", header->data_offset);
+	pd_json_add_count(json, "data-size", header->data_size);
+	pd_json_add_count(json, "feat-offset", header->data_offset + header->data_size);
+	pd_json_add_text(json, "container", header->container);
+	pd_json_add_text(json, "byte-order", pd_order_name(header->order));
+	pd_for_each(feature, &header->features)
+		add_feature(json, header, feature, is_short);
+	if (!is_short) {
+		add_build_ids(json, header);
+		add_feature_names(json, header);
+	}
+	pd_json_close(json);
 }
 
-static void add_event(json_object *events, const struct pd_event *event, struct pd_job *job)
+static void add_event(struct pd_json *json, const struct pd_event *event)
 {
-	json_object *object = pd_json_add_object(events, NULL, job);
-	struct pd_json_sink sink = pd_json_sink(object, job);
+	struct pd_json_sink sink = pd_json_sink(json, false);
 	struct pd_attr attr = event->attr;
 
-	pd_json_add_value(object, "name", pd_name_value(event->name), job);
+	pd_json_open(json, NULL, "{}");
+	pd_json_add_name(json, "name", event->name);
 	pd_describe_attr(&(struct pd_walk){ .sink = &sink.end }, &attr,
 			 PD_ATTR_SIZE_KNOWN + (u32)attr.newer_fields.size);
-	json_object *recorded = pd_json_add_array(object, "sample_fields", job);
-
+	pd_json_open(json, "sample_fields", "[]");
 	for (unsigned bit = 0; pd_sample_type_name(bit); bit++)
 		if (attr.sample_type & PD_BIT(bit))
-			pd_json_add_text(recorded, NULL, pd_sample_type_name(bit), job);
-	pd_json_add_value(object, "group_leader",
-			  pd_name_value(event->leader ? event->leader->name : NULL), job);
-	pd_json_add_value(object, "unit", pd_name_value(event->unit), job);
-	pd_json_add_value(object, "scale", event->scale != 0 ? pd_real(event->scale) : PD_NO_VALUE,
-			  job);
-	json_object *ids = pd_json_add_array(object, "ids", job);
-
+			pd_json_add_text(json, NULL, pd_sample_type_name(bit));
+	pd_json_close(json);
+	pd_json_add_name(json, "group_leader", event->leader ? event->leader->name : NULL);
+	pd_json_add_name(json, "unit", event->unit);
+	pd_json_add(json, "scale", event->scale != 0 ? pd_real(event->scale) : PD_NO_VALUE);
+	pd_json_open(json, "ids", "[]");
 	pd_for_each(id, &event->ids)
-		pd_json_add_value(ids, NULL, pd_unsigned(*id), job);
+		pd_json_add_count(json, NULL, *id);
+	pd_json_close(json);
+	pd_json_close(json);
 }
 
-void pd_json_add_preamble(json_object *root, const struct pd_capture *capture)
+void pd_json_add_preamble(struct pd_json *json, const struct pd_header *header)
 {
-	struct pd_job *job = capture->job;
-
-	pd_json_add_value(root, "linux-perf-json-version", pd_unsigned(PERF_JSON_VERSION), job);
-	pd_json_add_value(root, "pdconv-schema", pd_unsigned(PD_JSON_SCHEMA), job);
-	pd_json_add_headers(root, capture);
-	json_object *events = pd_json_add_array(root, "events", job);
-
-	pd_for_each(event, &capture->events)
-		add_event(events, *event, job);
+	pd_json_add_count(json, "linux-perf-json-version", PERF_JSON_VERSION);
+	pd_json_add_count(json, "pdconv-schema", PD_JSON_SCHEMA);
+	pd_json_add_headers(json, header, false);
+	pd_json_open(json, "events", "[]");
+	pd_for_each(event, &header->events)
+		add_event(json, *event);
+	pd_json_close(json);
 }
 
-static void add_event_totals(json_object *summary, const struct pd_capture *capture)
+/* @capture may be NULL, here and in add_dsos(). */
+static void add_event_totals(struct pd_json *json, const struct pd_capture *capture)
 {
-	struct pd_job *job = capture->job;
-	json_object *events = pd_json_add_array(summary, "events", job);
-
-	pd_for_each(event, &capture->events) {
-		json_object *object = pd_json_add_object(events, NULL, job);
-
-		pd_json_add_value(object, "name", pd_name_value((*event)->name), job);
-		pd_json_add_value(object, "samples", pd_unsigned((*event)->samples), job);
-		pd_json_add_value(object, "period", pd_unsigned((*event)->total_period), job);
+	pd_json_open(json, "events", "[]");
+	for (size_t i = 0; capture && i < capture->header.events.count; i++) {
+		pd_json_open(json, NULL, "{}");
+		pd_json_add_name(json, "name", capture->header.events.items[i]->name);
+		pd_json_add_count(json, "samples", capture->totals.events.items[i].samples);
+		pd_json_add_count(json, "period", capture->totals.events.items[i].period);
+		pd_json_close(json);
 	}
+	pd_json_close(json);
 }
 
-static void add_unfinished_stacks(json_object *summary, const struct pd_capture *capture)
+static void add_unfinished_stacks(struct pd_json *json, const struct pd_sample_counts *totals)
 {
-	json_object *causes = pd_json_add_object(summary, "unfinished_stacks", capture->job);
-
+	pd_json_open(json, "unfinished_stacks", "{}");
 	for (enum pd_stack_end end = PD_STACK_COMPLETE + 1; end < PD_STACK_END_COUNT; end++)
-		if (capture->totals.stacks[end])
-			pd_json_add_value(causes, pd_stack_end_name(end),
-					  pd_unsigned(capture->totals.stacks[end]), capture->job);
+		if (totals->stacks[end])
+			pd_json_add_count(json, pd_stack_end_name(end), totals->stacks[end]);
+	pd_json_close(json);
 }
 
-static void add_record_counts(json_object *summary, const struct pd_capture *capture)
+static void add_record_counts(struct pd_json *json, const struct pd_read_counts *read)
 {
-	struct pd_job *job = capture->job;
-	json_object *records = pd_json_add_object(summary, "records", job);
 	size_t count;
-	PD_AUTO_FREE struct pd_record_count *counts = pd_capture_record_counts(capture, &count);
+	PD_AUTO_FREE struct pd_record_count *counts =
+		pd_list_record_counts(read, &count, json->output->job);
 
+	pd_json_open(json, "records", "{}");
 	for (size_t i = 0; counts && i < count; i++)
-		pd_json_add_value(records, counts[i].name, pd_unsigned(counts[i].count), job);
+		pd_json_add_count(json, counts[i].name, counts[i].count);
+	pd_json_close(json);
 }
 
-static void add_dsos(json_object *summary, const struct pd_capture *capture)
+static void add_dsos(struct pd_json *json, const struct pd_capture *capture, bool is_portable)
 {
-	struct pd_job *job = capture->job;
-	json_object *objects = pd_json_add_array(summary, "objects", job);
-
-	pd_for_each(item, &capture->dsos) {
-		const struct pd_dso *dso = *item;
+	pd_json_open(json, "objects", "[]");
+	for (size_t i = 0; capture && i < capture->dsos.count; i++) {
+		const struct pd_dso *dso = capture->dsos.items[i];
 
 		if (!pd_dso_was_used(dso))
 			continue;
-		json_object *entry = pd_json_add_object(objects, NULL, job);
-
-		pd_json_add_value(entry, "dso", pd_name_value(dso->name), job);
-		pd_json_add_value(entry, "path", pd_name_value(dso->path), job);
-		pd_json_add_value(entry, "build_id", pd_build_id_value(&dso->build_id), job);
-		pd_json_add_value(entry, "samples", pd_unsigned(dso->samples), job);
-		pd_json_add_text(entry, "symbols", pd_symbol_status_name(dso->status), job);
+		pd_json_open(json, NULL, "{}");
+		pd_json_add_name(json, "dso", dso->name);
+		pd_json_add_name(json, "path", dso->path);
+		pd_json_add(json, "build_id", pd_build_id_value(&dso->build_id));
+		pd_json_add_count(json, "samples", dso->samples);
+		pd_json_add_text(json, "symbols", pd_symbol_status_name(dso->status));
 		if (dso->has_only_exports)
-			pd_json_add_value(entry, "only_exports", pd_boolean(true), job);
-		pd_json_add_value(entry, "symbol_file", pd_name_value(dso->source), job);
+			pd_json_add(json, "only_exports", pd_boolean(true));
+		pd_json_add_name(json, "symbol_file", is_portable ? NULL : dso->source);
+		pd_json_close(json);
 	}
+	pd_json_close(json);
 }
 
-json_object *pd_json_add_summary(json_object *root, const struct pd_capture *capture)
+void pd_json_open_summary(struct pd_json *json, const struct pd_document *document,
+			  bool is_portable)
 {
-	struct pd_job *job = capture->job;
-	const struct pd_totals *totals = &capture->totals;
-	json_object *summary = pd_json_add_object(root, "summary", job);
+	const struct pd_sample_counts *totals = pd_document_counts(document, totals);
+	const struct pd_read_counts *read = pd_document_counts(document, read);
 
-	pd_json_add_value(summary, "samples", pd_unsigned(totals->samples), job);
-	pd_json_add_value(summary, "lost_samples", pd_unsigned(totals->lost_samples), job);
-	pd_json_add_value(summary, "lost_records", pd_unsigned(totals->lost_records), job);
-	pd_json_add_value(summary, "unknown_records", pd_unsigned(totals->unknown_records), job);
-	pd_json_add_value(summary, "complete", pd_boolean(!capture->damaged), job);
-	if (capture->origin.damage)
-		pd_json_add_value(summary, "repaired", pd_boolean(true), job);
-	json_object *warnings = pd_json_add_array(summary, "warnings", job);
-
-	pd_for_each(note, &capture->notes)
-		pd_json_add_value(warnings, NULL, pd_name_value(note->text), job);
+	pd_json_open(json, "summary", "{}");
+	pd_json_add_count(json, "samples", totals->samples);
+	pd_json_add_count(json, "lost_samples", read->lost_samples);
+	pd_json_add_count(json, "lost_records", read->lost_records);
+	pd_json_add_count(json, "unknown_records", read->unknown_records);
+	pd_json_add(json, "complete", pd_boolean(!document->notes->has_damage));
+	if (document->capture && document->capture->header.origin.damage)
+		pd_json_add(json, "repaired", pd_boolean(true));
+	pd_json_open(json, "warnings", "[]");
+	pd_for_each(note, document->notes)
+		pd_json_add_name(json, NULL, note->text);
+	pd_json_close(json);
 	if (totals->first_time != PD_NO_TIME) {
-		pd_json_add_value(summary, "first_timestamp", pd_unsigned(totals->first_time), job);
-		pd_json_add_value(summary, "last_timestamp", pd_unsigned(totals->last_time), job);
+		pd_json_add_count(json, "first_timestamp", totals->first_time);
+		pd_json_add_count(json, "last_timestamp", totals->last_time);
 	}
-	add_event_totals(summary, capture);
-	add_unfinished_stacks(summary, capture);
-	add_record_counts(summary, capture);
-	add_dsos(summary, capture);
-	return summary;
+	add_event_totals(json, document->capture);
+	add_unfinished_stacks(json, totals);
+	add_record_counts(json, read);
+	add_dsos(json, document->capture, is_portable);
 }
 
-static void add_trace_unit(json_object *object, const struct pd_coresight *coresight,
-			   const struct pd_etm *unit, struct pd_job *job)
+static void add_trace_unit(struct pd_json *json, const struct pd_coresight *coresight,
+			   const struct pd_etm *unit)
 {
 	static const char *const verdicts[] = { "correct", "faulty", "repaired", "undecidable" };
 	struct pd_trace_id trace = pd_etm_trace_id(coresight, unit);
 	const char *names[PD_ETM_MAX_OPTIONS];
 
-	pd_json_add_value(object, "cpu", pd_unsigned(unit->cpu), job);
-	pd_json_add_text(object, "kind", pd_etm_kind_name(unit->kind), job);
-	pd_json_add_value(object, "trace_id", pd_unsigned(trace.id), job);
-	pd_json_add_text(object, "trace_id_source",
-			 trace.is_from_hardware ? "hardware" : "metadata", job);
-	pd_json_add_value(object, "sink_id", trace.has_sink ? pd_hex(trace.sink) : PD_NO_VALUE,
-			  job);
+	pd_json_open(json, NULL, "{}");
+	pd_json_add_count(json, "cpu", unit->cpu);
+	pd_json_add_text(json, "kind", pd_etm_kind_name(unit->kind));
+	pd_json_add_count(json, "trace_id", trace.id);
+	pd_json_add_text(json, "trace_id_source", trace.is_from_hardware ? "hardware" : "metadata");
+	pd_json_add(json, "sink_id", trace.has_sink ? pd_hex(trace.sink) : PD_NO_VALUE);
 	for (size_t i = 0; i < unit->register_count; i++)
-		pd_json_add_value(object, pd_etm_register_name(unit, i), pd_hex(unit->registers[i]),
-				  job);
+		pd_json_add(json, pd_etm_register_name(unit, i), pd_hex(unit->registers[i]));
 	if (unit->kind >= PD_ETM_V4) {
-		pd_json_add_value(object, "trcconfigr_recorded", pd_hex(unit->recorded_config),
-				  job);
-		pd_json_add_text(object, "trcconfigr_status", verdicts[unit->verdict], job);
+		pd_json_add(json, "trcconfigr_recorded", pd_hex(unit->recorded_config));
+		pd_json_add_text(json, "trcconfigr_status", verdicts[unit->verdict]);
 	}
-	json_object *options = pd_json_add_array(object, "options", job);
-
+	pd_json_open(json, "options", "[]");
 	for (size_t i = 0, count = pd_etm_options(unit, names); i < count; i++)
-		pd_json_add_text(options, NULL, names[i], job);
+		pd_json_add_text(json, NULL, names[i]);
+	pd_json_close(json);
+	pd_json_close(json);
 }
 
-static void add_coresight(json_object *root, const struct pd_coresight *coresight,
-			  struct pd_job *job)
+static void add_coresight(struct pd_json *json, const struct pd_coresight *coresight)
 {
-	json_object *object = pd_json_add_object(root, "coresight", job);
-
-	pd_json_add_value(object, "header_version", pd_unsigned(coresight->header_version), job);
-	pd_json_add_value(object, "pmu_type", pd_unsigned(coresight->pmu_type), job);
-	pd_json_add_value(object, "snapshot", pd_boolean(coresight->is_snapshot), job);
-	json_object *cpus = pd_json_add_array(object, "cpus", job);
-
+	pd_json_open(json, "coresight", "{}");
+	pd_json_add_count(json, "header_version", coresight->header_version);
+	pd_json_add_count(json, "pmu_type", coresight->pmu_type);
+	pd_json_add(json, "snapshot", pd_boolean(coresight->is_snapshot));
+	pd_json_open(json, "cpus", "[]");
 	pd_for_each(unit, &coresight->units)
-		add_trace_unit(pd_json_add_object(cpus, NULL, job), coresight, unit, job);
+		add_trace_unit(json, coresight, unit);
+	pd_json_close(json);
+	pd_json_close(json);
 }
 
-void pd_json_add_ending(json_object *root, const struct pd_capture *capture)
+void pd_json_add_ending(struct pd_json *json, struct pd_capture *capture)
 {
-	if (capture->coresight.is_present)
-		add_coresight(root, &capture->coresight, capture->job);
-	pd_json_add_summary(root, capture);
+	struct pd_document document = pd_document_of(capture);
+
+	if (capture->header.coresight.is_present)
+		add_coresight(json, &capture->header.coresight);
+	pd_json_open_summary(json, &document, false);
+	pd_json_close(json);
 }

@@ -1,16 +1,18 @@
-/* What JSON output says about a capture, apart from its samples. */
+/* What JSON output says about a capture, apart from its samples. Each adds to the open object. */
 #pragma once
 
-#include "format/model/capture.h"
-#include "writers/json/tree.h"
+#include "format/model/table.h"
+#include "writers/json/emitter.h"
 
 #define PD_JSON_SCHEMA 1
 
-/* Each adds its keys to @root. */
-void pd_json_add_headers(json_object *root, const struct pd_capture *capture);
+/* A saved report is to stay small, so it leaves out topologies and other lists: @is_short. */
+void pd_json_add_headers(struct pd_json *json, const struct pd_header *header, bool is_short);
 /* The version keys, "headers" and "events". */
-void pd_json_add_preamble(json_object *root, const struct pd_capture *capture);
+void pd_json_add_preamble(struct pd_json *json, const struct pd_header *header);
 /* What is known only once the capture has been read, "summary" last. */
-void pd_json_add_ending(json_object *root, const struct pd_capture *capture);
-/* Returns the summary, for more keys. */
-json_object *pd_json_add_summary(json_object *root, const struct pd_capture *capture);
+void pd_json_add_ending(struct pd_json *json, struct pd_capture *capture);
+/* Leaves "summary" open, for more keys. A saved report omits the paths of this host: @is_portable.
+ */
+void pd_json_open_summary(struct pd_json *json, const struct pd_document *document,
+			  bool is_portable);

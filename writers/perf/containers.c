@@ -29,18 +29,17 @@ static void put_ids(struct pd_binary_sink *sink, const struct pd_event *event)
 		put_number(sink, 8, *id);
 }
 
-static u64 attrs_size(const struct pd_capture *capture)
+static u64 attrs_size(const struct pd_header *header)
 {
-	return (u64)capture->events.count * (pd_capture_attr_size(capture) + PD_SECTION_SIZE);
+	return (u64)header->events.count * (pd_header_attr_size(header) + PD_SECTION_SIZE);
 }
 
-u64 pd_file_head_size(const struct pd_capture *capture)
+u64 pd_file_head_size(const struct pd_header *header)
 {
-	return PD_FILE_HEADER_SIZE + capture->events_by_id.count * sizeof(u64) +
-	       attrs_size(capture);
+	return PD_FILE_HEADER_SIZE + header->events_by_id.count * sizeof(u64) + attrs_size(header);
 }
 
-bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_header *normal,
 		      const struct pd_stored_features *features, u64 data_size)
 {
 	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
@@ -50,7 +49,7 @@ bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 	for (size_t i = 0; i < features->count; i++)
 		bitmap[features->items[i].id / 64] |= PD_BIT(features->items[i].id % 64);
 	put_pair(&sink, MAGIC, PD_FILE_HEADER_SIZE);
-	put_number(&sink, 8, pd_capture_attr_size(normal) + PD_SECTION_SIZE);
+	put_number(&sink, 8, pd_header_attr_size(normal) + PD_SECTION_SIZE);
 	put_pair(&sink, data_at - attrs_size(normal), attrs_size(normal));
 	put_pair(&sink, data_at, data_size);
 	put_pair(&sink, 0, 0); /* the obsolete table of event types */
@@ -66,7 +65,7 @@ bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
 	return !pd_failed(normal->job);
 }
 
-bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_capture *normal,
+bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_header *normal,
 			  const struct pd_stored_features *features, u64 offset)
 {
 	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
@@ -168,7 +167,7 @@ static void put_feature_records(struct pd_binary_sink *sink, struct pd_stored_fe
 	}
 }
 
-bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_header *normal,
 		      const struct pd_stored_features *features)
 {
 	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);

@@ -15,13 +15,13 @@ struct pd_stored_features {
 };
 
 /* The header, ids and attrs: how long they are for the events so far, and then themselves. */
-u64 pd_file_head_size(const struct pd_capture *capture);
-bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+u64 pd_file_head_size(const struct pd_header *header);
+bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_header *normal,
 		      const struct pd_stored_features *features, u64 data_size);
 /* The table that follows the records, at @offset in the file; the features come right after it. */
-bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_capture *normal,
+bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_header *normal,
 			  const struct pd_stored_features *features, u64 offset);
 
 /* The header, and the records that stand in for the rest of a file's. */
-bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_capture *normal,
+bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_header *normal,
 		      const struct pd_stored_features *features);

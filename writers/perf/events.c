@@ -54,18 +54,18 @@ static struct pd_attr normal_attr(struct pd_normal_form *form, struct pd_attr at
 static void copy_layout(const struct pd_normal_form *form, struct pd_event *copy)
 {
 	copy->layout.branch_counters =
-		form->capture->events.items[copy->index]->layout.branch_counters &&
+		form->capture->header.events.items[copy->index]->layout.branch_counters &&
 		!form->options->compat;
 }
 
 bool pd_normalize_new_events(struct pd_normal_form *form)
 {
-	struct pd_capture *normal = form->normal;
+	struct pd_header *normal = form->normal;
 
-	while (normal->events.count < form->capture->events.count) {
-		struct pd_attr attr =
-			normal_attr(form, form->capture->events.items[normal->events.count]->attr);
-		struct pd_event *copy = pd_capture_add_event(normal, &attr);
+	while (normal->events.count < form->capture->header.events.count) {
+		struct pd_attr attr = normal_attr(
+			form, form->capture->header.events.items[normal->events.count]->attr);
+		struct pd_event *copy = pd_header_add_event(normal, &attr);
 
 		if (!copy)
 			return false;
@@ -76,15 +76,15 @@ bool pd_normalize_new_events(struct pd_normal_form *form)
 
 static bool complete_event(struct pd_normal_form *form, struct pd_event *copy, u32 attr_size)
 {
-	const struct pd_event *event = form->capture->events.items[copy->index];
+	const struct pd_event *event = form->capture->header.events.items[copy->index];
 
 	copy->attr.size = attr_size;
 	copy_layout(form, copy);
-	pd_capture_name_event(form->normal, copy, pd_name_span(event->name), PD_NAMED_BY_RECORDER);
+	copy->name = event->name;
 	/* An id that two events claim is the later one's. */
 	pd_for_each(id, &event->ids)
-		if (pd_capture_event(form->capture, *id) == event &&
-		    !pd_capture_add_event_id(form->normal, copy, *id))
+		if (pd_header_event(&form->capture->header, *id) == event &&
+		    !pd_header_add_event_id(form->normal, copy, *id))
 			return false;
 	return !pd_failed(form->capture->job);
 }
@@ -93,7 +93,7 @@ bool pd_complete_events(struct pd_normal_form *form)
 {
 	if (!pd_normalize_new_events(form))
 		return false;
-	u32 attr_size = pd_capture_attr_size(form->normal);
+	u32 attr_size = pd_header_attr_size(form->normal);
 
 	if ((u64)attr_size * form->normal->events.count > MAX_ATTRS_MIB << 20)
 		return pd_capture_refuse(

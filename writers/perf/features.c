@@ -13,7 +13,7 @@ struct draft {
 static bool keep(struct draft *draft, u32 id)
 {
 	draft->walk.misfit = NULL;
-	return pd_capture_set_feature(draft->form->normal, id, &draft->bytes);
+	return pd_header_set_feature(draft->form->normal, id, &draft->bytes);
 }
 
 static bool encode(struct draft *draft, u32 id, struct pd_feature_fields fields)
@@ -55,7 +55,7 @@ static bool carry_bytes(struct draft *draft, const struct pd_feature *feature)
 	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->job) ||
 	    !keep(draft, feature->id))
 		return false;
-	pd_capture_feature(form->normal, feature->id)->opaque = feature->opaque;
+	pd_header_feature(form->normal, feature->id)->opaque = feature->opaque;
 	return true;
 }
 
@@ -67,7 +67,7 @@ static bool carry(struct draft *draft, const struct pd_feature *feature)
 	if (feature->opaque || !pd_feature_layout(feature->id)->describe)
 		return carry_bytes(draft, feature);
 	/* A topology can fit until the number of CPUs arrives. */
-	if (!pd_capture_walk_feature(form->capture, feature, &draft->walk, &fields)) {
+	if (!pd_header_walk_feature(&form->capture->header, feature, &draft->walk, &fields)) {
 		draft->walk.misfit = NULL;
 		draft->bytes.count = 0;
 		return ++form->losses[PD_LOSS_MISREAD].features;
@@ -82,11 +82,11 @@ static bool carry(struct draft *draft, const struct pd_feature *feature)
 
 static bool describe_events(struct draft *draft)
 {
-	const struct pd_capture *normal = draft->form->normal;
+	const struct pd_header *normal = draft->form->normal;
 	struct pd_walk *walk = &draft->walk;
 
 	pd_walk_length(walk, "events", 4, normal->events.count);
-	pd_walk_u32(walk, "attr_size", &(u32){ pd_capture_attr_size(normal) });
+	pd_walk_u32(walk, "attr_size", &(u32){ pd_header_attr_size(normal) });
 	pd_for_each(item, &normal->events) {
 		struct pd_event *event = *item;
 		struct pd_span name = pd_name_span(event->name);
@@ -133,7 +133,7 @@ static void list_host_build_ids(struct draft *draft)
 		const struct pd_dso *dso = *item;
 
 		if (pd_hash_get(&by_path, dso->path->id, 0) == dso &&
-		    !pd_capture_build_id(capture, dso->path, false))
+		    !pd_header_build_id(&capture->header, dso->path, false))
 			list_build_id(draft, (struct pd_recorded_build_id){
 						     dso->path, dso->build_id, dso->cpumode, -1 });
 	}
@@ -158,7 +158,7 @@ static bool list_build_ids(struct draft *draft)
 {
 	const struct pd_name *kernel = kernel_path(draft->form->capture);
 
-	pd_for_each(recorded, &draft->form->capture->build_ids) {
+	pd_for_each(recorded, &draft->form->capture->header.build_ids) {
 		struct pd_recorded_build_id entry = *recorded;
 
 		/* In a pipe it came too late to rename the kernel, and it must not do so now. */
@@ -172,8 +172,8 @@ static bool list_build_ids(struct draft *draft)
 
 static void list_damage(const struct pd_capture *capture, struct pd_buffer *lines)
 {
-	if (capture->origin.damage)
-		pd_buffer_append(lines, pd_name_span(capture->origin.damage), capture->job);
+	if (capture->header.origin.damage)
+		pd_buffer_append(lines, pd_name_span(capture->header.origin.damage), capture->job);
 	pd_for_each(note, &capture->notes)
 		if (note->is_damage)
 			pd_buffer_join(lines, "\n", pd_name_span(note->text), capture->job);
@@ -182,27 +182,28 @@ static void list_damage(const struct pd_capture *capture, struct pd_buffer *line
 static bool describe_origin(struct draft *draft)
 {
 	const struct pd_capture *capture = draft->form->capture;
-	const struct pd_feature *earlier = pd_capture_feature(capture, PD_FEATURE_PDCONV_ORIGIN);
+	const struct pd_feature *earlier =
+		pd_header_feature(&capture->header, PD_FEATURE_PDCONV_ORIGIN);
 	PD_SCOPED(pd_buffer_free) struct pd_buffer damage = { 0 };
 	PD_AUTO_FREE struct pd_repaired_register *repaired =
-		pd_alloc(capture->coresight.units.count, sizeof(*repaired), capture->job);
+		pd_alloc(capture->header.coresight.units.count, sizeof(*repaired), capture->job);
 	struct pd_feature_fields fields = { 0 };
 	u64 first_time = capture->totals.first_time;
 
 	if (!repaired)
 		return false;
 	if (earlier) /* for the fields that a later pdconv has appended */
-		pd_capture_walk_feature(capture, earlier, &(struct pd_walk){ 0 }, &fields);
+		pd_header_walk_feature(&capture->header, earlier, &(struct pd_walk){ 0 }, &fields);
 	list_damage(capture, &damage);
 	fields.origin = (struct pd_origin_fields){
 		.version = PD_ORIGIN_VERSION,
-		.byte_order = pd_span_of(pd_order_name(capture->payload_order)),
-		.date = pd_capture_date_ns(capture),
+		.byte_order = pd_span_of(pd_order_name(capture->header.payload_order)),
+		.date = pd_header_date_ns(&capture->header),
 		.first_sample_time = first_time < draft->form->first_time ? first_time : 0,
 		.damage = pd_buffer_span(&damage),
 		.repaired = repaired,
 	};
-	pd_for_each(unit, &capture->coresight.units)
+	pd_for_each(unit, &capture->header.coresight.units)
 		if (unit->verdict == PD_ETM_FAULTY || unit->verdict == PD_ETM_REPAIRED)
 			repaired[fields.origin.repaired_count++] =
 				(struct pd_repaired_register){ unit->cpu, unit->recorded_config };
@@ -216,7 +217,7 @@ static bool rebuild(struct draft *draft)
 					   .last_sample_time = form->last_time };
 
 	/* perf finds a foreign file's word size by this one, so it is there, if only empty. */
-	if (!pd_capture_feature(form->normal, PD_FEATURE_HOSTNAME) &&
+	if (!pd_header_feature(form->normal, PD_FEATURE_HOSTNAME) &&
 	    !encode(draft, PD_FEATURE_HOSTNAME, (struct pd_feature_fields){ 0 }))
 		return false;
 	return (form->first_time == PD_NO_TIME || encode(draft, PD_FEATURE_SAMPLE_TIME, times)) &&
@@ -231,8 +232,8 @@ bool pd_normalize_features(struct pd_normal_form *form)
 
 	draft.sink = pd_binary_sink(&draft.bytes, form->normal->order, job);
 	draft.walk.sink = &draft.sink.end;
-	form->normal->cpus_available = form->capture->cpus_available;
-	pd_for_each(feature, &form->capture->features)
+	form->normal->cpus_available = form->capture->header.cpus_available;
+	pd_for_each(feature, &form->capture->header.features)
 		if (!is_rebuilt(feature->id) && !carry(&draft, feature))
 			break;
 	bool rebuilt = !pd_failed(job) && rebuild(&draft);

@@ -28,7 +28,7 @@ void pd_warn_of_losses(const struct pd_normal_form *form)
 			     "event attr", loss);
 	}
 	if (pd_changes_order(form) &&
-	    (pd_capture_sample_types(form->normal) & ~(u64)PD_SAMPLE_KNOWN))
+	    (pd_header_sample_types(form->normal) & ~(u64)PD_SAMPLE_KNOWN))
 		pd_capture_warn(
 			form->capture,
 			"the sample fields that are newer than this pdconv stay in their old "
@@ -38,7 +38,7 @@ void pd_warn_of_losses(const struct pd_normal_form *form)
 void pd_warn_of_refusal(const struct pd_normal_form *form)
 {
 	struct pd_capture *capture = form->capture;
-	u32 attr_size = pd_capture_attr_size(form->normal);
+	u32 attr_size = pd_header_attr_size(form->normal);
 
 	if (form->refusable_records)
 		pd_capture_warn(capture,

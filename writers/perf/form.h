@@ -12,7 +12,8 @@ enum pd_loss {
 };
 
 struct pd_normal_form {
-	struct pd_capture *capture, *normal;
+	struct pd_capture *capture;
+	struct pd_header *normal;
 	const struct pd_write_options *options;
 	u64 first_time, last_time; /* of the samples written; PD_NO_TIME before the first */
 	bool has_counts;	   /* perf stat's */
@@ -24,7 +25,7 @@ struct pd_normal_form {
 
 static inline bool pd_changes_order(const struct pd_normal_form *form)
 {
-	return form->capture->order != form->normal->order;
+	return form->capture->header.order != form->normal->order;
 }
 
 /* Whether its samples get the frames that were worked out for them as their callchain. */

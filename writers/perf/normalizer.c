@@ -2,7 +2,7 @@
 
 #include "arch/coresight.h"
 #include "format/layout/container.h"
-#include "writers/perf/replay.h"
+#include "format/layout/spool.h"
 #include "writers/perf/sample_edit.h"
 
 /* A reader holds two rounds in memory. */
@@ -10,6 +10,7 @@
 
 struct normalizer {
 	struct pd_consumer consumer;
+	struct pd_header normal;
 	struct pd_normal_form form;
 	struct pd_normal_backend *backend;
 	struct pd_sample_editor editor;
@@ -23,7 +24,7 @@ struct normalizer {
 
 static inline bool deliver(struct normalizer *self, const struct pd_record *record)
 {
-	return self->backend->wants_head_first ? pd_hold_record(&self->held, record)
+	return self->backend->wants_head_first ? pd_spool_put_record(&self->held, record)
 					       : self->backend->record(self->backend, record);
 }
 
@@ -54,7 +55,7 @@ static inline bool emit(struct normalizer *self, const struct pd_record *record)
 
 static inline bool take_normal_event(struct normalizer *self, const struct pd_event **event)
 {
-	const struct pd_capture *normal = self->form.normal;
+	const struct pd_header *normal = self->form.normal;
 
 	if ((*event)->index >= normal->events.count && !pd_normalize_new_events(&self->form))
 		return false;
@@ -66,7 +67,7 @@ static inline bool take_normal_event(struct normalizer *self, const struct pd_ev
 static bool transcode(struct normalizer *self, struct pd_record *record,
 		      struct pd_record_fields *fields)
 {
-	const struct pd_capture *normal = self->form.normal;
+	const struct pd_header *normal = self->form.normal;
 	struct pd_binary_source source = pd_binary_source(record->body, record->order);
 	struct pd_binary_sink sink = pd_binary_sink(&self->body, normal->order, normal->job);
 	struct pd_walk walk = { .source = &source.end, .sink = &sink.end };
@@ -144,7 +145,7 @@ static bool would_be_misread(const struct pd_record *record)
 
 static void repair_coresight(struct normalizer *self)
 {
-	pd_for_each(unit, &self->form.capture->coresight.units)
+	pd_for_each(unit, &self->form.capture->header.coresight.units)
 		if (unit->verdict == PD_ETM_FAULTY && !self->has_seen_coresight)
 			pd_store(self->body.items + unit->config_at, sizeof(u64),
 				 unit->registers[0], self->form.normal->order);
@@ -175,6 +176,16 @@ static bool take_record(struct pd_consumer *consumer, const struct pd_record *or
 	return emit(self, &record);
 }
 
+static bool release_held(struct normalizer *self)
+{
+	struct pd_spool_reader reader = { 0 };
+
+	for (struct pd_record record; pd_spool_next_record(&self->held, &reader, &record);)
+		self->backend->record(self->backend, &record);
+	pd_buffer_free(&reader.bytes);
+	return !pd_failed(self->held.job);
+}
+
 /* The last marker also keeps the data from being empty, which would mean a killed recording. */
 static bool finish(struct pd_consumer *consumer)
 {
@@ -186,8 +197,7 @@ static bool finish(struct pd_consumer *consumer)
 	pd_warn_of_losses(form);
 	if (self->is_for_perf)
 		pd_warn_of_refusal(form);
-	return self->backend->head(self->backend, form->normal) &&
-	       pd_replay_records(&self->held, self->backend);
+	return self->backend->head(self->backend, form->normal) && release_held(self);
 }
 
 static void close_normalizer(struct pd_consumer *consumer)
@@ -198,15 +208,15 @@ static void close_normalizer(struct pd_consumer *consumer)
 	pd_sample_editor_free(&self->editor);
 	pd_spool_close(&self->held);
 	pd_buffer_free(&self->body);
-	pd_capture_free(self->form.normal);
-	free(self);
+	pd_header_free(&self->normal);
+	pd_free(self);
 }
 
 static bool begin(struct pd_consumer *consumer)
 {
 	const struct pd_normal_form *form = &((struct normalizer *)consumer)->form;
 
-	pd_for_each(event, &form->capture->events)
+	pd_for_each(event, &form->capture->header.events)
 		if (pd_rewrites_callchains(form, &(*event)->attr))
 			consumer->parts = PD_PART_CALLCHAIN;
 	return true;
@@ -215,23 +225,20 @@ static bool begin(struct pd_consumer *consumer)
 enum pd_order pd_normal_order(const struct pd_target *target)
 {
 	if (target->options->endian == PD_ENDIAN_KEEP)
-		return target->capture->order;
+		return target->capture->header.order;
 	return target->options->endian == PD_ENDIAN_BIG ? PD_BIG : PD_LITTLE;
 }
 
 struct pd_consumer *pd_normalizer_open(const struct pd_target *target,
 				       struct pd_normal_backend *backend)
 {
-	struct pd_job *job = target->capture->job;
+	struct pd_job *job = target->job;
 	struct normalizer *self = pd_new(struct normalizer, job);
-	struct pd_capture *normal = self ? pd_capture_new(target->capture->name, job) : NULL;
 
-	if (!normal) {
+	if (!self) {
 		backend->close(backend);
-		free(self);
 		return NULL;
 	}
-	normal->order = pd_normal_order(target);
 	*self = (struct normalizer){
 		.consumer = { .begin = begin,
 			      .record = take_record,
@@ -240,11 +247,15 @@ struct pd_consumer *pd_normalizer_open(const struct pd_target *target,
 			      .finish = finish,
 			      .close = close_normalizer,
 			      .copies_capture = true },
-		.form = { target->capture, normal, target->options, .first_time = PD_NO_TIME },
+		.normal = { .job = job, .order = pd_normal_order(target), .long_size = 8 },
+		.form = { .capture = target->capture,
+			  .normal = &self->normal,
+			  .options = target->options,
+			  .first_time = PD_NO_TIME },
 		.backend = backend,
 		.is_for_perf = target->writer->is_binary,
 		.editor = { .form = &self->form },
-		.held = pd_spool_in(NULL, job),
+		.held.job = job,
 	};
 	return &self->consumer;
 }

@@ -9,7 +9,7 @@
 /*
  * Embed this first in your own state. False means a failure.
  *
- * @normal is a capture of its own, of which these count: order, cpus_available, events (attr, ids,
+ * @normal is a header of its own, of which these count: order, cpus_available, events (attr, ids,
  * name and layout; every attr.size is the same) and features. Those hold the event names, the build
  * ids and the origin, but nothing about the container: no aux index, compression or directory.
  */
@@ -17,7 +17,7 @@ struct pd_normal_backend {
 	/* Records then wait in a scratch file, so that @head can come before them. */
 	bool wants_head_first;
 	/* Called once, when the input has ended. Otherwise that is after the last record. */
-	bool (*head)(struct pd_normal_backend *self, const struct pd_capture *normal);
+	bool (*head)(struct pd_normal_backend *self, const struct pd_header *normal);
 	/* In the output's byte order, with round markers. The event is one of @normal's. */
 	bool (*record)(struct pd_normal_backend *self, const struct pd_record *record);
 	void (*close)(struct pd_normal_backend *self);

@@ -1,9 +1,9 @@
 /* Stores a normalized capture as perf.data. */
 #include "format/base/compress.h"
 #include "format/layout/container.h"
+#include "format/layout/spool.h"
 #include "writers/perf/containers.h"
 #include "writers/perf/normalizer.h"
-#include "writers/perf/spool.h"
 
 #include <sys/stat.h>
 
@@ -39,7 +39,8 @@ static inline bool append(struct perf_file *file, const struct pd_record *record
 
 	if (room)
 		store(room, record);
-	return room && (!record->payload.size || pd_spool_append(&file->data, record->payload));
+	return room && (!record->payload.size ||
+			pd_spool_append(&file->data, record->payload.data, record->payload.size));
 }
 
 /* simpleperf reads a record that is too long for its header only in pieces. */
@@ -100,8 +101,8 @@ static bool write_record(struct pd_normal_backend *backend, const struct pd_reco
 	struct perf_file *file = (struct perf_file *)backend;
 
 	/* Should more events or ids turn up, the records are moved at the end. */
-	if (!file->data.start && file->data.host)
-		file->data.start = pd_file_head_size(file->target->capture);
+	if (!file->data.start && file->data.host_name)
+		file->data.start = pd_file_head_size(&file->target->capture->header);
 	if (file->compressor && may_compress(record->type)) {
 		u8 *room = pd_buffer_extend(&file->chunk, PD_RECORD_HEADER_SIZE + record->body.size,
 					    file->job);
@@ -145,11 +146,11 @@ static struct pd_span describe_compression(struct perf_file *file)
 	return pd_buffer_span(&file->compression_feature);
 }
 
-static void list_features(struct perf_file *file, const struct pd_capture *normal,
+static void list_features(struct perf_file *file, const struct pd_header *normal,
 			  struct pd_stored_features *features)
 {
 	for (u32 id = 0; id < PD_FEATURE_LIMIT; id++) {
-		const struct pd_feature *feature = pd_capture_feature(normal, id);
+		const struct pd_feature *feature = pd_header_feature(normal, id);
 		struct pd_stored_feature section = { .id = id };
 
 		if (feature)
@@ -164,34 +165,52 @@ static void list_features(struct perf_file *file, const struct pd_capture *norma
 	}
 }
 
-static bool append_features(struct perf_file *file, const struct pd_capture *normal,
+static bool append_features(struct perf_file *file, const struct pd_header *normal,
 			    const struct pd_stored_features *features)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer table = { 0 };
 	u64 offset = pd_file_head_size(normal) + pd_spool_size(&file->data);
 	bool appended = pd_put_feature_table(&table, normal, features, offset) &&
-			pd_spool_append(&file->data, pd_buffer_span(&table));
+			pd_spool_append(&file->data, table.items, table.count);
 
 	for (size_t i = 0; appended && i < features->count; i++)
-		appended = pd_spool_append(&file->data, features->items[i].bytes);
+		appended = pd_spool_append(&file->data, features->items[i].bytes.data,
+					   features->items[i].bytes.size);
 	return appended;
 }
 
+static bool deliver(struct perf_file *file, struct pd_span head)
+{
+	struct pd_output *output = file->target->output;
+
+	if (file->data.host_name)
+		return pd_spool_prepend(&file->data, head);
+	pd_output_write(output, head);
+	for (u64 done = 0, total = pd_spool_size(&file->data); done < total;) {
+		char *room = pd_output_room(output);
+		size_t size = (size_t)PD_MIN((size_t)(output->limit - room), total - done);
+
+		if (pd_failed(file->job) || !pd_spool_read(&file->data, done, room, size))
+			return false;
+		output->next += size;
+		done += size;
+	}
+	return true;
+}
+
 /* The last record was a round marker, so nothing is left to compress. */
-static bool write_head(struct pd_normal_backend *backend, const struct pd_capture *normal)
+static bool write_head(struct pd_normal_backend *backend, const struct pd_header *normal)
 {
 	struct perf_file *file = (struct perf_file *)backend;
 	PD_SCOPED(pd_buffer_free) struct pd_buffer head = { 0 };
 	struct pd_stored_features features = { 0 };
 
 	list_features(file, normal, &features);
-	bool is_ready = file->is_pipe ? pd_put_pipe_head(&head, normal, &features)
-				      : pd_put_file_head(&head, normal, &features,
-							 pd_spool_size(&file->data)) &&
-						append_features(file, normal, &features);
-
-	return is_ready &&
-	       pd_spool_deliver(&file->data, pd_buffer_span(&head), file->target->output);
+	if (file->is_pipe)
+		pd_put_pipe_head(&head, normal, &features);
+	else if (pd_put_file_head(&head, normal, &features, pd_spool_size(&file->data)))
+		append_features(file, normal, &features);
+	return !pd_failed(file->job) && deliver(file, pd_buffer_span(&head));
 }
 
 static void close_file(struct pd_normal_backend *backend)
@@ -203,14 +222,14 @@ static void close_file(struct pd_normal_backend *backend)
 	pd_buffer_free(&file->chunk);
 	pd_buffer_free(&file->index_feature);
 	pd_buffer_free(&file->compression_feature);
-	free(file->traces.items);
-	free(file);
+	pd_free(file->traces.items);
+	pd_free(file);
 }
 
 static struct pd_consumer *open_perf(const struct pd_target *target)
 {
 	const struct pd_output *output = target->output;
-	struct pd_job *job = target->capture->job;
+	struct pd_job *job = target->job;
 	struct perf_file *file = pd_new(struct perf_file, job);
 	struct stat status;
 
@@ -222,9 +241,11 @@ static struct pd_consumer *open_perf(const struct pd_target *target)
 		.job = job,
 		.order = pd_normal_order(target),
 		.is_pipe = fstat(output->fd, &status) || !S_ISREG(status.st_mode),
-		.data = pd_spool_in(output->temporary_path && !output->compressor ? output : NULL,
-				    job),
+		.data = { .job = job, .fd = output->fd },
 	};
+	/* A file that is still to be renamed can hold the records while they wait for the head. */
+	if (output->temporary_path && !output->compressor)
+		file->data.host_name = output->name;
 	if (target->options->compress_records)
 		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, job);
 	return pd_normalizer_open(target, &file->backend);

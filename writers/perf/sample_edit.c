@@ -17,7 +17,7 @@ struct map {
 
 void pd_sample_editor_free(struct pd_sample_editor *editor)
 {
-	free(editor->rises.items);
+	pd_free(editor->rises.items);
 	pd_hash_free(&editor->totals);
 	pd_buffer_free(&editor->body);
 	pd_buffer_free(&editor->chain);
@@ -121,7 +121,8 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 			     size_t room)
 {
 	struct pd_capture *capture = editor->form->capture;
-	struct pd_binary_sink sink = pd_binary_sink(&editor->chain, capture->order, capture->job);
+	struct pd_binary_sink sink =
+		pd_binary_sink(&editor->chain, capture->header.order, capture->job);
 	struct pd_walk walk = { .sink = &sink.end };
 	enum pd_cpumode cpumode = PD_CPUMODE_COUNT;
 
@@ -139,7 +140,8 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 		pd_walk_u64(&walk, NULL, &frame.ip);
 	}
 	if (!walk.misfit)
-		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1, capture->order);
+		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1,
+			 capture->header.order);
 	return !walk.misfit;
 }
 

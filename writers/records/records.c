@@ -23,11 +23,9 @@ static void write_bytes(struct dump *dump, const char *key, struct pd_span bytes
 /* Our own words, which need no escaping. Every line has one, so this is worth its speed. */
 static void write_word(struct dump *dump, const char *key, const char *word)
 {
-	struct pd_output *output = dump->sink.output;
-	char *out = stpcpy(pd_output_room(output), dump->sink.needs_comma ? ",\"" : "\"");
+	char *out = pd_json_start(&dump->sink.json, key);
 
-	output->next = stpcpy(stpcpy(stpcpy(stpcpy(out, key), "\":\""), word), "\"");
-	dump->sink.needs_comma = true;
+	dump->sink.json.output->next = stpcpy(stpcpy(stpcpy(out, "\""), word), "\"");
 }
 
 static void start_line(struct dump *dump, const char *type)
@@ -39,10 +37,11 @@ static void start_line(struct dump *dump, const char *type)
 
 static bool end_line(struct dump *dump)
 {
-	struct pd_job *job = dump->sink.output->job;
+	struct pd_job *job = dump->sink.json.output->job;
 
 	dump->walk.source = NULL;
 	pd_walk_end(&dump->walk);
+	pd_output_char(dump->sink.json.output, '\n');
 	if (dump->walk.misfit)
 		return pd_fail(job, PD_BAD_INPUT, "cannot dump a record whose '%s' does not fit",
 			       dump->walk.misfit);
@@ -63,16 +62,16 @@ static void write_event(struct dump *dump, const struct pd_event *event)
 	end_line(dump);
 }
 
-static void write_feature(struct dump *dump, const struct pd_capture *normal,
+static void write_feature(struct dump *dump, const struct pd_header *normal,
 			  const struct pd_feature *feature)
 {
 	const struct pd_feature_layout *layout = pd_feature_layout(feature->id);
 	struct pd_feature_fields fields;
 
 	start_line(dump, PD_DUMP_FEATURE);
-	if (layout && pd_capture_walk_feature(normal, feature, &(struct pd_walk){ 0 }, &fields)) {
+	if (layout && pd_header_walk_feature(normal, feature, &(struct pd_walk){ 0 }, &fields)) {
 		write_word(dump, PD_DUMP_FEATURE, layout->name);
-		pd_capture_walk_feature(normal, feature, &dump->walk, &fields);
+		pd_header_walk_feature(normal, feature, &dump->walk, &fields);
 	} else {
 		write_number(dump, PD_DUMP_FEATURE, feature->id);
 		write_bytes(dump, PD_DUMP_BODY, pd_buffer_span(&feature->bytes));
@@ -80,7 +79,7 @@ static void write_feature(struct dump *dump, const struct pd_capture *normal,
 	end_line(dump);
 }
 
-static bool write_head(struct pd_normal_backend *self, const struct pd_capture *normal)
+static bool write_head(struct pd_normal_backend *self, const struct pd_header *normal)
 {
 	struct dump *dump = (struct dump *)self;
 
@@ -92,7 +91,7 @@ static bool write_head(struct pd_normal_backend *self, const struct pd_capture *
 		write_event(dump, *event);
 	pd_for_each(feature, &normal->features)
 		write_feature(dump, normal, feature);
-	return !pd_failed(dump->sink.output->job);
+	return !pd_failed(dump->sink.json.output->job);
 }
 
 static bool write_record(struct pd_normal_backend *self, const struct pd_record *record)
@@ -120,8 +119,8 @@ static bool write_record(struct pd_normal_backend *self, const struct pd_record 
 
 static void close_dump(struct pd_normal_backend *self)
 {
-	pd_buffer_free(&((struct dump *)self)->sink.escaped);
-	free(self);
+	pd_json_free(&((struct dump *)self)->sink.json);
+	pd_free(self);
 }
 
 static struct pd_consumer *open_dump(const struct pd_target *target)
@@ -134,7 +133,7 @@ static struct pd_consumer *open_dump(const struct pd_target *target)
 						    .head = write_head,
 						    .record = write_record,
 						    .close = close_dump };
-	dump->sink = pd_dump_sink(target->output);
+	pd_dump_sink_init(&dump->sink, target->output);
 	dump->walk.sink = &dump->sink.end;
 	return pd_normalizer_open(target, &dump->backend);
 }

@@ -2,18 +2,11 @@
 #pragma once
 
 #include "format/layout/walk.h"
-#include "writers/output.h"
-
-#define PD_DUMP_SINK_DEPTH 8
+#include "writers/json/emitter.h"
 
 struct pd_dump_sink {
 	struct pd_walk_end end;
-	struct pd_output *output;
-	char closers[PD_DUMP_SINK_DEPTH];
-	size_t depth;
-	bool needs_comma;
-	struct pd_buffer escaped; /* for the owner to free */
+	struct pd_json json; /* for the owner to free */
 };
 
-/* Each outermost group is a line. */
-struct pd_dump_sink pd_dump_sink(struct pd_output *output);
+void pd_dump_sink_init(struct pd_dump_sink *dump, struct pd_output *output);

@@ -27,39 +27,38 @@ static bool is_label(const struct pd_labels *labels, const char *key)
 }
 
 /* Made valid now, so that keys which would be written alike compare alike. */
-static const struct pd_name *intern_part(struct pd_capture *capture, const char *start,
-					 const char *end)
+static const struct pd_name *intern_part(struct pd_job *job, const char *start, const char *end)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer valid = { 0 };
 
-	if (!pd_append_utf8(&valid, pd_trim(start, end), capture->job))
+	if (!pd_append_utf8(&valid, pd_trim(start, end), job))
 		return NULL;
-	return pd_capture_intern(capture, pd_buffer_span(&valid));
+	return pd_intern(job, pd_buffer_span(&valid));
 }
 
-static bool add_label(struct pd_labels *labels, struct pd_capture *capture, const char *text)
+static bool add_label(struct pd_labels *labels, struct pd_job *job, const char *text)
 {
 	const char *equals = strchr(text, '=');
 
 	if (!equals || !pd_trim(text, equals).size)
-		return pd_fail(capture->job, PD_BAD_USAGE,
+		return pd_fail(job, PD_BAD_USAGE,
 			       "--label %s: expected KEY=VALUE, such as host=web1", text);
-	struct pd_label label = { intern_part(capture, text, equals),
-				  intern_part(capture, equals + 1, equals + strlen(equals)) };
+	struct pd_label label = { intern_part(job, text, equals),
+				  intern_part(job, equals + 1, equals + strlen(equals)) };
 
 	if (!label.key || !label.value)
 		return false;
 	if (is_field(label.key->text) || is_label(labels, label.key->text))
-		return pd_fail(capture->job, PD_BAD_USAGE,
+		return pd_fail(job, PD_BAD_USAGE,
 			       "--label %s: there is already a %s '%s'; choose another key", text,
 			       is_field(label.key->text) ? "field" : "label", label.key->text);
-	return pd_push(labels, label, capture->job);
+	return pd_push(labels, label, job);
 }
 
 bool pd_parse_labels(struct pd_labels *labels, const struct pd_target *target)
 {
 	pd_for_each(text, &target->options->labels)
-		if (!add_label(labels, target->capture, *text))
+		if (!add_label(labels, target->job, *text))
 			return false;
 	return true;
 }

@@ -7,7 +7,7 @@ struct pd_label {
 	const struct pd_name *key, *value;
 };
 
-/* It starts zeroed and ends with free(labels.items). */
+/* It starts zeroed and ends with pd_free(labels.items). */
 struct pd_labels {
 	struct pd_label *items;
 	size_t count, capacity;

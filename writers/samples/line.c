@@ -130,5 +130,5 @@ void pd_line_writer_free(struct pd_line_writer *writer)
 	pd_selection_free(&writer->selection);
 	pd_hash_free(&writer->plans);
 	pd_arena_free(&writer->storage);
-	free(writer->task_texts);
+	pd_free(writer->task_texts);
 }

@@ -217,19 +217,19 @@ static void close_relay(struct pd_consumer *self)
 
 	pd_worker_stop(&relay->worker);
 	for (int i = 0; i < PD_WORKER_BATCHES && relay->batches[i]; i++) {
-		free(relay->batches[i]->frames.items);
-		free(relay->batches[i]);
+		pd_free(relay->batches[i]->frames.items);
+		pd_free(relay->batches[i]);
 	}
 	pd_hash_free(&relay->event_copies);
 	pd_consumer_close(relay->writer);
-	free(relay);
+	pd_free(relay);
 }
 
 struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_target *target)
 {
 	if (!writer || !pd_worker_would_help(target->options->jobs))
 		return writer;
-	struct relay *relay = pd_new(struct relay, target->capture->job);
+	struct relay *relay = pd_new(struct relay, target->job);
 
 	if (!relay) {
 		pd_consumer_close(writer);
@@ -240,7 +240,7 @@ struct pd_consumer *pd_relay_open(struct pd_consumer *writer, const struct pd_ta
 	};
 	relay->writer = writer;
 	relay->capture = target->capture;
-	relay->job = target->capture->job;
+	relay->job = target->job;
 	relay->worker = (struct pd_worker){ .work = work, .context = relay };
 	return &relay->consumer;
 }

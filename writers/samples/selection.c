@@ -35,8 +35,8 @@ static bool add(struct selecting *selecting, const struct pd_field *field,
 		const struct pd_name *member)
 {
 	const struct pd_name *name =
-		pd_capture_format(selecting->capture, "%s%s%s", field->name, member ? "." : "",
-				  member ? member->text : "");
+		pd_intern_format(selecting->capture->job, "%s%s%s", field->name, member ? "." : "",
+				 member ? member->text : "");
 
 	return add_once(selecting, (struct pd_selected){ name, field, member });
 }
@@ -45,7 +45,7 @@ static bool add_field(struct selecting *selecting, const struct pd_field *field)
 {
 	if (field->shape != PD_SHAPE_DYNAMIC || !selecting->as_columns)
 		return add(selecting, field, NULL);
-	pd_for_each(event, &selecting->capture->events)
+	pd_for_each(event, &selecting->capture->header.events)
 		pd_for_each(member, &(*event)->dynamic_names[field->group])
 			if (!add(selecting, field, *member))
 				return false;
@@ -55,7 +55,7 @@ static bool add_field(struct selecting *selecting, const struct pd_field *field)
 static bool add_member(struct selecting *selecting, const struct pd_field *field,
 		       struct pd_span name)
 {
-	pd_for_each(event, &selecting->capture->events)
+	pd_for_each(event, &selecting->capture->header.events)
 		pd_for_each(member, &(*event)->dynamic_names[field->group])
 			if (pd_span_is(name, (*member)->text))
 				return add(selecting, field, *member);
@@ -105,7 +105,7 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 {
 	bool is_raw = field->recorded_by == PD_SAMPLE_RAW && field->shape == PD_SHAPE_SCALAR;
 
-	pd_for_each(event, &capture->events)
+	pd_for_each(event, &capture->header.events)
 		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
 		    !(is_raw && (*event)->dynamic_names[PD_TRACEPOINT_FIELDS].count))
 			return field->uses &
@@ -135,14 +135,14 @@ bool pd_select_fields(struct pd_selection *selection, const struct pd_target *ta
 
 	pd_for_each(label, &selecting.labels)
 		selected = selected && add_label(&selecting, label);
-	free(selecting.labels.items);
+	pd_free(selecting.labels.items);
 	pd_hash_free(&selecting.taken);
 	return selected;
 }
 
 void pd_selection_free(struct pd_selection *selection)
 {
-	free(selection->list.items);
+	pd_free(selection->list.items);
 }
 
 struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample)

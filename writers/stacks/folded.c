@@ -6,33 +6,26 @@
 #include "writers/deferred_writer.h"
 #include "writers/frame_label.h"
 
-/* A stack by its names; the tree also tells them apart by object, mode and inlining. */
-struct path {
-	u32 parent; /* or PD_NO_NODE */
-	const struct pd_name *name;
-	u64 samples, period;
-};
-
 struct folder {
 	struct pd_capture *capture;
-	const struct pd_stack_tree *tree;
-	PD_VECTOR(struct path) paths;
-	struct pd_hash paths_by_step; /* indices plus one, by parent and name id */
-	u32 *node_paths;
-	const struct pd_name **frame_names;
-	struct pd_hash folded_names; /* by the id of the name as it was */
+	const struct pd_stacks *stacks;
+	/* The stacks by their names alone, whatever the dso, mode and inlining. */
+	struct pd_stack_tree paths;
+	PD_VECTOR(const struct pd_name *) names; /* by the labels of @paths */
+	struct pd_hash labels;			 /* indices plus one, by name id */
+	u32 *node_paths, *frame_labels;		 /* the latter plus one */
 	PD_VECTOR(const struct pd_name *) line;
 	struct pd_buffer text;
 };
 
 static void free_folder(struct folder *folder)
 {
-	free(folder->paths.items);
-	pd_hash_free(&folder->paths_by_step);
-	free(folder->node_paths);
-	free(folder->frame_names);
-	pd_hash_free(&folder->folded_names);
-	free(folder->line.items);
+	pd_stack_tree_free(&folder->paths);
+	pd_free(folder->names.items);
+	pd_hash_free(&folder->labels);
+	pd_free(folder->node_paths);
+	pd_free(folder->frame_labels);
+	pd_free(folder->line.items);
 	pd_buffer_free(&folder->text);
 }
 
@@ -49,65 +42,61 @@ static void disarm(char *name)
 		*semicolon = ':';
 }
 
-static const struct pd_name *folded_name(struct folder *folder, const struct pd_name *name)
-{
-	struct pd_capture *capture = folder->capture;
-
-	if (!name || !name->length)
-		return pd_capture_intern(capture, pd_span_of("[unknown]"));
-	struct pd_hash_entry *known = pd_hash_add(&folder->folded_names, name->id, 0, capture->job);
-
-	if (!known || known->pointer)
-		return known ? known->pointer : NULL;
-	folder->text.count = 0;
-	if (!pd_append_printable(&folder->text, pd_name_span(name), capture->job))
-		return NULL;
-	disarm((char *)pd_buffer_text(&folder->text));
-	return known->pointer = (void *)pd_capture_intern(capture, pd_buffer_span(&folder->text));
-}
-
-static const struct pd_name *name_of(struct folder *folder, const struct pd_stack_node *node)
-{
-	struct pd_capture *capture = folder->capture;
-	const struct pd_frame *frame = pd_stack_frame(folder->tree, node);
-
-	if (!frame)
-		return folded_name(folder, folder->tree->roots.items[node->root].comm);
-	if (!folder->frame_names[node->frame])
-		folder->frame_names[node->frame] =
-			folded_name(folder, pd_frame_label(frame, &capture->names, capture->job));
-	return folder->frame_names[node->frame];
-}
-
-static bool fold_node(struct folder *folder, const struct pd_stack_node *node)
+/* Plus one; 0 after a failure. */
+static u32 label_of(struct folder *folder, const struct pd_name *name)
 {
 	struct pd_job *job = folder->capture->job;
-	struct path step = { node->depth ? folder->node_paths[node->parent] : PD_NO_NODE,
-			     .name = name_of(folder, node) };
-	struct path *path = step.name ? pd_find_or_push(&folder->paths, &folder->paths_by_step,
-							step.parent, step.name->id, step, job)
-				      : NULL;
 
-	if (!path)
+	folder->text.count = 0;
+	if (!pd_append_printable(
+		    &folder->text,
+		    name && name->length ? pd_name_span(name) : pd_span_of("[unknown]"), job))
+		return 0;
+	disarm((char *)pd_buffer_text(&folder->text));
+	name = pd_intern(job, pd_buffer_span(&folder->text));
+	const struct pd_name **known =
+		name ? pd_find_or_push(&folder->names, &folder->labels, name->id, 0, name, job)
+		     : NULL;
+
+	return known ? (u32)(known - folder->names.items) + 1 : 0;
+}
+
+static bool fold_node(struct folder *folder, u32 index)
+{
+	struct pd_job *job = folder->capture->job;
+	const struct pd_stack_node *node = &folder->stacks->tree.nodes.items[index];
+	const struct pd_frame *frame = pd_stack_frame(folder->stacks, node);
+	u32 *path = &folder->node_paths[index];
+
+	if (frame && !folder->frame_labels[node->label])
+		folder->frame_labels[node->label] = label_of(folder, pd_frame_label(frame, job));
+	if (frame)
+		*path = pd_stack_child(&folder->paths, folder->node_paths[node->parent],
+				       folder->frame_labels[node->label] - 1, job);
+	else
+		*path = pd_stack_root(
+			&folder->paths,
+			label_of(folder, folder->stacks->owners.items[node->root].comm) - 1, job);
+	if (pd_failed(job))
 		return false;
-	folder->node_paths[node - folder->tree->nodes.items] = (u32)(path - folder->paths.items);
-	path->samples += node->samples;
-	pd_add_capped(&path->period, node->period);
+	pd_cost_add(pd_stack_costs(&folder->paths, *path),
+		    *pd_stack_costs(&folder->stacks->tree, index));
 	return true;
 }
 
-static bool write_line(struct folder *folder, const struct path *leaf, struct pd_output *output)
+static bool write_line(struct folder *folder, u32 leaf, struct pd_output *output)
 {
-	if (!pd_push(&folder->line, leaf->name, output->job))
-		return false;
-	for (u32 at = leaf->parent; at != PD_NO_NODE; at = folder->paths.items[at].parent)
-		if (!pd_push(&folder->line, folder->paths.items[at].name, output->job))
+	const struct pd_stack_node *nodes = folder->paths.nodes.items;
+
+	for (u32 at = leaf; at != PD_NO_NODE; at = nodes[at].parent)
+		if (!pd_push(&folder->line, folder->names.items[nodes[at].label], output->job))
 			return false;
 	while (folder->line.count) {
 		pd_output_write(output, pd_name_span(folder->line.items[--folder->line.count]));
 		pd_output_char(output, folder->line.count ? ';' : ' ');
 	}
-	output->next = pd_put_unsigned(pd_output_room(output), leaf->period);
+	output->next = pd_put_unsigned(pd_output_room(output),
+				       pd_stack_costs(&folder->paths, leaf)->period);
 	pd_output_char(output, '\n');
 	return !pd_failed(output->job);
 }
@@ -118,10 +107,10 @@ static const struct pd_event *choose_event(struct pd_capture *capture)
 	PD_SCOPED(pd_buffer_free) struct pd_buffer others = { 0 };
 	const struct pd_event *chosen = NULL;
 
-	pd_for_each(event, &capture->events) {
-		if ((*event)->samples && chosen)
+	pd_for_each(event, &capture->header.events) {
+		if (pd_event_cost(capture, *event).samples && chosen)
 			pd_buffer_join(&others, ", ", pd_name_span((*event)->name), capture->job);
-		else if ((*event)->samples)
+		else if (pd_event_cost(capture, *event).samples)
 			chosen = *event;
 	}
 	if (chosen && others.count)
@@ -134,22 +123,24 @@ static const struct pd_event *choose_event(struct pd_capture *capture)
 
 static bool write_folded(const struct pd_target *target)
 {
-	struct pd_job *job = target->capture->job;
-	const struct pd_stack_tree *tree = target->analyses->stacks;
+	struct pd_job *job = target->job;
+	const struct pd_stacks *stacks = target->analyses->stacks;
 	const struct pd_event *event = choose_event(target->capture);
-	PD_SCOPED(free_folder) struct folder folder = { target->capture, .tree = tree };
+	PD_SCOPED(free_folder) struct folder folder = { target->capture, .stacks = stacks };
 
 	if (target->options->labels.count)
 		pd_capture_warn(target->capture, "folded stacks have no place for --label");
-	folder.node_paths = pd_alloc(tree->nodes.count, sizeof(u32), job);
-	folder.frame_names = pd_alloc(tree->frames.count, sizeof(struct pd_name *), job);
-	if (!folder.node_paths || !folder.frame_names)
+	folder.node_paths = pd_alloc(stacks->tree.nodes.count, sizeof(u32), job);
+	folder.frame_labels = pd_alloc(stacks->frames.count, sizeof(u32), job);
+	if (!folder.node_paths || !folder.frame_labels)
 		return false;
-	pd_for_each(node, &tree->nodes)
-		if (tree->roots.items[node->root].event == event && !fold_node(&folder, node))
+	for (u32 i = 0; i < stacks->tree.nodes.count; i++)
+		if (stacks->owners.items[stacks->tree.nodes.items[i].root].event == event &&
+		    !fold_node(&folder, i))
 			return false;
-	pd_for_each(path, &folder.paths)
-		if (path->samples && !write_line(&folder, path, target->output))
+	for (u32 i = 0; i < folder.paths.nodes.count; i++)
+		if (pd_stack_costs(&folder.paths, i)->samples &&
+		    !write_line(&folder, i, target->output))
 			return false;
 	return !pd_failed(job);
 }

@@ -36,7 +36,7 @@ struct mapping {
 struct profile {
 	struct pd_capture *capture;
 	struct pd_job *job;
-	const struct pd_stack_tree *tree;
+	const struct pd_stacks *stacks;
 	struct pd_labels labels;
 	PD_VECTOR(const struct pd_event *) events; /* those with samples */
 	PD_VECTOR(struct mapping) mappings;
@@ -49,14 +49,14 @@ struct profile {
 
 static void free_profile(struct profile *profile)
 {
-	free(profile->labels.items);
-	free(profile->events.items);
-	free(profile->mappings.items);
+	pd_free(profile->labels.items);
+	pd_free(profile->events.items);
+	pd_free(profile->mappings.items);
 	pd_hash_free(&profile->string_ids);
 	pd_hash_free(&profile->function_ids);
 	pd_hash_free(&profile->location_ids);
 	pd_hash_free(&profile->mapping_ids);
-	free(profile->node_locations);
+	pd_free(profile->node_locations);
 	pd_buffer_free(&profile->ready);
 	pd_buffer_free(&profile->message);
 	pd_buffer_free(&profile->part);
@@ -96,7 +96,7 @@ static void put_name(struct profile *profile, struct pd_buffer *message, unsigne
 
 static const struct pd_name *intern(struct profile *profile, const char *text)
 {
-	return pd_capture_intern(profile->capture, pd_span_of(text));
+	return pd_intern_text(profile->capture->job, text);
 }
 
 static void put_number(struct profile *profile, unsigned field, u64 number)
@@ -154,29 +154,30 @@ static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
 }
 
 /* The node that this one was inlined into, or NULL. */
-static const struct pd_stack_node *host_of(const struct pd_stack_tree *tree,
+static const struct pd_stack_node *host_of(const struct pd_stacks *stacks,
 					   const struct pd_stack_node *node)
 {
-	return node->depth > 1 && pd_stack_frame(tree, node)->inlined ? pd_stack_parent(tree, node)
-								      : NULL;
+	return node->depth > 1 && pd_stack_frame(stacks, node)->inlined
+		       ? &stacks->tree.nodes.items[node->parent]
+		       : NULL;
 }
 
 /* A location is an address, with a line for each function inlined there, innermost first. */
 static void add_location(struct profile *profile, const struct pd_stack_node *node)
 {
-	const struct pd_stack_tree *tree = profile->tree;
-	u32 host = host_of(tree, node) ? profile->node_locations[node->parent] : 0;
+	const struct pd_stacks *stacks = profile->stacks;
+	u32 host = host_of(stacks, node) ? profile->node_locations[node->parent] : 0;
 	u64 id;
-	bool is_new = assign_id(profile, &profile->location_ids, node->frame, host, &id);
+	bool is_new = assign_id(profile, &profile->location_ids, node->label, host, &id);
 
-	profile->node_locations[node - tree->nodes.items] = (u32)id;
+	profile->node_locations[node - stacks->tree.nodes.items] = (u32)id;
 	if (!is_new)
 		return;
 	put_number(profile, LOCATION_ID, id);
-	put_number(profile, LOCATION_MAPPING, mapping_id(profile, pd_stack_frame(tree, node)));
-	put_number(profile, LOCATION_ADDRESS, pd_stack_frame(tree, node)->ip);
-	for (; node; node = host_of(tree, node)) {
-		const struct pd_frame *frame = pd_stack_frame(tree, node);
+	put_number(profile, LOCATION_MAPPING, mapping_id(profile, pd_stack_frame(stacks, node)));
+	put_number(profile, LOCATION_ADDRESS, pd_stack_frame(stacks, node)->ip);
+	for (; node; node = host_of(stacks, node)) {
+		const struct pd_frame *frame = pd_stack_frame(stacks, node);
 
 		if (!frame->symbol)
 			continue;
@@ -198,23 +199,29 @@ static void put_label(struct profile *profile, struct pd_label label)
 	end_part(profile, SAMPLE_LABEL);
 }
 
+static struct pd_cost cost_at(const struct profile *profile, const struct pd_stack_node *node)
+{
+	return profile->stacks->tree.costs.items[node - profile->stacks->tree.nodes.items];
+}
+
 static void add_sample(struct profile *profile, const struct pd_stack_node *leaf)
 {
-	const struct pd_stack_tree *tree = profile->tree;
-	const struct pd_stack_root *root = &tree->roots.items[leaf->root];
+	const struct pd_stacks *stacks = profile->stacks;
+	const struct pd_stack_owner *root = &stacks->owners.items[leaf->root];
 	bool starts_location = true;
 
 	for (const struct pd_stack_node *node = leaf; node->depth;
-	     node = pd_stack_parent(tree, node)) {
+	     node = &stacks->tree.nodes.items[node->parent]) {
 		if (starts_location)
 			pd_append_varint(&profile->part,
-					 profile->node_locations[node - tree->nodes.items],
+					 profile->node_locations[node - stacks->tree.nodes.items],
 					 profile->job);
-		starts_location = !host_of(tree, node);
+		starts_location = !host_of(stacks, node);
 	}
 	end_part(profile, SAMPLE_LOCATIONS);
 	pd_for_each(event, &profile->events)
-		pd_append_varint(&profile->part, *event == root->event ? leaf->period : 0,
+		pd_append_varint(&profile->part,
+				 *event == root->event ? cost_at(profile, leaf).period : 0,
 				 profile->job);
 	end_part(profile, SAMPLE_VALUES);
 	put_label(profile, (struct pd_label){ intern(profile, "comm"), root->comm });
@@ -281,13 +288,13 @@ static void add_sample_type(struct profile *profile, const struct pd_event *even
 static void add_header(struct profile *profile)
 {
 	const struct pd_capture *capture = profile->capture;
-	const struct pd_totals *totals = &capture->totals;
+	const struct pd_sample_counts *totals = &capture->totals;
 
 	pd_proto_nest(&profile->ready, PROFILE_STRING, &profile->string, profile->job);
-	pd_for_each(event, &capture->events)
-		if ((*event)->samples || !totals->samples)
+	pd_for_each(event, &capture->header.events)
+		if (pd_event_cost(capture, *event).samples || !totals->samples)
 			add_sample_type(profile, *event);
-	pd_proto_number(&profile->ready, PROFILE_TIME, capture->start_date, profile->job);
+	pd_proto_number(&profile->ready, PROFILE_TIME, capture->header.start_date, profile->job);
 	pd_proto_number(&profile->ready, PROFILE_DURATION, totals->last_time - totals->first_time,
 			profile->job);
 	pd_for_each(note, &capture->notes)
@@ -304,17 +311,18 @@ static bool write_ready(struct profile *profile, struct pd_output *output)
 static bool write_profile(const struct pd_target *target)
 {
 	PD_SCOPED(free_profile)
-	struct profile profile = { target->capture, target->capture->job,
-				   .tree = target->analyses->stacks };
+	struct profile profile = { target->capture, target->job,
+				   .stacks = target->analyses->stacks };
 
-	profile.node_locations = pd_alloc(profile.tree->nodes.count, sizeof(u32), profile.job);
+	profile.node_locations =
+		pd_alloc(profile.stacks->tree.nodes.count, sizeof(u32), profile.job);
 	if (!profile.node_locations || !pd_parse_labels(&profile.labels, target))
 		return false;
 	add_header(&profile);
-	pd_for_each(node, &profile.tree->nodes) {
+	pd_for_each(node, &profile.stacks->tree.nodes) {
 		if (node->depth)
 			add_location(&profile, node);
-		if (node->samples)
+		if (cost_at(&profile, node).samples)
 			add_sample(&profile, node);
 		if (!write_ready(&profile, target->output))
 			return false;

@@ -91,16 +91,16 @@ static bool copy_cells(struct selection *selection)
 bool pd_select_columns(struct pd_document *document, const struct pd_target *target)
 {
 	struct pd_table *table = document->main;
-	struct selection selection = { table, .job = target->capture->job };
+	struct selection selection = { table, .job = target->job };
 	bool is_selected = pd_parse_labels(&selection.labels, target) &&
 			   choose_columns(&selection, target->options->fields) &&
 			   copy_cells(&selection);
 
-	free(table->columns.items);
-	free(table->cells.items);
+	pd_free(table->columns.items);
+	pd_free(table->cells.items);
 	table->columns = selection.to.columns;
 	table->cells = selection.to.cells;
-	free(selection.sources.items);
-	free(selection.labels.items);
+	pd_free(selection.sources.items);
+	pd_free(selection.labels.items);
 	return is_selected;
 }

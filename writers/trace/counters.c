@@ -1,6 +1,5 @@
 #include "writers/trace/counters.h"
 
-#include "format/base/digits.h"
 #include "format/base/index.h"
 
 /* A point for every sample would double the size of the trace. */
@@ -8,13 +7,14 @@
 
 static void write_point(struct pd_timeline *timeline, const struct pd_running_total *point)
 {
-	struct pd_output *output = timeline->output;
+
 	struct pd_track process = { .pid = point->pid, .tid = point->pid };
 
 	pd_timeline_open_event(timeline, 'C', &process, point->time, point->event->name);
-	pd_output_text(output, ",\"args\":{\"total\":");
-	output->next = pd_put_unsigned(pd_output_room(output), point->total);
-	pd_output_text(output, "}}");
+	pd_json_open(&timeline->json, "args", "{}");
+	pd_json_add_count(&timeline->json, "total", point->total);
+	pd_json_close(&timeline->json);
+	pd_json_close(&timeline->json);
 }
 
 bool pd_counter_tracks_add(struct pd_counter_tracks *totals, const struct pd_sample *sample)
@@ -42,6 +42,6 @@ void pd_counter_tracks_finish(struct pd_counter_tracks *totals)
 
 void pd_counter_tracks_free(struct pd_counter_tracks *totals)
 {
-	free(totals->list.items);
+	pd_free(totals->list.items);
 	pd_hash_free(&totals->by_owner);
 }

@@ -23,9 +23,9 @@ struct flame {
 
 static struct flame *flame_of(struct pd_flames *flames, const struct pd_track *track)
 {
-	struct pd_capture *capture = flames->timeline->capture;
-	struct flame *flame = pd_find_or_alloc(&flames->by_track, track->index, 0, &capture->arena,
-					       sizeof(*flame), capture->job);
+	struct flame *flame =
+		pd_find_or_alloc(&flames->by_track, track->index, 0, &flames->timeline->arena,
+				 sizeof(*flame), flames->timeline->job);
 
 	if (flame)
 		flame->track = track;
@@ -39,8 +39,8 @@ static void write_edge(struct pd_timeline *timeline, char phase, const struct fl
 
 	pd_timeline_open_event(timeline, phase, flame->track, time, slice->label);
 	if (phase == 'B')
-		pd_timeline_put_name(timeline, ",\"cat\":", slice->dso);
-	pd_output_char(timeline->output, '}');
+		pd_timeline_add_name(timeline, "cat", slice->dso);
+	pd_json_close(&timeline->json);
 }
 
 static void end_slices(struct pd_timeline *timeline, struct flame *flame, size_t kept, u64 time)
@@ -77,9 +77,8 @@ static bool begin_slices(struct pd_timeline *timeline, struct flame *flame,
 			&sample->callchain[sample->depth - 1 - flame->open.count];
 		struct slice slice = slice_of(frame);
 
-		slice.label =
-			pd_frame_label(frame, &timeline->capture->names, timeline->capture->job);
-		if (!pd_push(&flame->open, slice, timeline->capture->job))
+		slice.label = pd_frame_label(frame, timeline->job);
+		if (!pd_push(&flame->open, slice, timeline->job))
 			return false;
 		write_edge(timeline, 'B', flame, flame->start);
 	}
@@ -101,7 +100,7 @@ static u64 interval_of(const struct pd_sample *sample)
 static bool mark_running(struct pd_flames *flames, struct flame *flame, s32 tid)
 {
 	struct pd_hash_entry *list =
-		pd_hash_add(&flames->running, (u32)tid, 0, flames->timeline->capture->job);
+		pd_hash_add(&flames->running, (u32)tid, 0, flames->timeline->job);
 
 	if (!list)
 		return false;
@@ -178,7 +177,7 @@ void pd_flames_finish(struct pd_flames *flames)
 void pd_flames_free(struct pd_flames *flames)
 {
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&flames->by_track, entry));)
-		free(((struct flame *)entry->pointer)->open.items);
+		pd_free(((struct flame *)entry->pointer)->open.items);
 	pd_hash_free(&flames->by_track);
 	pd_hash_free(&flames->running);
 }

@@ -6,27 +6,30 @@ static void write_slice(struct pd_timeline *timeline, const struct pd_track *tra
 			const struct pd_name *name, u64 start, const struct pd_switch *out)
 {
 	pd_timeline_open_event(timeline, 'X', track, start, name);
-	pd_timeline_put_time(timeline, ",\"dur\":", PD_MAX(out->id.time, start) - start);
-	pd_timeline_put_number(timeline, ",\"cat\":\"switch\",\"args\":{\"tid\":", out->id.tid);
+	pd_timeline_add_time(timeline, "dur", PD_MAX(out->id.time, start) - start);
+	pd_json_add_text(&timeline->json, "cat", "switch");
+	pd_json_open(&timeline->json, "args", "{}");
+	pd_json_add(&timeline->json, "tid", pd_signed(out->id.tid));
 	if (out->id.cpu >= 0)
-		pd_timeline_put_number(timeline, ",\"cpu\":", out->id.cpu);
-	pd_output_text(timeline->output, out->was_preempted ? ",\"preempted\":true}}" : "}}");
+		pd_json_add(&timeline->json, "cpu", pd_signed(out->id.cpu));
+	if (out->was_preempted)
+		pd_json_add(&timeline->json, "preempted", pd_boolean(true));
+	pd_json_close(&timeline->json);
+	pd_json_close(&timeline->json);
 }
 
 static bool write_run(struct pd_timeline *timeline, u64 start, const struct pd_switch *out)
 {
-	struct pd_capture *capture = timeline->capture;
 	struct pd_sample_id cpu = { PD_CPUS_PID, .cpu = out->id.cpu };
 	const struct pd_track *track =
 		pd_timeline_track(timeline, PD_TRACK_RUNNING, &out->id, out->comm, NULL);
 
 	if (track)
-		write_slice(timeline, track, pd_capture_intern(capture, pd_span_of("running")),
-			    start, out);
+		write_slice(timeline, track, pd_intern_text(timeline->job, "running"), start, out);
 	if (!track || cpu.cpu < 0)
 		return track;
 	track = pd_timeline_track(timeline, PD_TRACK_CPU, &cpu,
-				  pd_capture_intern(capture, pd_span_of("CPUs")), NULL);
+				  pd_intern_text(timeline->job, "CPUs"), NULL);
 	if (track)
 		write_slice(timeline, track, out->comm, start, out);
 	return track;
@@ -34,7 +37,7 @@ static bool write_run(struct pd_timeline *timeline, u64 start, const struct pd_s
 
 static bool arrive(struct pd_schedule *schedule, const struct pd_switch *in)
 {
-	struct pd_job *job = schedule->timeline->capture->job;
+	struct pd_job *job = schedule->timeline->job;
 	struct pd_switch *last = pd_find_or_push(&schedule->arrivals, &schedule->arrivals_by_tid,
 						 (u32)in->id.tid, 0, *in, job);
 
@@ -97,6 +100,6 @@ bool pd_schedule_finish(struct pd_schedule *schedule)
 
 void pd_schedule_free(struct pd_schedule *schedule)
 {
-	free(schedule->arrivals.items);
+	pd_free(schedule->arrivals.items);
 	pd_hash_free(&schedule->arrivals_by_tid);
 }

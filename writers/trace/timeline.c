@@ -1,53 +1,46 @@
 #include "writers/trace/timeline.h"
 
 #include "format/base/digits.h"
-#include "writers/json/tree.h"
+#include "writers/json/emitter.h"
 
 void pd_timeline_init(struct pd_timeline *timeline, const struct pd_target *target)
 {
-	struct pd_job *job = target->capture->job;
-
-	*timeline = (struct pd_timeline){ target->capture, target->output,
-					  .names = { pd_json_escape, job, .job = job } };
+	*timeline = (struct pd_timeline){ .job = target->job };
+	pd_json_init(&timeline->json, target->output, 0);
 }
 
 void pd_timeline_free(struct pd_timeline *timeline)
 {
-	pd_name_cache_free(&timeline->names);
-	free(timeline->tracks.items);
+	pd_json_free(&timeline->json);
+	pd_arena_free(&timeline->arena);
+	pd_free(timeline->tracks.items);
 	pd_hash_free(&timeline->tracks_by_key);
 	pd_hash_free(&timeline->process_names);
 }
 
-void pd_timeline_put_name(struct pd_timeline *timeline, const char *key, const struct pd_name *name)
+void pd_timeline_add_name(struct pd_timeline *timeline, const char *key, const struct pd_name *name)
 {
-	pd_output_text(timeline->output, key);
-	pd_output_write(timeline->output,
-			name ? pd_escaped(&timeline->names, name) : pd_span_of("\"[unknown]\""));
+	pd_json_add(&timeline->json, key, name ? pd_name_value(name) : pd_text_value("[unknown]"));
 }
 
 /* In microseconds. */
-void pd_timeline_put_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds)
+void pd_timeline_add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds)
 {
-	char *out =
-		pd_put_unsigned(stpcpy(pd_output_room(timeline->output), key), nanoseconds / 1000);
+	char *out = pd_put_unsigned(pd_json_start(&timeline->json, key), nanoseconds / 1000);
 
-	timeline->output->next = pd_put_unsigned(out, 1000 + nanoseconds % 1000);
+	timeline->json.output->next = pd_put_unsigned(out, 1000 + nanoseconds % 1000);
 	*out = '.'; /* over the 1 that kept the leading zeros */
-}
-
-void pd_timeline_put_number(struct pd_timeline *timeline, const char *key, s64 number)
-{
-	timeline->output->next =
-		pd_put_signed(stpcpy(pd_output_room(timeline->output), key), number);
 }
 
 static void open_object(struct pd_timeline *timeline, char phase, const struct pd_track *track)
 {
-	pd_output_text(timeline->output, timeline->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
-	pd_output_char(timeline->output, phase);
-	pd_timeline_put_number(timeline, "\",\"pid\":", track->pid);
-	pd_timeline_put_number(timeline, ",\"tid\":", track->tid);
+	struct pd_json *json = &timeline->json;
+
+	json->breaks_line = true;
+	pd_json_open(json, NULL, "{}");
+	json->output->next = mempcpy(pd_json_start(json, "ph"), (char[]){ '"', phase, '"' }, 3);
+	pd_json_add(json, "pid", pd_signed(track->pid));
+	pd_json_add(json, "tid", pd_signed(track->tid));
 	timeline->has_events = true;
 }
 
@@ -55,14 +48,13 @@ void pd_timeline_open_event(struct pd_timeline *timeline, char phase, const stru
 			    u64 time, const struct pd_name *name)
 {
 	open_object(timeline, phase, track);
-	pd_timeline_put_time(timeline, ",\"ts\":", time);
-	pd_timeline_put_name(timeline, ",\"name\":", name);
+	pd_timeline_add_time(timeline, "ts", time);
+	pd_timeline_add_name(timeline, "name", name);
 }
 
 static struct pd_track *add_track(struct pd_timeline *timeline, struct pd_track wanted)
 {
-	struct pd_capture *capture = timeline->capture;
-	struct pd_track *track = pd_arena_new(&capture->arena, struct pd_track, capture->job);
+	struct pd_track *track = pd_arena_new(&timeline->arena, struct pd_track, timeline->job);
 
 	if (!track)
 		return NULL;
@@ -71,7 +63,7 @@ static struct pd_track *add_track(struct pd_timeline *timeline, struct pd_track 
 	if (track->kind != PD_TRACK_THREAD || track->tid <= 0)
 		track->tid = PD_CPUS_PID + ++timeline->made_up_tids;
 	timeline->has_event_tracks |= track->kind == PD_TRACK_EVENT;
-	return pd_push(&timeline->tracks, track, capture->job) ? track : NULL;
+	return pd_push(&timeline->tracks, track, timeline->job) ? track : NULL;
 }
 
 /* A process has the name of its main thread, or failing that of any. */
@@ -79,7 +71,7 @@ static void name_process(struct pd_timeline *timeline, const struct pd_sample_id
 			 const struct pd_name *comm)
 {
 	struct pd_hash_entry *entry =
-		pd_hash_add(&timeline->process_names, (u32)id->pid, 0, timeline->capture->job);
+		pd_hash_add(&timeline->process_names, (u32)id->pid, 0, timeline->job);
 
 	if (entry && (!entry->pointer || id->tid == id->pid))
 		entry->pointer = (void *)comm;
@@ -94,7 +86,7 @@ struct pd_track *pd_timeline_track(struct pd_timeline *timeline, enum pd_track_k
 	u64 thread = (u64)(u32)id->pid << 32 | (u32)id->tid;
 	u64 variant = (u64)(u32)cpu << 32 | (event ? event->index : 0) << 2 | kind;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&timeline->tracks_by_key, thread, variant, timeline->capture->job);
+		pd_hash_add(&timeline->tracks_by_key, thread, variant, timeline->job);
 
 	if (entry && !entry->pointer)
 		entry->pointer = add_track(
@@ -110,25 +102,27 @@ struct pd_track *pd_timeline_track(struct pd_timeline *timeline, enum pd_track_k
 
 static const struct pd_name *title_of(struct pd_timeline *timeline, const struct pd_track *track)
 {
-	struct pd_capture *capture = timeline->capture;
 	const struct pd_name *owner = track->comm;
 
 	if (track->kind == PD_TRACK_CPU)
-		return pd_capture_format(capture, "CPU %d", track->cpu);
+		return pd_intern_format(timeline->job, "CPU %d", track->cpu);
 	if (owner && track->cpu >= 0)
-		owner = pd_capture_format(capture, "%s/%d", owner->text, track->cpu);
+		owner = pd_intern_format(timeline->job, "%s/%d", owner->text, track->cpu);
 	if (track->kind != PD_TRACK_RUNNING && !(track->event && timeline->has_event_tracks))
 		return owner;
-	return pd_capture_format(capture, "%s (%s)", owner ? owner->text : "[unknown]",
-				 track->event ? track->event->name->text : "on CPU");
+	return pd_intern_format(timeline->job, "%s (%s)", owner ? owner->text : "[unknown]",
+				track->event ? track->event->name->text : "on CPU");
 }
 
 static void write_title(struct pd_timeline *timeline, const struct pd_track *track,
-			const char *keys, const struct pd_name *title)
+			const char *kind, const struct pd_name *title)
 {
 	open_object(timeline, 'M', track);
-	pd_timeline_put_name(timeline, keys, title);
-	pd_output_text(timeline->output, "}}");
+	pd_json_add_text(&timeline->json, "name", kind);
+	pd_json_open(&timeline->json, "args", "{}");
+	pd_timeline_add_name(timeline, "name", title);
+	pd_json_close(&timeline->json);
+	pd_json_close(&timeline->json);
 }
 
 void pd_timeline_name_tracks(struct pd_timeline *timeline)
@@ -138,12 +132,9 @@ void pd_timeline_name_tracks(struct pd_timeline *timeline)
 			pd_hash_find(&timeline->process_names, (u32)(*track)->pid, 0);
 
 		if (process && process->pointer) {
-			write_title(
-				timeline, *track,
-				",\"name\":\"process_name\",\"args\":{\"name\":", process->pointer);
+			write_title(timeline, *track, "process_name", process->pointer);
 			process->pointer = NULL;
 		}
-		write_title(timeline, *track, ",\"name\":\"thread_name\",\"args\":{\"name\":",
-			    title_of(timeline, *track));
+		write_title(timeline, *track, "thread_name", title_of(timeline, *track));
 	}
 }

@@ -1,7 +1,7 @@
 /* Chrome trace events, and the tracks that they lie on. Viewers sort events by time. */
 #pragma once
 
-#include "writers/name_cache.h"
+#include "writers/json/emitter.h"
 #include "writers/writer.h"
 
 /* The process that holds a track for each CPU. Linux's own ids end at 2^22. */
@@ -25,9 +25,9 @@ struct pd_track {
 };
 
 struct pd_timeline {
-	struct pd_capture *capture;
-	struct pd_output *output;
-	struct pd_name_cache names;
+	struct pd_job *job;
+	struct pd_json json;
+	struct pd_arena arena;
 	PD_VECTOR(struct pd_track *) tracks;
 	struct pd_hash tracks_by_key;
 	struct pd_hash process_names; /* by pid */
@@ -45,14 +45,13 @@ struct pd_track *pd_timeline_track(struct pd_timeline *timeline, enum pd_track_k
 /* Comes last, when every thread has its final name. */
 void pd_timeline_name_tracks(struct pd_timeline *timeline);
 
-/* Writes an event but for its closing brace, so that more keys can follow. */
+/* Leaves the event open, so that more keys can follow. */
 void pd_timeline_open_event(struct pd_timeline *timeline, char phase, const struct pd_track *track,
 			    u64 time, const struct pd_name *name);
-/* In these, @key has its comma, quotes and colon. A NULL @name is written as "[unknown]". */
-void pd_timeline_put_name(struct pd_timeline *timeline, const char *key,
+/* A NULL @name is written as "[unknown]". */
+void pd_timeline_add_name(struct pd_timeline *timeline, const char *key,
 			  const struct pd_name *name);
-void pd_timeline_put_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds);
-void pd_timeline_put_number(struct pd_timeline *timeline, const char *key, s64 number);
+void pd_timeline_add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds);
 
 /* Whose a sample is; -1 for what was not recorded. */
 static inline struct pd_sample_id pd_sample_task(const struct pd_sample *sample)

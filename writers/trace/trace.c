@@ -31,12 +31,12 @@ static bool begin(struct pd_consumer *self)
 	struct pd_target target = *writer->target;
 	struct pd_write_options options = { .fields = target.options->fields };
 
-	if (target.capture->totals.sample_records &&
-	    !(pd_capture_sample_types(target.capture) & PD_SAMPLE_TIME))
+	if (target.capture->read.sample_records &&
+	    !(pd_header_sample_types(&target.capture->header) & PD_SAMPLE_TIME))
 		return pd_capture_refuse(
 			target.capture,
 			"its samples have no times to draw them at; record with 'perf record -T'");
-	pd_for_each(event, &target.capture->events)
+	pd_for_each(event, &target.capture->header.events)
 		writer->has_switch_records |= ((*event)->attr.flags & PD_ATTR_CONTEXT_SWITCH) != 0;
 	if (!options.fields)
 		options.fields = TRACEPOINT_ARGUMENTS;
@@ -113,9 +113,11 @@ static bool take_tracepoint(struct trace_writer *writer, const struct pd_sample 
 	if (!track)
 		return false;
 	pd_timeline_open_event(timeline, 'i', track, id.time, sample->event->name);
-	pd_output_text(timeline->output, ",\"cat\":\"tracepoint\",\"s\":\"t\",\"args\":");
+	pd_json_add_text(&timeline->json, "cat", "tracepoint");
+	pd_json_add_text(&timeline->json, "s", "t");
+	pd_json_start(&timeline->json, "args");
 	pd_json_write_sample(&writer->arguments, sample);
-	pd_output_char(timeline->output, '}');
+	pd_json_close(&timeline->json);
 	return writer->has_switch_records ||
 	       !pd_starts_with(sample->event->name->text, "sched:sched_switch") ||
 	       take_sched_switch(writer, sample);
@@ -139,14 +141,16 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 
 static void write_ending(struct trace_writer *writer)
 {
-	struct pd_timeline *timeline = &writer->timeline;
+	struct pd_json *json = &writer->timeline.json;
 
-	pd_output_text(timeline->output, "\n],\"otherData\":{");
-	pd_for_each(label, &writer->labels) {
-		pd_timeline_put_name(timeline, label > writer->labels.items ? "," : "", label->key);
-		pd_timeline_put_name(timeline, ":", label->value);
-	}
-	pd_output_text(timeline->output, "}}\n");
+	json->breaks_line = true;
+	pd_json_close(json);
+	pd_json_open(json, "otherData", "{}");
+	pd_for_each(label, &writer->labels)
+		pd_json_add_foreign(json, pd_name_value(label->key), pd_name_value(label->value));
+	pd_json_close(json);
+	pd_json_close(json);
+	pd_output_char(json->output, '\n');
 }
 
 static bool finish(struct pd_consumer *self)
@@ -177,13 +181,13 @@ static void close_writer(struct pd_consumer *self)
 	pd_counter_tracks_free(&writer->counters);
 	pd_timeline_free(&writer->timeline);
 	pd_json_samples_free(&writer->arguments);
-	free(writer->labels.items);
-	free(writer);
+	pd_free(writer->labels.items);
+	pd_free(writer);
 }
 
 static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct trace_writer *writer = pd_new(struct trace_writer, target->capture->job);
+	struct trace_writer *writer = pd_new(struct trace_writer, target->job);
 
 	if (!writer)
 		return NULL;
@@ -197,7 +201,9 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 	pd_timeline_init(&writer->timeline, target);
 	writer->flames.timeline = writer->schedule.timeline = writer->counters.timeline =
 		&writer->timeline;
-	pd_output_text(target->output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+	pd_json_open(&writer->timeline.json, NULL, "{}");
+	pd_json_add_text(&writer->timeline.json, "displayTimeUnit", "ns");
+	pd_json_open(&writer->timeline.json, "traceEvents", "[]");
 	if (pd_parse_labels(&writer->labels, target))
 		return &writer->consumer;
 	close_writer(&writer->consumer);

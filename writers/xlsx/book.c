@@ -95,14 +95,16 @@ static bool open_workbook(struct pd_book *book)
 	return book->workbook || pd_no_memory(book->job);
 }
 
-struct pd_book *pd_book_new(struct pd_capture *capture)
+struct pd_book *pd_book_new(const struct pd_target *target)
 {
-	struct pd_book *book = pd_new(struct pd_book, capture->job);
+	struct pd_book *book = pd_new(struct pd_book, target->job);
 
 	if (!book)
 		return NULL;
-	*book = (struct pd_book){ capture, capture->job, .archive = -1,
-				  .texts = { pd_xlsx_escape, capture, .job = capture->job } };
+	*book = (struct pd_book){ .target = target,
+				  .job = target->job,
+				  .archive = -1,
+				  .texts = { pd_xlsx_escape, (void *)target, .job = target->job } };
 	errno = 0;
 	if (pd_xlsx_load(&book->lib, book->job) && open_workbook(book) && add_styles(book))
 		return book;
@@ -127,7 +129,7 @@ void pd_book_free(struct pd_book *book)
 	pd_close(&book->archive);
 	pd_name_cache_free(&book->texts);
 	pd_buffer_free(&book->scratch);
-	free(book);
+	pd_free(book);
 }
 
 lxw_worksheet *pd_book_add_sheet(struct pd_book *book, const char *name)
@@ -164,7 +166,9 @@ void pd_book_move_to_end(struct pd_book *book, size_t count)
 /* Rows are copied once more, and then shrink to well under a quarter in the archive. */
 static bool prepare_to_close(struct pd_book *book)
 {
-	u64 date = book->capture->start_date / PD_NS_PER_SECOND, total = 0, largest = 0;
+	const struct pd_capture *capture = book->target->capture;
+	u64 date = (capture ? capture->header.start_date : 0) / PD_NS_PER_SECOND, total = 0,
+	    largest = 0;
 	lxw_doc_properties properties = { .created = (time_t)(date ? date : YEAR_1980) };
 	lxw_worksheet *sheet;
 
@@ -191,8 +195,8 @@ static bool copy_archive(struct pd_book *book, struct pd_output *output)
 	for (u64 done = 0; done < size; done += PD_OUTPUT_ROOM) {
 		size_t part = (size_t)PD_MIN(size - done, PD_OUTPUT_ROOM);
 
-		if (!pd_read_scratch(book->archive, pd_output_room(output), part, done, book->job))
-			return false;
+		if (!pd_read_all_at(book->archive, pd_output_room(output), part, done))
+			return pd_scratch_failed("read", book->job);
 		output->next += part;
 	}
 	return !pd_failed(book->job);

@@ -19,7 +19,7 @@ enum pd_style {
 };
 
 struct pd_book {
-	struct pd_capture *capture;
+	const struct pd_target *target;
 	struct pd_job *job;
 	struct pd_xlsx_library lib;
 	lxw_workbook *workbook;
@@ -29,7 +29,7 @@ struct pd_book {
 	struct pd_buffer scratch;
 };
 
-struct pd_book *pd_book_new(struct pd_capture *capture);
+struct pd_book *pd_book_new(const struct pd_target *target);
 void pd_book_free(struct pd_book *book);
 
 /* NULL after a failure. */

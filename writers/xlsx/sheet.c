@@ -169,7 +169,7 @@ bool pd_sheet_add_row(struct pd_sheet *sheet)
 
 void pd_sheet_free(struct pd_sheet *sheet)
 {
-	free(sheet->header.items);
-	free(sheet->widths.items);
+	pd_free(sheet->header.items);
+	pd_free(sheet->widths.items);
 }
 #endif

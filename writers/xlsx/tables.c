@@ -139,18 +139,20 @@ static void add_block(struct pd_sheet *sheet, const struct pd_table *table)
 
 static void add_totals(struct pd_sheet *sheet, const struct pd_capture *capture)
 {
-	/* A comparison has samples, but no events of its own. */
-	if (!capture->totals.samples || !capture->events.count || !start_block(sheet))
+	if (!capture || !capture->totals.samples || !capture->header.events.count ||
+	    !start_block(sheet))
 		return;
 	pd_sheet_add_heading(sheet, "Event");
 	pd_sheet_add_heading(sheet, "Samples");
 	pd_sheet_add_heading(sheet, "Period");
-	pd_for_each(event, &capture->events) {
-		if (!(*event)->samples || !pd_sheet_add_row(sheet))
+	pd_for_each(event, &capture->header.events) {
+		if (!pd_event_cost(capture, *event).samples || !pd_sheet_add_row(sheet))
 			continue;
 		pd_sheet_add_cell(sheet, pd_name_value((*event)->name), PD_COLUMN_KEY);
-		pd_sheet_add_cell(sheet, pd_unsigned((*event)->samples), PD_COLUMN_COUNT);
-		pd_sheet_add_cell(sheet, pd_unsigned((*event)->total_period), PD_COLUMN_COUNT);
+		pd_sheet_add_cell(sheet, pd_unsigned(pd_event_cost(capture, *event).samples),
+				  PD_COLUMN_COUNT);
+		pd_sheet_add_cell(sheet, pd_unsigned(pd_event_cost(capture, *event).period),
+				  PD_COLUMN_COUNT);
 	}
 }
 
@@ -177,8 +179,8 @@ bool pd_xlsx_add_summary(struct pd_book *book, const struct pd_document *documen
 	pd_for_each(table, &document->tables)
 		add_remark(&sheet, (*table)->title ? (*table)->title : "Note", (*table)->footnote);
 	/* By index, since cutting a long one adds another. */
-	for (size_t i = 0; i < document->capture->notes.count; i++)
-		add_remark(&sheet, "Warning", document->capture->notes.items[i].text);
+	for (size_t i = 0; i < document->notes->count; i++)
+		add_remark(&sheet, "Warning", document->notes->items[i].text);
 	return pd_sheet_end(&sheet);
 }
 #endif

@@ -1,6 +1,7 @@
 #include "writers/xlsx/text.h"
 
 #include "format/model/capture.h"
+#include "writers/writer.h"
 
 #include <stdio.h>
 #include <unistr.h>
@@ -29,9 +30,9 @@ static bool xml_can_hold(ucs4_t character)
 
 bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escaped)
 {
-	struct pd_capture *capture = context;
+	const struct pd_target *target = context;
 	char *out = (char *)pd_buffer_extend(
-		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, capture->job);
+		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, target->job);
 
 	if (!out)
 		return false;
@@ -43,10 +44,10 @@ bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escape
 		text = pd_span_after(text, size);
 		length += !is_plain ? ESCAPE_SIZE : character > 0xffff ? 2 : 1;
 		if (length + (text.size > 0) > CELL_LIMIT) {
-			pd_capture_warn(capture,
-					"some text was cut at the %d characters that a cell holds; "
-					"CSV has all of it",
-					CELL_LIMIT);
+			pd_target_warn(target,
+				       "some text was cut at the %d characters that a cell holds; "
+				       "CSV has all of it",
+				       CELL_LIMIT);
 			out = stpcpy(out, ELLIPSIS);
 			break;
 		}

@@ -47,7 +47,7 @@ static const char *title_of(const struct pd_table *table)
 /* The main table goes first, where programs that read one sheet look. */
 static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
-	struct pd_book *book = pd_book_new(document->capture);
+	struct pd_book *book = pd_book_new(target);
 	bool written = book && (!document->main ||
 				pd_xlsx_add_list(book, document->main, title_of(document->main)));
 
@@ -68,8 +68,7 @@ static bool begin(struct pd_consumer *self)
 		return false;
 	self->parts = writer->columns.parts;
 	pd_for_each(column, &writer->columns.list)
-		if (!pd_push(&writer->samples.header, column->name->text,
-			     writer->target->capture->job))
+		if (!pd_push(&writer->samples.header, column->name->text, writer->target->job))
 			return false;
 	return pd_sheet_begin(&writer->samples);
 }
@@ -112,12 +111,12 @@ static void close_writer(struct pd_consumer *self)
 	pd_sheet_free(&writer->samples);
 	pd_selection_free(&writer->columns);
 	pd_buffer_free(&writer->scratch);
-	free(writer);
+	pd_free(writer);
 }
 
 static struct pd_consumer *open_writer(const struct pd_target *target)
 {
-	struct xlsx_writer *writer = pd_new(struct xlsx_writer, target->capture->job);
+	struct xlsx_writer *writer = pd_new(struct xlsx_writer, target->job);
 
 	if (!writer)
 		return NULL;
@@ -125,7 +124,7 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 		.begin = begin, .sample = write_row, .finish = finish, .close = close_writer
 	};
 	writer->target = target;
-	writer->samples = (struct pd_sheet){ pd_book_new(target->capture), .title = "Samples" };
+	writer->samples = (struct pd_sheet){ pd_book_new(target), .title = "Samples" };
 	if (writer->samples.book)
 		return &writer->consumer;
 	close_writer(&writer->consumer);

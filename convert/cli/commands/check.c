@@ -79,6 +79,7 @@ static bool check_input(struct cli_session *session, const char *path, struct pd
 	else
 		report_unreadable(session, findings, &job);
 	pd_pipeline_close(pipeline);
+	pd_job_free(&job);
 	return !pd_failed(&session->job);
 }
 
@@ -114,7 +115,7 @@ static bool check(struct cli_session *session)
 	session->status = findings.worst == PD_UNREADABLE ? CLI_FAILED
 			  : findings.worst == PD_DAMAGE	  ? CLI_DAMAGED
 							  : CLI_DONE;
-	session->target.capture = findings.document.capture;
+
 	return cli_write_document(session, &findings.document);
 }
 

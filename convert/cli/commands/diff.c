@@ -110,7 +110,6 @@ static void close_comparison(struct comparison *comparison)
 	pd_document_free(&comparison->document);
 	for (size_t side = 0; side < PD_DIFF_SIDES; side++)
 		pd_run_close(&comparison->drawn[side]);
-	pd_capture_free(comparison->document.capture);
 }
 
 static bool add_runs(struct cli_session *session, const struct request *request,
@@ -148,13 +147,13 @@ static bool add_stacks(struct comparison *comparison)
 /* The status is settled first, so that it holds when the reader of the output goes away. */
 static bool conclude(struct cli_session *session, const struct comparison *comparison)
 {
-	const struct pd_capture *capture = comparison->document.capture;
+	const struct pd_notes *notes = comparison->document.notes;
 	const char *regression = pd_diff_regression(comparison->diff);
 
-	session->status = capture->damaged ? CLI_DAMAGED : regression ? CLI_DIFFERENT : CLI_DONE;
+	session->status = notes->has_damage ? CLI_DAMAGED : regression ? CLI_DIFFERENT : CLI_DONE;
 	bool is_written = cli_write_document(session, &comparison->document);
 
-	pd_for_each(note, &capture->notes)
+	pd_for_each(note, notes)
 		if (note->is_damage || !session->is_quiet)
 			cli_message("%s%s", note->is_damage ? "" : "warning: ", note->text->text);
 	if (regression && !session->is_quiet)
@@ -172,10 +171,8 @@ static bool compare(struct cli_session *session, struct request *request)
 	options->report.filter = session->read.resolver.filter;
 	session->read.resolver.symbols.source_lines |=
 		pd_report_needs_source_lines(&options->report);
-	comparison.document.capture = pd_capture_new("diff", &session->job);
-	session->target.capture = comparison.document.capture;
-	return session->target.capture &&
-	       (comparison.diff = pd_diff_new(options, &comparison.document)) &&
+	comparison.document = pd_document_of_several(&session->job, "diff");
+	return (comparison.diff = pd_diff_new(options, &comparison.document)) &&
 	       add_runs(session, request, &comparison, PD_DIFF_BASE) &&
 	       add_runs(session, request, &comparison, PD_DIFF_NEW) &&
 	       pd_diff_finish(comparison.diff) && add_stacks(&comparison) &&

@@ -2,7 +2,8 @@
 #include "convert/cli/commands/diff_exact.h"
 
 #include "analyze/exact/exact.h"
-#include "writers/perf/replay.h"
+#include "format/layout/spool.h"
+#include "writers/perf/normalizer.h"
 
 struct comparison;
 
@@ -12,14 +13,14 @@ struct side {
 	struct pd_pipeline *pipeline;
 	struct pd_target target;
 	struct pd_consumer *normalizer; /* which owns @normal */
-	const struct pd_capture *normal;
+	const struct pd_header *normal;
 };
 
 struct comparison {
 	struct side base, new;
 	struct pd_write_options options;
 	struct pd_spool held;
-	struct pd_replay replay;
+	struct pd_spool_reader replay;
 	struct pd_document document;
 	struct pd_exact exact;
 };
@@ -29,7 +30,7 @@ static struct comparison *comparison_of(struct pd_normal_backend *backend)
 	return ((struct side *)backend)->comparison;
 }
 
-static bool keep_head(struct pd_normal_backend *backend, const struct pd_capture *normal)
+static bool keep_head(struct pd_normal_backend *backend, const struct pd_header *normal)
 {
 	struct comparison *comparison = comparison_of(backend);
 
@@ -43,8 +44,8 @@ static bool is_comparable(struct comparison *comparison, const struct pd_record 
 {
 	if (!record->opaque || comparison->options.endian == PD_ENDIAN_KEEP)
 		return record->type != PD_RECORD_FINISHED_ROUND;
-	pd_capture_warn(comparison->document.capture,
-			"records of unknown types were not compared, as the byte orders differ");
+	pd_document_warn(&comparison->document,
+			 "records of unknown types were not compared, as the byte orders differ");
 	return false;
 }
 
@@ -52,7 +53,7 @@ static bool hold_base_record(struct pd_normal_backend *backend, const struct pd_
 {
 	struct comparison *comparison = comparison_of(backend);
 
-	return !is_comparable(comparison, record) || pd_hold_record(&comparison->held, record);
+	return !is_comparable(comparison, record) || pd_spool_put_record(&comparison->held, record);
 }
 
 static bool compare_new_record(struct pd_normal_backend *backend, const struct pd_record *record)
@@ -61,9 +62,11 @@ static bool compare_new_record(struct pd_normal_backend *backend, const struct p
 	struct pd_record base;
 
 	return !is_comparable(comparison, record) ||
-	       pd_exact_compare_records(&comparison->exact,
-					pd_replay_next(&comparison->replay, &base) ? &base : NULL,
-					record);
+	       pd_exact_compare_records(
+		       &comparison->exact,
+		       pd_spool_next_record(&comparison->held, &comparison->replay, &base) ? &base
+											   : NULL,
+		       record);
 }
 
 static void close_nothing(struct pd_normal_backend *backend)
@@ -81,7 +84,9 @@ static bool normalize(struct comparison *comparison, struct side *side)
 	side->comparison = comparison;
 	side->backend.head = keep_head;
 	side->backend.close = close_nothing;
-	side->target = (struct pd_target){ side->pipeline->capture, .options = &comparison->options,
+	side->target = (struct pd_target){ .job = comparison->document.job,
+					   .capture = side->pipeline->capture,
+					   .options = &comparison->options,
 					   .writer = pd_writer_named("records") };
 	side->normalizer = pd_normalizer_open(&side->target, &side->backend);
 	return side->normalizer && pd_pipeline_run(side->pipeline, &side->normalizer, 1);
@@ -92,15 +97,15 @@ static bool compare(struct comparison *comparison)
 	struct side *base = &comparison->base, *new = &comparison->new;
 
 	/* Where nothing need be turned round, records of unknown types are compared too. */
-	if (base->pipeline->capture->order == new->pipeline->capture->order)
+	if (base->pipeline->capture->header.order == new->pipeline->capture->header.order)
 		comparison->options.endian = PD_ENDIAN_KEEP;
 	base->backend.record = hold_base_record;
 	new->backend.record = compare_new_record;
 	new->backend.wants_head_first = true;
-	comparison->replay.spool = &comparison->held;
 	if (!normalize(comparison, base) || !normalize(comparison, new))
 		return false;
-	for (struct pd_record record; pd_replay_next(&comparison->replay, &record);)
+	for (struct pd_record record;
+	     pd_spool_next_record(&comparison->held, &comparison->replay, &record);)
 		if (!pd_exact_compare_records(&comparison->exact, &record, NULL))
 			return false;
 	return pd_exact_finish(&comparison->exact);
@@ -120,7 +125,6 @@ static void close_comparison(struct comparison *comparison)
 	pd_spool_close(&comparison->held);
 	pd_exact_free(&comparison->exact);
 	pd_document_free(&comparison->document);
-	pd_capture_free(comparison->document.capture);
 }
 
 static bool report(struct cli_session *session, struct comparison *comparison)
@@ -129,12 +133,16 @@ static bool report(struct cli_session *session, struct comparison *comparison)
 
 	/* Formats that sum up a capture beside the table describe the new one. */
 	shown.capture = session->target.capture = comparison->new.pipeline->capture;
+	shown.notes = &shown.capture->notes;
+	shown.subject = shown.capture->name;
 	if (!cli_write_document(session, &shown))
 		return false;
 	session->status = comparison->exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
-	cli_report_notes(session, comparison->base.pipeline->capture);
-	cli_report_notes(session, comparison->new.pipeline->capture);
-	cli_report_notes(session, comparison->document.capture);
+	cli_report_notes(session, comparison->base.pipeline->capture->name,
+			 &comparison->base.pipeline->capture->notes);
+	cli_report_notes(session, comparison->new.pipeline->capture->name,
+			 &comparison->new.pipeline->capture->notes);
+	cli_report_notes(session, "--exact", comparison->document.notes);
 	return true;
 }
 
@@ -142,11 +150,10 @@ bool cli_diff_exact(struct cli_session *session, const char *base, const char *n
 		    const char *ignored_fields)
 {
 	PD_SCOPED(close_comparison)
-	struct comparison comparison = { .held = pd_spool_in(NULL, &session->job) };
+	struct comparison comparison = { .held.job = &session->job };
 
-	comparison.document.capture = pd_capture_new("--exact", &session->job);
-	return comparison.document.capture &&
-	       pd_differences_init(&comparison.exact.differences, &comparison.document,
+	comparison.document = pd_document_of_several(&session->job, "--exact");
+	return pd_differences_init(&comparison.exact.differences, &comparison.document,
 				   ignored_fields) &&
 	       open_side(session, &comparison.base, base) &&
 	       open_side(session, &comparison.new, new_path) && cli_open_output(session) &&

@@ -16,7 +16,7 @@ static bool describe(struct pd_consumer *consumer)
 static bool read_and_write(struct cli_session *session, const char *trace_folder)
 {
 	struct describer describer = { { .parts = PD_ALL_PARTS, .finish = describe },
-				       { .capture = session->target.capture } };
+				       pd_document_of(session->target.capture) };
 	struct pd_consumer *consumers[] = { &describer.consumer, NULL };
 
 	if (trace_folder)

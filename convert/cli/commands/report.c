@@ -81,7 +81,7 @@ static bool settle(struct request *request, struct pd_job *job)
 static bool write_report(struct cli_session *session, const struct pd_report_options *options)
 {
 	PD_SCOPED(pd_document_free)
-	struct pd_document document = { .capture = session->target.capture };
+	struct pd_document document = pd_document_of(session->target.capture);
 	struct pd_consumer *consumer = pd_report_open(options, &document);
 	bool is_complete = consumer && pd_pipeline_run(session->pipeline, &consumer, 1);
 

@@ -93,13 +93,14 @@ static struct pd_tracepoint_field plan_field(const struct tep_format_field *fiel
 static const struct pd_name *unique_name(struct pd_hash *uses, const char *text,
 					 struct pd_capture *capture)
 {
-	const struct pd_name *name = pd_capture_intern(capture, pd_span_of(text));
+	const struct pd_name *name = pd_intern_text(capture->job, text);
 	struct pd_hash_entry *used = name ? pd_hash_add(uses, name->id, 0, capture->job) : NULL;
 
 	if (!used)
 		return NULL;
-	return used->number++ ? pd_capture_format(capture, "%s#%u", text, (unsigned)used->number)
-			      : name;
+	return used->number++
+		       ? pd_intern_format(capture->job, "%s#%u", text, (unsigned)used->number)
+		       : name;
 }
 
 static void add_field(struct pd_tracepoint_plan *plan, struct pd_event *event,

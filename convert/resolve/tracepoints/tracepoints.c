@@ -1,10 +1,9 @@
 #include "convert/resolve/tracepoints/tracepoints.h"
 
-#include "format/base/allowance.h"
-
 static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture *capture)
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_TRACING_DATA);
+	const struct pd_feature *feature =
+		pd_header_feature(&capture->header, PD_FEATURE_TRACING_DATA);
 	struct pd_tracing_data data;
 	struct pd_tracepoint_format format;
 
@@ -15,7 +14,18 @@ static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture 
 	/* As names, the texts outlast the feature, which a pipe may replace. */
 	while (pd_tracing_data_next(&data, &format))
 		pd_hash_put(&tracepoints->formats, format.id, 0,
-			    (void *)pd_capture_intern(capture, format.text), capture->job);
+			    (void *)pd_intern(capture->job, format.text), capture->job);
+}
+
+/* Thousands of events can share one format, which is parsed for the first alone. */
+static bool copy_plan(struct pd_tracepoints *tracepoints, struct pd_event *event,
+		      const struct pd_event *first, struct pd_job *job)
+{
+	pd_for_each(field, &tracepoints->plans.items[first->index].fields)
+		(void)pd_push(&tracepoints->plans.items[event->index].fields, *field, job);
+	pd_for_each(name, &first->dynamic_names[PD_TRACEPOINT_FIELDS])
+		(void)pd_push(&event->dynamic_names[PD_TRACEPOINT_FIELDS], *name, job);
+	return !pd_failed(job);
 }
 
 bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_event *event,
@@ -30,9 +40,14 @@ bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_even
 	struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
 	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
 
-	/* Thousands of events can share one format, which is then parsed for each. */
-	if (format && !pd_spend(capture->job, 4 * (u64)format->length))
+	struct pd_hash_entry *first =
+		pd_hash_add(&tracepoints->first_events, event->attr.config, 0, capture->job);
+
+	if (!first)
 		return false;
+	if (first->pointer)
+		return copy_plan(tracepoints, event, first->pointer, capture->job);
+	first->pointer = event;
 	if (format)
 		pd_plan_tracepoint(plan, event, pd_name_span(format), tracepoints->long_size,
 				   capture);
@@ -127,9 +142,10 @@ const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
 {
 	pd_for_each(plan, &tracepoints->plans)
-		free(plan->fields.items);
-	free(tracepoints->plans.items);
-	free(tracepoints->values.items);
-	free(tracepoints->elements.items);
+		pd_free(plan->fields.items);
+	pd_free(tracepoints->plans.items);
+	pd_free(tracepoints->values.items);
+	pd_free(tracepoints->elements.items);
 	pd_hash_free(&tracepoints->formats);
+	pd_hash_free(&tracepoints->first_events);
 }

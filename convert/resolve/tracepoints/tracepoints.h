@@ -7,6 +7,7 @@
 struct pd_tracepoints {
 	PD_VECTOR(struct pd_tracepoint_plan) plans; /* by event */
 	struct pd_hash formats;			    /* their texts, by id */
+	struct pd_hash first_events;		    /* to use each format, by its id */
 	enum pd_order order;
 	unsigned long_size;
 	PD_VECTOR(struct pd_value) values, elements;

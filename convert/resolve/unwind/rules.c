@@ -63,6 +63,11 @@ static Dwarf_Frame *frame_in(const struct pd_dwarf_file *file, u64 address, stru
 	return NULL;
 }
 
+static void free_frame(Dwarf_Frame **frame)
+{
+	free(*frame);
+}
+
 /* For the caller to free. */
 static Dwarf_Frame *find_frame(struct pd_rules *rules, const struct pd_dso_data *dso_data,
 			       u64 offset)
@@ -160,7 +165,8 @@ static struct pd_rule *read_rule(const struct reading *reading)
 static void answer(void *context)
 {
 	struct query *query = context;
-	PD_AUTO_FREE Dwarf_Frame *frame = find_frame(query->rules, query->dso_data, query->offset);
+	PD_SCOPED(free_frame)
+	Dwarf_Frame *frame = find_frame(query->rules, query->dso_data, query->offset);
 	struct reading reading = { query->rules->dsos->capture, query->arch, frame };
 
 	if (frame)

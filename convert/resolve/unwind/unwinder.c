@@ -17,7 +17,7 @@ struct walk {
 void pd_unwinder_free(struct pd_unwinder *unwinder)
 {
 	pd_rules_free(&unwinder->rules);
-	free(unwinder->chain.items);
+	pd_free(unwinder->chain.items);
 }
 
 static void take_registers(struct pd_frame_state *state, const struct pd_raw_sample *sample)
@@ -197,7 +197,7 @@ enum pd_stack_end pd_unwind(struct pd_unwinder *unwinder, const struct pd_thread
 	if (!unwinder->arch)
 		unwinder->arch = pd_arch_of_capture(capture);
 	struct walk walk = { unwinder, thread, unwinder->arch,
-			     .state.order = capture->payload_order };
+			     .state.order = capture->header.payload_order };
 	enum pd_stack_end end = start(&walk, sample);
 
 	unwinder->chain.count = 0;

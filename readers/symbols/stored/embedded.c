@@ -44,7 +44,7 @@ static const struct pd_name *take_text(struct reading *reading)
 		return NULL;
 	if (reference != PD_NEW_TEXT)
 		return reading->texts.items[reference - PD_FIRST_EARLIER_TEXT];
-	const struct pd_name *text = pd_capture_intern(reading->capture, take_bytes(reading));
+	const struct pd_name *text = pd_intern(reading->capture->job, take_bytes(reading));
 
 	return text && pd_push(&reading->texts, text, reading->capture->job) ? text : NULL;
 }
@@ -63,8 +63,7 @@ static void take_instruction_sizes(struct reading *reading, struct pd_stored *st
 	}
 	if (sizes.count)
 		pd_hash_put(&stored->instruction_sizes, start, 0,
-			    (void *)pd_capture_intern(capture, pd_buffer_span(&sizes)),
-			    capture->job);
+			    (void *)pd_intern(capture->job, pd_buffer_span(&sizes)), capture->job);
 }
 
 static void take_symbols(struct reading *reading, struct pd_stored *stored)
@@ -143,7 +142,8 @@ static void take_dso(struct reading *reading, struct pd_store *store, struct pd_
 
 void pd_read_embedded(struct pd_store *store, struct pd_capture *capture)
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, PD_FEATURE_PDCONV_SYMBOLS);
+	const struct pd_feature *feature =
+		pd_header_feature(&capture->header, PD_FEATURE_PDCONV_SYMBOLS);
 
 	if (!feature)
 		return;
@@ -168,5 +168,5 @@ void pd_read_embedded(struct pd_store *store, struct pd_capture *capture)
 	if (reading.cursor.overrun)
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "its embedded symbols are damaged, so some names may be missing");
-	free(reading.texts.items);
+	pd_free(reading.texts.items);
 }

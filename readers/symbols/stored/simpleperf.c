@@ -126,7 +126,7 @@ static bool take_file_message(struct pd_cursor cursor, struct file *file)
 static void file_away(struct pd_store *store, struct pd_stored *stored, const struct file *file,
 		      struct pd_capture *capture)
 {
-	const struct pd_name *path = pd_capture_intern(capture, file->path);
+	const struct pd_name *path = pd_intern(capture->job, file->path);
 
 	if (!path || !stored->symtab.entries.count || file->type > SYMBOL_MAP)
 		return;
@@ -148,12 +148,12 @@ static void file_away(struct pd_store *store, struct pd_stored *stored, const st
 static void read_feature(struct pd_store *store, struct pd_capture *capture, u32 id,
 			 bool (*take)(struct pd_cursor cursor, struct file *file))
 {
-	const struct pd_feature *feature = pd_capture_feature(capture, id);
+	const struct pd_feature *feature = pd_header_feature(&capture->header, id);
 
 	if (!feature)
 		return;
 	struct pd_cursor files =
-		pd_cursor_over(pd_buffer_span(&feature->bytes), capture->payload_order);
+		pd_cursor_over(pd_buffer_span(&feature->bytes), capture->header.payload_order);
 
 	for (struct pd_stored *stored;
 	     pd_cursor_left(&files) && (stored = pd_store_add(store, capture));) {

@@ -47,7 +47,7 @@ void pd_store_free(struct pd_store *store)
 		pd_hash_free(&(*stored)->locations);
 		pd_hash_free(&(*stored)->instruction_sizes);
 	}
-	free(store->all.items);
+	pd_free(store->all.items);
 	pd_hash_free(&store->by_identity);
 	pd_hash_free(&store->by_path);
 }

@@ -5,6 +5,8 @@
 #define PAGES 200
 #define SPACES 4
 
+static struct pd_job job;
+
 struct space {
 	struct pd_maps *maps;
 	struct {
@@ -18,7 +20,7 @@ static void expect_agreement(const struct space *space)
 	for (u64 page = 0; page < PAGES; page++) {
 		const struct pd_mapping *mapping = pd_maps_find(space->maps, page);
 
-		assert_ptr_equal(mapping ? mapping->dso : NULL, space->pages[page].dso);
+		assert_ptr_equal(mapping ? mapping->dso : NULL, space->pages[page].object);
 		if (mapping)
 			assert_int_equal(page - mapping->start + mapping->offset,
 					 space->pages[page].offset);
@@ -30,11 +32,10 @@ static void map_at_random(struct space *space, struct pd_dso *object, u64 *seed)
 	u64 start = next_random(seed) % PAGES, length = next_random(seed) % 30;
 	struct pd_mapping mapping = { start, PD_MIN(start + length, PAGES),
 				      next_random(seed) % 1000, object };
-	struct pd_job job = { 0 };
 
 	assert_true(pd_maps_insert(&space->maps, mapping, &job));
 	for (u64 page = mapping.start; page < mapping.end; page++) {
-		space->pages[page].dso = object;
+		space->pages[page].object = object;
 		space->pages[page].offset = mapping.offset + page - mapping.start;
 	}
 }
@@ -61,6 +62,7 @@ static void overlapping_maps_and_forks(void **state)
 	}
 	for (int i = 0; i < SPACES; i++)
 		pd_maps_drop(spaces[i].maps);
+	assert_int_equal(job.budget.held, 0);
 }
 
 int main(void)

@@ -7,8 +7,8 @@
 static void decimals_round_as_printf_does(void **state)
 {
 	static const double wholes[] = { 0, 1, 99, 12345678, 0x1p45, 0x1p63 };
-	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 	struct pd_job job = { 0 };
+	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 	char expected[64];
 
 	for (size_t i = 0; i < PD_COUNT(wholes); i++) {

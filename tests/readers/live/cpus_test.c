@@ -41,7 +41,7 @@ static void expect_choice(const char *wanted, const int *expected, size_t count)
 		assert_int_equal(cpus.online, 6);
 		assert_int_equal(cpus.available, 4096);
 	}
-	free(cpus.chosen.items);
+	pd_free(cpus.chosen.items);
 	close(online.fd);
 }
 
@@ -120,10 +120,11 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 		expect_all_faults(source, cpu, &over);
 		assert_int_equal(capture->notes.count, 2);
 		assert_non_null(strstr(capture->notes.items[0].text->text, "CPU 100000 was left"));
-		assert_int_equal(capture->cpus_available, GONE_CPU + 3);
+		assert_int_equal(capture->header.cpus_available, GONE_CPU + 3);
 	}
 	pd_source_close(source);
 	pd_capture_free(capture);
+	pd_job_free(&job);
 	close(online.fd);
 	if (strstr(job.message, "forbid") || strstr(job.message, "CONFIG_PERF_EVENTS")) {
 		print_message("%s\n", job.message);

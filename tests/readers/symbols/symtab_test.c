@@ -1,4 +1,4 @@
-/* The sliced search and a name's reach, held against looking at every symbol for every address. */
+/* The sliced search and a name's range, held against looking at every symbol for every address. */
 #include "readers/symbols/symbol_range.h"
 #include "tests/support/unit.h"
 
@@ -14,7 +14,7 @@ static void fill_at_random(struct pd_symtab *symtab, u64 base, u64 *seed, struct
 
 		assert_true(pd_symtab_add(symtab, entry, pd_span_of("name"), "", job));
 	}
-	/* As the kernel's per-CPU variables do, this one ranges the slices. */
+	/* As the kernel's per-CPU variables do, this one stretches the slices. */
 	if (next_random(seed) % 2)
 		assert_true(pd_symtab_add(symtab, (struct pd_symtab_entry){ .size = 1 },
 					  pd_span_of("far"), "", job));
@@ -54,6 +54,7 @@ static void random_tables(void **state)
 		pd_symtab_free(&image.symtab);
 	}
 	pd_capture_free(capture);
+	pd_job_free(&job);
 }
 
 int main(void)
