@@ -3,5 +3,5 @@
 #include "convert/pipeline.h"
 #include "writers/writer.h"
 
-/* Runs the whole of a capture into the job's writer. The output is left to be committed. */
-bool pd_convert(struct pd_pipeline *pipeline, struct pd_target *target);
+/* Runs the whole of a capture into the target's writer. The output is left to be committed. */
+bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target);

@@ -8,8 +8,9 @@
 
 bool pd_writer_takes(const struct pd_writer *writer, enum pd_content content)
 {
-	return content == PD_CONTENT_CAPTURE ? writer->open != NULL
-					     : writer->write_document != NULL;
+	if (content == PD_CONTENT_DOCUMENT)
+		return writer->write_document;
+	return writer->open || writer->write_analyses || writer->open_records;
 }
 
 static bool is_stream(const char *path)

@@ -1,6 +1,5 @@
 #include "convert/pipeline.h"
 
-#include "analyze/report/count_cutter.h"
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
@@ -12,50 +11,61 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-struct run {
-	struct pd_pipeline *pipeline;
-	struct pd_consumer *const *consumers;
-	size_t count;
-	bool has_begun;
-	struct pd_consumer *copier; /* the one that copies the capture, or NULL */
-	struct pd_count_cutter cutter;
+static struct pd_source *inspect(struct pd_source *input, struct pd_pipeline *pipeline)
+{
+	const struct pd_read_options *options = &pipeline->options;
+
+	return options->inspect
+		       ? options->inspect(options->inspect_context, input, pipeline->capture)
+		       : input;
+}
+
+static struct pd_source *sort_by_time(struct pd_source *input, struct pd_pipeline *pipeline)
+{
+	return pd_sorter_open(input, pipeline->capture, pipeline->options.memory_limit);
+}
+
+static struct pd_source *join_callchains(struct pd_source *input, struct pd_pipeline *pipeline)
+{
+	return pd_joiner_open(input, pipeline->capture);
+}
+
+/* From the reader to the resolver. Each takes over its input, also when it fails and gives NULL. */
+static struct pd_source *(*const record_stages[])(struct pd_source *, struct pd_pipeline *) = {
+	inspect,
+	sort_by_time,
+	join_callchains,
 };
+
+bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader)
+{
+	pipeline->source = reader;
+	for (size_t i = 0; pipeline->source && i < PD_COUNT(record_stages); i++)
+		pipeline->source = record_stages[i](pipeline->source, pipeline);
+	return pipeline->source;
+}
 
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_job *job)
 {
+	job->budget.limit = options->memory_budget;
+	/* A large --memory-limit comes on top of the default. */
+	if (!options->memory_budget)
+		job->budget.limit =
+			PD_DEFAULT_BUDGET + PD_MIN(options->memory_limit, UINT64_MAX / 2);
 	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, job);
 
 	if (!pipeline)
 		return NULL;
-	/* A large --memory-limit is asked for on top of the default. */
-	job->budget.limit = options->memory_budget;
-	if (!options->memory_budget)
-		job->budget.limit =
-			PD_DEFAULT_BUDGET + PD_MIN(options->memory_limit, UINT64_MAX / 2);
-	pipeline->filter = options->resolver.filter;
+	pipeline->options = *options;
 	pipeline->capture = pd_capture_new(name, job);
-	if (pipeline->capture) {
-		pipeline->capture->is_filtered = pd_filters_anything(&options->resolver.filter);
-		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver);
-	}
+	if (pipeline->capture && pd_tee_init(&pipeline->tee, pipeline->capture, options->jobs))
+		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver,
+						     &pipeline->tee.demand);
 	if (pipeline->resolver)
 		return pipeline;
 	pd_pipeline_close(pipeline);
 	return NULL;
-}
-
-bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
-			const struct pd_read_options *options)
-{
-	if (unsorted && options->intercept)
-		unsorted =
-			options->intercept(options->intercept_context, unsorted, pipeline->capture);
-	if (unsorted)
-		pipeline->source = pd_joiner_open(
-			pd_sorter_open(unsorted, pipeline->capture, options->memory_limit),
-			pipeline->capture);
-	return pipeline->source;
 }
 
 static int open_path(struct pd_capture *capture, const char *path)
@@ -96,8 +106,7 @@ struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_opti
 	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, job);
 
 	if (pipeline &&
-	    pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress),
-			       options))
+	    pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress)))
 		return pipeline;
 	pd_pipeline_close(pipeline);
 	return NULL;
@@ -107,61 +116,62 @@ void pd_pipeline_close(struct pd_pipeline *pipeline)
 {
 	if (!pipeline)
 		return;
+	pd_tee_free(&pipeline->tee);
 	pd_source_close(pipeline->source);
 	pd_resolver_free(pipeline->resolver);
 	pd_capture_free(pipeline->capture);
 	pd_free(pipeline);
 }
 
-static PD_RARE bool begin(struct run *run)
+/* NULL at the end, or after a failure. */
+static inline const struct pd_record *pull_record(struct pd_pipeline *pipeline)
 {
-	struct pd_resolver *resolver = run->pipeline->resolver;
-	unsigned parts = 0;
+	struct pd_record_batch *records = &pipeline->records;
 
-	run->has_begun = true;
-	pd_apply_features_to_events(run->pipeline->capture);
-	if (!pd_resolver_take_in_events(resolver))
+	if (pipeline->is_exhausted || pd_failed(pipeline->capture->job))
+		return NULL;
+	const struct pd_record *record = pd_source_pull(pipeline->source, records);
+
+	if (record == records->records)
+		pd_resolver_expect(pipeline->resolver, records->records, records->count);
+	pipeline->is_exhausted = !record;
+	return record;
+}
+
+static inline void feed(struct pd_pipeline *pipeline, const struct pd_record *record)
+{
+	pd_resolver_feed(pipeline->resolver, record, pipeline->tee.filling);
+	if (pd_batch_is_full(pipeline->tee.filling))
+		pd_tee_hand_over(&pipeline->tee);
+}
+
+bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
+{
+	struct pd_capture *capture = pipeline->capture;
+	const struct pd_record *record;
+
+	if (pipeline->has_header)
+		return !pd_failed(capture->job);
+	pipeline->has_header = true;
+	while ((record = pull_record(pipeline)) && record->type != PD_RECORD_SAMPLE)
+		feed(pipeline, record);
+	if (record) /* it will be pulled again */
+		pipeline->records.used--;
+	pd_tee_drain(&pipeline->tee);
+	if (pd_failed(capture->job))
 		return false;
-	for (size_t i = 0; i < run->count; i++) {
-		struct pd_consumer *consumer = run->consumers[i];
-
-		if (consumer->begin && !consumer->begin(consumer))
-			return false;
-		parts |= consumer->parts;
-	}
-	return pd_resolver_start(resolver, parts);
+	pd_apply_features_to_events(capture);
+	pd_take_in_topology(capture);
+	return pd_resolver_take_in_events(pipeline->resolver);
 }
 
-static inline void pass_samples(struct run *run, const struct pd_record *record)
+static bool begin(struct pd_pipeline *pipeline, unsigned more_parts)
 {
-	struct pd_resolver *resolver = run->pipeline->resolver;
-	struct pd_consumer *const *first = run->consumers, *const *end = first + run->count;
-
-	for (const struct pd_sample *sample; (sample = pd_resolver_next(resolver));)
-		for (struct pd_consumer *const *consumer = first; consumer < end; consumer++)
-			if ((*consumer)->sample && !(*consumer)->sample(*consumer, sample))
-				return;
-	for (struct pd_consumer *const *consumer = first; consumer < end; consumer++)
-		if ((*consumer)->sample_record && !(*consumer)->sample_record(*consumer, record))
-			return;
-}
-
-static PD_RARE void pass_record(struct run *run, const struct pd_record *record)
-{
-	struct pd_switch change;
-
-	for (size_t i = 0; i < run->count; i++) {
-		struct pd_consumer *consumer = run->consumers[i];
-
-		if (consumer == run->copier && run->pipeline->capture->is_filtered
-			    ? !pd_cut_counts(&run->cutter, record, consumer)
-			    : consumer->record && !consumer->record(consumer, record))
-			return;
-		if (consumer->context_switch &&
-		    pd_resolver_switch(run->pipeline->resolver, record, &change) &&
-		    !consumer->context_switch(consumer, &change))
-			return;
-	}
+	pipeline->has_begun = true;
+	if (!pd_pipeline_read_header(pipeline) || !pd_tee_begin(&pipeline->tee))
+		return false;
+	pipeline->tee.demand.parts |= more_parts;
+	return pd_resolver_start(pipeline->resolver);
 }
 
 static void warn_of_gaps(struct pd_capture *capture)
@@ -194,58 +204,51 @@ static void warn_of_unknowns(struct pd_capture *capture)
 					feature->id);
 }
 
-static PD_RARE bool finish(struct run *run)
+static void finish(struct pd_pipeline *pipeline)
 {
-	if (run->copier && !pd_cut_last_counts(&run->cutter, run->copier))
-		return false;
-	warn_of_gaps(run->pipeline->capture);
-	if (run->copier)
-		pd_find_host_build_ids(pd_resolver_dsos(run->pipeline->resolver));
+	struct pd_capture *capture = pipeline->capture;
+
+	pd_tee_end(&pipeline->tee);
+	if (pd_failed(capture->job))
+		return;
+	warn_of_gaps(capture);
+	if (pipeline->copies_capture)
+		pd_find_host_build_ids(pd_resolver_dsos(pipeline->resolver));
 	else
-		warn_of_unknowns(run->pipeline->capture);
-	pd_resolver_finish(run->pipeline->resolver);
-	for (size_t i = 0; i < run->count && !pd_failed(run->pipeline->capture->job); i++)
-		if (run->consumers[i]->finish && !run->consumers[i]->finish(run->consumers[i]))
-			return false;
-	return !pd_failed(run->pipeline->capture->job);
+		warn_of_unknowns(capture);
+	pd_resolver_finish(pipeline->resolver, pipeline->tee.filling);
+	pd_tee_end(&pipeline->tee);
+	pipeline->has_finished = pd_tee_finish(&pipeline->tee);
 }
 
-static bool feed(struct run *run)
+bool pd_pipeline_run(struct pd_pipeline *pipeline)
 {
-	struct pd_pipeline *pipeline = run->pipeline;
-	struct pd_job *job = pipeline->capture->job;
-	struct pd_record_batch batch = { 0 };
-	const struct pd_record *record;
-
-	while (!pd_failed(job) && (record = pd_source_pull(pipeline->source, &batch))) {
-		bool is_sample = record->type == PD_RECORD_SAMPLE;
-
-		if (record == batch.records)
-			pd_resolver_expect(pipeline->resolver, batch.records, batch.count);
-		if (is_sample && !run->has_begun && !begin(run))
-			return false;
-		if (!pd_resolver_feed(pipeline->resolver, record))
-			continue;
-		if (is_sample)
-			pass_samples(run, record);
-		else
-			pass_record(run, record);
+	if (begin(pipeline, 0)) {
+		for (const struct pd_record *record; (record = pull_record(pipeline));)
+			feed(pipeline, record);
+		finish(pipeline);
 	}
-	return !pd_failed(job) && (run->has_begun || begin(run)) && finish(run);
+	pd_tee_close_consumers(&pipeline->tee);
+	return pipeline->has_finished;
 }
 
-bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
-		     size_t count)
+/* It reads no further than it must, so that a live pipe's samples come at once. */
+const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts)
 {
-	struct run run = { pipeline, consumers, count,
-			   .cutter = { .counts.capture = pipeline->capture,
-				       .options = &pipeline->filter } };
+	if (pipeline->has_finished || (!pipeline->has_begun && !begin(pipeline, parts)))
+		return NULL;
+	struct pd_batch *batch = pipeline->tee.filling;
 
-	for (size_t i = 0; i < count; i++)
-		if (consumers[i]->copies_capture)
-			run.copier = consumers[i];
-	bool has_run = feed(&run);
+	while (pipeline->next_sample == batch->samples.count) {
+		const struct pd_record *record = pull_record(pipeline);
 
-	pd_count_cutter_free(&run.cutter);
-	return has_run;
+		pd_batch_clear(batch);
+		pipeline->next_sample = 0;
+		if (!record) {
+			finish(pipeline);
+			return NULL;
+		}
+		pd_resolver_feed(pipeline->resolver, record, batch);
+	}
+	return pd_failed(batch->job) ? NULL : &batch->samples.items[pipeline->next_sample++];
 }

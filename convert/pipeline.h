@@ -1,29 +1,39 @@
-/* Joins a reader, the sorter and the resolver, and drives consumers with what comes out. */
+/*
+ * One capture's way through a job: reader, record stages, resolver, tee. It is pulled from its end,
+ * by pd_pipeline_run() for consumers, or by pd_pipeline_next() for a caller that takes samples.
+ */
 #pragma once
 
-#include "convert/resolve/resolver.h"
-#include "format/model/consumer.h"
+#include "convert/tee.h"
 #include "readers/source.h"
 
 struct pd_read_options {
 	struct pd_resolver_options resolver;
+	unsigned jobs;	      /* the most threads to use; 0 for no preference */
 	size_t memory_limit;  /* for records that wait to be put in order; 0 for the default */
 	size_t memory_budget; /* for the whole job; 0 for the default */
 	struct pd_progress progress;
-	/* If set, it may put a source of its own, which takes over @unsorted, before the sorter. */
-	struct pd_source *(*intercept)(void *context, struct pd_source *unsorted,
-				       struct pd_capture *capture);
-	void *intercept_context;
+	/* If set, it makes a first stage, which sees the records in file order. */
+	struct pd_source *(*inspect)(void *context, struct pd_source *input,
+				     struct pd_capture *capture);
+	void *inspect_context;
 };
 
 struct pd_pipeline {
 	struct pd_capture *capture;
-	struct pd_source *source;
+	struct pd_read_options options;
+	struct pd_source *source; /* the last record stage */
+	struct pd_record_batch records;
 	struct pd_resolver *resolver;
-	struct pd_filter_options filter; /* the resolver's */
+	struct pd_tee tee;
+	/* A consumer passes over nothing unknown, and needs the build ids that this host can vouch
+	 * for. */
+	bool copies_capture;
+	bool has_header, has_begun, is_exhausted, has_finished;
+	size_t next_sample; /* for pd_pipeline_next() */
 };
 
-/* @path is a file, a directory, or "-" for standard input. */
+/* @path is a file, a directory, or "-" for standard input. @options is copied. */
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
 				     struct pd_job *job);
 /* The same without a source yet: make one from *@fd, which is yours, then attach it. */
@@ -32,12 +42,21 @@ struct pd_pipeline *pd_pipeline_for_path(const char *path, const struct pd_read_
 /* For records that come from no file: make a source for the new capture, then attach it. */
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_job *job);
-/* Takes over @unsorted, also on failure. It may be NULL, after a failure to make it. */
-bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *unsorted,
-			const struct pd_read_options *options);
+/* Takes over @reader, also on failure. It may be NULL, after a failure to make it. */
+bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader);
 /* The capture goes with it. */
 void pd_pipeline_close(struct pd_pipeline *pipeline);
 
-/* Feeds the whole capture to each of @count consumers, in their order. */
-bool pd_pipeline_run(struct pd_pipeline *pipeline, struct pd_consumer *const *consumers,
-		     size_t count);
+/* Takes over @consumer, also on failure. It may be NULL, after a failure to make it. */
+static inline bool pd_pipeline_add(struct pd_pipeline *pipeline, struct pd_consumer *consumer)
+{
+	return pd_tee_add(&pipeline->tee, consumer);
+}
+
+/* Reads up to the first sample, or else the end, before which a pipe's header is not known. */
+bool pd_pipeline_read_header(struct pd_pipeline *pipeline);
+/* Feeds all of the capture, or the rest of it, to the consumers. It closes them, also after a
+ * failure. */
+bool pd_pipeline_run(struct pd_pipeline *pipeline);
+/* Without consumers: the next sample, which lasts until the next call. NULL at the end. */
+const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts);

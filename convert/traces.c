@@ -27,7 +27,6 @@ struct saver {
 	u32 kind;
 	PD_VECTOR(struct stream) streams;
 	struct pd_hash positions; /* in @streams, plus 1, by owner and its number */
-	bool has_saved_sample;	  /* the members of a group read share one buffer */
 };
 
 static struct stream *stream_of(struct saver *saver, enum owner owner, s32 number)
@@ -82,20 +81,14 @@ static bool take_record(struct pd_consumer *consumer, const struct pd_record *re
 		       : save(saver, OWNER_THREAD, fields.auxtrace.tid, record->payload);
 }
 
-static bool take_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
+/* The members of a group read share one buffer. */
+static bool take_sample_record(struct pd_consumer *consumer, const struct pd_record *record,
+			       const struct pd_sample *samples, size_t count)
 {
-	struct saver *saver = (struct saver *)consumer;
-
-	if (!sample->raw.aux.size || saver->has_saved_sample)
+	if (!count || !samples->details->aux.size)
 		return true;
-	saver->has_saved_sample = true;
-	return save(saver, OWNER_SAMPLE_OF_THREAD, sample->raw.id.tid, sample->raw.aux);
-}
-
-static bool end_sample(struct pd_consumer *consumer, const struct pd_record *record)
-{
-	((struct saver *)consumer)->has_saved_sample = false;
-	return true;
+	return save((struct saver *)consumer, OWNER_SAMPLE_OF_THREAD, samples->id.tid,
+		    samples->details->aux);
 }
 
 static bool list_streams(struct pd_consumer *consumer)
@@ -159,8 +152,7 @@ struct pd_consumer *pd_trace_saver_open(struct pd_document *document, const char
 	if (!saver)
 		return NULL;
 	saver->consumer = (struct pd_consumer){ .record = take_record,
-						.sample = take_sample,
-						.sample_record = end_sample,
+						.sample_record = take_sample_record,
 						.finish = list_streams,
 						.close = close_saver };
 	saver->document = document;

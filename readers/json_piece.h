@@ -23,11 +23,11 @@ static inline struct pd_span pd_json_first_piece(struct pd_span text)
  */
 static inline u64 pd_json_weight(struct pd_span piece)
 {
-	const unsigned values_per_dso = 8;
+	const unsigned values_per_object = 8;
 	u64 values = 0;
 
 	for (size_t i = 0; i < piece.size; i++)
-		values += piece.data[i] == '{' ? values_per_dso
+		values += piece.data[i] == '{' ? values_per_object
 					       : piece.data[i] == ',' || piece.data[i] == '[';
 	return values;
 }
@@ -36,13 +36,12 @@ static inline u64 pd_json_weight(struct pd_span piece)
 static inline json_object *pd_json_parse_piece(json_tokener *tokener, struct pd_span piece,
 					       struct pd_job *job)
 {
-	errno = 0;
 	json_object *parsed =
 		json_tokener_parse_ex(tokener, (const char *)piece.data, (int)piece.size);
 
-	if (errno != ENOMEM)
+	if (pd_memory_remains(job))
 		return parsed;
 	json_object_put(parsed);
-	pd_no_memory(job);
+
 	return NULL;
 }

@@ -10,7 +10,7 @@ enum pd_endian_choice {
 
 /* What the user can say about output. Zero means the default. */
 struct pd_write_options {
-	unsigned jobs;		/* the most threads to use */
+
 	const char *fields;	/* a comma-separated list */
 	struct pd_texts labels; /* each KEY=VALUE */
 

@@ -13,13 +13,15 @@ struct pd_target {
 	struct pd_output *output;
 	const struct pd_write_options *options;
 	const struct pd_writer *writer;
-	const struct pd_document *analyses; /* what the writer asked for; whole by its finish */
+	struct pd_document *analyses; /* what the writer asked for; whole by its finish */
 };
 
 #define pd_target_warn(target, ...)                                                                \
 	pd_warn((target)->job,                                                                     \
 		(target)->capture ? &(target)->capture->notes : &(target)->job->notes,             \
 		__VA_ARGS__)
+
+struct pd_record_writer;
 
 /* The analysis of a capture that a writer may ask for. */
 enum pd_analysis {
@@ -36,8 +38,13 @@ struct pd_writer {
 	const char *summary;
 	unsigned analyses;   /* of enum pd_analysis */
 	bool is_binary;	     /* never for a terminal */
-	bool keeps_features; /* its output is a capture again */
+	bool is_for_reading; /* by people, who are spared the smallest rows of a comparison */
+
+	/* A format that takes a capture has one of these three. */
 	struct pd_consumer *(*open)(const struct pd_target *target);
+	bool (*write_analyses)(const struct pd_target *target);
+	struct pd_record_writer *(*open_records)(const struct pd_target *target);
+
 	bool (*write_document)(const struct pd_target *target, const struct pd_document *document);
 };
 

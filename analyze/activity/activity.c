@@ -91,11 +91,10 @@ static struct cell *find_cell(struct activity *activity, struct series *series, 
 static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct activity *activity = (struct activity *)self;
-	u64 start = sample->capture->totals.first_time;
 
 	if (!(sample->recorded & PD_SAMPLE_TIME))
 		return true;
-	u64 elapsed = PD_MAX(sample->raw.id.time, start) - start;
+	u64 elapsed = (s64)sample->elapsed < 0 ? 0 : sample->elapsed;
 
 	activity->latest = PD_MAX(activity->latest, elapsed);
 	/* Widths go 1, 2, 10, 20, 100..., so that each is a whole number of the last. */

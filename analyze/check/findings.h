@@ -18,7 +18,7 @@ struct pd_finding {
 
 /* It starts zeroed. */
 struct pd_findings {
-	struct pd_document document; /* whose capture is its own, and holds just names and totals */
+	struct pd_document document;
 	const struct pd_name *input;
 	struct pd_table *shown; /* the part about that input, for people */
 	enum pd_severity worst;

@@ -26,7 +26,7 @@ struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_doc
 		return NULL;
 	diff->options = *options;
 	diff->document = document;
-	diff->job = diff->keys.job = job;
+	diff->job = diff->keys.context.job = job;
 	diff->run_count = options->runs[PD_DIFF_BASE] + options->runs[PD_DIFF_NEW];
 	diff->runs = pd_alloc(diff->run_count, sizeof(*diff->runs), job);
 	if (diff->runs && choose_keys(diff))
@@ -71,15 +71,9 @@ struct pd_report_options pd_diff_report_options(const struct pd_diff *diff)
 	return options;
 }
 
-/* Unlike other notes, these say which input they are about. */
-static void inherit_notes(struct pd_document *heir, const struct pd_capture *capture)
+static void inherit(struct pd_document *heir, const struct pd_capture *capture)
 {
-	pd_for_each(note, &capture->notes)
-		if (note->is_damage)
-			pd_note_damage(heir->job, heir->notes, PD_NO_OFFSET, "%s: %s",
-				       capture->name, note->text->text);
-		else
-			pd_document_warn(heir, "%s: %s", capture->name, note->text->text);
+	pd_inherit_notes(heir->notes, capture);
 	pd_add_capped(&heir->totals.samples, capture->totals.samples);
 	pd_add_capped(&heir->read.lost_samples, capture->read.lost_samples);
 	pd_add_capped(&heir->read.lost_records, capture->read.lost_records);
@@ -89,7 +83,7 @@ bool pd_diff_add_run(struct pd_diff *diff, const struct pd_document *report)
 {
 	if (!pd_diff_vet_run(diff, report) || !pd_diff_take_rows(diff, report))
 		return false;
-	inherit_notes(diff->document, report->capture);
+	inherit(diff->document, report->capture);
 	diff->runs_added++;
 	return !pd_failed(diff->job);
 }

@@ -88,8 +88,7 @@ static void check_dsos(struct pd_diff *diff, const struct pd_hash *namings)
 static bool pairs_by_symbols(const struct pd_diff *diff)
 {
 	for (size_t i = 0; i < diff->keys.count; i++)
-		if ((diff->keys.items[i]->parts & PD_PART_SYMBOL) &&
-		    strcmp(diff->keys.items[i]->name, "dso") != 0)
+		if (diff->keys.items[i].field->parts & (PD_PART_SYMBOL | PD_PART_SOURCE_LINE))
 			return true;
 	return false;
 }

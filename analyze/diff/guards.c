@@ -51,9 +51,9 @@ static bool has_key(const struct pd_table *table, const char *name)
 /* One stack can be in several rows that differ by this key, so their children do not add up. */
 static bool nests(const struct pd_diff *diff, const char *name)
 {
-	const struct pd_key *key = pd_key_named(pd_span_of(name));
+	const struct pd_field *key = pd_key_named(pd_span_of(name), diff->job).field;
 
-	return !key || ((key->recorded_by & PD_SAMPLE_IP) &&
+	return !key || (key->source == PD_OF_FRAME &&
 			(strcmp(name, "dso") != 0 || pd_keys_find(&diff->keys, "symbol") < 0));
 }
 
@@ -67,12 +67,12 @@ static bool check_keys(struct pd_diff *diff, struct pd_diff_run *run,
 	    pd_table_column(pd_document_table(report, "totals"), "samples") < 0)
 		diff->keys.count = 0;
 	for (size_t i = 0; i < diff->keys.count; i++)
-		if (!has_key(report->main, diff->keys.items[i]->name))
+		if (!has_key(report->main, diff->keys.items[i].name->text))
 			return pd_capture_refuse(
 				report->capture,
 				"its rows have no key %s; give 'report' and 'diff' "
 				"the same --sort",
-				diff->keys.items[i]->name);
+				diff->keys.items[i].name->text);
 	pd_for_each(column, &report->main->columns) {
 		if (column->kind != PD_COLUMN_KEY || pd_keys_find(&diff->keys, column->name) >= 0)
 			continue;
@@ -93,13 +93,10 @@ static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 	const struct pd_report_options *options = &diff->options.report;
 	const struct pd_filter_options *filter = &options->filter;
 	const char *given[PD_RUN_SETTINGS] = {
-		methods[options->ipc_method],
-		filter->comms,
-		filter->dsos,
-		filter->cpus,
-		filter->pids,
-		filter->tids,
-		filter->time,
+		methods[options->ipc_method],  filter->lists[PD_FILTER_COMM],
+		filter->lists[PD_FILTER_DSO],  filter->lists[PD_FILTER_CPU],
+		filter->lists[PD_FILTER_PID],  filter->lists[PD_FILTER_TID],
+		filter->lists[PD_FILTER_TIME],
 	};
 
 	for (size_t i = 0; i < PD_RUN_SETTINGS; i++) {

@@ -89,8 +89,9 @@ static bool take_events(struct taking *taking)
 {
 	struct pd_value saved = pd_document_fact(taking->report, "event");
 	struct pd_filter_options lists[] = {
-		{ .events = taking->diff->options.report.filter.events },
-		{ .events = saved.kind == PD_NAME ? saved.name->text : NULL },
+		{ .lists[PD_FILTER_EVENT] =
+			  taking->diff->options.report.filter.lists[PD_FILTER_EVENT] },
+		{ .lists[PD_FILTER_EVENT] = saved.kind == PD_NAME ? saved.name->text : NULL },
 	};
 	struct pd_filter filters[PD_COUNT(lists)] = { 0 };
 	struct pd_capture *capture = taking->capture;
@@ -226,14 +227,14 @@ static bool take_totals(struct taking *taking, const struct pd_table *totals)
 }
 
 /* Where these have no name to give they give an address, which no other build shares. */
-static bool falls_back_on_address(const struct pd_key *key)
+static bool falls_back_on_address(const struct pd_field *key)
 {
 	return !strcmp(key->name, "symbol") || !strcmp(key->name, "srcline") ||
 	       !strcmp(key->name, "symbol_daddr");
 }
 
 /* The same value whether @cell comes from a capture or has been through JSON. */
-static struct pd_value key_value(struct taking *taking, const struct pd_key *key,
+static struct pd_value key_value(struct taking *taking, const struct pd_field *key,
 				 struct pd_value cell, bool *is_unknown)
 {
 	struct pd_diff *diff = taking->diff;
@@ -248,7 +249,7 @@ static struct pd_value key_value(struct taking *taking, const struct pd_key *key
 
 	if (falls_back_on_address(key) && pd_span_starts_with(text, "0x")) {
 		*is_unknown = true;
-		return pd_name_value(diff->keys.unknown);
+		return pd_word_name(&diff->keys.context, "[unknown]");
 	}
 	return pd_name_value(
 		pd_diff_name(diff, strcmp(key->name, "symbol") ? text : pd_plain_symbol(text)));
@@ -275,8 +276,8 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 	bool is_unknown = false;
 
 	for (size_t i = 0; i < diff->keys.count; i++) {
-		keys[i] =
-			key_value(taking, diff->keys.items[i], cells[taking->keys[i]], &is_unknown);
+		keys[i] = key_value(taking, diff->keys.items[i].field, cells[taking->keys[i]],
+				    &is_unknown);
 		words[2 * i] = keys[i].kind;
 		words[2 * i + 1] = keys[i].kind == PD_NAME ? keys[i].name->id : keys[i].number;
 	}
@@ -341,7 +342,7 @@ static bool take_tables(struct taking *taking)
 	    !start_table(taking, rows))
 		return false;
 	for (size_t i = 0; i < diff->keys.count; i++)
-		taking->keys[i] = pd_table_column(rows, diff->keys.items[i]->name);
+		taking->keys[i] = pd_table_column(rows, diff->keys.items[i].name->text);
 	for (size_t i = 0; i < pd_table_row_count(rows); i++)
 		if (!take_row(taking, pd_table_row(rows, i)))
 			return false;

@@ -87,7 +87,7 @@ static bool add_tables(struct tabulator *tabulator)
 	if (!tabulator->totals || !tabulator->main)
 		return false;
 	for (size_t i = 0; i < diff->keys.count; i++)
-		(void)pd_push(&tabulator->main->columns, pd_key_column(diff->keys.items[i]), job);
+		(void)pd_push(&tabulator->main->columns, pd_key_column(&diff->keys.items[i]), job);
 	diff->document->main = tabulator->main;
 	tabulator->main->name = "diff";
 	tabulator->totals->name = "totals";

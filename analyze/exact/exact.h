@@ -9,7 +9,7 @@ struct pd_exact {
 	u64 base_records, new_records, differing_records, differing_events;
 };
 
-/* Also warns, in the document's capture, of header features that differ. */
+/* Also warns, in the document's notes, of header features that differ. */
 bool pd_exact_compare_heads(struct pd_exact *exact, const struct pd_header *base,
 			    const struct pd_header *new);
 /* The next record of each; NULL for a capture that has ended. */

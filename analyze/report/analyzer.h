@@ -18,12 +18,12 @@ struct pd_report {
 	struct pd_counts counts;
 };
 
-/* Any hook may be NULL but @lacks, @sample and @finish. */
+/* Any hook may be NULL but @lacks, @finish, and one of @sample and @samples. */
 struct pd_analyzer {
 	const char *name;
 	const char *default_keys;
-	unsigned scope; /* enum pd_key_scope */
-	unsigned parts; /* enum pd_sample_part, beside those of the keys */
+	enum pd_field_source rows; /* PD_OF_BRANCH or PD_OF_BLOCK if they are made of those */
+	unsigned parts;		   /* enum pd_sample_part, beside those of the keys */
 	size_t state_size, row_size;
 	/* What the capture lacks and how to record it, or NULL. */
 	const char *(*lacks)(const struct pd_report_options *options,
@@ -31,6 +31,7 @@ struct pd_analyzer {
 	bool (*begin)(struct pd_report *report);
 	/* The counts of a 'perf stat record' file come as samples too. */
 	bool (*sample)(struct pd_report *report, const struct pd_sample *sample);
+	bool (*samples)(struct pd_report *report, const struct pd_sample *samples, size_t count);
 	bool (*finish)(struct pd_report *report);
 	void (*release)(void *state);
 };

@@ -42,7 +42,7 @@ static bool records_all_branches(const struct pd_attr *attr)
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
 {
 	pd_for_each(event, &capture->header.events)
-		if (options->dsos && records_all_branches(&(*event)->attr))
+		if (records_all_branches(&(*event)->attr))
 			return NULL;
 	return "it has no stacks of all taken branches; record with 'perf record -b'";
 }
@@ -52,7 +52,7 @@ static bool begin(struct pd_report *report)
 	struct block_ipc *ipc = report->state;
 	struct pd_keys *keys = &report->hists.keys;
 
-	ipc->blocks.dsos = report->options.dsos;
+	ipc->blocks.job = report->capture->job;
 	return pd_keys_find(keys, "block") < 0 || pd_keys_add(keys, "dso,symbol");
 }
 
@@ -74,21 +74,21 @@ static bool count_run(struct pd_report *report, struct block_row *row, const str
 }
 
 static bool add_run(struct pd_report *report, const struct pd_sample *sample,
-		    const struct pd_frame *start, const struct pd_branch *ending)
+		    const struct pd_branch *ending)
 {
+	const struct pd_frame *start = &ending[1].to;
 	struct block_ipc *ipc = report->state;
 	const struct pd_frame *end = &ending->from;
 	const struct pd_block *block = NULL;
 
 	ipc->timed++;
-	if (start->symbol && start->symbol == end->symbol && start->ip <= end->ip &&
-	    start->symbol_offset <= end->symbol_offset)
-		block = pd_blocks_find(&ipc->blocks, start, end);
+	if (pd_is_block(start, end))
+		block = pd_blocks_find(&ipc->blocks, &ending[1], end);
 	if (!block || !block->count) {
 		ipc->uncounted++;
 		return !pd_failed(report->capture->job);
 	}
-	struct pd_site site = { sample, start, .block = block->name };
+	struct pd_site site = { .sample = sample, .frame = start, .branch = ending };
 	struct block_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 	return row && count_run(report, row, block, ending->raw.cycles) &&
@@ -101,9 +101,9 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 	/* The members of a group all have their leader's stack. */
 	if (sample->event != sample->sampled_event || !records_all_branches(&sample->event->attr))
 		return true;
-	for (size_t i = 0; i + 1 < sample->branch_count; i++)
-		if (sample->branches[i].raw.cycles &&
-		    !add_run(report, sample, &sample->branches[i + 1].to, &sample->branches[i]))
+	for (size_t i = 0; i + 1 < sample->details->branch_count; i++)
+		if (sample->details->branches[i].raw.cycles &&
+		    !add_run(report, sample, &sample->details->branches[i]))
 			return false;
 	return true;
 }
@@ -238,8 +238,8 @@ static void release(void *state)
 const struct pd_analyzer pd_block_ipc_analyzer = {
 	.name = "ipc",
 	.default_keys = "dso,symbol",
-	.scope = PD_SCOPE_BLOCKS,
-	.parts = PD_PART_BRANCHES,
+	.rows = PD_OF_BLOCK,
+	.parts = PD_PART_BRANCHES | PD_PART_CODE,
 	.state_size = sizeof(struct block_ipc),
 	.row_size = sizeof(struct block_row),
 	.lacks = lacks,

@@ -1,18 +1,17 @@
 #include "analyze/report/blocks.h"
 
-#include <inttypes.h>
-
 /* Padding after a function may not decode, but is shorter than this. */
 #define LONGEST_INSTRUCTION 15
 
-static const struct pd_listing *listing_of(struct pd_blocks *blocks, const struct pd_frame *frame)
+static const struct pd_listing *listing_of(struct pd_blocks *blocks, const struct pd_branch *entry)
 {
-	struct pd_job *job = blocks->dsos->capture->job;
+	const struct pd_frame *frame = &entry->to;
+	struct pd_job *job = blocks->job;
 	struct pd_listing *listing = pd_hash_get(&blocks->listings, (uintptr_t)frame->symbol, 0);
 
 	if (listing)
 		return listing;
-	struct pd_span sizes = pd_dsos_instruction_sizes(blocks->dsos, frame);
+	struct pd_span sizes = entry->to_code ? pd_name_span(entry->to_code) : pd_span_of("");
 	u32 offset = 0;
 
 	listing =
@@ -37,12 +36,13 @@ static const u32 *instruction_at(const struct pd_listing *listing, u32 offset)
 	return bsearch(&offset, listing->offsets, listing->count, sizeof(offset), compare_offsets);
 }
 
-static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_frame *start,
+static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_branch *entry,
 				  const struct pd_frame *end)
 {
-	struct pd_capture *capture = blocks->dsos->capture;
-	const struct pd_listing *listing = listing_of(blocks, start);
-	struct pd_block *block = pd_arena_new(&blocks->storage, struct pd_block, capture->job);
+	const struct pd_frame *start = &entry->to;
+
+	const struct pd_listing *listing = listing_of(blocks, entry);
+	struct pd_block *block = pd_arena_new(&blocks->storage, struct pd_block, blocks->job);
 
 	if (!listing || !block)
 		return NULL;
@@ -56,21 +56,20 @@ static struct pd_block *new_block(struct pd_blocks *blocks, const struct pd_fram
 	block->count = (u32)(last - first) + 1;
 	block->start = start->symbol->start + *first;
 	block->end = start->symbol->start + *last;
-	block->name = pd_intern_format(capture->job, "%s+0x%" PRIx32 "..0x%" PRIx32,
-				       start->symbol->name->text, *first, *last);
-	return block->name ? block : NULL;
+	return block;
 }
 
-const struct pd_block *pd_blocks_find(struct pd_blocks *blocks, const struct pd_frame *start,
+const struct pd_block *pd_blocks_find(struct pd_blocks *blocks, const struct pd_branch *entry,
 				      const struct pd_frame *end)
 {
-	struct pd_hash_entry *entry = pd_hash_add(
-		&blocks->by_ends, (uintptr_t)start->symbol,
-		(u64)start->symbol_offset << 32 | end->symbol_offset, blocks->dsos->capture->job);
+	const struct pd_frame *start = &entry->to;
+	struct pd_hash_entry *known =
+		pd_hash_add(&blocks->by_ends, (uintptr_t)start->symbol,
+			    (u64)start->symbol_offset << 32 | end->symbol_offset, blocks->job);
 
-	if (entry && !entry->pointer)
-		entry->pointer = new_block(blocks, start, end);
-	return entry ? entry->pointer : NULL;
+	if (known && !known->pointer)
+		known->pointer = new_block(blocks, entry, end);
+	return known ? known->pointer : NULL;
 }
 
 void pd_blocks_free(struct pd_blocks *blocks)

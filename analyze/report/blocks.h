@@ -1,7 +1,7 @@
 /* Blocks: the straight code from one taken branch's target to the next one's source, inclusive. */
 #pragma once
 
-#include "readers/symbols/dsos.h"
+#include "format/model/sample.h"
 
 /* A symbol's instructions. Only a symbol with a timed block has one. */
 struct pd_listing {
@@ -15,18 +15,17 @@ struct pd_block {
 	const struct pd_listing *listing;
 	u32 first, count; /* of its instructions; 0 if its ends are not at any */
 	u64 start, end;	  /* in the addresses of its symbol table */
-	const struct pd_name *name;
 };
 
-/* It starts zeroed but for @dsos. */
+/* It starts zeroed but for @job. */
 struct pd_blocks {
-	struct pd_dsos *dsos;
+	struct pd_job *job;
 	struct pd_hash listings; /* by symbol */
 	struct pd_hash by_ends;
 	struct pd_arena storage;
 };
 
-/* Both frames are in one symbol, and @start is not after @end. NULL on failure. */
-const struct pd_block *pd_blocks_find(struct pd_blocks *blocks, const struct pd_frame *start,
+/* From the target of @entry to @end, for which pd_is_block() holds. NULL on failure. */
+const struct pd_block *pd_blocks_find(struct pd_blocks *blocks, const struct pd_branch *entry,
 				      const struct pd_frame *end);
 void pd_blocks_free(struct pd_blocks *blocks);

@@ -31,9 +31,9 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 	u64 *serial = report->state;
 
 	++*serial;
-	for (size_t i = 0; i < sample->branch_count; i++) {
-		const struct pd_branch *branch = &sample->branches[i];
-		struct pd_site site = { sample, &branch->to, .branch = branch };
+	for (size_t i = 0; i < sample->details->branch_count; i++) {
+		const struct pd_branch *branch = &sample->details->branches[i];
+		struct pd_site site = { .sample = sample, .frame = &branch->to, .branch = branch };
 
 		/* A slot that the hardware had not filled yet. */
 		if (!branch->raw.from && !branch->raw.to)
@@ -87,7 +87,7 @@ static bool finish(struct pd_report *report)
 const struct pd_analyzer pd_branch_analyzer = {
 	.name = "branches",
 	.default_keys = "dso_from,symbol_from,dso_to,symbol_to",
-	.scope = PD_SCOPE_BRANCHES,
+	.rows = PD_OF_BRANCH,
 	.parts = PD_PART_BRANCHES,
 	.state_size = sizeof(u64),
 	.row_size = sizeof(struct branch_row),

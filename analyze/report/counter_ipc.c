@@ -47,7 +47,7 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 	struct counter_ipc *ipc = report->state;
 	u32 index = sample->event->index;
 	const struct pd_event *cycles = index < ipc->event_count ? ipc->pairs[index].cycles : NULL;
-	struct pd_site site = { sample, .frame = &sample->frame };
+	struct pd_site site = pd_site_of(sample);
 
 	if (!cycles)
 		return true;
@@ -57,7 +57,7 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		return false;
 	struct ipc_row *total = pd_hists_total(&report->hists, &row->base);
 
-	ipc->lacks_periods |= !sample->has_period;
+	ipc->lacks_periods |= !pd_has_period(sample);
 	pd_row_count(sample->event == cycles ? &row->base : &row->instructions, sample->period);
 	pd_row_count(sample->event == cycles ? &total->base : &total->instructions, sample->period);
 	return true;

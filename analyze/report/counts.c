@@ -46,16 +46,16 @@ static const struct pd_counted_thread *thread_of(const struct pd_counts *counts,
 }
 
 struct pd_stat *pd_stat_of_counter(struct pd_hash *stats, const struct pd_stat *like,
-				   struct pd_capture *capture)
+				   struct pd_counts *counts)
 {
 	return pd_find_or_alloc(stats, like->id, (u64)(u32)like->cpu << 32 | like->thread,
-				&capture->arena, sizeof(struct pd_stat), capture->job);
+				&counts->arena, sizeof(struct pd_stat), counts->capture->job);
 }
 
 /* Readings only ever add up, so a fall means that the counter started again. */
 static bool take_reading(struct pd_counts *counts, const struct pd_stat *stat)
 {
-	struct pd_stat *last = pd_stat_of_counter(&counts->readings, stat, counts->capture);
+	struct pd_stat *last = pd_stat_of_counter(&counts->readings, stat, counts);
 
 	if (!last)
 		return false;
@@ -103,6 +103,7 @@ void pd_counts_free(struct pd_counts *counts)
 	pd_free(counts->all.items);
 	pd_free(counts->threads.items);
 	pd_hash_free(&counts->readings);
+	pd_arena_free(&counts->arena);
 }
 
 /* A counter that had to take turns is taken to have kept its pace meanwhile. */
@@ -117,24 +118,27 @@ static u64 scaled(const struct pd_counts *counts, const struct pd_stat *rise)
 	return estimate < 0x1p64 ? (u64)estimate : UINT64_MAX;
 }
 
-struct pd_sample pd_count_as_sample(const struct pd_counts *counts, const struct pd_count *count)
+struct pd_sample pd_count_as_sample(const struct pd_counts *counts, const struct pd_count *count,
+				    struct pd_sample_details *details)
 {
 	const struct pd_stat *rise = &count->rise;
 	const struct pd_counted_thread *thread = thread_of(counts, rise);
 	s32 tid = thread ? thread->tid : -1;
 	struct pd_event *event = pd_header_event(&counts->capture->header, rise->id);
 
+	*details = (struct pd_sample_details){ .count = rise->value,
+					       .time_enabled = rise->enabled,
+					       .time_running = rise->running };
 	return (struct pd_sample){
-		.capture = counts->capture,
-		.raw = { .id = { tid, tid, rise->cpu, .time = count->elapsed },
-			 .period = rise->value,
-			 .counters = { rise->enabled, .time_running = rise->running } },
+		.id = { .pid = tid, .tid = tid, .cpu = rise->cpu, .time = count->elapsed },
+		.elapsed = count->elapsed,
 		.sampled_event = event,
-		.recorded = (rise->cpu >= 0 ? PD_SAMPLE_CPU : 0) | (thread ? PD_SAMPLE_TID : 0) |
+		.recorded = PD_SAMPLE_PERIOD | (rise->cpu >= 0 ? PD_SAMPLE_CPU : 0) |
+			    (thread ? PD_SAMPLE_TID : 0) |
 			    (count->elapsed != PD_NO_TIME ? PD_SAMPLE_TIME : 0),
 		.event = event,
 		.period = scaled(counts, rise),
-		.has_period = true,
+		.details = details,
 		.comm = thread ? thread->comm : NULL,
 	};
 }
@@ -156,7 +160,8 @@ bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *
 	if (!pd_filter_init(&filter, capture, options) || !pd_filter_match_events(&filter))
 		return false;
 	pd_for_each(count, &counts->all) {
-		struct pd_sample sample = pd_count_as_sample(counts, count);
+		struct pd_sample_details details;
+		struct pd_sample sample = pd_count_as_sample(counts, count, &details);
 
 		if (!sample.event) {
 			pd_capture_damage(capture, PD_NO_OFFSET,
@@ -164,11 +169,11 @@ bool pd_counts_replay(struct pd_counts *counts, const struct pd_filter_options *
 		} else if (!is_afterthought(counts, count) && pd_filter_passes(&filter, &sample) &&
 			   pd_filter_passes_event(&filter, sample.event)) {
 			has_passed = true;
-			if (!consumer->sample(consumer, &sample))
+			if (!consumer->samples(consumer, &sample, 1))
 				return false;
 		}
 	}
-	if (filter.is_active && !has_passed)
+	if (filter.count && !has_passed)
 		pd_capture_warn(capture, "none of its counts passed the filters");
 	return !pd_failed(capture->job);
 }

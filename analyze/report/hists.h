@@ -13,8 +13,9 @@ struct pd_row {
 	double squares; /* of the cost of each sample */
 };
 
-/* It starts zeroed but for @keys.capture and @row_size. */
+/* It starts as pd_hists_of() gives it. */
 struct pd_hists {
+	struct pd_capture *capture;
 	struct pd_keys keys;
 	size_t row_size;
 	PD_VECTOR(struct pd_row *) rows;
@@ -27,31 +28,18 @@ struct pd_hists {
 
 /* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
 void *pd_hists_row(struct pd_hists *hists, u32 section, const struct pd_site *site);
-/* The same, for a row whose keys, section and hash are known. */
-struct pd_row *pd_hists_find_or_add(struct pd_hists *hists, const struct pd_row *wanted);
+
 /* Counts @sample in its own row, and in the total of its event. */
 bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *sample, u64 cost);
+/* The same for many, each at its period. This way their cache misses overlap. */
+bool pd_hists_count_periods(struct pd_hists *hists, const struct pd_sample *samples, size_t count);
 void pd_hists_free(struct pd_hists *hists);
 
-static inline u32 pd_hash_of_row(u32 section, const struct pd_value *keys, size_t count)
+static inline struct pd_hists pd_hists_of(struct pd_capture *capture, size_t row_size)
 {
-	u64 hash = section;
-
-	for (size_t i = 0; i < count; i++)
-		hash = (hash << 23 | hash >> 41) + pd_value_bits(keys[i]);
-	return (u32)pd_hash_words(hash, 0);
-}
-
-/* Starts to fetch the slot for one hash, and the row for another whose slot was fetched earlier. */
-static PD_ALWAYS_INLINE void pd_hists_prefetch(const struct pd_hists *hists, u32 for_slot,
-					       u32 for_row)
-{
-	const struct pd_row *row = hists->slots[for_row & (hists->slot_count - 1)];
-
-	__builtin_prefetch(&hists->slots[for_slot & (hists->slot_count - 1)]);
-	__builtin_prefetch(row);
-	__builtin_prefetch(row ? row + 1 : NULL); /* its keys */
-	__builtin_prefetch(row ? row + 2 : NULL);
+	return (struct pd_hists){ .capture = capture,
+				  .keys.context.job = capture->job,
+				  .row_size = row_size };
 }
 
 /* The total of the section that @row is in, which is a row of the same type. */

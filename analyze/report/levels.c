@@ -19,9 +19,7 @@ struct level {
 
 bool pd_levels_init(struct pd_hists *latencies, struct pd_capture *capture)
 {
-	latencies->keys.capture = capture;
-	latencies->keys.job = capture->job;
-	latencies->row_size = sizeof(struct pd_row);
+	*latencies = pd_hists_of(capture, sizeof(struct pd_row));
 	return pd_keys_add(&latencies->keys, "mem,local_weight");
 }
 
@@ -71,7 +69,7 @@ static int compare_levels(const void *first_address, const void *second_address)
 static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
 		      const struct level *level, bool starts_section)
 {
-	struct pd_capture *capture = latencies->keys.capture;
+	struct pd_capture *capture = latencies->capture;
 	const struct pd_name *event = capture->header.events.items[level->sum.section]->name;
 	const struct pd_row *total = pd_hists_total(latencies, &level->sum);
 	bool is_timed = level->sum.keys[LATENCY].kind != PD_ABSENT;
@@ -114,7 +112,7 @@ bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *documen
 	if (!table || !levels)
 		return false;
 	table->name = "levels";
-	pd_rank_rows(latencies, KEY_COUNT, false);
+	pd_rank_rows(latencies, KEY_COUNT);
 	for (size_t first = 0; first < row_count; first += levels[count++].count)
 		levels[count] = level_from(latencies->rows.items + first, row_count - first);
 	qsort(levels, count, sizeof(*levels), compare_levels);

@@ -3,7 +3,7 @@
 
 #include "analyze/report/hists.h"
 
-/* @latencies starts zeroed, and ends with pd_hists_free(). */
+/* @latencies ends with pd_hists_free(). */
 bool pd_levels_init(struct pd_hists *latencies, struct pd_capture *capture);
 bool pd_levels_count(struct pd_hists *latencies, const struct pd_sample *sample);
 bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *document);
@@ -11,5 +11,5 @@ bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *documen
 /* As in perf: where no latency was measured, each access still counts. */
 static inline u64 pd_access_cost(const struct pd_sample *sample)
 {
-	return PD_MAX(pd_sample_weight(sample), 1);
+	return PD_MAX(sample->details->weight, 1);
 }

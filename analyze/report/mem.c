@@ -13,7 +13,7 @@ enum toucher {
 
 struct mem_row {
 	struct pd_row base;
-	const struct pd_name *cpumode; /* NULL if its samples differ */
+	enum pd_cpumode cpumode; /* PD_CPUMODE_COUNT if its samples differ */
 	/* Only by cache line. */
 	const struct pd_name *variable; /* at the lowest address that has one */
 	u64 variable_address;
@@ -56,25 +56,26 @@ static void touch(struct pd_report *report, struct mem_row *row, enum toucher to
 static void count_sharing(struct pd_report *report, struct mem_row *row,
 			  const struct pd_sample *sample)
 {
-	row->hitm += pd_data_src_is_hitm(sample->access->raw);
-	if (sample->data.symbol && (!row->variable || sample->raw.addr < row->variable_address)) {
-		row->variable = sample->data.symbol->name;
-		row->variable_address = sample->raw.addr;
+	row->hitm += pd_data_src_is_hitm(sample->details->access->raw);
+	if (sample->details->data.symbol &&
+	    (!row->variable || sample->details->addr < row->variable_address)) {
+		row->variable = sample->details->data.symbol->name;
+		row->variable_address = sample->details->addr;
 	}
 	if (sample->recorded & PD_SAMPLE_CPU)
-		touch(report, row, CPUS, sample->raw.id.cpu);
+		touch(report, row, CPUS, sample->id.cpu);
 	if (sample->recorded & PD_SAMPLE_TID) {
-		touch(report, row, THREADS, sample->raw.id.tid);
-		touch(report, row, PROCESSES, sample->raw.id.pid);
+		touch(report, row, THREADS, sample->id.tid);
+		touch(report, row, PROCESSES, sample->id.pid);
 	}
 }
 
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
 	struct mem *mem = report->state;
-	struct pd_site site = { sample, .frame = &sample->frame };
+	struct pd_site site = pd_site_of(sample);
 
-	if (!sample->access)
+	if (!sample->details->access)
 		return true;
 	struct mem_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
@@ -82,8 +83,9 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		return false;
 	struct mem_row *total = pd_hists_total(&report->hists, &row->base);
 
-	row->cpumode =
-		!row->base.samples || row->cpumode == sample->cpumode ? sample->cpumode : NULL;
+	bool is_alike = !row->base.samples || row->cpumode == sample->frame.cpumode;
+
+	row->cpumode = is_alike ? sample->frame.cpumode : PD_CPUMODE_COUNT;
 	pd_row_count(&row->base, pd_access_cost(sample));
 	pd_row_count(&total->base, pd_access_cost(sample));
 	if (mem->is_by_line) {
@@ -108,7 +110,11 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 		for (size_t i = 0; i < TOUCHER_COUNT; i++)
 			*cells++ = row->touchers[i] ? pd_unsigned(row->touchers[i]) : PD_NO_VALUE;
 	}
-	*cells = pd_name_value(mem->is_by_line ? row->variable : row->cpumode);
+	if (mem->is_by_line)
+		*cells = pd_name_value(row->variable);
+	else
+		*cells = pd_text_value(
+			row->cpumode < PD_CPUMODE_COUNT ? pd_cpumode_name(row->cpumode) : NULL);
 }
 
 static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
@@ -153,7 +159,7 @@ static bool finish(struct pd_report *report)
 		measures.columns[0] = sharing;
 		measures.columns[1] = variable;
 		pd_document_add_fact(report->document, NULL, "cacheline_size",
-				     pd_unsigned(keys->line_size));
+				     pd_unsigned(report->capture->header.cache_line_size));
 	}
 	return pd_levels_add_table(&mem->latencies, report->document) &&
 	       pd_report_tabulate(report, &measures);

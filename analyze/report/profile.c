@@ -1,7 +1,6 @@
 /* Where the time went: the period of each row's own samples, and of all that it called. */
 #include "analyze/report/analyzer.h"
 
-#include "analyze/report/queue.h"
 #include "format/base/text.h"
 
 /* With --children. Without, a row is just a struct pd_row, which takes less of the cache. */
@@ -25,15 +24,13 @@ static bool begin(struct pd_report *report)
 	if (report->options.children) {
 		report->consumer.parts |= PD_PART_CALLCHAIN;
 		report->hists.row_size = sizeof(struct caller_row);
-		return true;
 	}
-	return !pd_queue_takes(&report->hists.keys) ||
-	       pd_queue_init(report->state, &report->hists, report->options.has_thread);
+	return true;
 }
 
-static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_sample *sample)
+static bool add_with_callers(struct pd_report *report, const struct pd_sample *sample)
 {
-	struct pd_site own_site = { sample, .frame = &sample->frame };
+	struct pd_site own_site = pd_site_of(sample);
 	struct caller_row *callee = pd_hists_row(&report->hists, sample->event->index, &own_site);
 
 	if (!callee)
@@ -46,7 +43,7 @@ static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_s
 	pd_row_count(&total->all, sample->period);
 	callee->last_sample = total->own.samples;
 	for (size_t i = 0; i < sample->depth; i++) {
-		struct pd_site site = { sample, .frame = &sample->callchain[i] };
+		struct pd_site site = { .sample = sample, .frame = &pd_callchain(sample)[i] };
 		struct caller_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
 
 		if (!row)
@@ -58,14 +55,14 @@ static PD_RARE bool add_with_callers(struct pd_report *report, const struct pd_s
 	return true;
 }
 
-static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
+static bool add_samples(struct pd_report *report, const struct pd_sample *samples, size_t count)
 {
-	struct pd_hists_queue *queue = report->state;
-
-	if (queue->hists)
-		return pd_queue_sample(queue, sample);
-	return report->options.children ? add_with_callers(report, sample)
-					: pd_hists_count(&report->hists, sample, sample->period);
+	if (!report->options.children)
+		return pd_hists_count_periods(&report->hists, samples, count);
+	for (size_t i = 0; i < count; i++)
+		if (!add_with_callers(report, &samples[i]))
+			return false;
+	return true;
 }
 
 static struct pd_value *put_sums(struct pd_value *cells, const struct pd_row *row, u64 total)
@@ -121,22 +118,17 @@ static bool finish(struct pd_report *report)
 					fill,
 					describe };
 
-	return pd_queue_flush(report->state) && pd_report_tabulate(report, &measures);
-}
-
-static void release(void *queue)
-{
-	pd_queue_free(queue);
+	return pd_report_tabulate(report, &measures);
 }
 
 const struct pd_analyzer pd_profile_analyzer = {
 	.name = "profile",
 	.default_keys = "comm,dso,symbol",
-	.state_size = sizeof(struct pd_hists_queue),
+
 	.row_size = sizeof(struct pd_row),
 	.lacks = lacks,
 	.begin = begin,
-	.sample = add_sample,
+	.samples = add_samples,
 	.finish = finish,
-	.release = release,
+
 };

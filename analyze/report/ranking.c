@@ -1,7 +1,5 @@
 #include "analyze/report/ranking.h"
 
-#include "format/base/worker.h"
-
 #define ROWS_WORTH_A_THREAD 4096
 #define PIVOT_CANDIDATES 255
 
@@ -25,7 +23,7 @@ static int compare_rows(const void *first_address, const void *second_address, v
 	return order ? order : pd_compare_keys(first->keys, second->keys, part->keys);
 }
 
-static void sort_part(void *context, unsigned batch)
+static void sort_part(void *context)
 {
 	struct part *part = context;
 
@@ -56,17 +54,19 @@ static struct part split_off_later_half(struct part *part)
 	return later;
 }
 
-void pd_rank_rows(struct pd_hists *hists, size_t leading_keys, bool has_thread)
+void pd_rank_rows(struct pd_hists *hists, size_t leading_keys)
 {
-	struct part earlier = { hists->rows.items, hists->rows.count, leading_keys,
-				hists->keys.count };
+	struct pd_worker *worker = &hists->capture->job->worker;
+	struct part earlier = { .rows = hists->rows.items,
+				.count = hists->rows.count,
+				.leading_keys = leading_keys,
+				.keys = hists->keys.count };
 	struct part later;
-	struct pd_worker worker = { .work = sort_part, .context = &later };
 
-	if (has_thread && earlier.count >= ROWS_WORTH_A_THREAD) {
+	if (earlier.count >= ROWS_WORTH_A_THREAD) {
 		later = split_off_later_half(&earlier);
-		pd_worker_hand_over(&worker);
+		pd_worker_submit(worker, sort_part, &later);
 	}
-	sort_part(&earlier, 0);
-	pd_worker_stop(&worker);
+	sort_part(&earlier);
+	pd_worker_wait(worker);
 }

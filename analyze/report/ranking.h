@@ -4,4 +4,4 @@
 #include "analyze/report/hists.h"
 
 /* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
-void pd_rank_rows(struct pd_hists *hists, size_t leading_keys, bool has_thread);
+void pd_rank_rows(struct pd_hists *hists, size_t leading_keys);

@@ -1,43 +1,33 @@
 /* What all reports share: choosing the analyzer and its keys, and saying how it was made. */
 #include "analyze/report/analyzer.h"
 
-#include "analyze/report/machine.h"
 #include "format/base/list.h"
 
 #define DEFAULT_INTERVAL (PD_NS_PER_SECOND / 10)
 
-static bool sorts_by(const struct pd_report_options *options, bool (*fits)(const struct pd_key *))
+static bool sorts_by_blocks(const struct pd_report_options *options, struct pd_job *job)
 {
 	const char *list = options->sort ? options->sort + (*options->sort == '+') : NULL;
 
-	for (struct pd_span word; pd_list_next(&list, false, &word);)
-		if (pd_key_named(word) && fits(pd_key_named(word)))
+	for (struct pd_span word; pd_list_next(&list, false, &word);) {
+		const struct pd_field *field = pd_key_named(word, job).field;
+
+		if (field && field->source == PD_OF_BLOCK)
 			return true;
+	}
 	return false;
-}
-
-static bool is_of_blocks(const struct pd_key *key)
-{
-	return key->scope == PD_SCOPE_BLOCKS;
-}
-
-static bool needs_source_lines(const struct pd_key *key)
-{
-	return key->needs_source_lines;
 }
 
 bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_job *job)
 {
-	*method = !strcmp(text, "counters")   ? PD_IPC_COUNTERS
-		  : !strcmp(text, "branches") ? PD_IPC_BRANCHES
-					      : PD_IPC_BEST;
-	return !*text || *method != PD_IPC_BEST ||
-	       pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
-}
-
-bool pd_report_needs_source_lines(const struct pd_report_options *options)
-{
-	return sorts_by(options, needs_source_lines);
+	*method = PD_IPC_BEST;
+	if (!strcmp(text, "counters"))
+		*method = PD_IPC_COUNTERS;
+	else if (!strcmp(text, "branches"))
+		*method = PD_IPC_BRANCHES;
+	else if (*text)
+		return pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
+	return true;
 }
 
 /* Counters see all of the code and need no binaries, so they come first. */
@@ -47,7 +37,7 @@ static const struct pd_analyzer *choose_ipc(const struct pd_report_options *opti
 	bool by_branches = options->ipc_method == PD_IPC_BRANCHES;
 
 	if (options->ipc_method == PD_IPC_BEST)
-		by_branches = sorts_by(options, is_of_blocks) ||
+		by_branches = sorts_by_blocks(options, capture->job) ||
 			      (pd_counter_ipc_analyzer.lacks(options, capture) &&
 			       !pd_block_ipc_analyzer.lacks(options, capture));
 	return by_branches ? &pd_block_ipc_analyzer : &pd_counter_ipc_analyzer;
@@ -98,12 +88,12 @@ static bool check_keys_of_counts(const struct pd_report *report, const struct pd
 		return pd_capture_refuse(report->capture, "--interval is for samples; counts have "
 							  "those of 'perf stat record -I MS'");
 	for (size_t i = 0; i < asked->count; i++) {
-		u64 needed = asked->items[i]->recorded_by;
+		u64 needed = asked->items[i].field->recorded_by;
 
 		if (!(needed & report->counts.recorded))
 			return pd_capture_refuse(
 				report->capture, "its counts have no %s; record with 'perf %s'",
-				asked->items[i]->name,
+				asked->items[i].name->text,
 				needed == PD_SAMPLE_CPU	   ? "stat record -a -A"
 				: needed == PD_SAMPLE_TIME ? "stat record -I 100"
 				: needed == PD_SAMPLE_TID  ? "stat record --per-thread -p PID"
@@ -131,8 +121,7 @@ static bool choose_keys(struct pd_report *report)
 	bool adds = options->sort && *options->sort == '+';
 	const char *first = options->interval ? "elapsed" : NULL;
 	const char *list = adds ? options->sort + 1 : options->sort;
-	struct pd_keys *keys = &report->hists.keys,
-		       asked = { .job = capture->job, .capture = capture };
+	struct pd_keys *keys = &report->hists.keys, asked = { .context.job = capture->job };
 
 	if (!pd_keys_add(&asked, first) || !pd_keys_add(&asked, list))
 		return false;
@@ -140,15 +129,17 @@ static bool choose_keys(struct pd_report *report)
 		if (!check_keys_of_counts(report, &asked))
 			return false;
 	} else {
-		keys->interval = options->interval ? options->interval : DEFAULT_INTERVAL;
+		keys->context.interval = options->interval ? options->interval : DEFAULT_INTERVAL;
 		/* Nobody chose the keys of an optional report, so they may just be unknown. */
-		if (!pd_keys_check(&asked, report->analyzer->scope,
+		if (!pd_keys_check(&asked, capture, report->analyzer->rows,
 				   options->is_optional ? UINT64_MAX
 							: pd_header_sample_types(&capture->header)))
 			return false;
 	}
-	return pd_keys_learn_machine(keys) && pd_keys_add(keys, first) &&
-	       (!(adds || !(list || first)) || add_default_keys(report)) && pd_keys_add(keys, list);
+	pd_keys_add(keys, first);
+	if (adds || (!list && !first))
+		add_default_keys(report);
+	return pd_keys_add(keys, list);
 }
 
 static bool begin(struct pd_consumer *self)
@@ -166,9 +157,7 @@ static bool begin(struct pd_consumer *self)
 	report->hists.row_size = analyzer->row_size;
 	if (!choose_keys(report) || (analyzer->begin && !analyzer->begin(report)))
 		return false;
-	self->parts |= analyzer->parts;
-	for (size_t i = 0; i < report->hists.keys.count; i++)
-		self->parts |= report->hists.keys.items[i]->parts;
+	self->parts |= analyzer->parts | pd_keys_parts(&report->hists.keys);
 	return true;
 }
 
@@ -177,16 +166,16 @@ static bool take_record(struct pd_consumer *self, const struct pd_record *record
 	return pd_counts_take(&((struct pd_report *)self)->counts, record);
 }
 
-static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
+static bool take_samples(struct pd_consumer *self, const struct pd_sample *samples, size_t count)
 {
 	struct pd_report *report = (struct pd_report *)self;
 
-	return !report->analyzer || report->analyzer->sample(report, sample);
-}
-
-static void add_filter(struct pd_document *document, const char *name, const char *text)
-{
-	pd_document_add_fact(document, "filters", name, pd_text_value(text));
+	if (report->analyzer && report->analyzer->samples)
+		return report->analyzer->samples(report, samples, count);
+	for (size_t i = 0; report->analyzer && i < count; i++)
+		if (!report->analyzer->sample(report, &samples[i]))
+			return false;
+	return true;
 }
 
 static bool add_facts(const struct pd_report *report)
@@ -201,16 +190,13 @@ static bool add_facts(const struct pd_report *report)
 	if (options->percent_limit > 0)
 		pd_document_add_fact(document, NULL, "percent_limit",
 				     pd_real(options->percent_limit));
-	if (report->hists.keys.interval && pd_keys_find(&report->hists.keys, "elapsed") >= 0)
+	if (report->hists.keys.context.interval &&
+	    pd_keys_find(&report->hists.keys, "elapsed") >= 0)
 		pd_document_add_fact(document, NULL, "interval",
-				     pd_number(PD_SECONDS, report->hists.keys.interval));
-	add_filter(document, "event", options->filter.events);
-	add_filter(document, "comm", options->filter.comms);
-	add_filter(document, "dso", options->filter.dsos);
-	add_filter(document, "pid", options->filter.pids);
-	add_filter(document, "tid", options->filter.tids);
-	add_filter(document, "cpu", options->filter.cpus);
-	add_filter(document, "time", options->filter.time);
+				     pd_number(PD_SECONDS, report->hists.keys.context.interval));
+	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
+		pd_document_add_fact(document, "filters", pd_filter_name(kind),
+				     pd_text_value(options->filter.lists[kind]));
 	return !pd_failed(report->capture->job);
 }
 
@@ -248,13 +234,13 @@ struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 	report->consumer = (struct pd_consumer){
 		.begin = begin,
 		.record = takes_counts(options) ? take_record : NULL,
-		.sample = take_sample,
+		.samples = take_samples,
 		.finish = finish,
 		.close = close_report,
 	};
 	report->options = *options;
 	report->document = document;
-	report->hists.keys.job = document->job;
-	report->capture = report->hists.keys.capture = report->counts.capture = document->capture;
+	report->capture = report->counts.capture = document->capture;
+	report->hists = pd_hists_of(document->capture, 0);
 	return &report->consumer;
 }

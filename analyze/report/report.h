@@ -4,7 +4,6 @@
 #include "format/model/consumer.h"
 #include "format/model/filter.h"
 #include "format/model/table.h"
-#include "readers/symbols/dsos.h"
 
 /* The main table of each has the name in its comment; pdconv-report(1) lists the columns. */
 enum pd_report_kind {
@@ -36,11 +35,9 @@ struct pd_report_options {
 	u64 interval; /* nanoseconds; it makes "elapsed" the first key */
 	/* Those that the resolver has: for the summary, and for counts, which are no samples. */
 	struct pd_filter_options filter;
-	/* The resolver's, for the code that IPC from branches reads. */
-	struct pd_dsos *dsos;
+
 	/* If the capture does not allow the report, add nothing instead of failing. */
 	bool is_optional;
-	bool has_thread; /* it may add up and rank its rows on a second one */
 };
 
 /*
@@ -49,6 +46,3 @@ struct pd_report_options {
  */
 struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 				   struct pd_document *document);
-
-/* Whether the keys need the symbol option source_lines, which must be set before reading. */
-bool pd_report_needs_source_lines(const struct pd_report_options *options);

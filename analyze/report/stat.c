@@ -25,23 +25,21 @@ static bool begin(struct pd_report *report)
 {
 	struct stat_state *state = report->state;
 
-	state->totals = state->by_cpu = (struct pd_hists){ .keys = { .job = report->capture->job,
-								     .capture = report->capture },
-							   .row_size = sizeof(struct stat_row) };
+	state->totals = state->by_cpu = pd_hists_of(report->capture, sizeof(struct stat_row));
 	return pd_keys_add(&state->by_cpu.keys, "cpu");
 }
 
 static void count_in_row(struct stat_row *row, const struct pd_sample *count)
 {
 	pd_row_count(&row->base, count->period);
-	pd_add_capped(&row->raw, count->raw.period);
-	pd_add_capped(&row->enabled, count->raw.counters.time_enabled);
-	pd_add_capped(&row->running, count->raw.counters.time_running);
+	pd_add_capped(&row->raw, count->details->count);
+	pd_add_capped(&row->enabled, count->details->time_enabled);
+	pd_add_capped(&row->running, count->details->time_running);
 }
 
 static bool count_in(struct pd_hists *hists, const struct pd_sample *count)
 {
-	struct pd_site site = { count, .frame = &count->frame };
+	struct pd_site site = pd_site_of(count);
 	struct stat_row *row = pd_hists_row(hists, count->event->index, &site);
 
 	if (row) {
@@ -68,7 +66,7 @@ static bool was_counted(const struct stat_row *row, const struct stat_row *total
 static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 		    const struct stat_row *row)
 {
-	const struct pd_event *event = hists->keys.capture->header.events.items[row->base.section];
+	const struct pd_event *event = hists->capture->header.events.items[row->base.section];
 	bool is_counted = was_counted(row, pd_hists_total(hists, &row->base));
 	bool is_scaled = is_counted && event->scale != 0 && event->scale != 1;
 	struct pd_value cells[PD_MAX_KEYS + PD_MAX_MEASURES];
@@ -82,7 +80,7 @@ static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 	*out++ = is_scaled ? pd_real((double)row->base.cost * event->scale) : PD_NO_VALUE;
 	*out++ = pd_name_value(event->unit && event->unit->length ? event->unit : NULL);
 	*out = pd_percent(row->running, row->enabled);
-	return pd_table_add_row(table, cells, hists->keys.job);
+	return pd_table_add_row(table, cells, hists->keys.context.job);
 }
 
 static int compare_rows(const void *first_address, const void *second_address, void *keys)
@@ -112,7 +110,7 @@ static struct pd_table *add_table(struct pd_document *document, struct pd_hists 
 	struct pd_table *table = pd_document_add_table(document, title, NULL);
 
 	for (size_t i = 0; table && i < hists->keys.count; i++)
-		(void)pd_push(&table->columns, pd_key_column(hists->keys.items[i]), job);
+		(void)pd_push(&table->columns, pd_key_column(&hists->keys.items[i]), job);
 	if (!table || !pd_table_add_columns(table, measures, job) || pd_failed(job))
 		return NULL;
 	table->name = name;

@@ -26,7 +26,8 @@ static bool add_key_columns(struct tabulator *tabulator, size_t first, size_t en
 	const struct pd_keys *keys = &tabulator->report->hists.keys;
 
 	for (size_t i = first; i < end; i++)
-		if (!pd_push(&tabulator->main->columns, pd_key_column(keys->items[i]), keys->job))
+		if (!pd_push(&tabulator->main->columns, pd_key_column(&keys->items[i]),
+			     keys->context.job))
 			return false;
 	return true;
 }
@@ -165,7 +166,7 @@ bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *meas
 
 	if (!add_tables(&tabulator))
 		return false;
-	pd_rank_rows(hists, tabulator.leading_keys, report->options.has_thread);
+	pd_rank_rows(hists, tabulator.leading_keys);
 	for (size_t first = 0, end = 0; first < hists->rows.count; first = end) {
 		while (end < hists->rows.count &&
 		       hists->rows.items[end]->section == hists->rows.items[first]->section)

@@ -85,7 +85,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 		pd_stack_root(&stacks->tree, (u32)(owner - stacks->owners.items), collector->job);
 
 	for (size_t i = sample->depth; i--;) {
-		const struct pd_frame *exact = &sample->callchain[i];
+		const struct pd_frame *exact = &pd_callchain(sample)[i];
 		struct pd_frame frame = stacks->by_function ? function_of(exact) : *exact;
 
 		node = find_child(collector, node, &frame);

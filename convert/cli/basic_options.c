@@ -1,7 +1,7 @@
 #include "convert/cli/session.h"
 
 #define IN_SESSION(field) offsetof(struct cli_session, field)
-#define IN_FILTER(field) offsetof(struct pd_filter_options, field)
+#define IN_FILTER(kind) offsetof(struct pd_filter_options, lists[PD_FILTER_##kind])
 
 /* clang-format off */
 const struct cli_option cli_basic_options[] = {
@@ -10,7 +10,7 @@ const struct cli_option cli_basic_options[] = {
 	{ "format", 'f', CLI_TEXT, IN_SESSION(destination.format), "FORMAT",
 	  "the format, if not that of FILE's extension" },
 	{ "quiet", 'q', CLI_FLAG, IN_SESSION(is_quiet), NULL, "no warnings and no progress bar" },
-	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(destination.write.jobs), "N", "use at most N threads" },
+	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(read.jobs), "N", "use at most N threads" },
 	{ "memory-limit", 0, CLI_SIZE, IN_SESSION(read.memory_limit), "SIZE",
 	  "for putting records in order (default 6M)" },
 	{ "memory-budget", 0, CLI_SIZE, IN_SESSION(read.memory_budget), "SIZE",
@@ -26,15 +26,15 @@ const struct cli_option cli_basic_options[] = {
 };
 
 const struct cli_option cli_filter_options[] = {
-	{ "event", 0, CLI_LIST, IN_FILTER(events), "NAMES", "only these events" },
-	{ "comm", 0, CLI_LIST, IN_FILTER(comms), "NAMES", "only threads with these names" },
-	{ "comms", 0, CLI_LIST, IN_FILTER(comms), "NAMES", NULL },
-	{ "dso", 0, CLI_LIST, IN_FILTER(dsos), "NAMES", "only samples in these objects" },
-	{ "dsos", 0, CLI_LIST, IN_FILTER(dsos), "NAMES", NULL },
-	{ "pid", 0, CLI_LIST, IN_FILTER(pids), "LIST", "only these processes" },
-	{ "tid", 0, CLI_LIST, IN_FILTER(tids), "LIST", "only these threads" },
-	{ "cpu", 'C', CLI_LIST, IN_FILTER(cpus), "LIST", "only these CPUs, such as 0,4-7" },
-	{ "time", 0, CLI_TEXT, IN_FILTER(time), "START,END", "only these timestamps, in seconds" },
+	{ "event", 0, CLI_LIST, IN_FILTER(EVENT), "NAMES", "only these events" },
+	{ "comm", 0, CLI_LIST, IN_FILTER(COMM), "NAMES", "only threads with these names" },
+	{ "comms", 0, CLI_LIST, IN_FILTER(COMM), "NAMES", NULL },
+	{ "dso", 0, CLI_LIST, IN_FILTER(DSO), "NAMES", "only samples in these objects" },
+	{ "dsos", 0, CLI_LIST, IN_FILTER(DSO), "NAMES", NULL },
+	{ "pid", 0, CLI_LIST, IN_FILTER(PID), "LIST", "only these processes" },
+	{ "tid", 0, CLI_LIST, IN_FILTER(TID), "LIST", "only these threads" },
+	{ "cpu", 'C', CLI_LIST, IN_FILTER(CPU), "LIST", "only these CPUs, such as 0,4-7" },
+	{ "time", 0, CLI_TEXT, IN_FILTER(TIME), "START,END", "only these timestamps, in seconds" },
 	{ 0 },
 };
 /* clang-format on */

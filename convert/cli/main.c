@@ -3,6 +3,7 @@
 #include "convert/version.h"
 
 #include <errno.h>
+#include <malloc.h>
 
 static int run(int argc, char **argv)
 {
@@ -28,6 +29,11 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+#ifdef M_ARENA_MAX
+	/* An arena for the second thread would reserve more address space than a small board has.
+	 */
+	mallopt(M_ARENA_MAX, 1);
+#endif
 	cli_handle_signals();
 	int status = run(argc, argv);
 

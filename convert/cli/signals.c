@@ -2,12 +2,13 @@
 
 #include "convert/cli/session.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <unistd.h>
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
+static struct sigaction before_crash[PD_COUNT(crashes)];
 static char unfinished[PATH_MAX];
 
 static void give_up(int signal_number)
@@ -21,35 +22,20 @@ static void give_up(int signal_number)
 	_exit(CLI_FAILED);
 }
 
-/* libdw and json-c use some allocations unchecked, which is then the cause to report. */
+/* The signal then takes its earlier course: the default, or a sanitizer's handler. */
 static void crash(int signal_number)
 {
-	static const char message[] = "pdconv: out of memory\n";
-	bool ran_out_of_memory = errno == ENOMEM;
-
 	if (*unfinished)
 		unlink(unfinished);
-	if (ran_out_of_memory) {
-		(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-		_exit(CLI_FAILED);
-	}
-	signal(signal_number, SIG_DFL);
+	for (size_t i = 0; i < PD_COUNT(crashes); i++)
+		sigaction(crashes[i], &before_crash[i], NULL);
 	raise(signal_number);
-}
-
-/* Unless a sanitizer or the like has got there first. */
-static void handle_crash(int signal_number)
-{
-	struct sigaction earlier;
-
-	if (!sigaction(signal_number, NULL, &earlier) && earlier.sa_handler == SIG_DFL)
-		sigaction(signal_number, &(struct sigaction){ .sa_handler = crash }, NULL);
 }
 
 void cli_handle_signals(void)
 {
-	handle_crash(SIGSEGV);
-	handle_crash(SIGABRT);
+	for (size_t i = 0; i < PD_COUNT(crashes); i++)
+		sigaction(crashes[i], &(struct sigaction){ .sa_handler = crash }, &before_crash[i]);
 	/* A closed pipe and a file size limit are seen as failed writes instead. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

@@ -1,4 +1,5 @@
-/* An interrupted command leaves no half-written file, says so, and exits with 2. */
+/* An interrupted command leaves no half-written file, says so, and exits with 2. A crash leaves
+ * none either. */
 #pragma once
 
 void cli_handle_signals(void);

@@ -1,3 +1,4 @@
+/* Opening a capture, describing it, and writing it or its tables. */
 #include "convert/convert.h"
 #include "convert/destination.h"
 #include "convert/library/handle.h"
@@ -7,103 +8,47 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define KNOWN_FLAGS (PDCONV_NO_SYMBOLS | PDCONV_NO_DEMANGLE | PDCONV_INLINE | PDCONV_SRCLINE)
-
-/* A shorter struct is an older caller's. A longer one may only ask for what we know. */
-static bool read_options(const struct pdconv_options *given, struct pd_symbol_options *symbols,
-			 struct pd_job *job)
+/* Takes over @fd, which is negative right after a failure to open it. */
+static void read_from(struct pdconv *capture, int fd)
 {
-	struct pdconv_options options = { 0 };
-	bool asks_for_more = false;
-
-	if (!given)
-		return true;
-	if (given->size < sizeof(given->size))
-		return pd_fail(job, PD_BAD_USAGE, "the options' size is not set");
-	memcpy(&options, given, PD_MIN(given->size, sizeof(options)));
-	for (size_t at = sizeof(options); at < given->size; at++)
-		asks_for_more |= ((const u8 *)given)[at] != 0;
-	*symbols = (struct pd_symbol_options){
-		.symfs = options.symfs,
-		.kallsyms = options.kallsyms,
-		.vmlinux = options.vmlinux,
-		.buildid_dir = options.buildid_dir,
-		.no_symbols = options.flags & PDCONV_NO_SYMBOLS,
-		.no_demangle = options.flags & PDCONV_NO_DEMANGLE,
-		.inlines = options.flags & PDCONV_INLINE,
-		.source_lines = options.flags & PDCONV_SRCLINE,
-	};
-	return (!asks_for_more && !(options.flags & ~(size_t)KNOWN_FLAGS)) ||
-	       pd_fail(job, PD_BAD_USAGE,
-		       "the options ask for something newer than this libpdconv");
-}
-
-/* Opens @path if @fd is not given. */
-static void open_input(struct pdconv *capture, const char *path, const int *fd,
-		       const struct pdconv_options *options)
-{
-	struct pd_read_options read = { 0 };
-
-	if (!capture->name || !read_options(options, &read.resolver.symbols, &capture->job))
-		return;
-	int input = fd ? fcntl(*fd, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
-
-	if (input < 0) {
+	if (fd < 0) {
 		pd_fail_errno(&capture->job, "cannot open %s", capture->name);
 		return;
 	}
-	capture->pipeline = pd_pipeline_new(capture->name, &read, &capture->job);
-	if (!capture->pipeline) {
-		close(input);
-		return;
-	}
-	pd_pipeline_attach(capture->pipeline,
-			   pd_source_open(input, capture->pipeline->capture, read.progress), &read);
+	(void)pd_push(&capture->inputs, capture->name, &capture->job);
+	capture->pipeline = pd_pipeline_new(capture->name, &capture->read, &capture->job);
+	if (capture->pipeline)
+		pd_pipeline_attach(capture->pipeline, pd_source_open(fd, capture->pipeline->capture,
+								     capture->read.progress));
+	else
+		close(fd);
 }
 
 struct pdconv *pdconv_open(const char *path, const struct pdconv_options *options)
 {
-	struct pdconv *capture = calloc(1, sizeof(*capture));
+	struct pdconv *capture = pd_handle_new(options);
 
-	if (capture) {
+	if (capture)
 		capture->name = pd_format(&capture->job, "%s", path);
-		open_input(capture, path, NULL, options);
-	}
+	if (!pdconv_error(capture))
+		read_from(capture, open(path, O_RDONLY | O_CLOEXEC));
 	return capture;
 }
 
 struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options)
 {
-	struct pdconv *capture = calloc(1, sizeof(*capture));
+	struct pdconv *capture = pd_handle_new(options);
 
-	if (capture) {
+	if (capture)
 		capture->name = pd_format(&capture->job, "/dev/fd/%d", fd);
-		open_input(capture, NULL, &fd, options);
-	}
+	if (!pdconv_error(capture))
+		read_from(capture, fcntl(fd, F_DUPFD_CLOEXEC, 0));
 	return capture;
-}
-
-void pdconv_close(struct pdconv *capture)
-{
-	if (!capture)
-		return;
-	pd_pipeline_close(capture->pipeline);
-	pd_buffer_free(&capture->metadata);
-	pd_free(capture->name);
-	pd_job_free(&capture->job);
-	free(capture);
-}
-
-const char *pdconv_error(const struct pdconv *capture)
-{
-	if (!capture)
-		return "out of memory";
-	return pd_failed(&capture->job) ? capture->job.message : NULL;
 }
 
 const char *pdconv_metadata(struct pdconv *capture)
 {
-	if (pdconv_error(capture))
+	if (pdconv_error(capture) || !capture->pipeline)
 		return NULL;
 	struct pd_capture *model = capture->pipeline->capture;
 	struct pd_output *output = pd_output_open(NULL, PD_UNCOMPRESSED, &capture->job);
@@ -118,7 +63,7 @@ const char *pdconv_metadata(struct pdconv *capture)
 	pd_json_init(&json, output, PD_JSON_INDENTED);
 	pd_json_open(&json, NULL, "{}");
 	pd_json_add_preamble(&json, &model->header);
-	if (capture->was_finished)
+	if (capture->pipeline->has_finished)
 		pd_json_add_ending(&json, model);
 	pd_json_close(&json);
 	pd_json_free(&json);
@@ -127,42 +72,65 @@ const char *pdconv_metadata(struct pdconv *capture)
 	return pd_failed(&capture->job) ? NULL : pd_buffer_text(&capture->metadata);
 }
 
-bool pd_start_reading(struct pdconv *capture)
+static struct pd_write_options write_options(const struct pdconv_write_options *given)
 {
-	if (pdconv_error(capture))
-		return false;
-	if (capture->was_read)
-		return pd_fail(&capture->job, PD_BAD_USAGE, "%s: it has been read; open it again",
-			       capture->name);
-	return capture->was_read = true;
+	struct pd_write_options options = {
+		.fields = given->fields,
+		.labels.items = (const char **)given->labels,
+		.separator = given->separator,
+		.csv_verbatim = given->flags & PDCONV_CSV_VERBATIM,
+		.bom = given->flags & PDCONV_BOM,
+		.compress_records = given->flags & PDCONV_COMPRESS,
+		.compat = given->flags & PDCONV_COMPAT,
+		.embed_symbols = given->flags & PDCONV_EMBED_SYMBOLS,
+	};
+
+	while (given->labels && given->labels[options.labels.count])
+		options.labels.count++;
+	if (given->flags & (PDCONV_BIG_ENDIAN | PDCONV_KEEP_ENDIAN))
+		options.endian = given->flags & PDCONV_BIG_ENDIAN ? PD_ENDIAN_BIG : PD_ENDIAN_KEEP;
+	return options;
 }
 
-enum pdconv_status pd_status_of(const struct pdconv *capture)
+static void write_to(struct pdconv *handle, const struct pd_output_options *destination)
 {
-	if (pdconv_error(capture))
+	const struct pd_document *tables = handle->tables;
+	struct pd_target target = { .job = &handle->job,
+				    .capture = tables ? tables->capture : NULL,
+				    .options = &destination->write };
+
+	target.writer =
+		tables ? pd_choose_writer(destination, PD_CONTENT_DOCUMENT, "text", target.job)
+		       : pd_choose_writer(destination, PD_CONTENT_CAPTURE, "jsonl", target.job);
+	if (!target.writer)
+		return;
+	target.output = pd_output_open(destination->path,
+				       pd_compression_for_path(destination->path), target.job);
+	if (target.output && (tables ? target.writer->write_document(&target, tables)
+				     : pd_convert(handle->pipeline, target)))
+		pd_output_commit(target.output);
+	pd_output_close(target.output);
+}
+
+enum pdconv_status pdconv_write(struct pdconv *capture, const char *path, const char *format,
+				const struct pdconv_write_options *options)
+{
+	struct pdconv_write_options known = { 0 };
+
+	if (pdconv_error(capture) || !pd_copy_options(capture, options, &known, sizeof(known)) ||
+	    !pd_check_known(capture, known.flags, 2 * PDCONV_EMBED_SYMBOLS - 1))
 		return PDCONV_FAILED;
-	return capture->pipeline->capture->notes.has_damage ? PDCONV_DAMAGED : PDCONV_DONE;
+	if (!capture->tables && !pd_start_reading(capture))
+		return PDCONV_FAILED;
+	pd_for_each(input, &capture->inputs)
+		if (!pd_check_output_spares(path, *input, &capture->job))
+			return PDCONV_FAILED;
+	write_to(capture, &(struct pd_output_options){
+				  .path = path, .format = format, .write = write_options(&known) });
+	return pdconv_status(capture);
 }
 
 enum pdconv_status pdconv_convert(struct pdconv *capture, const char *path, const char *format)
 {
-	struct pd_output_options options = { path, format, .write = { 0 } };
-
-	if (!pd_start_reading(capture) ||
-	    !pd_check_output_spares(path, capture->name, &capture->job))
-		return PDCONV_FAILED;
-	struct pd_target target = {
-		.job = &capture->job,
-		.capture = capture->pipeline->capture,
-		.options = &options.write,
-		.writer = pd_choose_writer(&options, PD_CONTENT_CAPTURE, "jsonl", &capture->job),
-	};
-
-	target.output = target.writer
-				? pd_output_open(path, pd_compression_for_path(path), &capture->job)
-				: NULL;
-	capture->was_finished = target.output && pd_convert(capture->pipeline, &target) &&
-				pd_output_commit(target.output);
-	pd_output_close(target.output);
-	return pd_status_of(capture);
+	return pdconv_write(capture, path, format, NULL);
 }

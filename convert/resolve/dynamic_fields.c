@@ -34,21 +34,26 @@ bool pd_name_dynamic_fields(struct pd_dynamic_fields *dynamic, struct pd_event *
 }
 
 static const struct pd_value *register_values(const struct pd_registers *registers,
-					      struct pd_value *values)
+					      struct pd_batch *batch)
 {
-	for (size_t i = 0; i < registers->values.count; i++)
+	size_t count = registers->values.count;
+	struct pd_value *values = count ? pd_batch_alloc(batch, count * sizeof(*values)) : NULL;
+
+	for (size_t i = 0; values && i < count; i++)
 		values[i] = pd_hex(pd_word(registers->values, i));
-	return registers->values.count ? values : NULL;
+	return values;
 }
 
-void pd_resolve_dynamic_fields(struct pd_dynamic_fields *dynamic, struct pd_sample *sample)
+void pd_resolve_dynamic_fields(struct pd_dynamic_fields *dynamic, const struct pd_resolving *work,
+			       struct pd_sample_details *details)
 {
-	sample->dynamic_values[PD_TRACEPOINT_FIELDS] = pd_tracepoints_decode(
-		&dynamic->tracepoints, sample->sampled_event, sample->raw.raw, dynamic->capture);
-	sample->dynamic_values[PD_USER_REGISTERS] =
-		register_values(&sample->raw.regs_user, dynamic->registers[0]);
-	sample->dynamic_values[PD_INTERRUPT_REGISTERS] =
-		register_values(&sample->raw.regs_intr, dynamic->registers[1]);
+	const struct pd_value **values = details->dynamic_values;
+
+	values[PD_TRACEPOINT_FIELDS] =
+		pd_tracepoints_decode(&dynamic->tracepoints, work->sample->sampled_event,
+				      details->raw, work->batch, dynamic->capture);
+	values[PD_USER_REGISTERS] = register_values(&work->raw->regs_user, work->batch);
+	values[PD_INTERRUPT_REGISTERS] = register_values(&work->raw->regs_intr, work->batch);
 }
 
 void pd_dynamic_fields_free(struct pd_dynamic_fields *dynamic)

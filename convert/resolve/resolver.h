@@ -1,6 +1,7 @@
-/* Turns records, fed in time order, into samples in their context. */
+/* Turns records, fed in time order, into batches of samples in their context. */
 #pragma once
 
+#include "format/model/batch.h"
 #include "format/model/filter.h"
 #include "readers/symbols/dsos.h"
 
@@ -10,28 +11,37 @@ struct pd_resolver_options {
 	enum pd_data_src_layout data_src_layout;
 };
 
+/* What the consumers want, and so what goes into a batch beside the samples. */
+struct pd_demand {
+	unsigned parts; /* enum pd_sample_part */
+	bool records, sample_records, switches;
+};
+
 struct pd_resolver;
 
+/* @demand may change until pd_resolver_start(). */
 struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
-				    const struct pd_resolver_options *options);
+				    const struct pd_resolver_options *options,
+				    const struct pd_demand *demand);
 void pd_resolver_free(struct pd_resolver *resolver);
-
-/* Names the members of the events so far, and holds the filters against them. */
+/* Names the dynamic fields of the events so far, and holds the filters against them. */
 bool pd_resolver_take_in_events(struct pd_resolver *resolver);
-/* Call before any sample is fed. @parts is of enum pd_sample_part. */
-bool pd_resolver_start(struct pd_resolver *resolver, unsigned parts);
-
+/* Call before any sample is fed. */
+bool pd_resolver_start(struct pd_resolver *resolver);
 /* Starts to fetch what @records, which are to be fed soon, will need. It changes no result. */
 void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
 			size_t count);
-/* False after a failure, or if the record is damaged. It must last until its samples are taken. */
-bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record);
-/* The next sample of the last record that passes the filters, or NULL. */
-const struct pd_sample *pd_resolver_next(struct pd_resolver *resolver);
-/* Whether @record is a context switch that says whose it is, and when. */
-bool pd_resolver_switch(struct pd_resolver *resolver, const struct pd_record *record,
-			struct pd_switch *change);
-/* Adds the warnings that sum up the whole capture. */
-void pd_resolver_finish(struct pd_resolver *resolver);
+/* Adds to @batch all that @record gives, unless it is damaged. */
+void pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
+		      struct pd_batch *batch);
+/*
+ * For a source of samples other than sample records. @raw has the fields in the sample_type of
+ * @event, and comes in time order with the records that are fed.
+ */
+void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event *event,
+			    enum pd_cpumode cpumode, const struct pd_raw_sample *raw,
+			    struct pd_batch *batch);
+/* Adds to @batch what was still open at the end, and sums up the capture in warnings. */
+void pd_resolver_finish(struct pd_resolver *resolver, struct pd_batch *batch);
 
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver);

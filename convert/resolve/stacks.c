@@ -29,15 +29,11 @@ void pd_stack_resolver_free(struct pd_stack_resolver *stacks)
 	pd_unwinder_free(&stacks->unwinder);
 	pd_lines_free(&stacks->lines);
 	pd_free(stacks->frames.items);
-	pd_free(stacks->branches.items);
 }
 
-void pd_resolve_source_line(struct pd_stack_resolver *stacks, struct pd_sample *sample)
+void pd_resolve_source_line(struct pd_stack_resolver *stacks, struct pd_frame *frame)
 {
-	struct pd_location *location = pd_lines_find(&stacks->lines, &sample->frame, false);
-
-	sample->frame.source = pd_location_source(location, 0);
-	sample->srcline = pd_lines_srcline(&stacks->lines, location);
+	frame->source = pd_location_source(pd_lines_find(&stacks->lines, frame, false), 0);
 }
 
 /* Adds the functions that were inlined at @frame's address, and then @frame itself. */
@@ -120,83 +116,102 @@ static void add_entries(struct chain *chain, struct pd_words entries, size_t fir
 	}
 }
 
-static bool has_branch_call_stack(const struct pd_sample *sample)
+static bool has_branch_call_stack(const struct pd_resolving *work)
 {
-	return (sample->raw.attr->branch_sample_type & PD_BRANCH_CALL_STACK) &&
-	       pd_branch_count(&sample->raw);
+	return (work->raw->attr->branch_sample_type & PD_BRANCH_CALL_STACK) &&
+	       pd_branch_count(work->raw);
 }
 
 /* The hardware's calls replace the user frames that the kernel guessed at, but for the first. */
-static void add_branch_call_stack(struct chain *chain, const struct pd_sample *sample)
+static void add_branch_call_stack(struct chain *chain, const struct pd_resolving *work)
 {
-	if (!chain->user_depth && sample->frame.cpumode == PD_CPUMODE_USER)
-		add_address(chain, PD_CPUMODE_USER, sample->raw.ip, false);
+	if (!chain->user_depth && work->sample->frame.cpumode == PD_CPUMODE_USER)
+		add_address(chain, PD_CPUMODE_USER, work->raw->ip, false);
 	if (!chain->user_depth)
-		add_address(chain, PD_CPUMODE_USER, pd_branch_at(&sample->raw, 0).to, false);
-	for (size_t i = 0; i < pd_branch_count(&sample->raw); i++)
-		add_address(chain, PD_CPUMODE_USER, pd_branch_at(&sample->raw, i).from, false);
+		add_address(chain, PD_CPUMODE_USER, pd_branch_at(work->raw, 0).to, false);
+	for (size_t i = 0; i < pd_branch_count(work->raw); i++)
+		add_address(chain, PD_CPUMODE_USER, pd_branch_at(work->raw, i).from, false);
 }
 
 /* A kernel thread has no user registers, and a guest's are not the ones that were taken. */
-static bool has_stack_dump(const struct pd_sample *sample)
+static bool has_stack_dump(const struct pd_resolving *work)
 {
-	return (sample->recorded & PD_SAMPLE_STACK_USER) && sample->raw.regs_user.abi &&
-	       (sample->frame.cpumode == PD_CPUMODE_USER ||
-		sample->frame.cpumode == PD_CPUMODE_KERNEL);
+	return (work->sample->recorded & PD_SAMPLE_STACK_USER) && work->raw->regs_user.abi &&
+	       (work->sample->frame.cpumode == PD_CPUMODE_USER ||
+		work->sample->frame.cpumode == PD_CPUMODE_KERNEL);
 }
 
-static void add_recorded_stack(struct chain *chain, const struct pd_words *user_chain,
-			       struct pd_sample *sample)
+static void add_recorded_stack(struct chain *chain, const struct pd_resolving *work)
 {
 	struct pd_stack_resolver *stacks = chain->stacks;
+	struct pd_words unwound;
 	u64 *ends = stacks->capture->totals.stacks;
 
-	chain->user_limit = has_branch_call_stack(sample) ? 1 : SIZE_MAX;
-	add_entries(chain, sample->raw.callchain, 0);
-	if (has_branch_call_stack(sample)) {
-		add_branch_call_stack(chain, sample);
-	} else if (user_chain) {
+	chain->user_limit = has_branch_call_stack(work) ? 1 : SIZE_MAX;
+	add_entries(chain, work->raw->callchain, 0);
+	if (has_branch_call_stack(work)) {
+		add_branch_call_stack(chain, work);
+	} else if (work->user_chain) {
 		ends[PD_STACK_COMPLETE]++;
-		add_entries(chain, *user_chain, chain->user_depth);
-	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(sample)) {
-		ends[pd_unwind(&stacks->unwinder, chain->thread, &sample->raw, &sample->unwound)]++;
-		add_entries(chain, sample->unwound, 0);
+		add_entries(chain, *work->user_chain, chain->user_depth);
+	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(work)) {
+		ends[pd_unwind(&stacks->unwinder, chain->thread, work->raw, &unwound)]++;
+		add_entries(chain, unwound, 0);
 	} else if (chain->is_deferred) {
 		ends[PD_STACK_NO_DEFERRED]++;
 	}
 }
 
-void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_thread *thread,
-			  const struct pd_words *user_chain, struct pd_sample *sample)
+void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_resolving *work)
 {
-	stacks->frames.count = sample->unwound.count = 0;
+	struct pd_sample *sample = work->sample;
+
+	stacks->frames.count = 0;
 	if (sample->recorded & PD_SAMPLE_CALLCHAIN)
-		add_recorded_stack(&(struct chain){ .stacks = stacks, .thread = thread },
-				   user_chain, sample);
+		add_recorded_stack(&(struct chain){ .stacks = stacks, .thread = work->thread },
+				   work);
 	if (!stacks->frames.count && (sample->recorded & PD_SAMPLE_IP))
 		add_frame(stacks, &sample->frame, false);
-	sample->callchain = stacks->frames.count ? stacks->frames.items : &sample->frame;
-	sample->depth = stacks->frames.count;
+	size_t size = stacks->frames.count * sizeof(struct pd_frame);
+	void *kept = size ? pd_batch_alloc(work->batch, size) : NULL;
+
+	sample->frames = kept ? memcpy(kept, stacks->frames.items, size) : NULL;
+	sample->depth = kept ? (u32)stacks->frames.count : 0;
 }
 
-void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_thread *thread,
-			 struct pd_sample *sample)
+void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_resolving *work,
+			 unsigned parts, struct pd_sample_details *details)
 {
-	size_t count = pd_branch_count(&sample->raw);
+	size_t count = pd_branch_count(work->raw);
+	struct pd_branch *branches = pd_batch_alloc(work->batch, count * sizeof(*branches));
+	bool is_timed = false;
 
-	if (!pd_reserve(&stacks->branches, count, sample->capture->job))
+	if (!branches)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		struct pd_branch *branch = &stacks->branches.items[i];
+		struct pd_branch *branch = &branches[i];
 
-		branch->raw = pd_branch_at(&sample->raw, i);
-		branch->from = *pd_locate_either(stacks->addresses, thread, PD_CPUMODE_USER,
+		*branch = (struct pd_branch){ .raw = pd_branch_at(work->raw, i) };
+		branch->from = *pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER,
 						 branch->raw.from);
-		branch->to = *pd_locate_either(stacks->addresses, thread, PD_CPUMODE_USER,
+		branch->to = *pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER,
 					       branch->raw.to);
+		branch->counters =
+			details->has_branch_counters ? pd_word(work->raw->branch_counters, i) : 0;
+		is_timed |= branch->raw.cycles != 0;
 	}
-	sample->branches = stacks->branches.items;
-	sample->branch_count = count;
+	for (size_t i = 0; (parts & PD_PART_ALL_LINES) && i < count; i++) {
+		pd_resolve_source_line(stacks, &branches[i].from);
+		pd_resolve_source_line(stacks, &branches[i].to);
+	}
+	for (size_t i = 0; (parts & PD_PART_CODE) && is_timed && i < count; i++) {
+		branches[i].from_code =
+			pd_dsos_instruction_sizes(stacks->lines.dsos, &branches[i].from);
+		branches[i].to_code =
+			pd_dsos_instruction_sizes(stacks->lines.dsos, &branches[i].to);
+	}
+	details->branches = branches;
+	details->branch_count = count;
 }
 
 static void warn_of_unfinished_stacks(struct pd_capture *capture)

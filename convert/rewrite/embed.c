@@ -5,16 +5,17 @@
 
 struct embedder {
 	struct pd_consumer consumer;
-	struct pd_dsos *dsos;
+	struct pd_capture *capture;
+	struct pd_arena arena;
 	struct pd_hash touched; /* struct pd_touched_dso, by dso */
 	struct pd_hash symbols; /* 1 + the index in its dso's list, by dso and start */
 };
 
 static struct pd_touched_dso *touch_dso(struct embedder *embedder, struct pd_dso *dso)
 {
-	struct pd_capture *capture = embedder->dsos->capture;
+	struct pd_capture *capture = embedder->capture;
 	struct pd_touched_dso *touched =
-		pd_find_or_alloc(&embedder->touched, (uintptr_t)dso, 0, &capture->arena,
+		pd_find_or_alloc(&embedder->touched, (uintptr_t)dso, 0, &embedder->arena,
 				 sizeof(*touched), capture->job);
 
 	if (touched)
@@ -25,7 +26,7 @@ static struct pd_touched_dso *touch_dso(struct embedder *embedder, struct pd_dso
 /* NULL if the frame has no symbol of its own. */
 static struct pd_touched_symbol *touch(struct embedder *embedder, const struct pd_frame *frame)
 {
-	struct pd_job *job = embedder->dsos->capture->job;
+	struct pd_job *job = embedder->capture->job;
 	struct pd_touched_dso *touched = frame->dso ? touch_dso(embedder, frame->dso) : NULL;
 
 	if (!touched || !frame->symbol || frame->inlined)
@@ -38,30 +39,31 @@ static struct pd_touched_symbol *touch(struct embedder *embedder, const struct p
 }
 
 /* The IPC report counts the instructions between branches whose cycles were counted. */
-static void touch_branch_end(struct embedder *embedder, const struct pd_frame *frame, bool is_timed)
+static void touch_branch_end(struct embedder *embedder, const struct pd_frame *frame,
+			     const struct pd_name *code)
 {
 	struct pd_touched_symbol *symbol = touch(embedder, frame);
 
-	if (symbol && is_timed && !symbol->instruction_sizes.data)
-		symbol->instruction_sizes = pd_dsos_instruction_sizes(embedder->dsos, frame);
+	if (symbol && code)
+		symbol->instruction_sizes = pd_name_span(code);
 }
 
 static bool note_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct embedder *embedder = (struct embedder *)self;
-	bool is_timed = false;
 
 	touch(embedder, &sample->frame);
-	touch(embedder, &sample->data);
+	touch(embedder, &sample->details->data);
 	for (size_t i = 0; i < sample->depth; i++)
-		touch(embedder, &sample->callchain[i]);
-	for (size_t i = 0; i < sample->branch_count; i++)
-		is_timed |= sample->branches[i].raw.cycles != 0;
-	for (size_t i = 0; i < sample->branch_count; i++) {
-		touch_branch_end(embedder, &sample->branches[i].from, is_timed);
-		touch_branch_end(embedder, &sample->branches[i].to, is_timed);
+		touch(embedder, &pd_callchain(sample)[i]);
+
+	for (size_t i = 0; i < sample->details->branch_count; i++) {
+		touch_branch_end(embedder, &sample->details->branches[i].from,
+				 sample->details->branches[i].from_code);
+		touch_branch_end(embedder, &sample->details->branches[i].to,
+				 sample->details->branches[i].to_code);
 	}
-	return !pd_failed(sample->capture->job);
+	return !pd_failed(embedder->capture->job);
 }
 
 /* Code made at run time is named by its own record. */
@@ -73,7 +75,7 @@ static bool is_worth_storing(const struct pd_dso *dso)
 static bool store_feature(struct pd_consumer *self)
 {
 	struct embedder *embedder = (struct embedder *)self;
-	struct pd_capture *capture = embedder->dsos->capture;
+	struct pd_capture *capture = embedder->capture;
 	PD_AUTO_FREE struct pd_touched_dso **touched_dsos =
 		pd_alloc(embedder->touched.count + 1, sizeof(void *), capture->job);
 	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
@@ -97,6 +99,7 @@ static void close_embedder(struct pd_consumer *self)
 		pd_free(((struct pd_touched_dso *)entry->pointer)->symbols.items);
 	pd_hash_free(&embedder->touched);
 	pd_hash_free(&embedder->symbols);
+	pd_arena_free(&embedder->arena);
 	pd_free(embedder);
 }
 
@@ -113,9 +116,12 @@ struct pd_consumer *pd_embedder_open(struct pd_dsos *dsos)
 
 	if (!embedder)
 		return NULL;
-	embedder->dsos = dsos;
+	embedder->capture = dsos->capture;
 	embedder->consumer =
-		(struct pd_consumer){ PD_ALL_PARTS & ~PD_PART_DYNAMIC_FIELDS, .sample = note_sample,
-				      .finish = store_feature, .close = close_embedder };
+		(struct pd_consumer){ .parts = (PD_USUAL_PARTS & ~PD_PART_DYNAMIC_FIELDS) |
+					       PD_PART_CODE,
+				      .sample = note_sample,
+				      .finish = store_feature,
+				      .close = close_embedder };
 	return &embedder->consumer;
 }

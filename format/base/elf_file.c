@@ -5,6 +5,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <libintl.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -84,6 +85,18 @@ static int open_own_vdso(struct pd_job *job)
 	return pd_open_memory((struct pd_span){ (const u8 *)header, size }, job);
 }
 
+/* Their error numbers are private, and their texts may be translated. */
+bool pd_elfutils_had_memory(struct pd_job *job)
+{
+	int elf_error = elf_errno(), dwarf_error = dwarf_errno();
+
+	if ((elf_error && !strcmp(elf_errmsg(elf_error), dgettext("elfutils", "out of memory"))) ||
+	    (dwarf_error &&
+	     !strcmp(dwarf_errmsg(dwarf_error), dgettext("elfutils", "out of memory"))))
+		return pd_no_memory(job);
+	return pd_memory_remains(job);
+}
+
 /* Takes over @fd. */
 static bool begin(struct pd_elf_file *file, int fd, struct pd_job *job)
 {
@@ -92,7 +105,6 @@ static bool begin(struct pd_elf_file *file, int fd, struct pd_job *job)
 	*file = (struct pd_elf_file){ .fd = fd };
 	if (file->fd < 0)
 		return false;
-	errno = 0;
 	elf_version(EV_CURRENT);
 	file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	bool is_elf = file->elf && gelf_getehdr(file->elf, &file->header);
@@ -100,8 +112,8 @@ static bool begin(struct pd_elf_file *file, int fd, struct pd_job *job)
 
 	if (id_size > 0)
 		file->build_id = pd_build_id_of((struct pd_span){ id, (size_t)id_size });
-	if (errno == ENOMEM)
-		is_elf = pd_no_memory(job);
+	if (!pd_elfutils_had_memory(job))
+		is_elf = false;
 	if (!is_elf) {
 		elf_end(file->elf);
 		file->elf = NULL;

@@ -36,3 +36,6 @@ static inline enum pd_order pd_elf_order(const struct pd_elf_file *file)
 
 /* From a file of bare notes, as sysfs has for the running kernel and its modules. */
 struct pd_build_id pd_build_id_of_notes(const char *path, struct pd_job *job);
+
+/* For after calls to libelf or libdw: false, and a failure, if one of them ran out of memory. */
+bool pd_elfutils_had_memory(struct pd_job *job);

@@ -5,6 +5,11 @@
 
 #define MAX_DAMAGE_NOTES 20
 
+static _Thread_local struct {
+	const struct pd_notes *from;
+	struct pd_notes *to;
+} diversion;
+
 void pd_job_free(struct pd_job *job)
 {
 	pd_free(job->notes.items);
@@ -36,6 +41,7 @@ void pd_set_failure_errno(struct pd_job *job, const char *format, ...)
 
 static void add_note(struct pd_job *job, struct pd_notes *notes, struct pd_note note)
 {
+	notes->has_damage |= note.is_damage;
 	pd_for_each(earlier, notes)
 		if (earlier->text == note.text)
 			return;
@@ -43,11 +49,28 @@ static void add_note(struct pd_job *job, struct pd_notes *notes, struct pd_note 
 		(void)pd_push(notes, note, job);
 }
 
+void pd_divert_notes(const struct pd_notes *from, struct pd_notes *to)
+{
+	diversion.from = from;
+	diversion.to = to;
+}
+
+static struct pd_notes *destination_of(struct pd_notes *notes)
+{
+	return notes == diversion.from ? diversion.to : notes;
+}
+
+void pd_merge_notes(struct pd_job *job, struct pd_notes *into, const struct pd_notes *notes)
+{
+	pd_for_each(note, notes)
+		add_note(job, into, *note);
+}
+
 void pd_warn(struct pd_job *job, struct pd_notes *notes, const char *format, ...)
 {
 	PD_FORMAT_ARGUMENTS(text, format);
 
-	add_note(job, notes,
+	add_note(job, destination_of(notes),
 		 (struct pd_note){ .text = pd_intern_text(job, text), .offset = PD_NO_OFFSET });
 }
 
@@ -56,12 +79,13 @@ void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, cons
 	struct pd_note note = { .offset = offset, .is_damage = true };
 	PD_FORMAT_ARGUMENTS(text, format);
 
+	notes = destination_of(notes);
 	if (notes->has_damage && notes->count >= MAX_DAMAGE_NOTES)
 		note.text = pd_intern_text(job, "there is more damage than is listed");
 	else if (offset == PD_NO_OFFSET)
 		note.text = pd_intern_text(job, text);
 	else
 		note.text = pd_intern_format(job, "at byte %" PRIu64 ": %s", offset, text);
-	notes->has_damage = true;
+
 	add_note(job, notes, note);
 }

@@ -1,6 +1,7 @@
 /*
  * A job is one command, or one handle of the library. It owns what all of its captures share: the
- * first failure, the memory budget, the names and the notes about the job as a whole.
+ * first failure, the memory budget, the names, the notes about the job as a whole, and the second
+ * thread.
  *
  * Errors are values. A function that fails describes the cause in the job and returns false or
  * NULL. The first failure stays, so where NULL also means "none", pd_failed() tells the two apart,
@@ -45,6 +46,7 @@ struct pd_job {
 	struct pd_budget budget;
 	struct pd_names names;
 	struct pd_notes notes;
+	struct pd_worker worker;
 };
 
 void pd_job_free(struct pd_job *job);
@@ -73,6 +75,13 @@ static inline bool pd_false(void)
 void pd_warn(struct pd_job *job, struct pd_notes *notes, const char *format, ...) PD_PRINTF(3);
 void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, const char *format, ...)
 	PD_PRINTF(4);
+
+/*
+ * Until it is called again, the notes that this thread adds to @from go to @to instead. Merging
+ * them afterwards gives an order that does not depend on how threads interleave.
+ */
+void pd_divert_notes(const struct pd_notes *from, struct pd_notes *to);
+void pd_merge_notes(struct pd_job *job, struct pd_notes *into, const struct pd_notes *notes);
 
 /* Declares @text, and fills it from the arguments after @format, cutting what does not fit. */
 #define PD_FORMAT_ARGUMENTS(text, format)                                                          \

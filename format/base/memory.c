@@ -1,5 +1,6 @@
 #include "format/base/memory.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,6 +8,8 @@
 #include "format/base/job.h"
 
 #define ARENA_BLOCK_SIZE 32768
+/* More than a library that ran out is likely to have freed since. */
+#define PROBE_SIZE (2 << 20)
 
 struct pd_arena_block {
 	struct pd_arena_block *older;
@@ -28,6 +31,19 @@ bool pd_budget_has_room(struct pd_job *job, u64 size)
 		       "the job needs more memory than its budget of %" PRIu64
 		       " MiB; if you trust the input, pass a larger --memory-budget",
 		       pd_round_up(limit, 1 << 20) >> 20);
+}
+
+bool pd_memory_remains(struct pd_job *job)
+{
+	if (errno != ENOMEM)
+		return true;
+	void *volatile probe = malloc(PROBE_SIZE);
+
+	if (!probe)
+		return pd_no_memory(job);
+	free(probe);
+	errno = 0;
+	return true;
 }
 
 /* Returns NULL, and leaves @memory as it is, on failure. Only a new block can be zeroed. */

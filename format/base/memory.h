@@ -17,6 +17,13 @@ struct pd_budget {
 /* For memory that a library is about to take. False, and a failure, if it would not fit. */
 bool pd_budget_has_room(struct pd_job *job, u64 size);
 
+/*
+ * For after a library that goes on without what it found no room for. errno proves nothing, since
+ * malloc() also sets it when it succeeds at the second try, so this fails only if an allocation
+ * does.
+ */
+bool pd_memory_remains(struct pd_job *job);
+
 /* Zeroed memory for @count items, which may be none. */
 void *pd_alloc(size_t count, size_t size, struct pd_job *job);
 #define pd_new(type, job) ((type *)pd_alloc(1, sizeof(type), job))

@@ -2,7 +2,10 @@
 
 #include <sched.h>
 
-bool pd_worker_would_help(unsigned jobs)
+/* The usual 8 MiB would be a quarter of a small board's address space. */
+#define STACK_SIZE (1 << 20)
+
+static bool allows_two_threads(unsigned jobs)
 {
 	cpu_set_t allowed;
 
@@ -12,18 +15,20 @@ bool pd_worker_would_help(unsigned jobs)
 	return sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) > 1;
 }
 
-static void *run(void *argument)
+static void *run_tasks(void *argument)
 {
 	struct pd_worker *worker = argument;
 
 	pthread_mutex_lock(&worker->lock);
-	while (worker->finished < worker->handed_over || !worker->must_stop) {
-		if (worker->finished == worker->handed_over) {
+	while (worker->finished < worker->submitted || !worker->must_stop) {
+		if (worker->finished == worker->submitted) {
 			pthread_cond_wait(&worker->changed, &worker->lock);
 			continue;
 		}
+		struct pd_worker_task task = worker->tasks[worker->finished % PD_WORKER_TASKS];
+
 		pthread_mutex_unlock(&worker->lock);
-		worker->work(worker->context, worker->finished % PD_WORKER_BATCHES);
+		task.run(task.argument);
 		pthread_mutex_lock(&worker->lock);
 		worker->finished++;
 		pthread_cond_signal(&worker->changed);
@@ -32,33 +37,40 @@ static void *run(void *argument)
 	return NULL;
 }
 
-static bool start(struct pd_worker *worker)
+void pd_worker_start(struct pd_worker *worker, unsigned jobs)
 {
-	worker->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	worker->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-	return worker->is_running = !pthread_create(&worker->thread, NULL, run, worker);
+	pthread_attr_t attributes;
+
+	if (worker->is_running || !allows_two_threads(jobs) || pthread_attr_init(&attributes))
+		return;
+	*worker = (struct pd_worker){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				      .changed = PTHREAD_COND_INITIALIZER };
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	worker->is_running = !pthread_create(&worker->thread, &attributes, run_tasks, worker);
+	pthread_attr_destroy(&attributes);
 }
 
 static void wait_for_all_but(struct pd_worker *worker, unsigned most_unfinished)
 {
 	pthread_mutex_lock(&worker->lock);
-	while (worker->handed_over - worker->finished > most_unfinished)
+	while (worker->submitted - worker->finished > most_unfinished)
 		pthread_cond_wait(&worker->changed, &worker->lock);
 	pthread_mutex_unlock(&worker->lock);
 }
 
-void pd_worker_hand_over(struct pd_worker *worker)
+void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument)
 {
-	if (!worker->is_running && (worker->is_unthreaded || !start(worker))) {
-		worker->work(worker->context, pd_worker_batch_to_fill(worker));
+	if (!worker->is_running) {
+		run(argument);
 		return;
 	}
 	pthread_mutex_lock(&worker->lock);
-	worker->handed_over++;
+	worker->tasks[worker->submitted++ % PD_WORKER_TASKS] =
+		(struct pd_worker_task){ .run = run, .argument = argument };
 	pthread_mutex_unlock(&worker->lock);
 	/* Outside the lock, or the worker would wake only to wait for that. */
 	pthread_cond_signal(&worker->changed);
-	wait_for_all_but(worker, PD_WORKER_BATCHES - 1);
+	wait_for_all_but(worker, PD_WORKER_TASKS - 1);
 }
 
 void pd_worker_wait(struct pd_worker *worker)

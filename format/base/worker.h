@@ -1,36 +1,32 @@
-/* A second thread that works through batches in the order in which they are handed over. */
+/*
+ * A job's second thread, which runs tasks in the order in which they are submitted. Only the
+ * pipeline starts it. While it is not running, whoever submits a task runs it on the spot.
+ */
 #pragma once
 
 #include "format/base/types.h"
 
 #include <pthread.h>
 
-/* The caller keeps this many batches, and fills one while the worker has the others. */
-#define PD_WORKER_BATCHES 4
+#define PD_WORKER_TASKS 4
 
-/* It starts zeroed but for the first three. */
+/* It starts zeroed. */
 struct pd_worker {
-	void (*work)(void *context, unsigned batch);
-	void *context;
-	bool is_unthreaded; /* the caller's own thread does the work */
-
 	bool is_running, must_stop;
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	u64 handed_over, finished;
+	u64 submitted, finished;
+	struct pd_worker_task {
+		void (*run)(void *argument);
+		void *argument;
+	} tasks[PD_WORKER_TASKS];
 };
 
-/* Whether @jobs, which is 0 for no preference, and this machine allow a second thread. */
-bool pd_worker_would_help(unsigned jobs);
-
-static inline unsigned pd_worker_batch_to_fill(const struct pd_worker *worker)
-{
-	return worker->handed_over % PD_WORKER_BATCHES;
-}
-
-/* Returns once the next batch is free. Where no thread can be had, it does the work itself. */
-void pd_worker_hand_over(struct pd_worker *worker);
-/* Returns once all that was handed over is done. */
+/* Does nothing if @jobs (0 for no preference) or the machine allows only one thread. */
+void pd_worker_start(struct pd_worker *worker, unsigned jobs);
+/* Returns once fewer than PD_WORKER_TASKS tasks are unfinished. */
+void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument);
+/* These return once every task is finished. */
 void pd_worker_wait(struct pd_worker *worker);
 void pd_worker_stop(struct pd_worker *worker);

@@ -38,6 +38,16 @@ bool pd_capture_refuse(const struct pd_capture *capture, const char *format, ...
 	return pd_fail(capture->job, PD_BAD_INPUT, "%s: %s", capture->name, text);
 }
 
+void pd_inherit_notes(struct pd_notes *heir, const struct pd_capture *capture)
+{
+	pd_for_each(note, &capture->notes)
+		if (note->is_damage)
+			pd_note_damage(capture->job, heir, PD_NO_OFFSET, "%s: %s", capture->name,
+				       note->text->text);
+		else
+			pd_warn(capture->job, heir, "%s: %s", capture->name, note->text->text);
+}
+
 struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct pd_attr *attr)
 {
 	if (capture->header.events.count == PD_MAX_EVENTS) {

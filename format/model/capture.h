@@ -54,6 +54,9 @@ void pd_capture_free(struct pd_capture *capture);
 /* Fails the job, naming the input. Always false. */
 bool pd_capture_refuse(const struct pd_capture *capture, const char *format, ...) PD_PRINTF(2);
 
+/* Adds the capture's notes to those of a whole job, each with the name of the input. */
+void pd_inherit_notes(struct pd_notes *heir, const struct pd_capture *capture);
+
 /* Whether samples may be missing: it is damaged, or was made from a capture that was. */
 static inline bool pd_capture_is_partial(const struct pd_capture *capture)
 {

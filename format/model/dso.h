@@ -76,6 +76,13 @@ static inline struct pd_value pd_frame_dso(const struct pd_frame *frame)
 	return pd_name_value(frame->dso ? frame->dso->name : NULL);
 }
 
+/* Whether straight code can lead from @start to @end inside one function. */
+static inline bool pd_is_block(const struct pd_frame *start, const struct pd_frame *end)
+{
+	return start->symbol && start->symbol == end->symbol && start->ip <= end->ip &&
+	       start->symbol_offset <= end->symbol_offset;
+}
+
 static inline struct pd_value pd_build_id_value(const struct pd_build_id *id)
 {
 	return id->size ? pd_span_value(PD_BYTES, (struct pd_span){ id->bytes, id->size })

@@ -62,3 +62,9 @@ static inline bool pd_event_counts_time(const struct pd_event *event)
 {
 	return event->attr.type == PD_TYPE_SOFTWARE && event->attr.config <= 1;
 }
+
+/* The period of all its samples, or 0 if that varies. */
+static inline u64 pd_fixed_period(const struct pd_event *event)
+{
+	return event->attr.flags & PD_ATTR_FREQ ? 0 : event->attr.sample_period;
+}

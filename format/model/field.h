@@ -1,15 +1,36 @@
-/* The fields of a sample by name: JSON's keys, CSV's columns and the words of --fields. */
+/*
+ * The fields of a sample by name. JSON's keys, CSV's columns, sort keys, filters and the library
+ * all come from this one table. To add a field, give it a getter and a line in field.c.
+ */
 #pragma once
 
-#include "format/model/sample.h"
+#include "format/model/field_text.h"
 
-/* How a field is laid out. Only a scalar has a getter; each writer draws the rest its own way. */
+/* Where a cost arose. */
+struct pd_site {
+	const struct pd_sample *sample;
+	const struct pd_frame *frame;	/* the sample's own, a caller's, or a branch's target */
+	const struct pd_branch *branch; /* one of the sample's; NULL stands for its newest */
+};
+
+/* All that a field's value depends on. It lets a writer reuse the text of an earlier sample. */
+enum pd_field_source {
+	PD_OF_SAMPLE, /* anything */
+	PD_OF_TASK,   /* the event, thread, thread name, CPU and mode */
+	PD_OF_PERIOD,
+	PD_OF_TIME, /* and it rises with the time, nanosecond for nanosecond */
+	PD_OF_FRAME,
+	PD_OF_BRANCH,
+	PD_OF_BLOCK, /* the code that ran between the branch before and this one */
+};
+
+/* Every getter gives one flat value. A format that can nest draws these shapes its own way. */
 enum pd_field_shape {
 	PD_SHAPE_SCALAR,
 	PD_SHAPE_CALLCHAIN,
 	PD_SHAPE_BRANCHES,
 	PD_SHAPE_DATA_SRC,
-	PD_SHAPE_DYNAMIC,
+	PD_SHAPE_DYNAMIC, /* named members, which differ from event to event */
 };
 
 /* Where a field appears without being asked for. */
@@ -20,29 +41,61 @@ enum pd_field_use {
 	PD_SOURCE_COLUMN = 1 << 3,  /* the same, with --srcline */
 };
 
+/* A text that it gives lasts until the next call with that context. */
+typedef struct pd_value pd_getter(struct pd_field_context *context, const struct pd_site *site);
+
 struct pd_field {
-	const char *name;
-	u64 recorded_by; /* any of these sample_type bits; 0 if every sample has it */
-	unsigned parts;	 /* enum pd_sample_part */
-	unsigned uses;	 /* enum pd_field_use */
-	struct pd_value (*get)(const struct pd_sample *sample);
+	const char *name, *label; /* for programs, and for people */
+	enum pd_value_kind type;  /* of what @get gives, unless that is absent */
+	u32 recorded_by;	  /* any of these sample_type bits; 0 if every sample has it */
+	pd_getter *get;
+	enum pd_field_source source;
+	unsigned parts; /* enum pd_sample_part */
+	unsigned uses;	/* enum pd_field_use */
+	/* As a sort key, where that differs: its value, and its name. */
+	pd_getter *group;
+	const char *key_name;
 	enum pd_field_shape shape;
-	enum pd_dynamic_group group;
+	enum pd_dynamic_group members;
 };
 
 /* In the order of JSON's keys; the last has a NULL name. */
 extern const struct pd_field pd_fields[];
 
-/* NULL if there is none. */
+/* A field as the user chose it. */
+struct pd_field_ref {
+	const struct pd_field *field;
+	const struct pd_name *name; /* of its column or key */
+	const struct pd_name
+		*member; /* of a dynamic field, or the value of a label; otherwise NULL */
+};
+
+/* Takes perf's spellings too. NULL if there is none. */
 const struct pd_field *pd_field_named(struct pd_span name);
+/* For a field's name or "fields.NAME". The field is NULL if there is none, or after a failure. */
+struct pd_field_ref pd_field_ref_named(struct pd_span name, struct pd_job *job);
+/* Refuses a member that none of the capture's events has. */
+bool pd_check_member(const struct pd_field_ref *ref, const struct pd_capture *capture);
+
+static inline struct pd_site pd_site_of(const struct pd_sample *sample)
+{
+	return (struct pd_site){ .sample = sample, .frame = &sample->frame };
+}
 
 static inline bool pd_field_is_recorded(const struct pd_field *field, u64 sample_type)
 {
 	return !field->recorded_by || (field->recorded_by & sample_type);
 }
 
-static inline struct pd_value pd_field_value(const struct pd_field *field,
-					     const struct pd_sample *sample)
+static inline struct pd_value pd_field_value(const struct pd_field_ref *ref,
+					     struct pd_field_context *context,
+					     const struct pd_site *site)
 {
-	return pd_field_is_recorded(field, sample->recorded) ? field->get(sample) : PD_NO_VALUE;
+	if (!pd_field_is_recorded(ref->field, site->sample->recorded))
+		return PD_NO_VALUE;
+	if (!ref->member)
+		return ref->field->get(context, site);
+	if (ref->field->shape == PD_SHAPE_DYNAMIC)
+		return pd_dynamic_value(site->sample, ref->field->members, ref->member);
+	return pd_name_value(ref->member);
 }

@@ -2,52 +2,53 @@
 
 #include "format/base/list.h"
 
-enum name_list {
-	EVENTS,
-	COMMS,
-	DSOS,
+static const struct {
+	const char *option, *fields[2];
+	const char *remedy; /* the options of 'perf record' that a capture needs for it */
+} kinds[PD_FILTER_KINDS] = {
+	[PD_FILTER_EVENT] = { .option = "event", .fields = { "event" } },
+	[PD_FILTER_COMM] = { .option = "comm", .fields = { "comm" } },
+	[PD_FILTER_DSO] = { .option = "dso", .fields = { "dso", "dso_path" } },
+	[PD_FILTER_PID] = { .option = "pid", .fields = { "pid" } },
+	[PD_FILTER_TID] = { .option = "tid", .fields = { "tid" } },
+	[PD_FILTER_CPU] = { .option = "cpu", .fields = { "cpu" }, .remedy = "--sample-cpu" },
+	[PD_FILTER_TIME] = { .option = "time", .fields = { "timestamp" }, .remedy = "-T" },
 };
 
-static bool add_name(struct pd_filter *filter, const struct pd_name *name, enum name_list list)
+const char *pd_filter_name(enum pd_filter_kind kind)
 {
-	return name && pd_hash_add(&filter->names, name->id, list, filter->capture->job);
+	return kinds[kind].option;
 }
 
-static bool is_listed(const struct pd_filter *filter, const struct pd_name *name,
-		      enum name_list list)
+static bool add_name(struct pd_filter *filter, const struct pd_name *name, enum pd_filter_kind kind)
 {
-	return name && pd_hash_find(&filter->names, name->id, list);
+	return name && pd_hash_add(&filter->names, name->id, kind, filter->capture->job);
 }
 
 /* The whole text counts too, since a name may contain commas. */
-static bool parse_names(struct pd_filter *filter, const char *text, enum name_list list)
-{
-	if (text && !add_name(filter, pd_intern_text(filter->capture->job, text), list))
-		return false;
-	for (struct pd_span item; pd_list_next(&text, false, &item);)
-		if (!add_name(filter, pd_intern(filter->capture->job, item), list))
-			return false;
-	return true;
-}
-
-static bool parse_ranges(struct pd_filter *filter, const char *option, const char *text,
-			 struct pd_ranges *ranges)
+static bool parse_names(struct pd_filter *filter, const char *text, enum pd_filter_kind kind)
 {
 	struct pd_job *job = filter->capture->job;
+
+	add_name(filter, pd_intern_text(job, text), kind);
+	for (struct pd_span item; pd_list_next(&text, false, &item);)
+		add_name(filter, pd_intern(job, item), kind);
+	return !pd_failed(job);
+}
+
+static bool parse_ranges(struct pd_condition *condition, const char *text, struct pd_job *job)
+{
+	const char *rest = text;
 	struct pd_range range;
 	bool is_valid = true;
 
-	for (const char *rest = text; is_valid && rest;) {
-		struct pd_span item;
-
-		if (!pd_list_next(&rest, false, &item))
-			break;
+	for (struct pd_span item; is_valid && pd_list_next(&rest, false, &item);)
 		is_valid = pd_parse_range(item, &range.first, &range.last) &&
-			   pd_push(ranges, range, job);
-	}
-	return !text || (is_valid && ranges->count) ||
-	       pd_fail(job, PD_BAD_USAGE, "%s %s: expected numbers or ranges, such as 1,4-7",
-		       option, text);
+			   pd_push(&condition->ranges, range, job);
+	if (is_valid && condition->ranges.count)
+		return true;
+	return pd_fail(job, PD_BAD_USAGE, "--%s %s: expected numbers or ranges, such as 1,4-7",
+		       pd_filter_name(condition->kind), text);
 }
 
 static bool parse_time_bound(const char *start, const char *end, u64 *time)
@@ -57,43 +58,56 @@ static bool parse_time_bound(const char *start, const char *end, u64 *time)
 	return !text.size || pd_parse_seconds(text, time);
 }
 
-static bool parse_time(struct pd_filter *filter, const char *text)
+static bool parse_time(struct pd_condition *condition, const char *text, struct pd_job *job)
 {
-	struct pd_range *time = &filter->time;
-	const char *comma = text ? strchrnul(text, ',') : NULL;
+	struct pd_range time = { .first = 0, .last = UINT64_MAX };
+	const char *comma = strchrnul(text, ',');
 
-	*time = (struct pd_range){ 0, UINT64_MAX };
-	if (!text)
-		return true;
-	if (!parse_time_bound(text, comma, &time->first) ||
-	    !parse_time_bound(comma + (*comma != 0), comma + strlen(comma), &time->last))
-		return pd_fail(filter->capture->job, PD_BAD_USAGE,
+	if (!parse_time_bound(text, comma, &time.first) ||
+	    !parse_time_bound(comma + (*comma != 0), comma + strlen(comma), &time.last))
+		return pd_fail(job, PD_BAD_USAGE,
 			       "--time %s: expected START,END as timestamps in seconds, such as "
 			       "101.5,102.25",
 			       text);
-	return time->first <= time->last || pd_fail(filter->capture->job, PD_BAD_USAGE,
-						    "--time %s: it ends before it starts", text);
+	if (time.first > time.last)
+		return pd_fail(job, PD_BAD_USAGE, "--time %s: it ends before it starts", text);
+	return pd_push(&condition->ranges, time, job);
+}
+
+static bool add_condition(struct pd_filter *filter, enum pd_filter_kind kind, const char *text)
+{
+	struct pd_condition *condition = &filter->conditions[filter->count++];
+
+	condition->kind = kind;
+	for (size_t i = 0; i < PD_COUNT(condition->fields) && kinds[kind].fields[i]; i++)
+		condition->fields[i].field = pd_field_named(pd_span_of(kinds[kind].fields[i]));
+	if (kind == PD_FILTER_EVENT)
+		return true;
+	if (kind == PD_FILTER_TIME)
+		return parse_time(condition, text, filter->capture->job);
+	if (condition->fields[0].field->type == PD_NAME)
+		return parse_names(filter, text, kind);
+	return parse_ranges(condition, text, filter->capture->job);
 }
 
 bool pd_filter_init(struct pd_filter *filter, struct pd_capture *capture,
 		    const struct pd_filter_options *options)
 {
-	*filter = (struct pd_filter){ .capture = capture, .options = *options };
-	filter->is_active = pd_filters_anything(options);
-	return parse_names(filter, options->comms, COMMS) &&
-	       parse_names(filter, options->dsos, DSOS) &&
-	       parse_ranges(filter, "--pid", options->pids, &filter->pids) &&
-	       parse_ranges(filter, "--tid", options->tids, &filter->tids) &&
-	       parse_ranges(filter, "--cpu", options->cpus, &filter->cpus) &&
-	       parse_time(filter, options->time);
+	*filter = (struct pd_filter){ .capture = capture,
+				      .options = *options,
+				      .context.job = capture->job };
+	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
+		if (options->lists[kind] && !add_condition(filter, kind, options->lists[kind]))
+			return false;
+	return true;
 }
 
 void pd_filter_free(struct pd_filter *filter)
 {
 	pd_hash_free(&filter->names);
-	pd_free(filter->pids.items);
-	pd_free(filter->tids.items);
-	pd_free(filter->cpus.items);
+	pd_field_context_free(&filter->context);
+	for (size_t i = 0; i < filter->count; i++)
+		pd_free(filter->conditions[i].ranges.items);
 }
 
 /* "cycles" also means "cycles:u", "cycles/freq=99/" and "cpu_core/cycles/". */
@@ -124,61 +138,74 @@ static bool match_event(struct pd_filter *filter, struct pd_span wanted)
 
 	pd_for_each(event, &filter->capture->header.events)
 		if (pd_span_is(wanted, (*event)->name->text))
-			return add_name(filter, (*event)->name, EVENTS);
+			return add_name(filter, (*event)->name, PD_FILTER_EVENT);
 	pd_for_each(event, &filter->capture->header.events)
 		if (means_event(wanted, (*event)->name->text))
-			found = add_name(filter, (*event)->name, EVENTS);
+			found = add_name(filter, (*event)->name, PD_FILTER_EVENT);
 	return found || refuse_event(filter->capture, wanted);
-}
-
-static bool require(struct pd_filter *filter, const char *text, u64 field, const char *option,
-		    const char *remedy)
-{
-	return !text || !filter->capture->read.sample_records ||
-	       (pd_header_sample_types(&filter->capture->header) & field) ||
-	       pd_capture_refuse(filter->capture, "its samples lack what %s needs; record with %s",
-				 option, remedy);
 }
 
 bool pd_filter_match_events(struct pd_filter *filter)
 {
-	const char *events = filter->options.events;
+	const char *events = filter->options.lists[PD_FILTER_EVENT];
 
 	for (struct pd_span wanted; pd_list_next(&events, true, &wanted);)
 		if (!match_event(filter, wanted))
 			return false;
-	return require(filter, filter->options.cpus, PD_SAMPLE_CPU, "--cpu",
-		       "'perf record --sample-cpu'") &&
-	       require(filter, filter->options.time, PD_SAMPLE_TIME, "--time", "'perf record -T'");
+	return true;
 }
 
-static bool in_ranges(const struct pd_ranges *ranges, bool is_recorded, s32 number)
+bool pd_filter_check_samples(const struct pd_filter *filter)
 {
-	pd_for_each(range, ranges)
-		if (is_recorded && number >= 0 && (u64)number >= range->first &&
-		    (u64)number <= range->last)
+	const struct pd_capture *capture = filter->capture;
+
+	for (size_t i = 0; i < filter->count && capture->read.sample_records; i++) {
+		const struct pd_condition *condition = &filter->conditions[i];
+		const char *remedy = kinds[condition->kind].remedy;
+
+		if (remedy && !pd_field_is_recorded(condition->fields[0].field,
+						    pd_header_sample_types(&capture->header)))
+			return pd_capture_refuse(
+				capture,
+				"its samples lack what --%s needs; record with 'perf record %s'",
+				pd_filter_name(condition->kind), remedy);
+	}
+	return true;
+}
+
+static bool matches(struct pd_filter *filter, const struct pd_condition *condition,
+		    const struct pd_field_ref *field, const struct pd_site *site)
+{
+	struct pd_value value =
+		field->field ? pd_field_value(field, &filter->context, site) : PD_NO_VALUE;
+
+	if (value.kind == PD_NAME)
+		return pd_hash_find(&filter->names, value.name->id, condition->kind);
+	if (value.kind == PD_ABSENT || (value.kind == PD_SIGNED && value.signed_number < 0))
+		return false;
+	pd_for_each(range, &condition->ranges)
+		if (value.number >= range->first && value.number <= range->last)
 			return true;
-	return !ranges->count;
+	return false;
+}
+
+bool pd_filter_passes(struct pd_filter *filter, const struct pd_sample *sample)
+{
+	struct pd_site site = pd_site_of(sample);
+
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct pd_condition *condition = &filter->conditions[i];
+
+		if (condition->kind != PD_FILTER_EVENT &&
+		    !matches(filter, condition, &condition->fields[0], &site) &&
+		    !matches(filter, condition, &condition->fields[1], &site))
+			return false;
+	}
+	return true;
 }
 
 bool pd_filter_passes_event(const struct pd_filter *filter, const struct pd_event *event)
 {
-	return !filter->options.events || is_listed(filter, event->name, EVENTS);
-}
-
-bool pd_filter_passes(const struct pd_filter *filter, const struct pd_sample *sample)
-{
-	const struct pd_filter_options *options = &filter->options;
-	const struct pd_sample_id *id = &sample->raw.id;
-	const struct pd_dso *dso = sample->frame.dso;
-
-	return (!options->comms || is_listed(filter, sample->comm, COMMS)) &&
-	       (!options->dsos || (dso && (is_listed(filter, dso->name, DSOS) ||
-					   is_listed(filter, dso->path, DSOS)))) &&
-	       in_ranges(&filter->pids, sample->recorded & PD_SAMPLE_TID, id->pid) &&
-	       in_ranges(&filter->tids, sample->recorded & PD_SAMPLE_TID, id->tid) &&
-	       in_ranges(&filter->cpus, sample->recorded & PD_SAMPLE_CPU, id->cpu) &&
-	       (!options->time ||
-		((sample->recorded & PD_SAMPLE_TIME) && id->time >= filter->time.first &&
-		 id->time <= filter->time.last));
+	return !filter->options.lists[PD_FILTER_EVENT] ||
+	       pd_hash_find(&filter->names, event->name->id, PD_FILTER_EVENT);
 }

@@ -1,43 +1,49 @@
-/* The filters that every command shares. */
+/* The filters that every command shares. Each holds a field against names or ranges. */
 #pragma once
 
-#include "format/model/sample.h"
+#include "format/model/field.h"
 
-/* Comma-separated lists as the user typed them, or NULL. */
-struct pd_filter_options {
-	const char *events, *comms, *dsos, *pids, *tids, *cpus;
-	const char *time; /* "START,END" in seconds; either may be left out */
+enum pd_filter_kind {
+	PD_FILTER_EVENT,
+	PD_FILTER_COMM,
+	PD_FILTER_DSO,
+	PD_FILTER_PID,
+	PD_FILTER_TID,
+	PD_FILTER_CPU,
+	PD_FILTER_TIME, /* "START,END" in seconds; either may be left out */
+	PD_FILTER_KINDS,
 };
 
-static inline bool pd_filters_anything(const struct pd_filter_options *options)
-{
-	return options->events || options->comms || options->dsos || options->pids ||
-	       options->tids || options->cpus || options->time;
-}
+struct pd_filter_options {
+	const char *lists[PD_FILTER_KINDS]; /* comma-separated as the user typed them, or NULL */
+};
 
 struct pd_range {
 	u64 first, last;
 };
 
-struct pd_ranges {
-	struct pd_range *items;
-	size_t count, capacity;
-};
-
 struct pd_filter {
 	struct pd_capture *capture;
 	struct pd_filter_options options;
-	bool is_active;
-	struct pd_hash names; /* by name id and list */
-	struct pd_ranges pids, tids, cpus;
-	struct pd_range time;
+	struct pd_condition {
+		enum pd_filter_kind kind;
+		struct pd_field_ref fields[2]; /* either may match; the second is often unset */
+		PD_VECTOR(struct pd_range) ranges;
+	} conditions[PD_FILTER_KINDS];
+	size_t count;	      /* of the conditions; 0 if nothing is filtered */
+	struct pd_hash names; /* by name id and kind */
+	struct pd_field_context context;
 };
 
+/* Its option's name, without the dashes. */
+const char *pd_filter_name(enum pd_filter_kind kind);
 bool pd_filter_init(struct pd_filter *filter, struct pd_capture *capture,
 		    const struct pd_filter_options *options);
 void pd_filter_free(struct pd_filter *filter);
-
-/* Matches --event against the events so far, and refuses filters that the capture cannot answer. */
+/* Matches --event against the events so far. */
 bool pd_filter_match_events(struct pd_filter *filter);
-bool pd_filter_passes(const struct pd_filter *filter, const struct pd_sample *sample);
+/* Refuses filters on what none of the capture's samples has. */
+bool pd_filter_check_samples(const struct pd_filter *filter);
+/* A sample must pass both. The members of a group read differ only in the second. */
+bool pd_filter_passes(struct pd_filter *filter, const struct pd_sample *sample);
 bool pd_filter_passes_event(const struct pd_filter *filter, const struct pd_event *event);

@@ -59,7 +59,10 @@ struct pd_header {
 	const struct pd_name *hostname, *os_release, *arch; /* each may be NULL */
 	u32 cpus_available, elf_machine;
 	u64 cache_line_size;
-	PD_VECTOR(u64) sockets; /* by CPU */
+	struct pd_numbers {
+		u64 *items;
+		size_t count, capacity;
+	} sockets; /* by CPU */
 	PD_VECTOR(struct pd_recorded_build_id) build_ids;
 	struct pd_hash build_ids_by_path;
 	struct pd_origin origin;

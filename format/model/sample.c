@@ -2,6 +2,19 @@
 
 #define BRANCH_TYPE_EXTENDED 15
 
+const struct pd_sample_details pd_no_details;
+
+struct pd_value pd_dynamic_value(const struct pd_sample *sample, enum pd_dynamic_group group,
+				 const struct pd_name *name)
+{
+	const struct pd_value *values = sample->details->dynamic_values[group];
+
+	for (size_t i = 0; values && i < sample->sampled_event->dynamic_names[group].count; i++)
+		if (sample->sampled_event->dynamic_names[group].items[i] == name)
+			return values[i];
+	return PD_NO_VALUE;
+}
+
 const char *pd_branch_type_name(const struct pd_raw_branch *branch)
 {
 	static const char *const types[16] = {

@@ -1,75 +1,111 @@
-/* A sample in its context: what analyzers and writers work on. It lasts until the next one. */
+/* A sample in its context: what analyzers and writers work on. It lives in a batch. */
 #pragma once
 
 #include "format/model/capture.h"
 #include "format/model/data_src.h"
-#include "format/model/value.h"
+#include "format/model/dso.h"
 
-struct pd_branch {
-	struct pd_frame from, to;
-	struct pd_raw_branch raw;
-};
-
-/* The parts that cost time to work out. A consumer asks for those that it reads. */
+/* The parts that cost time to work out. Those that no consumer asks for stay empty. */
 enum pd_sample_part {
 	PD_PART_SYMBOL = 1 << 0, /* of the sampled address; its dso is always known */
 	PD_PART_CALLCHAIN = 1 << 1,
 	PD_PART_BRANCHES = 1 << 2,
 	PD_PART_DATA_ADDRESS = 1 << 3,
 	PD_PART_DYNAMIC_FIELDS = 1 << 4,
-	PD_ALL_PARTS = (1 << 5) - 1,
-	/* The line of the sampled address even without --srcline, and so not among "all". */
-	PD_PART_SOURCE_LINE = 1 << 5,
+	PD_USUAL_PARTS = (1 << 5) - 1,
+	PD_PART_SOURCE_LINE = 1 << 5, /* of the sampled address, even without --srcline */
+	PD_PART_ALL_LINES = 1 << 6,   /* of callers and branches too */
+	PD_PART_CODE = 1 << 7,	      /* the instructions around timed branches */
+	PD_PART_STACK_DUMP = 1 << 8,
 };
 
-struct pd_sample {
-	const struct pd_capture *capture;
-	struct pd_raw_sample raw;
-	const struct pd_event *sampled_event; /* whose record it is */
-	u64 recorded;			      /* that event's sample_type */
-	/* A group read gives one sample per member; only these four differ between them. */
-	struct pd_event *event;
-	u64 period; /* 1 if it is not known */
-	bool has_period;
-	size_t counter_index;
+struct pd_branch {
+	struct pd_frame from, to;
+	struct pd_raw_branch raw;
+	u64 counters;
+	/* A byte for the size of each instruction in the symbol of @from, and of @to; or NULL. */
+	const struct pd_name *from_code, *to_code;
+};
 
-	const struct pd_name *comm;    /* or NULL */
-	const struct pd_name *cpumode; /* the name of frame.cpumode */
-	const struct pd_name *cgroup;  /* its path, or NULL */
-	struct pd_frame frame;
-	const struct pd_name *srcline;	  /* frame.source as perf shows it, "name.c:12", or NULL */
-	const struct pd_frame *callchain; /* leaf first; at least the sampled address */
-	size_t depth;
-	/* What the stack dump gave, with its context markers: entries to follow raw.callchain. */
-	struct pd_words unwound;
+/* What most samples lack. Whatever was not recorded is zero. */
+struct pd_sample_details {
+	u64 addr, phys_addr, data_page_size, code_page_size, transaction;
+	struct pd_frame data; /* where @addr lies */
+	u64 weight;	      /* the access latency */
+	u16 ins_lat, weight3;
+	u64 recorded_data_src;
+	const struct pd_memory_access *access;
+	u64 cgroup_id;
+	const struct pd_name *cgroup; /* its path */
+
+	/* The counter that the sample stands for, as it was read. */
+	bool has_counter;
+	size_t counter_index;
+	u64 count, time_enabled, time_running;
+
 	const struct pd_branch *branches; /* newest first */
 	size_t branch_count;
-	struct pd_frame data;		       /* where raw.addr lies */
-	const struct pd_memory_access *access; /* or NULL */
-	/* Values for the names in sampled_event->members[], or NULL. */
+	bool has_branch_counters, has_hw_index;
+	u64 hw_index;
+
+	struct pd_span raw, user_stack, aux;
+	/* Values for the names in sampled_event->dynamic_names[]. */
 	const struct pd_value *dynamic_values[PD_DYNAMIC_GROUPS];
 };
 
-/* A thread getting or leaving a CPU. */
+extern const struct pd_sample_details pd_no_details;
+
+struct pd_sample {
+	struct pd_sample_id id;
+	u64 elapsed; /* since the capture's first sample; negative if it could not be put in order
+		      */
+	struct pd_frame frame;
+	const struct pd_name *comm; /* or NULL */
+	/* A group read gives one sample for each member, all from the record of @sampled_event. */
+	const struct pd_event *event, *sampled_event;
+	u64 period;				 /* 1 if it is not known */
+	u32 recorded;				 /* enum pd_sample_type */
+	u32 depth;				 /* of pd_callchain() */
+	const struct pd_frame *frames;		 /* NULL where the callchain is just @frame */
+	const struct pd_sample_details *details; /* never NULL */
+};
+
+/* A thread leaving its CPU. */
 struct pd_switch {
 	struct pd_sample_id id; /* the CPU is -1 if it was not recorded */
 	const struct pd_name *comm;
-	bool is_out, was_preempted;
-	bool is_wanted; /* it passes the filters */
+	u64 since; /* when it got the CPU; PD_NO_TIME if that is unknown, or the filters leave it
+		      out */
+	bool was_preempted;
+	bool is_at_end; /* it was still running when the capture ended */
 };
 
-/* The access latency, without the other parts of a weight struct. */
-static inline u64 pd_sample_weight(const struct pd_sample *sample)
+/* Leaf first; at least the sampled address, if that was recorded. */
+static inline const struct pd_frame *pd_callchain(const struct pd_sample *sample)
 {
-	return sample->recorded & PD_SAMPLE_WEIGHT_STRUCT ? (u32)sample->raw.weight
-							  : sample->raw.weight;
+	return sample->frames ? sample->frames : &sample->frame;
 }
 
-static inline struct pd_value pd_sample_label(const struct pd_sample *sample,
-					      enum pd_access_label label)
+static inline bool pd_has_period(const struct pd_sample *sample)
 {
-	return pd_name_value(sample->access ? sample->access->labels[label] : NULL);
+	return (sample->recorded & PD_SAMPLE_PERIOD) || pd_fixed_period(sample->sampled_event);
 }
+
+/* Whose a sample is; -1 for what was not recorded. */
+static inline struct pd_sample_id pd_sample_task(const struct pd_sample *sample)
+{
+	struct pd_sample_id id = sample->id;
+
+	if (!(sample->recorded & PD_SAMPLE_TID))
+		id.pid = id.tid = -1;
+	if (!(sample->recorded & PD_SAMPLE_CPU))
+		id.cpu = -1;
+	return id;
+}
+
+/* The tracepoint field or register called @name; absent if the sample has none. */
+struct pd_value pd_dynamic_value(const struct pd_sample *sample, enum pd_dynamic_group group,
+				 const struct pd_name *name);
 
 /* NULL where the hardware did not say. */
 const char *pd_branch_type_name(const struct pd_raw_branch *branch);

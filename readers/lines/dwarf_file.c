@@ -3,7 +3,6 @@
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <setjmp.h>
 
@@ -27,14 +26,12 @@ void pd_dwarf_guard(void (*task)(void *context), void *context, struct pd_job *j
 	jmp_buf here;
 
 	way_out = &here;
-	errno = 0;
 	if (setjmp(here))
-		errno = ENOMEM;
+		pd_no_memory(job);
 	else
 		task(context);
 	/* Not every failed allocation reaches the handler. */
-	if (errno == ENOMEM)
-		pd_no_memory(job);
+	pd_elfutils_had_memory(job);
 	way_out = NULL;
 }
 
@@ -71,7 +68,6 @@ static bool has_part(const struct pd_elf_file *file, enum part part)
 static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opened, enum part part,
 		     struct pd_job *job)
 {
-	errno = 0;
 	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
 	if (part == EH_FRAME)
 		file->cfi = dwarf_getcfi_elf(file->elf);
@@ -84,8 +80,8 @@ static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opene
 	bool is_usable = file->cfi || (file->dwarf && part != DEBUG_FRAME);
 
 	/* libdw passes over a section that it has no room to decompress. */
-	if (errno == ENOMEM)
-		is_usable = pd_no_memory(job);
+	if (!pd_elfutils_had_memory(job))
+		is_usable = false;
 	if (is_usable)
 		elf_cntl(file->elf, ELF_C_FDDONE);
 	else
@@ -111,7 +107,6 @@ static bool relocate(struct pd_dwarf_file *file, const struct pd_elf_file *opene
 
 	if (fd < 0)
 		return pd_fail_errno(job, "cannot open the debug information of a module");
-	errno = 0;
 	file->linker = dwfl_begin(&callbacks);
 	Dwfl_Module *module = file->linker ? dwfl_report_offline(file->linker, "", "", fd) : NULL;
 
@@ -126,8 +121,7 @@ static bool relocate(struct pd_dwarf_file *file, const struct pd_elf_file *opene
 		file->text_size = text.sh_size;
 		return true;
 	}
-	if (errno == ENOMEM)
-		pd_no_memory(job);
+	pd_elfutils_had_memory(job);
 	pd_dwarf_close(file);
 	return false;
 }

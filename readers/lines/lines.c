@@ -83,16 +83,6 @@ struct pd_location *pd_lines_find(struct pd_lines *lines, const struct pd_frame 
 	return location;
 }
 
-const struct pd_name *pd_lines_srcline(struct pd_lines *lines, struct pd_location *location)
-{
-	const struct pd_source_line *source = pd_location_source(location, 0);
-
-	if (source && !location->srcline)
-		location->srcline = pd_intern_format(lines->dsos->capture->job, "%s:%" PRIu32,
-						     basename(source->file->text), source->line);
-	return source ? location->srcline : NULL;
-}
-
 void pd_lines_finish(struct pd_lines *lines)
 {
 	if (lines->was_asked && !lines->has_answered)

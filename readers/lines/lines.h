@@ -19,8 +19,7 @@ void pd_lines_free(struct pd_lines *lines);
  */
 struct pd_location *pd_lines_find(struct pd_lines *lines, const struct pd_frame *frame,
 				  bool is_return_address);
-/* The innermost line as perf shows it, or NULL. */
-const struct pd_name *pd_lines_srcline(struct pd_lines *lines, struct pd_location *location);
+
 /* Warns if there never was an answer. */
 void pd_lines_finish(struct pd_lines *lines);
 

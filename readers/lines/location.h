@@ -13,9 +13,9 @@ struct pd_location_level {
 };
 
 struct pd_location {
-	const struct pd_name *srcline; /* "file:line" of the first level, made on first use */
-	bool has_inlines;	       /* they were looked for; if not, there is one level */
-	u32 depth;		       /* at least 1 */
+
+	bool has_inlines; /* they were looked for; if not, there is one level */
+	u32 depth;	  /* at least 1 */
 	/* Innermost first: each is inlined into the next, and the last is the symbol's own code. */
 	struct pd_location_level levels[];
 };

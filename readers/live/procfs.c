@@ -30,7 +30,8 @@ bool pd_proc_next_line(struct pd_proc_file *lines)
 {
 	errno = 0;
 	if (!lines->file || getline(&lines->line, &lines->capacity, lines->file) < 0)
-		return errno == ENOMEM && pd_no_memory(lines->job);
+		return lines->file && !feof(lines->file) && errno == ENOMEM &&
+		       pd_no_memory(lines->job);
 	lines->line[strcspn(lines->line, "\n")] = 0;
 	return true;
 }

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,8 +89,8 @@ static void close_directory(struct pd_source *source)
 
 	pd_framer_free(directory->framer);
 	for (int i = 0; i < directory->part_count; i++)
-		pd_free(directory->parts[i]);
-	pd_free(directory->parts);
+		free(directory->parts[i]);
+	free(directory->parts);
 	close(directory->fd);
 	pd_free(directory);
 }

@@ -154,6 +154,7 @@ void pd_apply_features_to_events(struct pd_capture *capture)
 {
 	bool has_changed = capture->events_need_features;
 
+	pd_header_will_change(&capture->header);
 	capture->events_need_features = false;
 	if (has_changed && capture->read.bytes_matched > MAX_BYTES_MATCHED) {
 		pd_capture_warn(capture, "its header changes too often between records, so its "

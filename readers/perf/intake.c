@@ -73,8 +73,10 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 	if (fields.has_sample_id && (record->event->attr.sample_type & PD_SAMPLE_TIME))
 		record->time = fields.sample_id.time;
 	if (record->type == PD_RECORD_AUX_OUTPUT_HW_ID && fields.has_sample_id &&
-	    (record->event->attr.sample_type & PD_SAMPLE_CPU))
+	    (record->event->attr.sample_type & PD_SAMPLE_CPU)) {
+		pd_header_will_change(&capture->header);
 		pd_coresight_take_in_id(capture, fields.sample_id.cpu, fields.hardware_id);
+	}
 	if (record->type == PD_RECORD_LOST)
 		capture->read.lost_records += fields.lost.count;
 	if (record->type == PD_RECORD_LOST_SAMPLES && !(record->misc & PD_MISC_LOST_TO_BPF_FILTER))
@@ -173,6 +175,14 @@ static bool is_private_use(const struct pd_capture *capture, const struct pd_rec
 	       record->type < PD_RECORD_FEATURE;
 }
 
+/* Features and build ids see to that themselves. */
+static bool changes_header(u32 type)
+{
+	return type == PD_RECORD_ATTR || type == PD_RECORD_EVENT_TYPE ||
+	       type == PD_RECORD_EVENT_UPDATE || type == PD_RECORD_AUXTRACE_INFO ||
+	       type == PD_RECORD_SIMPLEPERF_EVENT_ID;
+}
+
 static bool take_in_user_record(struct pd_capture *capture, struct pd_record *record)
 {
 	struct pd_record_fields fields;
@@ -184,6 +194,8 @@ static bool take_in_user_record(struct pd_capture *capture, struct pd_record *re
 		return false;
 	}
 	record->opaque = misfit || is_private_use(capture, record);
+	if (!record->opaque && changes_header(record->type))
+		pd_header_will_change(&capture->header);
 	if (!record->opaque && record->type == PD_RECORD_EVENT_UPDATE)
 		update_event(capture, &fields.event_update);
 	if (!record->opaque && record->type == PD_RECORD_AUXTRACE_INFO &&

@@ -97,6 +97,11 @@ const char *pd_read_double(json_object *json, u64 *bits)
 	return isfinite(real) ? NULL : "is not a number, such as \"0.5\"";
 }
 
+static void free_decoded(json_object *json, void *decoded)
+{
+	pd_free(decoded);
+}
+
 const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_job *job)
 {
 	const char *not_bytes = "is not a string of hexadecimal digits, two a byte";
@@ -108,7 +113,7 @@ const char *pd_read_bytes(json_object *json, struct pd_span *bytes, struct pd_jo
 
 	if (!decoded)
 		return "does not fit in memory";
-	json_object_set_userdata(json, decoded, json_object_free_userdata);
+	json_object_set_userdata(json, decoded, free_decoded);
 	for (size_t i = 0; i < digits.size / 2; i++) {
 		unsigned high = hex_digit(digits.data[2 * i]);
 		unsigned low = hex_digit(digits.data[2 * i + 1]);

@@ -59,10 +59,10 @@ static const struct pd_name *read_instruction_sizes(struct pd_dsos *dsos,
 	return pd_intern(capture->job, pd_buffer_span(&sizes));
 }
 
-struct pd_span pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame)
+const struct pd_name *pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame)
 {
 	if (!frame->symbol)
-		return pd_span_of("");
+		return NULL;
 	struct pd_hash *known = &pd_dso_data_of(frame->dso)->instruction_sizes;
 	u64 start = frame->offset - frame->symbol_offset;
 	const struct pd_name *sizes = pd_hash_get(known, start, 0);
@@ -71,5 +71,5 @@ struct pd_span pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_f
 		sizes = read_instruction_sizes(dsos, frame);
 		pd_hash_put(known, start, 0, (void *)sizes, dsos->capture->job);
 	}
-	return sizes ? pd_name_span(sizes) : pd_span_of("");
+	return sizes;
 }

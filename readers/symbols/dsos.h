@@ -47,9 +47,8 @@ void pd_dsos_load(struct pd_dsos *dsos, struct pd_dso *dso);
 void pd_dsos_name_frame(struct pd_dsos *dsos, struct pd_frame *frame);
 /*
  * The size of each instruction of the frame's symbol, a byte each, from its start for as far as it
- * decodes. Empty if its code cannot be had. It is worked out once, and lasts as long as the
- * capture.
+ * decodes. Empty if its code cannot be had, and NULL without a symbol. It is worked out once.
  */
-struct pd_span pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame);
+const struct pd_name *pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame);
 /* Settles each dso's build id, and sums up in one warning which lack symbols. */
 void pd_dsos_finish(struct pd_dsos *dsos);

@@ -2,8 +2,6 @@
 
 #include "arch/arch.h"
 
-#include <errno.h>
-
 struct loading {
 	struct pd_dso_data *dso_data;
 	const struct pd_arch *arch; /* or NULL */
@@ -218,7 +216,6 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 		.job = job
 	};
 
-	errno = 0;
 	if (loading.arch && loading.arch->has_descriptors)
 		find_descriptors(&loading, code);
 	if (pd_elf_has_symtab(debug) || pd_elf_has_symtab(code))
@@ -234,8 +231,7 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 
 	if (code->elf && is_placed)
 		pd_add_plt_symbols(&dso_data->symtab, code, job);
-	if (errno == ENOMEM) /* libelf has no other way to tell */
-		pd_no_memory(job);
+	pd_elfutils_had_memory(job);
 	if (!is_placed)
 		pd_symtab_free(&dso_data->symtab);
 	dso_data->dso.has_only_exports = has_symbols && is_placed && !own_symbols;

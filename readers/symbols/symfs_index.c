@@ -72,13 +72,18 @@ static void index_tree(struct pd_dsos *dsos, size_t limit)
 		pd_set_failure_errno(capture->job, "--symfs %s", roots[0]);
 		return;
 	}
-	for (const FTSENT *entry;
-	     !pd_failed(capture->job) && count++ < limit && (errno = 0, entry = fts_read(tree));)
+	while (!pd_failed(capture->job) && count++ < limit) {
+		const FTSENT *entry = fts_read(tree);
+
+		if (!entry) { /* errno is 0 at the end */
+			if (errno)
+				pd_set_failure_errno(capture->job, "--symfs %s", roots[0]);
+			break;
+		}
 		if (count > done && entry->fts_info == FTS_F &&
 		    entry->fts_statp->st_size >= (off_t)sizeof(Elf32_Ehdr))
 			add_file(dsos, entry);
-	if (errno == ENOMEM)
-		pd_no_memory(capture->job);
+	}
 	if (count > MAX_ENTRIES)
 		pd_capture_warn(capture,
 				"only the first %d entries of --symfs were searched by build id",

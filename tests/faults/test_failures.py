@@ -1,7 +1,9 @@
 """Each allocation and each write fails in turn. pdconv must say so, or else be right all the same."""
 import gzip
 import os
+import re
 import resource
+import signal
 import subprocess
 from pathlib import Path
 
@@ -31,40 +33,74 @@ COMMANDS = {
     "exact": ["diff", "--exact", MEMORY, MEMORY, "-f", "text"],
 }
 
+# The known gaps, as docs/testing.md lists them: these use some of their allocations unchecked.
+CRASHING_LIBRARIES = ("libdw", "libjson-c", "libtraceevent", "libxlsxwriter")
+
 
 def run(arguments, **fault):
+    """Returns the process, its output file, and the injector's report."""
     Path("out/result").write_bytes(b"earlier")
     Path("report").write_text("0 0 0")  # in case it ends without its destructors
     settings = {"LD_PRELOAD": os.path.abspath("inject.so"), "FAULT_REPORT": "report", "TMPDIR": "out", **fault}
     result = subprocess.run([PDCONV, *map(str, arguments), "-q", "-j", "1", "-o", "out/result"],
                             env={**os.environ, **settings}, capture_output=True, timeout=60)
-    assert result.returncode in (0, 2), (fault, result)
     assert os.listdir("out") == ["result"], fault
-    return result, Path("out/result").read_bytes(), [int(count) for count in Path("report").read_text().split()]
+    return result, Path("out/result").read_bytes(), Path("report").read_text().split()
+
+
+def spread(count):
+    return range(1, count + 1, 1 if THOROUGH else count // 25 + 1)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_failures(name, monkeypatch):
-    if name == "xlsx":  # libxlsxwriter crashes on, or hides, some failures of its own allocations
-        monkeypatch.setenv("SPARE_LIBRARIES", "1")
+def test_failures(name):
     tool("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-D_FILE_OFFSET_BITS=64",
          ROOT / "tests/faults/inject.c", "-o", "inject.so")
     Path("out").mkdir()
     Path("in.gz").write_bytes(gzip.compress(MEMORY.read_bytes()))
     pdconv(MEMORY, "-o", "in.records.jsonl")
     pdconv("report", MEMORY, "-o", "base.json")
-    clean, whole, (allocations, writes, kept_by_libraries) = run(COMMANDS[name])
-    assert clean.returncode == 0 and allocations and writes
+    clean, whole, report = run(COMMANDS[name], LIST_SITES="1")
+    allocations, writes, kept_by_libraries, *our_sites = map(int, report)
+    assert clean.returncode == 0 and allocations and writes and len(our_sites) > 20
 
-    for variable, count, causes in (("FAIL_ALLOCATION", allocations, (b"memory",)),
-                                    ("FAIL_WRITE", writes, (b"No space left", b"cannot write"))):
-        for nth in range(1, count + 1, 1 if THOROUGH else count // 25 + 1):
-            result, output, (_, _, unfreed) = run(COMMANDS[name], **{variable: str(nth)})
-            if result.returncode:
-                assert output == b"earlier" and any(cause in result.stderr for cause in causes), (nth, result)
-            else:
-                assert output == whole, (variable, nth)
-            assert unfreed <= kept_by_libraries, (variable, nth)
+    for variable, turns, causes in (("FAIL_ALLOCATION", {*our_sites, *spread(allocations)}, (b"memory",)),
+                                    ("FAIL_WRITE", spread(writes), (b"No space left", b"cannot write"))):
+        for nth in sorted(turns):
+            result, output, report = run(COMMANDS[name], **{variable: str(nth)})
+            assert output == (b"earlier" if result.returncode else whole), (variable, nth, result)
+            if result.returncode < 0:
+                assert nth not in our_sites and report[0].startswith(CRASHING_LIBRARIES), (nth, report, result)
+                continue
+            assert result.returncode in (0, 2) and int(report[2]) <= kept_by_libraries, (variable, nth, result)
+            assert not result.returncode or any(cause in result.stderr for cause in causes), (nth, result)
+
+
+@pytest.mark.parametrize("crash", [signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS])
+def test_a_crash_removes_the_unfinished_file_and_dies_by_its_signal(crash):
+    def no_core():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    with subprocess.Popen([PDCONV, "-", "-o", "out.json"], stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                          preexec_fn=no_core) as process:
+        # More than a pipe holds, so it is reading by the time that this returns.
+        process.stdin.write(pdconv(MEMORY, "-f", "perf").stdout + bytes.fromhex("4400000000000800") * 20000)
+        process.stdin.flush()
+        assert re.fullmatch(r"\.pdconv-.*\.tmp", *os.listdir())
+        process.send_signal(crash)
+        assert (process.wait(), process.stderr.read(), os.listdir()) == (-crash, b"", [])
+
+
+@pytest.mark.parametrize("name", ["json", "tracepoints", "unwind", "undump", "xlsx", "diff"])
+def test_conversions_where_brk_fails(name):
+    """malloc() then succeeds by mmap(), but leaves ENOMEM in errno."""
+    tool("gcc", "-shared", "-fPIC", ROOT / "tests/faults/block_brk.c", "-o", "block.so")
+    pdconv(MEMORY, "-o", "in.records.jsonl")
+    pdconv("report", MEMORY, "-o", "base.json")
+    blocked = subprocess.run([PDCONV, *COMMANDS[name], "-q"], capture_output=True,
+                             env={**os.environ, "LD_PRELOAD": os.path.abspath("block.so")})
+    assert (blocked.returncode, blocked.stderr) == (0, b"")
+    assert blocked.stdout == pdconv(*COMMANDS[name], "-q").stdout
 
 
 def test_a_workbook_under_each_limit_on_memory():

@@ -13,7 +13,8 @@ from support.commands import PDCONV, SANITIZED, TESTDATA
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
 KSYMBOL, ATTR, EVENT_TYPE, BUILD_ID, FINISHED_ROUND, FEATURE, COMPRESSED = 17, 64, 65, 67, 68, 80, 81
-PAST_THE_ALLOWANCE = "more memory than the limit for its size"
+PAST_THE_BUDGET = "more memory than its budget of 32 MiB"
+BUDGET = ("--memory-budget", "32M")
 
 
 def cheaply(data, *arguments, status=0, seconds=3):
@@ -115,16 +116,18 @@ def test_a_small_file_of_very_many_things(fill, output):
     capture = Capture("<", Event(sample_type=TID | CALLCHAIN, flags={}))
     fill(capture)
     packed = gzip.compress(capture.file_bytes(), 4)
-    assert PAST_THE_ALLOWANCE in cheaply(packed, "-f", output, status=2, seconds=10)[1]
+    assert PAST_THE_BUDGET in cheaply(packed, *BUDGET, "-f", output, status=2, seconds=10)[1]
 
 
-def test_the_allowance_can_be_raised():
+def test_the_budget_can_be_raised_and_does_not_depend_on_compression():
     capture = Capture()
     capture.sample(1)
     capture.features[200] = bytes(20 << 20)
     packed = gzip.compress(capture.file_bytes())
-    assert "--memory-limit" in cheaply(packed, status=2)[1]
-    assert cheaply(packed, "--memory-limit", "100M")[0] == cheaply(capture.file_bytes())[0] != b""
+    for data in (packed, capture.file_bytes()):
+        assert "pass a larger --memory-budget" in cheaply(data, "--memory-budget", "16M", status=2)[1]
+        assert cheaply(data, "--memory-budget", "100M", "-F", "ip")[0] == b'{"ip":"0x1000"}\n'
+        assert cheaply(data, "-F", "ip")[0] == b'{"ip":"0x1000"}\n'
 
 
 def test_one_long_format_for_many_events():
@@ -133,7 +136,7 @@ def test_one_long_format_for_many_events():
     text = b"name: a\nID: 1\nformat:\n" + b"\n" * 60000
     capture.features[1] = (b"\x17\x08Dtracing0.6\0\0\x08" + capture.pack("I", 4096) + bytes(18)
                            + capture.pack("IQ", 1, len(text)) + text + bytes(4))
-    assert PAST_THE_ALLOWANCE in cheaply(capture.file_bytes(), status=2)[1]
+    assert len(json.loads(cheaply(capture.file_bytes(), *BUDGET, "-f", "json")[0])["events"]) == 999
 
 
 def test_a_very_long_text_in_a_feature():
@@ -154,7 +157,7 @@ def test_a_saved_report_with_very_many_values(place):
     text = json.dumps(saved_profile({"f": 1}))
     Path("new.json").write_text(text)
     packed = gzip.compress(text.replace(place, place + '"x": [' + '"",' * 3900000 + '""], ').encode())
-    assert PAST_THE_ALLOWANCE in cheaply(packed, "diff", "new.json", status=2)[1]
+    assert PAST_THE_BUDGET in cheaply(packed, "diff", *BUDGET, "new.json", status=2)[1]
 
 
 def test_the_longest_saved_report_opens_however_well_it_compresses():
@@ -184,4 +187,4 @@ def test_compressed_records_in_a_compressed_file():
 
 def test_a_very_long_line_of_a_dump():
     dump = b'{"type":"header","pdconv-records":1,"byte_order":"little"}\n{"x":"' + b"1" * (50 << 20) + b'"}'
-    assert PAST_THE_ALLOWANCE in cheaply(gzip.compress(dump), status=2)[1]
+    assert PAST_THE_BUDGET in cheaply(gzip.compress(dump), *BUDGET, status=2)[1]

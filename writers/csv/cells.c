@@ -1,7 +1,7 @@
 #include "writers/csv/cells.h"
 
 #include "format/base/text.h"
-#include "writers/samples/row.h"
+#include "writers/samples/selection.h"
 
 #include <csv.h>
 #include <inttypes.h>

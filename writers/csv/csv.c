@@ -3,15 +3,13 @@
 #include "writers/csv/cells.h"
 #include "writers/csv/table.h"
 #include "writers/samples/line.h"
-#include "writers/samples/relay.h"
-#include "writers/samples/row.h"
+#include "writers/samples/selection.h"
 
 struct csv_writer {
 	struct pd_consumer consumer;
 	const struct pd_target *target;
 	struct pd_csv csv;
 	struct pd_line_writer line;
-	struct pd_buffer scratch;
 };
 
 static void write_rare_value(void *writer, struct pd_value value)
@@ -31,12 +29,12 @@ static void write_inside_cell(struct pd_csv *csv, const struct pd_name *name, bo
 	pd_output_write(csv->output, (struct pd_span){ cell.data + start, cell.size - start - 1 });
 }
 
-/* The text of pd_flatten(), put together from names that are already quoted. */
+/* The text of pd_callchain_text(), put together from names that are already quoted. */
 static void write_stack(struct pd_csv *csv, const struct pd_sample *sample)
 {
 	pd_output_char(csv->output, '"');
 	for (size_t i = sample->depth; i--;) {
-		const struct pd_frame *frame = &sample->callchain[i];
+		const struct pd_frame *frame = &pd_callchain(sample)[i];
 
 		if (frame->symbol || frame->dso)
 			write_inside_cell(csv,
@@ -53,7 +51,8 @@ static void write_stack(struct pd_csv *csv, const struct pd_sample *sample)
 /* A blank name could put the next one at the start of the cell, unguarded. */
 static bool can_join_names(const struct pd_sample *sample)
 {
-	const struct pd_frame *first = sample->depth ? &sample->callchain[sample->depth - 1] : NULL;
+	const struct pd_frame *first =
+		sample->depth ? &pd_callchain(sample)[sample->depth - 1] : NULL;
 
 	return first && (first->symbol || !first->dso || (u8)first->dso->name->text[0] > ' ');
 }
@@ -62,20 +61,24 @@ static void write_structure(void *context, const struct pd_field *field,
 			    const struct pd_sample *sample)
 {
 	struct csv_writer *writer = context;
+	struct pd_site site = pd_site_of(sample);
 
 	if (field->shape == PD_SHAPE_CALLCHAIN && !writer->csv.is_tsv && can_join_names(sample))
 		write_stack(&writer->csv, sample);
 	else
-		pd_csv_value(&writer->csv, pd_flatten(field, sample, &writer->scratch));
+		pd_csv_value(&writer->csv, field->get(&writer->line.selection.context, &site));
 }
 
 static bool write_header(struct pd_consumer *self)
 {
 	struct csv_writer *writer = (struct csv_writer *)self;
 	struct pd_csv *csv = &writer->csv;
-	struct pd_line_style style = { false,	    csv->separator,   csv->decimal_point,
-				       &csv->names, write_rare_value, write_structure,
-				       writer };
+	struct pd_line_style style = { .separator = csv->separator,
+				       .decimal_point = csv->decimal_point,
+				       .names = &csv->names,
+				       .write_rare_value = write_rare_value,
+				       .write_structure = write_structure,
+				       .context = writer };
 
 	if (!pd_line_writer_init(&writer->line, writer->target, style))
 		return false;
@@ -89,11 +92,11 @@ static bool write_header(struct pd_consumer *self)
 static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct csv_writer *writer = (struct csv_writer *)self;
-	const struct pd_selection *columns = &writer->line.selection;
+	struct pd_selection *columns = &writer->line.selection;
 
 	/* A row of one empty cell would be a blank line, which readers skip. */
 	if (columns->list.count == 1 &&
-	    pd_cell_value(columns->list.items, sample, &writer->scratch).kind == PD_ABSENT)
+	    pd_cell_value(columns, columns->list.items, sample).kind == PD_ABSENT)
 		pd_output_text(writer->csv.output, "\"\"");
 	pd_write_line(&writer->line, sample);
 	pd_csv_end_row(&writer->csv);
@@ -114,7 +117,7 @@ static void close_writer(struct pd_consumer *self)
 
 	pd_csv_free(&writer->csv);
 	pd_line_writer_free(&writer->line);
-	pd_buffer_free(&writer->scratch);
+
 	pd_free(writer);
 }
 
@@ -130,7 +133,7 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 						 .close = close_writer };
 	writer->target = target;
 	if (pd_csv_init(&writer->csv, target))
-		return pd_relay_open(&writer->consumer, target);
+		return &writer->consumer;
 	close_writer(&writer->consumer);
 	return NULL;
 }

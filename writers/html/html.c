@@ -1,6 +1,6 @@
 /* One self-contained page: the files in page/, which the build joins, around the data. */
-#include "writers/deferred_writer.h"
 #include "writers/html/data.h"
+#include "writers/writer.h"
 
 static const u8 before_data[] = {
 #include "writers/html/before_data.inc"
@@ -24,17 +24,12 @@ static bool write_analyses(const struct pd_target *target)
 	return write_document(target, target->analyses);
 }
 
-static struct pd_consumer *open_page(const struct pd_target *target)
-{
-	return pd_deferred_writer_open(target, write_analyses);
-}
-
 const struct pd_writer pd_html_writer = {
 	.name = "html",
 	.extensions = { ".html", ".htm" },
 	.summary = "one page with a flame graph, charts and sortable tables",
 	.analyses = PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION | PD_ANALYZE_REPORTS |
 		    PD_ANALYZE_ACTIVITY,
-	.open = open_page,
+	.write_analyses = write_analyses,
 	.write_document = write_document,
 };

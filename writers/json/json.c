@@ -2,7 +2,6 @@
 #include "writers/json/document.h"
 #include "writers/json/metadata.h"
 #include "writers/json/sample.h"
-#include "writers/samples/relay.h"
 
 struct json_writer {
 	struct pd_consumer consumer;
@@ -83,7 +82,7 @@ static struct pd_consumer *open_with(const struct pd_target *target, struct pd_c
 	writer->consumer = hooks;
 	writer->consumer.close = close_writer;
 	writer->target = target;
-	return pd_relay_open(&writer->consumer, target);
+	return &writer->consumer;
 }
 
 static struct pd_consumer *open_object(const struct pd_target *target)

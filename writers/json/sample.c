@@ -30,7 +30,8 @@ static void write_callchain(struct pd_json *json, const struct pd_sample *sample
 	char *out = pd_put_literal(pd_output_room(json->output), "[");
 
 	for (size_t i = 0; i < sample->depth; i++)
-		out = put_frame(json, &sample->callchain[i], pd_output_room_at(json->output, out));
+		out = put_frame(json, &pd_callchain(sample)[i],
+				pd_output_room_at(json->output, out));
 	json->output->next = pd_put_literal(out - (sample->depth > 0), "]");
 }
 
@@ -60,12 +61,12 @@ static void add_branch(struct pd_json *json, const struct pd_branch *branch)
 static void write_branches(struct pd_json *json, const struct pd_sample *sample)
 {
 	pd_json_open(json, NULL, "[]");
-	for (size_t i = 0; i < sample->branch_count; i++) {
+	for (size_t i = 0; i < sample->details->branch_count; i++) {
 		pd_json_open(json, NULL, "{}");
-		add_branch(json, &sample->branches[i]);
-		if (sample->raw.branch_counters.count)
+		add_branch(json, &sample->details->branches[i]);
+		if (sample->details->has_branch_counters)
 			pd_json_add(json, "counters",
-				    pd_hex(pd_word(sample->raw.branch_counters, i)));
+				    pd_hex(sample->details->branches[i].counters));
 		pd_json_close(json);
 	}
 	pd_json_close(json);
@@ -83,7 +84,7 @@ static void write_data_src(struct pd_json *json, const struct pd_memory_access *
 static void write_dynamic_fields(struct pd_json *json, const struct pd_sample *sample,
 				 enum pd_dynamic_group group)
 {
-	const struct pd_value *value = sample->dynamic_values[group];
+	const struct pd_value *value = sample->details->dynamic_values[group];
 
 	pd_json_open(json, NULL, "{}");
 	pd_for_each(name, &sample->sampled_event->dynamic_names[group])
@@ -98,10 +99,10 @@ static void write_structure(void *json, const struct pd_field *field,
 		write_callchain(json, sample);
 	else if (field->shape == PD_SHAPE_BRANCHES)
 		write_branches(json, sample);
-	else if (field->shape == PD_SHAPE_DATA_SRC && sample->access)
-		write_data_src(json, sample->access);
+	else if (field->shape == PD_SHAPE_DATA_SRC && sample->details->access)
+		write_data_src(json, sample->details->access);
 	else if (field->shape == PD_SHAPE_DYNAMIC)
-		write_dynamic_fields(json, sample, field->group);
+		write_dynamic_fields(json, sample, field->members);
 }
 
 static void write_value(void *json, struct pd_value value)

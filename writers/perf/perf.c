@@ -3,7 +3,7 @@
 #include "format/layout/container.h"
 #include "format/layout/spool.h"
 #include "writers/perf/containers.h"
-#include "writers/perf/normalizer.h"
+#include "writers/record_writer.h"
 
 #include <sys/stat.h>
 
@@ -13,7 +13,7 @@
 #define COMPRESSION_ZSTD 1
 
 struct perf_file {
-	struct pd_normal_backend backend;
+	struct pd_record_writer writer;
 	const struct pd_target *target;
 	struct pd_job *job;
 	enum pd_order order;
@@ -96,9 +96,9 @@ static bool index_trace(struct perf_file *file, const struct pd_record *record)
 	return record->type != PD_RECORD_AUXTRACE || pd_push(&file->traces, entry, file->job);
 }
 
-static bool write_record(struct pd_normal_backend *backend, const struct pd_record *record)
+static bool write_record(struct pd_record_writer *writer, const struct pd_record *record)
 {
-	struct perf_file *file = (struct perf_file *)backend;
+	struct perf_file *file = (struct perf_file *)writer;
 
 	/* Should more events or ids turn up, the records are moved at the end. */
 	if (!file->data.start && file->data.host_name)
@@ -199,9 +199,9 @@ static bool deliver(struct perf_file *file, struct pd_span head)
 }
 
 /* The last record was a round marker, so nothing is left to compress. */
-static bool write_head(struct pd_normal_backend *backend, const struct pd_header *normal)
+static bool write_head(struct pd_record_writer *writer, const struct pd_header *normal)
 {
-	struct perf_file *file = (struct perf_file *)backend;
+	struct perf_file *file = (struct perf_file *)writer;
 	PD_SCOPED(pd_buffer_free) struct pd_buffer head = { 0 };
 	struct pd_stored_features features = { 0 };
 
@@ -213,9 +213,9 @@ static bool write_head(struct pd_normal_backend *backend, const struct pd_header
 	return !pd_failed(file->job) && deliver(file, pd_buffer_span(&head));
 }
 
-static void close_file(struct pd_normal_backend *backend)
+static void close_file(struct pd_record_writer *writer)
 {
-	struct perf_file *file = (struct perf_file *)backend;
+	struct perf_file *file = (struct perf_file *)writer;
 
 	pd_spool_close(&file->data);
 	pd_compressor_free(file->compressor);
@@ -226,7 +226,7 @@ static void close_file(struct pd_normal_backend *backend)
 	pd_free(file);
 }
 
-static struct pd_consumer *open_perf(const struct pd_target *target)
+static struct pd_record_writer *open_perf(const struct pd_target *target)
 {
 	const struct pd_output *output = target->output;
 	struct pd_job *job = target->job;
@@ -236,7 +236,7 @@ static struct pd_consumer *open_perf(const struct pd_target *target)
 	if (!file)
 		return NULL;
 	*file = (struct perf_file){
-		.backend = { .head = write_head, .record = write_record, .close = close_file },
+		.writer = { .head = write_head, .record = write_record, .close = close_file },
 		.target = target,
 		.job = job,
 		.order = pd_normal_order(target),
@@ -248,7 +248,7 @@ static struct pd_consumer *open_perf(const struct pd_target *target)
 		file->data.host_name = output->name;
 	if (target->options->compress_records)
 		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, job);
-	return pd_normalizer_open(target, &file->backend);
+	return &file->writer;
 }
 
 const struct pd_writer pd_perf_writer = {
@@ -256,6 +256,5 @@ const struct pd_writer pd_perf_writer = {
 	.extensions = { ".data" },
 	.summary = "a normalized perf.data, in either byte order",
 	.is_binary = true,
-	.keeps_features = true,
-	.open = open_perf,
+	.open_records = open_perf,
 };

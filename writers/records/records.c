@@ -1,11 +1,11 @@
 /* The lossless dump: a normalized capture as JSON lines. */
 #include "format/layout/binary.h"
 #include "format/layout/dump.h"
-#include "writers/perf/normalizer.h"
+#include "writers/record_writer.h"
 #include "writers/records/sink.h"
 
 struct dump {
-	struct pd_normal_backend backend;
+	struct pd_record_writer writer;
 	struct pd_dump_sink sink;
 	struct pd_walk walk;
 };
@@ -79,7 +79,7 @@ static void write_feature(struct dump *dump, const struct pd_header *normal,
 	end_line(dump);
 }
 
-static bool write_head(struct pd_normal_backend *self, const struct pd_header *normal)
+static bool write_head(struct pd_record_writer *self, const struct pd_header *normal)
 {
 	struct dump *dump = (struct dump *)self;
 
@@ -94,7 +94,7 @@ static bool write_head(struct pd_normal_backend *self, const struct pd_header *n
 	return !pd_failed(dump->sink.json.output->job);
 }
 
-static bool write_record(struct pd_normal_backend *self, const struct pd_record *record)
+static bool write_record(struct pd_record_writer *self, const struct pd_record *record)
 {
 	struct dump *dump = (struct dump *)self;
 	struct pd_binary_source source = pd_binary_source(record->body, record->order);
@@ -117,31 +117,30 @@ static bool write_record(struct pd_normal_backend *self, const struct pd_record 
 	return end_line(dump);
 }
 
-static void close_dump(struct pd_normal_backend *self)
+static void close_dump(struct pd_record_writer *self)
 {
 	pd_json_free(&((struct dump *)self)->sink.json);
 	pd_free(self);
 }
 
-static struct pd_consumer *open_dump(const struct pd_target *target)
+static struct pd_record_writer *open_dump(const struct pd_target *target)
 {
 	struct dump *dump = pd_new(struct dump, target->output->job);
 
 	if (!dump)
 		return NULL;
-	dump->backend = (struct pd_normal_backend){ .wants_head_first = true,
-						    .head = write_head,
-						    .record = write_record,
-						    .close = close_dump };
+	dump->writer = (struct pd_record_writer){ .wants_head_first = true,
+						  .head = write_head,
+						  .record = write_record,
+						  .close = close_dump };
 	pd_dump_sink_init(&dump->sink, target->output);
 	dump->walk.sink = &dump->sink.end;
-	return pd_normalizer_open(target, &dump->backend);
+	return &dump->writer;
 }
 
 const struct pd_writer pd_records_writer = {
 	.name = "records",
 	.extensions = { ".records.jsonl" },
 	.summary = "every record as a JSON line, which pdconv reads back",
-	.keeps_features = true,
-	.open = open_dump,
+	.open_records = open_dump,
 };

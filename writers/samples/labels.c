@@ -5,17 +5,18 @@
 
 #include <strings.h>
 
-/* SQL engines and spreadsheets ignore case in the names of columns. */
+/* Only those that appear unasked count, so that a new field takes no label away.
+ * SQL engines and spreadsheets ignore case in the names of columns. */
 static bool is_field(const char *key)
 {
 	for (const struct pd_field *field = pd_fields; field->name; field++) {
 		size_t length = strlen(field->name);
 
-		if (!strncasecmp(key, field->name, length) &&
+		if (field->uses && !strncasecmp(key, field->name, length) &&
 		    (!key[length] || (key[length] == '.' && field->shape == PD_SHAPE_DYNAMIC)))
 			return true;
 	}
-	return pd_field_named(pd_span_of(key));
+	return false;
 }
 
 static bool is_label(const struct pd_labels *labels, const char *key)

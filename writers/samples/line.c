@@ -1,43 +1,110 @@
 #include "writers/samples/line.h"
 
 #include "format/base/digits.h"
-#include "writers/samples/step.h"
 
-struct pd_line_plan {
-	u64 sample_type;
-	struct pd_step *end;
-	struct pd_step steps[];
+#define TASK_TEXTS 256
+#define TASK_TEXT_SIZE 192
+
+/* How a step goes about it. All give the same text. */
+enum method {
+	BY_GETTER,	/* a scalar whose key fits the lead */
+	BY_TASK,	/* a run of fields, whose text is remembered for each task */
+	BY_LAST_DIGITS, /* a time, whose first digits are remembered */
+	BY_ANY_MEANS,
 };
 
-static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u64 sample_type)
+/* One field's part in the plan for a line. */
+struct step {
+	enum method method;
+	pd_getter *get;
+	struct step *next; /* the first after those that this one stands for */
+	const struct pd_field_ref *ref;
+	struct pd_span key; /* in JSON */
+	/* Text that does not change: the key, and a time's first digits. */
+	char lead[32];
+	size_t lead_size;
+	u64 lead_time; /* the earliest time that has those digits */
+};
+
+struct pd_line_plan {
+	u32 recorded;
+	struct step *end;
+	struct step steps[];
+};
+
+/* The text that a run of steps gave for a thread, on a CPU, in a mode, for an event. */
+struct pd_task_text {
+	const struct step *first_step;
+	const struct pd_event *event;
+	const struct pd_name *event_name, *comm;
+	s32 pid, tid, cpu;
+	u16 cpumode, size;
+	u8 text[TASK_TEXT_SIZE];
+};
+
+static enum method method_for(const struct step *step, u32 recorded)
+{
+	const struct pd_field *field = step->ref->field;
+
+	if (field->source == PD_OF_TASK ||
+	    (field->source == PD_OF_PERIOD && !(recorded & PD_SAMPLE_PERIOD)))
+		return BY_TASK;
+	if (step->ref->member || field->shape != PD_SHAPE_SCALAR ||
+	    !pd_field_is_recorded(field, recorded) || step->key.size >= sizeof(step->lead) / 2)
+		return BY_ANY_MEANS;
+	return field->source == PD_OF_TIME ? BY_LAST_DIGITS : BY_GETTER;
+}
+
+static void plan_step(struct pd_line_writer *writer, struct step *step,
+		      const struct pd_field_ref *ref, u32 recorded)
+{
+	*step = (struct step){ .get = ref->field->get, .next = step + 1, .ref = ref };
+	if (writer->style.is_json)
+		step->key = pd_escaped(writer->style.names, ref->name);
+	step->method = method_for(step, recorded);
+	if (step->key.size && step->key.size < sizeof(step->lead)) {
+		*(char *)mempcpy(step->lead, step->key.data, step->key.size) = ':';
+		step->lead_size = step->key.size + 1;
+	}
+}
+
+static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u32 recorded)
 {
 	struct pd_job *job = writer->output->job;
-	struct pd_line_plan *plan = pd_arena_alloc(
-		&writer->storage,
-		sizeof(*plan) + writer->selection.list.count * sizeof(struct pd_step), job);
+	size_t size =
+		sizeof(struct pd_line_plan) + writer->selection.list.count * sizeof(struct step);
+	struct pd_line_plan *plan = pd_arena_alloc(&writer->storage, size, job);
 
 	if (!plan)
 		return NULL;
-	plan->sample_type = sample_type;
+	plan->recorded = recorded;
 	plan->end = plan->steps;
-	pd_for_each(selected, &writer->selection.list) {
-		bool is_recorded = pd_field_is_recorded(selected->field, sample_type);
-
-		if (!is_recorded && writer->style.is_json)
-			continue;
-		struct pd_step *step = plan->end++;
-
-		*step = (struct pd_step){ pd_put_any_field, step + 1, selected,
-					  .is_recorded = is_recorded };
-		if (writer->style.is_json)
-			step->key = pd_escaped(writer->style.names, selected->name);
-	}
-	pd_choose_fast_fields(plan->steps, plan->end, sample_type);
-	return !pd_failed(job) && pd_hash_put(&writer->plans, sample_type, 0, plan, job) ? plan
-											 : NULL;
+	pd_for_each(ref, &writer->selection.list)
+		if (!writer->style.is_json || pd_field_is_recorded(ref->field, recorded))
+			plan_step(writer, plan->end++, ref, recorded);
+	for (struct step *step = plan->steps; step < plan->end; step = step->next)
+		while (step->method == BY_TASK && step->next < plan->end &&
+		       step->next->method == BY_TASK)
+			step->next++;
+	pd_hash_put(&writer->plans, recorded, 0, plan, job);
+	return pd_failed(job) ? NULL : plan;
 }
 
-static inline char *put_key(struct pd_line_writer *writer, const struct pd_step *step, char *out)
+/* Each of the functions below writes at @out, a place in the output's room, and returns the next.
+ */
+static inline char *put_separator(const struct pd_line_writer *writer, char *out)
+{
+	*out = writer->style.separator;
+	return out + 1;
+}
+
+static inline char *put_lead(const struct step *step, char *out)
+{
+	memcpy(out, step->lead, sizeof(step->lead));
+	return out + step->lead_size;
+}
+
+static char *put_key(struct pd_line_writer *writer, const struct step *step, char *out)
 {
 	if (!step->key.size)
 		return out;
@@ -46,73 +113,163 @@ static inline char *put_key(struct pd_line_writer *writer, const struct pd_step 
 	return out + 1;
 }
 
-static inline char *put_value(struct pd_line_writer *writer, struct pd_value value, char *out)
+static PD_RARE char *put_rare_value(struct pd_line_writer *writer, struct pd_value value, char *out)
 {
-	const struct pd_line_style *style = &writer->style;
+	if (value.kind == PD_SECONDS)
+		return pd_put_seconds(out, value.signed_number, writer->style.decimal_point);
+	writer->output->next = out;
+	writer->style.write_rare_value(writer->style.context, value);
+	return pd_output_room(writer->output);
+}
 
+static PD_ALWAYS_INLINE char *put_value(struct pd_line_writer *writer, struct pd_value value,
+					char *out)
+{
 	if (value.kind == PD_NAME)
-		return pd_put_escaped(writer->output, out, pd_escaped(style->names, value.name));
+		return pd_put_escaped(writer->output, out,
+				      pd_escaped(writer->style.names, value.name));
+	if (value.kind == PD_HEX) {
+		size_t quotes = writer->style.is_json;
+
+		*out = '"';
+		out = pd_put_hex(out + quotes, value.number);
+		*out = '"';
+		return out + quotes;
+	}
 	if (value.kind == PD_UNSIGNED || (value.kind == PD_SIGNED && value.signed_number >= 0))
 		return pd_put_unsigned(out, value.number);
-	if (value.kind == PD_HEX)
-		return pd_put_hex_value(writer, out, value.number);
-	if (value.kind == PD_SECONDS)
-		return pd_put_seconds(out, value.signed_number, style->decimal_point);
-	writer->output->next = out;
-	style->write_rare_value(style->context, value);
-	return pd_output_room(writer->output);
+	return put_rare_value(writer, value, out);
 }
 
-static char *put_structure(struct pd_line_writer *writer, const struct pd_step *step,
-			   const struct pd_sample *sample, char *out)
+static inline char *put_nothing(const struct pd_line_writer *writer, char *out)
 {
+	return writer->style.is_json ? out : put_separator(writer, out);
+}
+
+static PD_RARE char *put_any_field(struct pd_line_writer *writer, const struct step *step,
+				   const struct pd_site *site, char *out)
+{
+	const struct pd_field *field = step->ref->field;
+
+	if (field->shape == PD_SHAPE_SCALAR || step->ref->member) {
+		struct pd_value value = pd_field_value(step->ref, &writer->selection.context, site);
+
+		if (value.kind == PD_ABSENT)
+			return put_nothing(writer, out);
+		return put_separator(writer, put_value(writer, value, put_key(writer, step, out)));
+	}
+	if (field->shape == PD_SHAPE_DYNAMIC &&
+	    !site->sample->details->dynamic_values[field->members])
+		return put_nothing(writer, out);
 	writer->output->next = put_key(writer, step, out);
-	writer->style.write_structure(writer->style.context, step->selected->field, sample);
-	return pd_output_room(writer->output);
+	writer->style.write_structure(writer->style.context, field, site->sample);
+	return put_separator(writer, pd_output_room(writer->output));
 }
 
-static inline bool is_structure(const struct pd_step *step, const struct pd_sample *sample)
+static inline char *put_by_getter(struct pd_line_writer *writer, const struct step *step,
+				  const struct pd_site *site, char *out)
 {
-	const struct pd_field *field = step->selected->field;
+	struct pd_value value = step->get(&writer->selection.context, site);
 
-	return !field->get && !step->selected->member &&
-	       (field->shape != PD_SHAPE_DYNAMIC || sample->dynamic_values[field->group]);
+	if (value.kind == PD_ABSENT)
+		return put_nothing(writer, out);
+	return put_separator(writer, put_value(writer, value, put_lead(step, out)));
 }
 
-char *pd_put_any_field(struct pd_line_writer *writer, struct pd_step *step,
-		       const struct pd_sample *sample, char *out)
+static PD_RARE char *put_task_afresh(struct pd_line_writer *writer, const struct step *first,
+				     const struct pd_site *site, char *out,
+				     struct pd_task_text *known)
 {
-	const struct pd_selected *selected = step->selected;
-	struct pd_value value = selected->member ? pd_member_value(selected, sample)
-				: step->is_recorded && selected->field->get
-					? selected->field->get(sample)
-					: PD_NO_VALUE;
+	const struct pd_sample *sample = site->sample;
+	u64 flushed = writer->output->flushed;
+	const char *start = out;
 
-	if (value.kind != PD_ABSENT)
-		out = put_value(writer, value, put_key(writer, step, out));
-	else if (is_structure(step, sample))
-		out = put_structure(writer, step, sample, out);
-	else if (writer->style.is_json)
+	for (const struct step *step = first; step < first->next; step++)
+		out = put_any_field(writer, step, site, pd_output_room_at(writer->output, out));
+	if (flushed != writer->output->flushed || out - start > TASK_TEXT_SIZE)
 		return out;
-	return pd_end_field(writer, out);
+	*known = (struct pd_task_text){ .first_step = first,
+					.event = sample->event,
+					.event_name = sample->event->name,
+					.comm = sample->comm,
+					.pid = sample->id.pid,
+					.tid = sample->id.tid,
+					.cpu = sample->id.cpu,
+					.cpumode = sample->frame.cpumode,
+					.size = (u16)(out - start) };
+	memcpy(known->text, start, known->size);
+	return out;
+}
+
+static inline char *put_task(struct pd_line_writer *writer, const struct step *first,
+			     const struct pd_site *site, char *out)
+{
+	const struct pd_sample *sample = site->sample;
+	const struct pd_sample_id *id = &sample->id;
+	u32 mixed = ((u32)id->tid ^ (u32)id->cpu << 20 ^ sample->event->index << 14) +
+		    (u32)(uintptr_t)first + sample->frame.cpumode * 509U;
+	struct pd_task_text *known =
+		&writer->task_texts[mixed * 0x9e3779b1 / (UINT32_MAX / TASK_TEXTS + 1)];
+
+	if (known->first_step != first || known->tid != id->tid || known->cpu != id->cpu ||
+	    known->cpumode != sample->frame.cpumode || known->event != sample->event ||
+	    known->event_name != sample->event->name || known->comm != sample->comm ||
+	    known->pid != id->pid)
+		return put_task_afresh(writer, first, site, out, known);
+	return pd_put_padded(out, (struct pd_span){ known->text, known->size });
+}
+
+static PD_RARE char *put_time_afresh(struct pd_line_writer *writer, struct step *step,
+				     const struct pd_site *site, char *out, u64 time)
+{
+	char *end = put_any_field(writer, step, site, out);
+
+	/* Shorter numbers lack the zeros in front, and negative ones count the other way. */
+	if (time >= PD_8_DIGITS && time <= INT64_MAX / 2) {
+		step->lead_time = time - time % PD_8_DIGITS;
+		step->lead_size = (size_t)(end - out) - 8 - 1;
+		memcpy(step->lead, out, step->lead_size);
+	}
+	return end;
+}
+
+/* From one sample to the next, only the last eight digits of a time tend to change. */
+static inline char *put_time(struct pd_line_writer *writer, struct step *step,
+			     const struct pd_site *site, char *out)
+{
+	u64 time = step->get(&writer->selection.context, site).number,
+	    rest = time - step->lead_time;
+
+	if (rest >= PD_8_DIGITS || !step->lead_time)
+		return put_time_afresh(writer, step, site, out, time);
+	return put_separator(writer, pd_put_8_digits(put_lead(step, out), (u32)rest));
 }
 
 void pd_write_line(struct pd_line_writer *writer, const struct pd_sample *sample)
 {
 	struct pd_output *output = writer->output;
+	struct pd_site site = pd_site_of(sample);
+	char *out = output->next;
 
-	if (!writer->plan || writer->plan->sample_type != sample->recorded) {
+	if (!writer->plan || writer->plan->recorded != sample->recorded) {
 		writer->plan = pd_hash_get(&writer->plans, sample->recorded, 0);
 		if (!writer->plan && !(writer->plan = make_plan(writer, sample->recorded))) {
 			pd_output_char(output, writer->style.separator);
 			return;
 		}
 	}
-	char *out = output->next;
-
-	for (struct pd_step *step = writer->plan->steps, *end = writer->plan->end; step < end;
-	     step = step->next)
-		out = step->put(writer, step, sample, pd_output_room_at(output, out));
+	for (struct step *step = writer->plan->steps, *end = writer->plan->end; step < end;
+	     step = step->next) {
+		out = pd_output_room_at(output, out);
+		if (step->method == BY_GETTER)
+			out = put_by_getter(writer, step, &site, out);
+		else if (step->method == BY_TASK)
+			out = put_task(writer, step, &site, out);
+		else if (step->method == BY_LAST_DIGITS)
+			out = put_time(writer, step, &site, out);
+		else
+			out = put_any_field(writer, step, &site, out);
+	}
 	output->next = out;
 }
 
@@ -121,7 +278,7 @@ bool pd_line_writer_init(struct pd_line_writer *writer, const struct pd_target *
 {
 	writer->style = style;
 	writer->output = target->output;
-	writer->task_texts = pd_task_texts_new(target->output->job);
+	writer->task_texts = pd_alloc(TASK_TEXTS, sizeof(struct pd_task_text), target->job);
 	return writer->task_texts && pd_select_fields(&writer->selection, target, !style.is_json);
 }
 

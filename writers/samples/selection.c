@@ -15,7 +15,7 @@ struct selecting {
 
 static const struct pd_field label_field = { .name = "label" };
 
-static bool add_once(struct selecting *selecting, struct pd_selected selected)
+static bool add_once(struct selecting *selecting, struct pd_field_ref selected)
 {
 	struct pd_job *job = selecting->capture->job;
 
@@ -28,7 +28,9 @@ static bool add_once(struct selecting *selecting, struct pd_selected selected)
 
 static bool add_label(struct selecting *selecting, const struct pd_label *label)
 {
-	return add_once(selecting, (struct pd_selected){ label->key, &label_field, label->value });
+	return add_once(selecting, (struct pd_field_ref){ .field = &label_field,
+							  .name = label->key,
+							  .member = label->value });
 }
 
 static bool add(struct selecting *selecting, const struct pd_field *field,
@@ -38,7 +40,8 @@ static bool add(struct selecting *selecting, const struct pd_field *field,
 		pd_intern_format(selecting->capture->job, "%s%s%s", field->name, member ? "." : "",
 				 member ? member->text : "");
 
-	return add_once(selecting, (struct pd_selected){ name, field, member });
+	return add_once(selecting,
+			(struct pd_field_ref){ .field = field, .name = name, .member = member });
 }
 
 static bool add_field(struct selecting *selecting, const struct pd_field *field)
@@ -46,21 +49,10 @@ static bool add_field(struct selecting *selecting, const struct pd_field *field)
 	if (field->shape != PD_SHAPE_DYNAMIC || !selecting->as_columns)
 		return add(selecting, field, NULL);
 	pd_for_each(event, &selecting->capture->header.events)
-		pd_for_each(member, &(*event)->dynamic_names[field->group])
+		pd_for_each(member, &(*event)->dynamic_names[field->members])
 			if (!add(selecting, field, *member))
 				return false;
 	return true;
-}
-
-static bool add_member(struct selecting *selecting, const struct pd_field *field,
-		       struct pd_span name)
-{
-	pd_for_each(event, &selecting->capture->header.events)
-		pd_for_each(member, &(*event)->dynamic_names[field->group])
-			if (pd_span_is(name, (*member)->text))
-				return add(selecting, field, *member);
-	return pd_capture_refuse(selecting->capture, "none of its events has %s.%.*s", field->name,
-				 PD_SPAN_ARGUMENTS(name));
 }
 
 static bool refuse_field(struct pd_job *job, struct pd_span name)
@@ -75,19 +67,18 @@ static bool refuse_field(struct pd_job *job, struct pd_span name)
 		       PD_SPAN_ARGUMENTS(name), pd_buffer_text(&known));
 }
 
-static bool add_named(struct selecting *selecting, struct pd_span item)
+static bool add_named(struct selecting *selecting, struct pd_span name)
 {
-	const u8 *dot = memchr(item.data, '.', item.size);
-	struct pd_span name = { item.data, dot ? (size_t)(dot - item.data) : item.size };
-	const struct pd_field *field = pd_field_named(name);
+	struct pd_field_ref ref = pd_field_ref_named(name, selecting->capture->job);
 
 	pd_for_each(label, &selecting->labels)
-		if (pd_span_is(item, label->key->text))
+		if (pd_span_is(name, label->key->text))
 			return add_label(selecting, label);
-	if (!field || (dot && field->shape != PD_SHAPE_DYNAMIC))
-		return refuse_field(selecting->capture->job, item);
-	return dot ? add_member(selecting, field, pd_span_after(item, name.size + 1))
-		   : add_field(selecting, field);
+	if (!ref.field)
+		return refuse_field(selecting->capture->job, name);
+	if (ref.field->shape == PD_SHAPE_DYNAMIC && !ref.member)
+		return add_field(selecting, ref.field);
+	return pd_check_member(&ref, selecting->capture) && add_once(selecting, ref);
 }
 
 static bool add_listed(struct selecting *selecting, const char *list)
@@ -103,7 +94,7 @@ static bool add_listed(struct selecting *selecting, const char *list)
 /* Raw bytes deserve a column only if some event's are not decoded. */
 static bool has_column(const struct pd_capture *capture, const struct pd_field *field)
 {
-	bool is_raw = field->recorded_by == PD_SAMPLE_RAW && field->shape == PD_SHAPE_SCALAR;
+	bool is_raw = field->recorded_by == PD_SAMPLE_RAW && field->type == PD_BYTES;
 
 	pd_for_each(event, &capture->header.events)
 		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
@@ -128,33 +119,24 @@ static bool add_defaults(struct selecting *selecting)
 bool pd_select_fields(struct pd_selection *selection, const struct pd_target *target,
 		      bool as_columns)
 {
-	struct selecting selecting = { selection, target->capture, .as_columns = as_columns };
-	bool selected = pd_parse_labels(&selecting.labels, target) &&
-			(target->options->fields ? add_listed(&selecting, target->options->fields)
-						 : add_defaults(&selecting));
+	struct selecting selecting = { .selection = selection,
+				       .capture = target->capture,
+				       .as_columns = as_columns };
 
+	selection->context.job = target->job;
+	if (pd_parse_labels(&selecting.labels, target) && target->options->fields)
+		add_listed(&selecting, target->options->fields);
+	else
+		add_defaults(&selecting);
 	pd_for_each(label, &selecting.labels)
-		selected = selected && add_label(&selecting, label);
+		add_label(&selecting, label);
 	pd_free(selecting.labels.items);
 	pd_hash_free(&selecting.taken);
-	return selected;
+	return !pd_failed(target->job);
 }
 
 void pd_selection_free(struct pd_selection *selection)
 {
 	pd_free(selection->list.items);
-}
-
-struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample)
-{
-	enum pd_dynamic_group group = selected->field->group;
-
-	if (selected->field == &label_field)
-		return pd_name_value(selected->member);
-	for (size_t i = 0;
-	     sample->dynamic_values[group] && i < sample->sampled_event->dynamic_names[group].count;
-	     i++)
-		if (sample->sampled_event->dynamic_names[group].items[i] == selected->member)
-			return sample->dynamic_values[group][i];
-	return PD_NO_VALUE;
+	pd_field_context_free(&selection->context);
 }

@@ -4,16 +4,13 @@
 #include "format/model/field.h"
 #include "writers/writer.h"
 
-struct pd_selected {
-	const struct pd_name *name;
-	const struct pd_field *field;
-	/* One of the field's members, or a label's value; NULL for the whole field. */
-	const struct pd_name *member;
-};
+/* The most that Excel and LibreOffice hold on one sheet, the header included. */
+#define PD_SHEET_ROWS 1048576
 
 struct pd_selection {
-	PD_VECTOR(struct pd_selected) list;
+	PD_VECTOR(struct pd_field_ref) list;
 	unsigned parts; /* of enum pd_sample_part */
+	struct pd_field_context context;
 };
 
 /* @selection starts zeroed. As columns, a field with members becomes one column for each. */
@@ -21,12 +18,12 @@ bool pd_select_fields(struct pd_selection *selection, const struct pd_target *ta
 		      bool as_columns);
 void pd_selection_free(struct pd_selection *selection);
 
-struct pd_value pd_member_value(const struct pd_selected *selected, const struct pd_sample *sample);
-
-/* The value of a scalar field, a member or a label. */
-static inline struct pd_value pd_selected_value(const struct pd_selected *selected,
-						const struct pd_sample *sample)
+/* @column is one of the selection's. A text lasts until the next call. */
+static inline struct pd_value pd_cell_value(struct pd_selection *selection,
+					    const struct pd_field_ref *column,
+					    const struct pd_sample *sample)
 {
-	return selected->member ? pd_member_value(selected, sample)
-				: pd_field_value(selected->field, sample);
+	struct pd_site site = pd_site_of(sample);
+
+	return pd_field_value(column, &selection->context, &site);
 }

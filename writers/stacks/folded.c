@@ -3,8 +3,8 @@
 #include "format/base/index.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
-#include "writers/deferred_writer.h"
 #include "writers/frame_label.h"
+#include "writers/writer.h"
 
 struct folder {
 	struct pd_capture *capture;
@@ -145,15 +145,10 @@ static bool write_folded(const struct pd_target *target)
 	return !pd_failed(job);
 }
 
-static struct pd_consumer *open_writer(const struct pd_target *target)
-{
-	return pd_deferred_writer_open(target, write_folded);
-}
-
 const struct pd_writer pd_folded_writer = {
 	.name = "folded",
 	.extensions = { ".folded" },
 	.summary = "stacks for flamegraph.pl, inferno and speedscope",
 	.analyses = PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION,
-	.open = open_writer,
+	.write_analyses = write_folded,
 };

@@ -5,9 +5,9 @@
 #include "format/base/compress.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
-#include "writers/deferred_writer.h"
 #include "writers/samples/labels.h"
 #include "writers/stacks/protobuf.h"
+#include "writers/writer.h"
 
 #define PAGE 4096
 
@@ -332,11 +332,11 @@ static bool write_profile(const struct pd_target *target)
 }
 
 /* A profile is gzipped whatever its name, but not twice. */
-static struct pd_consumer *open_writer(const struct pd_target *target)
+static bool write_gzipped(const struct pd_target *target)
 {
 	if (!target->output->compressor)
 		target->output->compressor = pd_compressor_new(PD_GZIP, 0, target->output->job);
-	return target->output->compressor ? pd_deferred_writer_open(target, write_profile) : NULL;
+	return target->output->compressor && write_profile(target);
 }
 
 const struct pd_writer pd_pprof_writer = {
@@ -345,5 +345,5 @@ const struct pd_writer pd_pprof_writer = {
 	.summary = "a profile for pprof",
 	.analyses = PD_ANALYZE_STACKS,
 	.is_binary = true,
-	.open = open_writer,
+	.write_analyses = write_gzipped,
 };

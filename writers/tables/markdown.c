@@ -125,5 +125,6 @@ const struct pd_writer pd_markdown_writer = {
 	.name = "markdown",
 	.extensions = { ".md" },
 	.summary = "tables to paste into a pull request",
+	.is_for_reading = true,
 	.write_document = write_document,
 };

@@ -201,5 +201,6 @@ const struct pd_writer pd_text_writer = {
 	.name = "text",
 	.extensions = { ".txt" },
 	.summary = "aligned tables",
+	.is_for_reading = true,
 	.write_document = write_document,
 };

@@ -19,9 +19,9 @@ static void write_point(struct pd_timeline *timeline, const struct pd_running_to
 
 bool pd_counter_tracks_add(struct pd_counter_tracks *totals, const struct pd_sample *sample)
 {
-	struct pd_job *job = sample->capture->job;
+	struct pd_job *job = totals->timeline->job;
 	struct pd_running_total first = { sample->event, pd_sample_task(sample).pid,
-					  .time = sample->raw.id.time };
+					  .time = sample->id.time };
 	struct pd_running_total *point = pd_find_or_push(
 		&totals->list, &totals->by_owner, (u32)first.pid, first.event->index, first, job);
 

@@ -60,7 +60,7 @@ static size_t shared_depth(const struct flame *flame, const struct pd_sample *sa
 	size_t depth = 0;
 
 	for (; depth < flame->open.count && depth < sample->depth; depth++) {
-		struct slice now = slice_of(&sample->callchain[sample->depth - 1 - depth]);
+		struct slice now = slice_of(&pd_callchain(sample)[sample->depth - 1 - depth]);
 
 		if (now.symbol != flame->open.items[depth].symbol ||
 		    now.dso != flame->open.items[depth].dso)
@@ -74,7 +74,7 @@ static bool begin_slices(struct pd_timeline *timeline, struct flame *flame,
 {
 	while (flame->open.count < sample->depth) {
 		const struct pd_frame *frame =
-			&sample->callchain[sample->depth - 1 - flame->open.count];
+			&pd_callchain(sample)[sample->depth - 1 - flame->open.count];
 		struct slice slice = slice_of(frame);
 
 		slice.label = pd_frame_label(frame, timeline->job);

@@ -138,3 +138,38 @@ void pd_timeline_name_tracks(struct pd_timeline *timeline)
 		write_title(timeline, *track, "thread_name", title_of(timeline, *track));
 	}
 }
+
+static void write_slice(struct pd_timeline *timeline, const struct pd_track *track,
+			const struct pd_name *name, const struct pd_switch *out)
+{
+	u64 start = out->since;
+
+	pd_timeline_open_event(timeline, 'X', track, start, name);
+	pd_timeline_add_time(timeline, "dur", PD_MAX(out->id.time, start) - start);
+	pd_json_add_text(&timeline->json, "cat", "switch");
+	pd_json_open(&timeline->json, "args", "{}");
+	pd_json_add(&timeline->json, "tid", pd_signed(out->id.tid));
+	if (out->id.cpu >= 0)
+		pd_json_add(&timeline->json, "cpu", pd_signed(out->id.cpu));
+	if (out->was_preempted)
+		pd_json_add(&timeline->json, "preempted", pd_boolean(true));
+	pd_json_close(&timeline->json);
+	pd_json_close(&timeline->json);
+}
+
+bool pd_timeline_add_run(struct pd_timeline *timeline, const struct pd_switch *out)
+{
+	struct pd_sample_id cpu = { .pid = PD_CPUS_PID, .cpu = out->id.cpu };
+	const struct pd_track *track =
+		pd_timeline_track(timeline, PD_TRACK_RUNNING, &out->id, out->comm, NULL);
+
+	if (track)
+		write_slice(timeline, track, pd_intern_text(timeline->job, "running"), out);
+	if (!track || cpu.cpu < 0)
+		return track;
+	track = pd_timeline_track(timeline, PD_TRACK_CPU, &cpu,
+				  pd_intern_text(timeline->job, "CPUs"), NULL);
+	if (track)
+		write_slice(timeline, track, out->comm, out);
+	return track;
+}

@@ -53,14 +53,5 @@ void pd_timeline_add_name(struct pd_timeline *timeline, const char *key,
 			  const struct pd_name *name);
 void pd_timeline_add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds);
 
-/* Whose a sample is; -1 for what was not recorded. */
-static inline struct pd_sample_id pd_sample_task(const struct pd_sample *sample)
-{
-	struct pd_sample_id id = sample->raw.id;
-
-	if (!(sample->recorded & PD_SAMPLE_TID))
-		id.pid = id.tid = -1;
-	if (!(sample->recorded & PD_SAMPLE_CPU))
-		id.cpu = -1;
-	return id;
-}
+/* The run that @out ends, as a slice on its thread's track and on its CPU's. */
+bool pd_timeline_add_run(struct pd_timeline *timeline, const struct pd_switch *out);

@@ -11,12 +11,13 @@
 #define HEADER_COLOR 0xdde5f0
 #define YEAR_1980 315532800
 #define SPARE_ROOM 262144 /* for the parts that are not rows */
+#define SHEET_MEMORY (1 << 20)
 #define ZIP32_LIMIT 0xf0000000
 
 bool pd_book_check(struct pd_book *book, lxw_error status)
 {
 	/* The library goes on without some of what it found no room for. */
-	if (status == LXW_ERROR_MEMORY_MALLOC_FAILED || errno == ENOMEM)
+	if (status == LXW_ERROR_MEMORY_MALLOC_FAILED || !pd_memory_remains(book->job))
 		return pd_no_memory(book->job);
 	return !status || pd_fail(book->job, PD_SYSTEM_FAILURE, "cannot make the workbook: %s",
 				  book->lib.lxw_strerror(status));
@@ -40,14 +41,15 @@ bool pd_book_check_rows(struct pd_book *book, const lxw_worksheet *sheet)
 }
 
 /*
- * The library overlooks some failures of its temporary files and prints others, so each time
- * before it makes one, we try the same.
+ * The library overlooks some failures of its temporary files, prints others, and crashes without
+ * memory for a sheet. So each time before it makes one, we try the same.
  */
 static bool rehearse(struct pd_book *book, u64 size)
 {
 	PD_AUTO_CLOSE int fd = pd_open_scratch(book->job);
+	PD_AUTO_FREE void *memory = pd_alloc(1, SHEET_MEMORY, book->job);
 
-	if (fd < 0 || !pd_book_check(book, LXW_NO_ERROR))
+	if (fd < 0 || !memory || !pd_book_check(book, LXW_NO_ERROR))
 		return false;
 	errno = posix_fallocate(fd, 0, (off_t)size);
 	return !errno || scratch_failed(book);
@@ -105,7 +107,6 @@ struct pd_book *pd_book_new(const struct pd_target *target)
 				  .job = target->job,
 				  .archive = -1,
 				  .texts = { pd_xlsx_escape, (void *)target, .job = target->job } };
-	errno = 0;
 	if (pd_xlsx_load(&book->lib, book->job) && open_workbook(book) && add_styles(book))
 		return book;
 	pd_book_free(book);

@@ -2,12 +2,11 @@
 #include "writers/xlsx/library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 
 static bool refuse(struct pd_job *job)
 {
-	if (errno == ENOMEM)
-		return pd_no_memory(job);
+	if (!pd_memory_remains(job))
+		return false;
 	return pd_fail(job, PD_SYSTEM_FAILURE,
 		       "xlsx needs the package libxlsxwriter" LXW_SOVERSION ": %s", dlerror());
 }

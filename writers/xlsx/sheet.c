@@ -2,7 +2,7 @@
 #include "writers/xlsx/sheet.h"
 
 #include "format/base/digits.h"
-#include "writers/samples/row.h"
+#include "writers/samples/selection.h"
 
 #include <math.h>
 

@@ -18,7 +18,7 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 
 #else
 
-#include "writers/samples/row.h"
+#include "writers/samples/selection.h"
 #include "writers/xlsx/sheet.h"
 #include "writers/xlsx/tables.h"
 
@@ -27,7 +27,6 @@ struct xlsx_writer {
 	const struct pd_target *target;
 	struct pd_sheet samples;
 	struct pd_selection columns;
-	struct pd_buffer scratch;
 };
 
 static const char *title_of(const struct pd_table *table)
@@ -80,9 +79,9 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 	if (!pd_sheet_add_row(&writer->samples))
 		return false;
 	pd_for_each(column, &writer->columns.list)
-		pd_sheet_add_cell(&writer->samples, pd_cell_value(column, sample, &writer->scratch),
+		pd_sheet_add_cell(&writer->samples, pd_cell_value(&writer->columns, column, sample),
 				  PD_COLUMN_PLAIN);
-	return !pd_failed(sample->capture->job);
+	return !pd_failed(writer->target->job);
 }
 
 static bool finish(struct pd_consumer *self)
@@ -110,7 +109,7 @@ static void close_writer(struct pd_consumer *self)
 	pd_book_free(writer->samples.book);
 	pd_sheet_free(&writer->samples);
 	pd_selection_free(&writer->columns);
-	pd_buffer_free(&writer->scratch);
+
 	pd_free(writer);
 }
 

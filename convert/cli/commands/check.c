@@ -1,86 +1,17 @@
-#include "analyze/check/check.h"
+#include "convert/check.h"
 #include "convert/cli/session.h"
-#include "format/base/files.h"
-
-/* Stands between the reader and the sorter, where records are still in file order. */
-struct inspector {
-	struct pd_source source;
-	struct pd_source *reader;
-	struct pd_capture *capture;
-	struct pd_record_faults found;
-	size_t reader_notes;
-};
-
-static bool inspect_next(struct pd_source *source, struct pd_record *record)
-{
-	struct inspector *inspector = (struct inspector *)source;
-	bool has_next = inspector->reader->next(inspector->reader, record);
-
-	inspector->reader_notes = inspector->capture->notes.count;
-	return has_next && pd_check_record(&inspector->found, inspector->capture, record);
-}
-
-static void close_inspector(struct pd_source *source)
-{
-	struct inspector *inspector = (struct inspector *)source;
-
-	pd_source_close(inspector->reader);
-	pd_record_faults_free(&inspector->found);
-}
-
-static struct pd_source *intercept(void *context, struct pd_source *reader,
-				   struct pd_capture *capture)
-{
-	struct inspector *inspector = context;
-
-	*inspector = (struct inspector){ { inspect_next, .close = close_inspector },
-					 reader,
-					 .capture = capture };
-	return &inspector->source;
-}
-
-/* One input that cannot be read does not keep the others from being checked. */
-static bool report_unreadable(struct cli_session *session, struct pd_findings *findings,
-			      const struct pd_job *cause)
-{
-	const char *text = cause->message;
-
-	if (cause->failure == PD_NO_MEMORY)
-		return pd_no_memory(&session->job);
-	cli_progress_bar_clear(&session->progress_bar);
-	cli_message("%s", text);
-	if (pd_starts_with(text, findings->input->text) &&
-	    pd_starts_with(text + findings->input->length, ": "))
-		text += findings->input->length + strlen(": ");
-	return pd_findings_add(findings, (struct pd_finding){ PD_UNREADABLE, "input", PD_NO_OFFSET,
-							      text, "get the capture again" }) &&
-	       pd_findings_end_input(findings, NULL);
-}
 
 static bool check_input(struct cli_session *session, const char *path, struct pd_findings *findings)
 {
-	struct pd_read_options options = session->read;
-	struct pd_job job = { 0 };
-	struct pd_consumer nobody = { 0 };
-	struct inspector inspector;
+	const struct pd_name *cause;
 
-	if (!pd_findings_start_input(findings,
-				     pd_is_standard_stream(path) ? "standard input" : path))
+	if (!pd_check_input(findings, path, session->read, &cause))
 		return false;
-	/* The verdict is about the capture, whatever files this host has. */
-	options.resolver.symbols.no_symbols = true;
-	options.intercept = intercept;
-	options.intercept_context = &inspector;
-	struct pd_pipeline *pipeline = pd_pipeline_open(path, &options, &job);
-
-	if (pipeline && pd_pipeline_run(pipeline, &(struct pd_consumer *){ &nobody }, 1) &&
-	    pd_check_capture(pipeline->capture, &inspector.found, inspector.reader_notes, findings))
-		pd_findings_end_input(findings, pipeline->capture);
-	else
-		report_unreadable(session, findings, &job);
-	pd_pipeline_close(pipeline);
-	pd_job_free(&job);
-	return !pd_failed(&session->job);
+	if (cause) {
+		cli_progress_bar_clear(&session->progress_bar);
+		cli_message("%s", cause->text);
+	}
+	return true;
 }
 
 static bool gather_inputs(struct cli_session *session)
@@ -112,9 +43,8 @@ static bool check(struct cli_session *session)
 	pd_for_each(input, &session->arguments.operands)
 		if (!check_input(session, *input, &findings))
 			return false;
-	session->status = findings.worst == PD_UNREADABLE ? CLI_FAILED
-			  : findings.worst == PD_DAMAGE	  ? CLI_DAMAGED
-							  : CLI_DONE;
+	if (findings.worst != PD_WARNING)
+		session->status = findings.worst == PD_DAMAGE ? CLI_DAMAGED : CLI_FAILED;
 
 	return cli_write_document(session, &findings.document);
 }

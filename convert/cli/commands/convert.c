@@ -13,7 +13,7 @@ static bool convert(struct cli_session *session)
 	};
 
 	return cli_parse(session, groups) && cli_open(session) &&
-	       pd_convert(session->pipeline, &session->target) && cli_commit(session);
+	       pd_convert(session->pipeline, session->target) && cli_commit(session);
 }
 
 const struct cli_command cli_convert = {

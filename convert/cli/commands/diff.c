@@ -1,12 +1,8 @@
-#include "analyze/diff/diff.h"
-#include "convert/cli/commands/diff_exact.h"
-#include "convert/run.h"
-#include "format/base/worker.h"
+#include "convert/cli/session.h"
+#include "convert/compare.h"
+#include "convert/exact.h"
 
 #include <math.h>
-
-#define DEFAULT_THRESHOLD 5
-#define DEFAULT_MIN_SHARE 1
 
 struct request {
 	struct pd_diff_options diff;
@@ -56,9 +52,7 @@ static bool settle_paths(struct cli_session *session, struct request *request)
 	if (!base || !new || used < operands->count || session->input)
 		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "expected BASE NEW, or --base RUN... --new RUN...");
-	if (PD_MAX(base, new) > PD_MAX_RUNS)
-		return pd_fail(&session->job, PD_BAD_USAGE, "a side takes at most %d runs",
-			       PD_MAX_RUNS);
+
 	return from_stdin <= 1 ||
 	       pd_fail(&session->job, PD_BAD_USAGE, "only one run can come from standard input");
 }
@@ -86,66 +80,13 @@ static bool settle_report(struct request *request, struct pd_job *job)
 		return pd_fail(job, PD_BAD_USAGE, "--ignore needs --exact");
 	if (options->report.children + request->mem_mode + !!ipc > 1)
 		return pd_fail(job, PD_BAD_USAGE, "choose one of --children, --mem-mode and --ipc");
-	if (ipc && options->normalize)
-		return pd_fail(job, PD_BAD_USAGE, "IPC is a ratio, and needs no --normalize");
-	if (options->min_share > 100)
-		return pd_fail(job, PD_BAD_USAGE, "--min-share: no row has more than 100%%");
-	options->threshold = isnan(options->threshold) ? DEFAULT_THRESHOLD : options->threshold;
-	options->min_share = isnan(options->min_share) ? DEFAULT_MIN_SHARE : options->min_share;
-	options->report.kind = ipc		   ? PD_REPORT_IPC
-			       : request->mem_mode ? PD_REPORT_MEM
-						   : PD_REPORT_PROFILE;
+	if (ipc || request->mem_mode)
+		options->report.kind = ipc ? PD_REPORT_IPC : PD_REPORT_MEM;
 	return !ipc || pd_parse_ipc_method(ipc, &options->report.ipc_method, job);
 }
 
-struct comparison {
-	struct pd_document document;
-	struct pd_diff *diff;
-	struct pd_reported_run drawn[PD_DIFF_SIDES]; /* stay open for a writer that draws stacks */
-};
-
-static void close_comparison(struct comparison *comparison)
-{
-	pd_diff_free(comparison->diff);
-	pd_document_free(&comparison->document);
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++)
-		pd_run_close(&comparison->drawn[side]);
-}
-
-static bool add_runs(struct cli_session *session, const struct request *request,
-		     struct comparison *comparison, enum pd_diff_side side)
-{
-	struct pd_report_options report = pd_diff_report_options(comparison->diff);
-	bool draws = session->writer->analyses & PD_ANALYZE_STACKS;
-
-	report.has_thread = pd_worker_would_help(session->destination.write.jobs);
-	comparison->drawn[side].wants_stacks = draws;
-	pd_for_each(path, &request->paths[side]) {
-		PD_SCOPED(pd_run_close) struct pd_reported_run passing = { 0 };
-		struct pd_reported_run *run = draws && path == request->paths[side].items
-						      ? &comparison->drawn[side]
-						      : &passing;
-
-		if (!pd_run_read(run, *path, &session->read, &report, &session->job) ||
-		    !pd_diff_add_run(comparison->diff, &run->report))
-			return false;
-	}
-	return true;
-}
-
-static bool add_stacks(struct comparison *comparison)
-{
-	struct pd_reported_run *base = &comparison->drawn[PD_DIFF_BASE];
-	struct pd_reported_run *new = &comparison->drawn[PD_DIFF_NEW];
-
-	if (!base->report.stacks || !new->report.stacks)
-		return true;
-	comparison->document.stacks = &new->stacks;
-	return pd_diff_pair_stacks(comparison->diff, &base->stacks, &new->stacks);
-}
-
 /* The status is settled first, so that it holds when the reader of the output goes away. */
-static bool conclude(struct cli_session *session, const struct comparison *comparison)
+static bool conclude(struct cli_session *session, const struct pd_comparison *comparison)
 {
 	const struct pd_notes *notes = comparison->document.notes;
 	const char *regression = pd_diff_regression(comparison->diff);
@@ -161,22 +102,43 @@ static bool conclude(struct cli_session *session, const struct comparison *compa
 	return is_written;
 }
 
-static bool compare(struct cli_session *session, struct request *request)
+static bool compare(struct cli_session *session, const struct request *request)
 {
-	PD_SCOPED(close_comparison) struct comparison comparison = { 0 };
-	struct pd_diff_options *options = &request->diff;
-	const char *format = session->writer->name;
+	PD_SCOPED(pd_comparison_free)
+	struct pd_comparison comparison = {
+		.options = request->diff,
+		.paths = { request->paths[PD_DIFF_BASE], request->paths[PD_DIFF_NEW] },
+		.read = session->read,
+		.draws_stacks = session->writer->analyses & PD_ANALYZE_STACKS,
+	};
 
-	options->hides_small_rows = !strcmp(format, "text") || !strcmp(format, "markdown");
-	options->report.filter = session->read.resolver.filter;
-	session->read.resolver.symbols.source_lines |=
-		pd_report_needs_source_lines(&options->report);
-	comparison.document = pd_document_of_several(&session->job, "diff");
-	return (comparison.diff = pd_diff_new(options, &comparison.document)) &&
-	       add_runs(session, request, &comparison, PD_DIFF_BASE) &&
-	       add_runs(session, request, &comparison, PD_DIFF_NEW) &&
-	       pd_diff_finish(comparison.diff) && add_stacks(&comparison) &&
-	       conclude(session, &comparison);
+	comparison.options.hides_small_rows = session->writer->is_for_reading;
+	return pd_compare(&comparison, &session->job) && conclude(session, &comparison);
+}
+
+static bool compare_records(struct cli_session *session, const struct request *request)
+{
+	PD_SCOPED(pd_record_comparison_free)
+	struct pd_record_comparison comparison = {
+		.paths = { *request->paths[PD_DIFF_BASE].items,
+			   *request->paths[PD_DIFF_NEW].items },
+		.ignored_fields = request->ignored_fields,
+		.read = session->read,
+	};
+
+	if (!pd_compare_records(&comparison, &session->job))
+		return false;
+	session->target.capture = comparison.document.capture;
+	if (!cli_write_document(session, &comparison.document))
+		return false;
+	session->status = comparison.exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
+	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+		const struct pd_capture *capture = comparison.sides[side].pipeline->capture;
+
+		cli_report_notes(session, capture->name, &capture->notes);
+	}
+	cli_report_notes(session, "--exact", &session->job.notes);
+	return true;
 }
 
 static bool diff(struct cli_session *session)
@@ -193,9 +155,8 @@ static bool diff(struct cli_session *session)
 	if (!cli_parse(session, groups) || !settle_paths(session, &request))
 		return false;
 	if (request.exact)
-		return check_exact(&request, &session->job) &&
-		       cli_diff_exact(session, *request.paths[PD_DIFF_BASE].items,
-				      *request.paths[PD_DIFF_NEW].items, request.ignored_fields);
+		return check_exact(&request, &session->job) && cli_open_output(session) &&
+		       compare_records(session, &request);
 	return settle_report(&request, &session->job) && cli_open_output(session) &&
 	       compare(session, &request);
 }

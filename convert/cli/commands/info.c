@@ -1,34 +1,16 @@
-#include "analyze/info/overview.h"
+#include "convert/analyses.h"
 #include "convert/cli/session.h"
 #include "convert/traces.h"
 
-/* Resolving everything shows which objects' symbols a conversion would need. */
-struct describer {
-	struct pd_consumer consumer;
-	struct pd_document document;
-};
-
-static bool describe(struct pd_consumer *consumer)
-{
-	return pd_add_overview(&((struct describer *)consumer)->document);
-}
-
 static bool read_and_write(struct cli_session *session, const char *trace_folder)
 {
-	struct describer describer = { { .parts = PD_ALL_PARTS, .finish = describe },
-				       pd_document_of(session->target.capture) };
-	struct pd_consumer *consumers[] = { &describer.consumer, NULL };
+	PD_SCOPED(pd_document_free)
+	struct pd_document document = pd_document_of(session->target.capture);
 
-	if (trace_folder)
-		consumers[1] =
-			pd_trace_saver_open(&describer.document, trace_folder, session->input);
-	bool written = !pd_failed(&session->job) &&
-		       pd_pipeline_run(session->pipeline, consumers, trace_folder ? 2 : 1) &&
-		       cli_write_document(session, &describer.document);
-
-	pd_consumer_close(consumers[1]);
-	pd_document_free(&describer.document);
-	return written;
+	if (pd_add_info(session->pipeline, &document) && trace_folder)
+		pd_pipeline_add(session->pipeline,
+				pd_trace_saver_open(&document, trace_folder, session->input));
+	return pd_pipeline_run(session->pipeline) && cli_write_document(session, &document);
 }
 
 static bool info(struct cli_session *session)

@@ -71,7 +71,7 @@ static bool open_output(struct cli_session *session, const struct recording *rec
 		return false;
 	destination->write.endian = PD_ENDIAN_KEEP;
 	destination->write.embed_symbols =
-		session->writer->keeps_features && !recording->no_embed_symbols;
+		session->writer->open_records && !recording->no_embed_symbols;
 	return true;
 }
 
@@ -102,8 +102,7 @@ static bool start_recording(struct cli_session *session, struct pd_live_options 
 		return false;
 	session->target.capture = session->pipeline->capture;
 	return pd_pipeline_attach(session->pipeline,
-				  pd_live_open(session->target.capture, live, ending),
-				  &session->read);
+				  pd_live_open(session->target.capture, live, ending));
 }
 
 /* As in perf, a recording that nobody named does not destroy the one before. */
@@ -151,7 +150,7 @@ static bool record_workload(struct cli_session *session, struct recording *recor
 	    !start_recording(session, &recording->live, workload) ||
 	    !cli_workload_start(workload, &session->job))
 		return false;
-	return pd_convert(session->pipeline, &session->target) &&
+	return pd_convert(session->pipeline, session->target) &&
 	       keep_previous(session, recording) && cli_commit(session);
 }
 

@@ -1,6 +1,5 @@
-#include "analyze/report/report.h"
+#include "convert/analyses.h"
 #include "convert/cli/session.h"
-#include "format/base/worker.h"
 
 #include <math.h>
 
@@ -60,11 +59,14 @@ static bool settle(struct request *request, struct pd_job *job)
 	struct pd_report_options *options = &request->report;
 
 	options->children &= !request->no_children;
-	options->kind = request->branches   ? PD_REPORT_BRANCHES
-			: request->mem_mode ? PD_REPORT_MEM
-			: request->ipc	    ? PD_REPORT_IPC
-			: request->stat	    ? PD_REPORT_STAT
-					    : PD_REPORT_PROFILE;
+	if (request->branches)
+		options->kind = PD_REPORT_BRANCHES;
+	else if (request->mem_mode)
+		options->kind = PD_REPORT_MEM;
+	else if (request->ipc)
+		options->kind = PD_REPORT_IPC;
+	else if (request->stat)
+		options->kind = PD_REPORT_STAT;
 	if (options->children + request->branches + request->mem_mode + !!request->ipc +
 		    request->stat >
 	    1)
@@ -82,11 +84,8 @@ static bool write_report(struct cli_session *session, const struct pd_report_opt
 {
 	PD_SCOPED(pd_document_free)
 	struct pd_document document = pd_document_of(session->target.capture);
-	struct pd_consumer *consumer = pd_report_open(options, &document);
-	bool is_complete = consumer && pd_pipeline_run(session->pipeline, &consumer, 1);
-
-	pd_consumer_close(consumer);
-	return is_complete && cli_write_document(session, &document);
+	pd_add_report(session->pipeline, *options, &document);
+	return pd_pipeline_run(session->pipeline) && cli_write_document(session, &document);
 }
 
 static bool report(struct cli_session *session)
@@ -102,14 +101,7 @@ static bool report(struct cli_session *session)
 
 	if (!cli_parse(session, groups) || !settle(&request, &session->job))
 		return false;
-	request.report.filter = session->read.resolver.filter;
-	request.report.has_thread = pd_worker_would_help(session->destination.write.jobs);
-	session->read.resolver.symbols.source_lines |=
-		pd_report_needs_source_lines(&request.report);
-	if (!cli_open(session))
-		return false;
-	request.report.dsos = pd_resolver_dsos(session->pipeline->resolver);
-	return write_report(session, &request.report);
+	return cli_open(session) && write_report(session, &request.report);
 }
 
 const struct cli_command cli_report = {

@@ -11,7 +11,6 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 
 #else
 
-#include <errno.h>
 #include <traceevent/event-parse.h>
 
 #define LONGEST_FORMAT 65536
@@ -89,7 +88,7 @@ static struct pd_tracepoint_field plan_field(const struct tep_format_field *fiel
 	return planned;
 }
 
-/* A few formats use a name twice, which a JSON dso cannot. */
+/* A few formats use a name twice, which a JSON object cannot. */
 static const struct pd_name *unique_name(struct pd_hash *uses, const char *text,
 					 struct pd_capture *capture)
 {
@@ -209,16 +208,16 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 	struct tep_event *parsed = NULL;
 
 	tep_set_loglevel(TEP_LOG_NONE);
-	errno = parser ? 0 : ENOMEM;
-	if (parser && restate(&text, format, capture->job) &&
-	    !tep_parse_format(parser, &parsed, pd_buffer_text(&text), text.count, "system"))
+	if (!parser)
+		pd_no_memory(capture->job);
+	else if (restate(&text, format, capture->job) &&
+		 !tep_parse_format(parser, &parsed, pd_buffer_text(&text), text.count, "system"))
 		plan_fields(plan, event, parsed->format.common_fields, long_size, capture);
-	else if (errno != ENOMEM)
+	else
 		pd_capture_warn(capture,
 				"the format of %s is not understood, so it stays raw bytes",
 				event->name->text);
-	if (errno == ENOMEM)
-		pd_no_memory(capture->job);
+	pd_memory_remains(capture->job);
 	tep_free(parser);
 }
 

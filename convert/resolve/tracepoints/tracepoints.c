@@ -91,7 +91,8 @@ static struct pd_value number_at(const u8 *bytes, size_t size, enum pd_value_kin
 }
 
 static struct pd_value decode_field(struct pd_tracepoints *tracepoints,
-				    const struct pd_tracepoint_field *field, struct pd_span bytes)
+				    const struct pd_tracepoint_field *field, struct pd_span bytes,
+				    struct pd_batch *batch)
 {
 	if (field->kind == PD_TEXT)
 		return pd_span_value(PD_TEXT, pd_span_before_nul(bytes));
@@ -99,31 +100,32 @@ static struct pd_value decode_field(struct pd_tracepoints *tracepoints,
 		return pd_span_value(PD_BYTES, bytes);
 	if (!field->element_size)
 		return number_at(bytes.data, bytes.size, field->kind, tracepoints->order);
-	struct pd_value *elements = tracepoints->elements.items + tracepoints->elements.count;
 	size_t count = bytes.size / field->element_size;
+	struct pd_value *elements = pd_batch_alloc(batch, count * sizeof(*elements));
 
+	if (!elements)
+		return PD_NO_VALUE;
 	for (size_t i = 0; i < count; i++)
 		elements[i] = number_at(bytes.data + i * field->element_size, field->element_size,
 					field->kind, tracepoints->order);
-	tracepoints->elements.count += count;
-	return (struct pd_value){ PD_LIST, (u32)count, .elements = elements };
+
+	return (struct pd_value){ .kind = PD_LIST, .size = (u32)count, .elements = elements };
 }
 
 const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 					     const struct pd_event *event, struct pd_span raw,
-					     struct pd_capture *capture)
+					     struct pd_batch *batch, struct pd_capture *capture)
 {
 	const struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
 	/* Fields do not overlap, so together they are no larger than the whole. */
 	size_t bytes_left = raw.size;
 	struct pd_span bytes;
 
-	if (!raw.size || !plan->fields.count ||
-	    !pd_reserve(&tracepoints->values, plan->fields.count, capture->job) ||
-	    !pd_reserve(&tracepoints->elements, raw.size, capture->job))
+	if (!raw.size || !plan->fields.count)
 		return NULL;
-	tracepoints->elements.count = 0;
-	for (size_t i = 0; i < plan->fields.count; i++) {
+	struct pd_value *values = pd_batch_alloc(batch, plan->fields.count * sizeof(*values));
+
+	for (size_t i = 0; values && i < plan->fields.count; i++) {
 		const struct pd_tracepoint_field *field = &plan->fields.items[i];
 
 		if (!locate(field, raw, tracepoints->order, &bytes) || bytes.size > bytes_left) {
@@ -134,9 +136,9 @@ const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 			return NULL;
 		}
 		bytes_left -= bytes.size;
-		tracepoints->values.items[i] = decode_field(tracepoints, field, bytes);
+		values[i] = decode_field(tracepoints, field, bytes, batch);
 	}
-	return tracepoints->values.items;
+	return values;
 }
 
 void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
@@ -144,8 +146,7 @@ void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
 	pd_for_each(plan, &tracepoints->plans)
 		pd_free(plan->fields.items);
 	pd_free(tracepoints->plans.items);
-	pd_free(tracepoints->values.items);
-	pd_free(tracepoints->elements.items);
+
 	pd_hash_free(&tracepoints->formats);
 	pd_hash_free(&tracepoints->first_events);
 }

@@ -2,23 +2,24 @@
 #pragma once
 
 #include "convert/resolve/tracepoints/plan.h"
+#include "format/model/batch.h"
 
-/* Holds the current sample's values. It starts zeroed. */
+/* It starts zeroed. */
 struct pd_tracepoints {
 	PD_VECTOR(struct pd_tracepoint_plan) plans; /* by event */
 	struct pd_hash formats;			    /* their texts, by id */
 	struct pd_hash first_events;		    /* to use each format, by its id */
 	enum pd_order order;
 	unsigned long_size;
-	PD_VECTOR(struct pd_value) values, elements;
+
 	bool has_warned;
 };
 
 /* Fills in the names of its fields, if it is a tracepoint. Call it for each event in turn. */
 bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_event *event,
 			      struct pd_capture *capture);
-/* NULL if the event has no fields. */
+/* NULL if the event has no fields. The values are in @batch, and point into @raw. */
 const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 					     const struct pd_event *event, struct pd_span raw,
-					     struct pd_capture *capture);
+					     struct pd_batch *batch, struct pd_capture *capture);
 void pd_tracepoints_free(struct pd_tracepoints *tracepoints);

@@ -1,9 +1,9 @@
 #include "convert/resolve/unwind/rules.h"
 
+#include "format/base/elf_file.h"
 #include "readers/lines/dwarf_file.h"
 
 #include <dwarf.h>
-#include <errno.h>
 
 /* A dso's call frame information. Most programs never need the second, dearer kind. */
 struct tables {
@@ -55,11 +55,9 @@ static Dwarf_Frame *frame_in(const struct pd_dwarf_file *file, u64 address, stru
 {
 	Dwarf_Frame *frame;
 
-	errno = 0;
 	if (file->cfi && !dwarf_cfi_addrframe(file->cfi, address, &frame))
 		return frame;
-	if (errno == ENOMEM)
-		pd_no_memory(job);
+	pd_elfutils_had_memory(job);
 	return NULL;
 }
 

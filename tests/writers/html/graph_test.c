@@ -32,9 +32,10 @@ static void add(struct side *side, size_t event, const char *program, const char
 				       { .name = name(side, "main") } };
 	struct pd_frame chain[] = { { .ip = period, .dso = dso, .symbol = &symbols[0] },
 				    { .ip = period, .dso = dso, .symbol = &symbols[1] } };
-	struct pd_sample sample = { side->capture,
-				    .event = side->capture->header.events.items[event],
-				    .period = period, .callchain = chain, .depth = 2 };
+	struct pd_sample sample = { .event = side->capture->header.events.items[event],
+				    .period = period,
+				    .frames = chain,
+				    .depth = 2 };
 
 	dso->name = sample.comm = name(side, program);
 	if (!side->collector)

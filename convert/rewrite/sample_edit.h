@@ -1,24 +1,21 @@
 /* The changes that a sample record needs, made in its own byte order. Most need none. */
 #pragma once
 
-#include "writers/perf/form.h"
+#include "convert/rewrite/form.h"
 
 /* It starts zeroed but for @form. */
 struct pd_sample_editor {
 	struct pd_normal_form *form;
-	const struct pd_sample *sample; /* the last that the coming record gave, or NULL */
-	PD_VECTOR(u64) rises;		/* of its counters that passed the filters, by index */
-	struct pd_hash totals;		/* of those so far, by id and thread */
+
+	struct pd_hash totals; /* of the rises that passed the filters, by id and thread */
 	struct pd_buffer body, chain;
 };
 
 void pd_sample_editor_free(struct pd_sample_editor *editor);
 
-/* Call for each sample, before its record. */
-bool pd_note_sample(struct pd_sample_editor *editor, const struct pd_sample *sample);
 /* Makes the body of @record fit @normal, the event that it will have. It lasts until the next. */
 bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
-		    const struct pd_event *normal);
+		    const struct pd_event *normal, const struct pd_sample *samples, size_t count);
 
 /* Whether the body is nothing but words and pairs of half words, as most are. */
 bool pd_is_all_words(const struct pd_record *record);

@@ -1,10 +1,11 @@
-#include "analyze/report/count_cutter.h"
+#include "convert/rewrite/count_cutter.h"
 
 #include "format/layout/binary.h"
 
-static bool passes(const struct pd_count_cutter *cutter, const struct pd_count *count)
+static bool passes(struct pd_count_cutter *cutter, const struct pd_count *count)
 {
-	struct pd_sample sample = pd_count_as_sample(&cutter->counts, count);
+	struct pd_sample_details details;
+	struct pd_sample sample = pd_count_as_sample(&cutter->counts, count, &details);
 
 	return sample.event && pd_filter_passes(&cutter->filter, &sample) &&
 	       pd_filter_passes_event(&cutter->filter, sample.event);
@@ -12,20 +13,20 @@ static bool passes(const struct pd_count_cutter *cutter, const struct pd_count *
 
 static struct pd_stat *add_to_total(struct pd_count_cutter *cutter, const struct pd_stat *rise)
 {
-	struct pd_stat *total = pd_stat_of_counter(&cutter->totals, rise, cutter->counts.capture);
+	struct pd_stat *total = pd_stat_of_counter(&cutter->totals, rise, &cutter->counts);
 
-	if (total)
-		*total = (struct pd_stat){ rise->id,
-					   rise->cpu,
-					   rise->thread,
-					   total->value + rise->value,
-					   total->enabled + rise->enabled,
-					   total->running + rise->running };
+	if (!total)
+		return NULL;
+	struct pd_stat sum = *rise;
+
+	sum.value += total->value;
+	sum.enabled += total->enabled;
+	sum.running += total->running;
+	*total = sum;
 	return total;
 }
 
-static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
-		    struct pd_consumer *next)
+static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise)
 {
 	struct pd_capture *capture = cutter->counts.capture;
 	struct pd_binary_sink sink =
@@ -40,11 +41,11 @@ static bool pass_on(struct pd_count_cutter *cutter, const struct pd_stat *rise,
 	pd_describe_record(&(struct pd_walk){ .sink = &sink.end }, &record,
 			   &(struct pd_record_fields){ .stat = *total });
 	record.body = pd_buffer_span(&cutter->body);
-	return !pd_failed(capture->job) && next->record(next, &record);
+	return !pd_failed(capture->job) && cutter->pass_on(cutter->context, &record);
 }
 
 /* True if any count of the round was kept. */
-static bool end_round(struct pd_count_cutter *cutter, struct pd_consumer *next)
+static bool end_round(struct pd_count_cutter *cutter)
 {
 	struct pd_counts *counts = &cutter->counts;
 	bool has_kept = false;
@@ -55,26 +56,26 @@ static bool end_round(struct pd_count_cutter *cutter, struct pd_consumer *next)
 		return false;
 	pd_for_each(count, &counts->all)
 		if (passes(cutter, count))
-			has_kept = pass_on(cutter, &count->rise, next);
+			has_kept = pass_on(cutter, &count->rise);
 	counts->all.count = counts->first_of_round = 0;
 	return has_kept;
 }
 
-bool pd_cut_counts(struct pd_count_cutter *cutter, const struct pd_record *record,
-		   struct pd_consumer *next)
+bool pd_cut_counts(struct pd_count_cutter *cutter, const struct pd_record *record)
 {
 	if (!pd_counts_take(&cutter->counts, record))
 		return false;
-	bool is_held_back = !record->opaque &&
-			    (record->type == PD_RECORD_STAT ||
-			     (record->type == PD_RECORD_STAT_ROUND && !end_round(cutter, next)));
+	bool is_held_back =
+		!record->opaque && (record->type == PD_RECORD_STAT ||
+				    (record->type == PD_RECORD_STAT_ROUND && !end_round(cutter)));
 
-	return is_held_back ? !pd_failed(cutter->counts.capture->job) : next->record(next, record);
+	return is_held_back ? !pd_failed(cutter->counts.capture->job)
+			    : cutter->pass_on(cutter->context, record);
 }
 
-bool pd_cut_last_counts(struct pd_count_cutter *cutter, struct pd_consumer *next)
+bool pd_cut_last_counts(struct pd_count_cutter *cutter)
 {
-	end_round(cutter, next);
+	end_round(cutter);
 	return !pd_failed(cutter->counts.capture->job);
 }
 

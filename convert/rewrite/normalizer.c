@@ -1,18 +1,19 @@
-#include "writers/perf/normalizer.h"
+#include "convert/rewrite/normalizer.h"
 
 #include "arch/coresight.h"
+#include "convert/rewrite/count_cutter.h"
+#include "convert/rewrite/sample_edit.h"
 #include "format/layout/container.h"
 #include "format/layout/spool.h"
-#include "writers/perf/sample_edit.h"
 
 /* A reader holds two rounds in memory. */
 #define ROUND_SIZE 131072
 
 struct normalizer {
 	struct pd_consumer consumer;
-	struct pd_header normal;
+	struct pd_count_cutter cutter;
 	struct pd_normal_form form;
-	struct pd_normal_backend *backend;
+	struct pd_record_writer *writer;
 	struct pd_sample_editor editor;
 	struct pd_spool held;
 	struct pd_buffer body;
@@ -24,8 +25,8 @@ struct normalizer {
 
 static inline bool deliver(struct normalizer *self, const struct pd_record *record)
 {
-	return self->backend->wants_head_first ? pd_spool_put_record(&self->held, record)
-					       : self->backend->record(self->backend, record);
+	return self->writer->wants_head_first ? pd_spool_put_record(&self->held, record)
+					      : self->writer->record(self->writer, record);
 }
 
 static bool end_round(struct normalizer *self)
@@ -95,21 +96,18 @@ static bool lose_record(struct normalizer *self, enum pd_loss loss)
 	return !pd_failed(self->form.capture->job);
 }
 
-static bool note_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
-{
-	return pd_note_sample(&((struct normalizer *)consumer)->editor, sample);
-}
-
-static bool take_sample_record(struct pd_consumer *consumer, const struct pd_record *original)
+static bool take_sample_record(struct pd_consumer *consumer, const struct pd_record *original,
+			       const struct pd_sample *samples, size_t count)
 {
 	struct normalizer *self = (struct normalizer *)consumer;
 	struct pd_normal_form *form = &self->form;
 	const struct pd_event *event = original->event;
 	struct pd_record record = *original;
 
-	if (form->capture->is_filtered && !self->editor.sample)
+	if (form->capture->is_filtered && !count)
 		return true;
-	if (!take_normal_event(self, &event) || !pd_edit_sample(&self->editor, &record, event))
+	if (!take_normal_event(self, &event) ||
+	    !pd_edit_sample(&self->editor, &record, event, samples, count))
 		return false;
 	record.event = event;
 	if (pd_changes_order(form) && !swap_sample(self, &record))
@@ -152,9 +150,9 @@ static void repair_coresight(struct normalizer *self)
 	self->has_seen_coresight = true;
 }
 
-static bool take_record(struct pd_consumer *consumer, const struct pd_record *original)
+static bool normalize_record(void *context, const struct pd_record *original)
 {
-	struct normalizer *self = (struct normalizer *)consumer;
+	struct normalizer *self = context;
 	struct pd_record record = *original;
 	struct pd_record_fields fields = { 0 };
 
@@ -176,12 +174,20 @@ static bool take_record(struct pd_consumer *consumer, const struct pd_record *or
 	return emit(self, &record);
 }
 
+static bool take_record(struct pd_consumer *consumer, const struct pd_record *record)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+
+	return self->form.capture->is_filtered ? pd_cut_counts(&self->cutter, record)
+					       : normalize_record(self, record);
+}
+
 static bool release_held(struct normalizer *self)
 {
 	struct pd_spool_reader reader = { 0 };
 
 	for (struct pd_record record; pd_spool_next_record(&self->held, &reader, &record);)
-		self->backend->record(self->backend, &record);
+		self->writer->record(self->writer, &record);
 	pd_buffer_free(&reader.bytes);
 	return !pd_failed(self->held.job);
 }
@@ -192,23 +198,33 @@ static bool finish(struct pd_consumer *consumer)
 	struct normalizer *self = (struct normalizer *)consumer;
 	struct pd_normal_form *form = &self->form;
 
-	if (!end_round(self) || !pd_complete_events(form) || !pd_normalize_features(form))
+	if (!pd_cut_last_counts(&self->cutter) || !end_round(self) || !pd_complete_events(form) ||
+	    !pd_normalize_features(form))
 		return false;
 	pd_warn_of_losses(form);
 	if (self->is_for_perf)
 		pd_warn_of_refusal(form);
-	return self->backend->head(self->backend, form->normal) && release_held(self);
+	return self->writer->head(self->writer, form->normal) && release_held(self);
+}
+
+static void close_writer(struct pd_record_writer *writer)
+{
+	if (!writer || !writer->close)
+		return;
+	pd_header_free(&writer->normal);
+	writer->close(writer);
 }
 
 static void close_normalizer(struct pd_consumer *consumer)
 {
 	struct normalizer *self = (struct normalizer *)consumer;
 
-	self->backend->close(self->backend);
+	close_writer(self->writer);
+	pd_count_cutter_free(&self->cutter);
 	pd_sample_editor_free(&self->editor);
 	pd_spool_close(&self->held);
 	pd_buffer_free(&self->body);
-	pd_header_free(&self->normal);
+
 	pd_free(self);
 }
 
@@ -222,40 +238,37 @@ static bool begin(struct pd_consumer *consumer)
 	return true;
 }
 
-enum pd_order pd_normal_order(const struct pd_target *target)
-{
-	if (target->options->endian == PD_ENDIAN_KEEP)
-		return target->capture->header.order;
-	return target->options->endian == PD_ENDIAN_BIG ? PD_BIG : PD_LITTLE;
-}
-
-struct pd_consumer *pd_normalizer_open(const struct pd_target *target,
-				       struct pd_normal_backend *backend)
+bool pd_add_normalizer(struct pd_pipeline *pipeline, const struct pd_target *target,
+		       struct pd_record_writer *writer)
 {
 	struct pd_job *job = target->job;
-	struct normalizer *self = pd_new(struct normalizer, job);
+	struct normalizer *self = writer ? pd_new(struct normalizer, job) : NULL;
 
 	if (!self) {
-		backend->close(backend);
-		return NULL;
+		close_writer(writer);
+		return false;
 	}
+	writer->normal =
+		(struct pd_header){ .job = job, .order = pd_normal_order(target), .long_size = 8 };
 	*self = (struct normalizer){
 		.consumer = { .begin = begin,
 			      .record = take_record,
-			      .sample = note_sample,
 			      .sample_record = take_sample_record,
 			      .finish = finish,
-			      .close = close_normalizer,
-			      .copies_capture = true },
-		.normal = { .job = job, .order = pd_normal_order(target), .long_size = 8 },
+			      .close = close_normalizer },
+		.cutter = { .counts.capture = target->capture,
+			    .options = &pipeline->options.resolver.filter,
+			    .pass_on = normalize_record,
+			    .context = self },
 		.form = { .capture = target->capture,
-			  .normal = &self->normal,
+			  .normal = &writer->normal,
 			  .options = target->options,
 			  .first_time = PD_NO_TIME },
-		.backend = backend,
-		.is_for_perf = target->writer->is_binary,
+		.writer = writer,
+		.is_for_perf = target->writer && target->writer->is_binary,
 		.editor = { .form = &self->form },
 		.held.job = job,
 	};
-	return &self->consumer;
+	pipeline->copies_capture = true;
+	return pd_pipeline_add(pipeline, &self->consumer);
 }

@@ -1,4 +1,4 @@
-#include "writers/perf/form.h"
+#include "convert/rewrite/form.h"
 
 #include "format/base/text.h"
 

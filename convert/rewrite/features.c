@@ -1,6 +1,6 @@
 /* The normal form of a capture's header features. */
+#include "convert/rewrite/form.h"
 #include "format/layout/binary.h"
-#include "writers/perf/form.h"
 
 /* A feature of the normal form while it is being written. */
 struct draft {

@@ -1,4 +1,4 @@
-#include "writers/perf/sample_edit.h"
+#include "convert/rewrite/sample_edit.h"
 
 #include "format/layout/container.h"
 
@@ -17,7 +17,7 @@ struct map {
 
 void pd_sample_editor_free(struct pd_sample_editor *editor)
 {
-	pd_free(editor->rises.items);
+
 	pd_hash_free(&editor->totals);
 	pd_buffer_free(&editor->body);
 	pd_buffer_free(&editor->chain);
@@ -26,22 +26,6 @@ void pd_sample_editor_free(struct pd_sample_editor *editor)
 static bool needs_rebasing(const struct pd_sample_editor *editor, const struct pd_event *event)
 {
 	return editor->form->capture->is_filtered && pd_event_samples_counters(event);
-}
-
-bool pd_note_sample(struct pd_sample_editor *editor, const struct pd_sample *sample)
-{
-	bool is_first = !editor->sample;
-	size_t count = sample->raw.counters.count;
-
-	editor->sample = sample;
-	if (!needs_rebasing(editor, sample->sampled_event))
-		return true;
-	if (!pd_reserve(&editor->rises, count, sample->capture->job))
-		return false;
-	if (is_first)
-		memset(editor->rises.items, 0, count * sizeof(*editor->rises.items));
-	editor->rises.items[sample->counter_index] = sample->period;
-	return true;
 }
 
 static struct extent extent_of(struct pd_words words, struct pd_span body)
@@ -84,7 +68,8 @@ static struct map map_sample(const struct pd_raw_sample *raw, const struct pd_re
 }
 
 /* Each counter becomes the sum of the rises that were kept, so that they read back the same. */
-static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *raw, u8 *values)
+static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *raw, u8 *values,
+		   const struct pd_sample *samples, const struct pd_sample *end)
 {
 	struct pd_words words = raw->counters.words;
 	u32 tid = raw->attr->flags & PD_ATTR_INHERIT ? (u32)raw->id.tid : 0;
@@ -95,7 +80,8 @@ static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *
 
 		if (!total)
 			return false;
-		total->number += editor->rises.items[i];
+		if (samples < end && samples->details->counter_index == i)
+			total->number += samples++->period;
 		pd_store(values + i * (words.count / raw->counters.count) * WORD, WORD,
 			 total->number, words.order);
 	}
@@ -130,7 +116,7 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 	pd_walk_u64(&walk, NULL, NULL);
 	for (size_t i = 0; sample && i < sample->depth && editor->chain.count + 2 * WORD <= room;
 	     i++) {
-		struct pd_frame frame = sample->callchain[i];
+		struct pd_frame frame = pd_callchain(sample)[i];
 
 		if (frame.inlined)
 			continue;
@@ -190,12 +176,15 @@ static const u8 *stray_padding(const struct pd_record *record)
 
 static bool has_mirrored_data_src(const struct pd_sample *sample)
 {
-	return sample && sample->access && sample->access->raw != sample->raw.data_src;
+	const struct pd_sample_details *details = sample ? sample->details : &pd_no_details;
+
+	return details->access && details->access->raw != details->recorded_data_src;
 }
 
-static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample,
-		 const struct pd_record *record)
+static bool edit(struct pd_sample_editor *editor, const struct pd_record *record,
+		 const struct pd_sample *samples, size_t count)
 {
+	const struct pd_sample *sample = count ? samples : NULL;
 	struct pd_raw_sample raw = { 0 };
 
 	editor->body.count = 0;
@@ -208,25 +197,24 @@ static bool edit(struct pd_sample_editor *editor, const struct pd_sample *sample
 	if (stray_padding(record))
 		memset(body + (stray_padding(record) - record->body.data), 0, sizeof(u32));
 	if (has_mirrored_data_src(sample))
-		pd_store(body + map.data_src, WORD, sample->access->raw, record->order);
+		pd_store(body + map.data_src, WORD, sample->details->access->raw, record->order);
 	return (!needs_rebasing(editor, record->event) ||
-		rebase(editor, &raw, body + map.counters)) &&
+		rebase(editor, &raw, body + map.counters, samples, samples + count)) &&
 	       reshape(editor, sample, map, raw.attr);
 }
 
 bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
-		    const struct pd_event *normal)
+		    const struct pd_event *normal, const struct pd_sample *samples, size_t count)
 {
-	const struct pd_sample *sample = editor->sample;
+	const struct pd_sample *sample = count ? samples : NULL;
 	const struct pd_event *event = record->event;
 
-	editor->sample = NULL;
 	if (!pd_rewrites_callchains(editor->form, &event->attr) &&
 	    event->layout.branch_counters == normal->layout.branch_counters &&
 	    !needs_rebasing(editor, event) && !has_mirrored_data_src(sample) &&
 	    !stray_padding(record))
 		return true;
-	if (!edit(editor, sample, record))
+	if (!edit(editor, record, samples, count))
 		return false;
 	record->body = pd_buffer_span(&editor->body);
 	return true;

@@ -1,5 +1,5 @@
 /* The normal form of a capture's events. */
-#include "writers/perf/form.h"
+#include "convert/rewrite/form.h"
 
 /* The bits that perf 6.1 knows. */
 #define COMPAT_FLAGS (PD_BIT(38) - 1)

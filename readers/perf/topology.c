@@ -1,4 +1,4 @@
-#include "analyze/report/machine.h"
+#include "readers/perf/features.h"
 
 #include "arch/arch.h"
 
@@ -7,7 +7,7 @@
 struct finder {
 	struct pd_walk_end sink;
 	const char *name;
-	struct pd_feature_numbers *found;
+	struct pd_numbers *found;
 	struct pd_job *job;
 };
 
@@ -21,10 +21,12 @@ static void visit(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item
 
 /* Appends every field of that name. */
 static void find_in_feature(const struct pd_capture *capture, u32 id, const char *name,
-			    struct pd_feature_numbers *found)
+			    struct pd_numbers *found)
 {
 	const struct pd_feature *feature = pd_header_feature(&capture->header, id);
-	struct finder finder = { { visit }, name, found, capture->job };
+	struct finder finder = {
+		.sink = { visit }, .name = name, .found = found, .job = capture->job
+	};
 	struct pd_feature_fields fields;
 
 	if (feature && !feature->opaque)
@@ -35,7 +37,7 @@ static void find_in_feature(const struct pd_capture *capture, u32 id, const char
 static u64 line_size_of(const struct pd_capture *capture)
 {
 	const struct pd_arch *arch = pd_arch_of_capture(capture);
-	struct pd_feature_numbers sizes = { 0 };
+	struct pd_numbers sizes = { 0 };
 	u64 size = 0;
 
 	find_in_feature(capture, PD_FEATURE_CLN_SIZE, "cacheline-size", &sizes);
@@ -43,14 +45,13 @@ static u64 line_size_of(const struct pd_capture *capture)
 	for (size_t i = 0; i < sizes.count && !size; i++)
 		size = pd_count_bits(sizes.items[i]) == 1 ? sizes.items[i] : 0;
 	pd_free(sizes.items);
-	return size			       ? size
-	       : arch && arch->cache_line_size ? arch->cache_line_size
-					       : USUAL_LINE_SIZE;
+	if (!size && arch)
+		size = arch->cache_line_size;
+	return size ? size : USUAL_LINE_SIZE;
 }
 
-bool pd_keys_learn_machine(struct pd_keys *keys)
+void pd_take_in_topology(struct pd_capture *capture)
 {
-	keys->line_size = line_size_of(keys->capture);
-	find_in_feature(keys->capture, PD_FEATURE_CPU_TOPOLOGY, "socket", &keys->sockets);
-	return !pd_failed(keys->job);
+	capture->header.cache_line_size = line_size_of(capture);
+	find_in_feature(capture, PD_FEATURE_CPU_TOPOLOGY, "socket", &capture->header.sockets);
 }

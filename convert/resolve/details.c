@@ -1,0 +1,83 @@
+#include "convert/resolve/details.h"
+
+static const struct pd_memory_access *decode_access(struct pd_detail_resolver *resolver,
+						    u64 recorded)
+{
+	struct pd_capture *capture = resolver->capture;
+	struct pd_memory_access *access = pd_hash_get(&resolver->accesses, recorded, 0);
+
+	if (access)
+		return access;
+	bool is_mirrored = pd_data_src_is_mirrored(recorded, resolver->data_src_layout);
+
+	if (is_mirrored && resolver->data_src_layout == PD_DATA_SRC_DETECT)
+		pd_capture_warn(capture,
+				"data_src was in the mirrored layout of old big-endian kernels, "
+				"and has been normalized (--data-src-layout overrides this)");
+	access = pd_arena_new(&capture->arena, struct pd_memory_access, capture->job);
+	if (!access || !pd_data_src_decode(is_mirrored ? pd_data_src_unmirror(recorded) : recorded,
+					   access, capture->job))
+		return NULL;
+	return pd_hash_put(&resolver->accesses, recorded, 0, access, capture->job) ? access : NULL;
+}
+
+static void copy_recorded(struct pd_sample_details *details, const struct pd_raw_sample *raw,
+			  struct pd_batch *batch)
+{
+	bool is_struct = raw->attr->sample_type & PD_SAMPLE_WEIGHT_STRUCT;
+
+	*details = (struct pd_sample_details){
+		.addr = raw->addr,
+		.phys_addr = raw->phys_addr,
+		.data_page_size = raw->data_page_size,
+		.code_page_size = raw->code_page_size,
+		.transaction = raw->transaction,
+		.weight = is_struct ? (u32)raw->weight : raw->weight,
+		.ins_lat = is_struct ? (u16)(raw->weight >> 32) : 0,
+		.weight3 = is_struct ? (u16)(raw->weight >> 48) : 0,
+		.recorded_data_src = raw->data_src,
+		.cgroup_id = raw->cgroup,
+		.has_counter = raw->counters.count,
+		.count = raw->counters.count ? pd_counter_at(raw, 0).value : 0,
+		.time_enabled = raw->counters.time_enabled,
+		.time_running = raw->counters.time_running,
+		.has_branch_counters = raw->branch_counters.count,
+		.has_hw_index = raw->has_branch_hw_index,
+		.hw_index = raw->branch_hw_index,
+		.raw = pd_batch_keep(batch, raw->raw),
+		.aux = pd_batch_keep(batch, raw->aux),
+	};
+}
+
+bool pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_resolving *work,
+			unsigned parts)
+{
+	struct pd_sample_details *details = pd_batch_alloc(work->batch, sizeof(*details));
+	struct pd_address_cache *addresses = resolver->stacks->addresses;
+	u64 type = work->sample->recorded;
+
+	if (!details)
+		return false;
+	work->sample->details = details;
+	copy_recorded(details, work->raw, work->batch);
+	if (parts & PD_PART_STACK_DUMP)
+		details->user_stack = pd_batch_keep(work->batch, work->raw->user_stack);
+	if ((parts & PD_PART_BRANCHES) && (type & PD_SAMPLE_BRANCH_STACK))
+		pd_resolve_branches(resolver->stacks, work, parts, details);
+	if ((parts & PD_PART_DATA_ADDRESS) && (type & PD_SAMPLE_ADDR))
+		details->data = *pd_locate_either(addresses, work->thread,
+						  work->sample->frame.cpumode, details->addr);
+	if (parts & PD_PART_DYNAMIC_FIELDS)
+		pd_resolve_dynamic_fields(&resolver->dynamic, work, details);
+	if (type & PD_SAMPLE_DATA_SRC)
+		details->access = decode_access(resolver, details->recorded_data_src);
+	if (type & PD_SAMPLE_CGROUP)
+		details->cgroup = pd_hash_get(&addresses->machine->cgroups, details->cgroup_id, 0);
+	return !pd_failed(resolver->capture->job);
+}
+
+void pd_detail_resolver_free(struct pd_detail_resolver *resolver)
+{
+	pd_dynamic_fields_free(&resolver->dynamic);
+	pd_hash_free(&resolver->accesses);
+}
