@@ -3,7 +3,6 @@
 
 #include "analyze/diff/diff.h"
 #include "convert/analyses.h"
-#include "format/base/list.h"
 
 struct pd_compared_run {
 	struct pd_pipeline *pipeline;

@@ -5,11 +5,9 @@
 #include "convert/rewrite/normalizer.h"
 #include "writers/tables/columns.h"
 
-static bool write_analyses(void *context)
+static bool write_analyses(void *target)
 {
-	const struct pd_target *target = context;
-
-	return target->writer->write_analyses(target);
+	return ((struct pd_target *)target)->writer->write_analyses(target);
 }
 
 static bool write_counts(void *context)

@@ -1,4 +1,4 @@
-#include "convert/destination.h"
+#include "convert/convert.h"
 
 #include "format/base/files.h"
 

@@ -5,7 +5,6 @@
 #include "readers/chains/joiner.h"
 #include "readers/order/sorter.h"
 #include "readers/perf/features.h"
-#include "readers/symbols/host_ids.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -208,7 +207,7 @@ static void finish(struct pd_pipeline *pipeline)
 {
 	struct pd_capture *capture = pipeline->capture;
 
-	pd_tee_end(&pipeline->tee);
+	pd_tee_drain(&pipeline->tee);
 	if (pd_failed(capture->job))
 		return;
 	warn_of_gaps(capture);
@@ -217,7 +216,6 @@ static void finish(struct pd_pipeline *pipeline)
 	else
 		warn_of_unknowns(capture);
 	pd_resolver_finish(pipeline->resolver, pipeline->tee.filling);
-	pd_tee_end(&pipeline->tee);
 	pipeline->has_finished = pd_tee_finish(&pipeline->tee);
 }
 

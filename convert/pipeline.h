@@ -26,9 +26,7 @@ struct pd_pipeline {
 	struct pd_record_batch records;
 	struct pd_resolver *resolver;
 	struct pd_tee tee;
-	/* A consumer passes over nothing unknown, and needs the build ids that this host can vouch
-	 * for. */
-	bool copies_capture;
+	bool copies_capture; /* so nothing is passed over, and this host's build ids are added */
 	bool has_header, has_begun, is_exhausted, has_finished;
 	size_t next_sample; /* for pd_pipeline_next() */
 };
@@ -55,8 +53,7 @@ static inline bool pd_pipeline_add(struct pd_pipeline *pipeline, struct pd_consu
 
 /* Reads up to the first sample, or else the end, before which a pipe's header is not known. */
 bool pd_pipeline_read_header(struct pd_pipeline *pipeline);
-/* Feeds all of the capture, or the rest of it, to the consumers. It closes them, also after a
- * failure. */
+/* Feeds the rest of the capture to the consumers, and closes them, also after a failure. */
 bool pd_pipeline_run(struct pd_pipeline *pipeline);
 /* Without consumers: the next sample, which lasts until the next call. NULL at the end. */
 const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts);

@@ -184,14 +184,10 @@ bool pd_tee_begin(struct pd_tee *tee)
 	return true;
 }
 
-void pd_tee_end(struct pd_tee *tee)
+bool pd_tee_finish(struct pd_tee *tee)
 {
 	pd_tee_drain(tee);
 	pd_merge_notes(tee->capture->job, &tee->capture->notes, &tee->notes);
-}
-
-bool pd_tee_finish(struct pd_tee *tee)
-{
 	pd_for_each(consumer, &tee->consumers)
 		if (pd_failed(tee->capture->job) ||
 		    ((*consumer)->finish && !(*consumer)->finish(*consumer)))

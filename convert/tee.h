@@ -33,8 +33,6 @@ bool pd_tee_begin(struct pd_tee *tee);
 void pd_tee_hand_over(struct pd_tee *tee);
 /* Returns once the consumers have had everything so far, and no other thread is at work. */
 void pd_tee_drain(struct pd_tee *tee);
-/* Likewise, for the last time; the consumers' notes are then the capture's. */
-void pd_tee_end(struct pd_tee *tee);
 bool pd_tee_finish(struct pd_tee *tee);
 
 /* The second thread ends with them. */

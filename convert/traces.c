@@ -1,7 +1,7 @@
 #include "convert/traces.h"
 
 #include "arch/coresight.h"
-#include "convert/destination.h"
+#include "convert/convert.h"
 #include "format/base/index.h"
 
 #include <errno.h>

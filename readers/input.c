@@ -163,7 +163,6 @@ bool pd_input_seek(struct pd_input *input, u64 offset)
 bool pd_input_read_at(struct pd_input *input, u64 offset, u64 size, struct pd_buffer *bytes)
 {
 	bytes->count = 0;
-
 	u8 *room = pd_buffer_extend(bytes, PD_MIN(size, SIZE_MAX), input->capture->job);
 
 	return room && (pd_read_all_at(input->fd, room, size, offset) || read_failed(input));

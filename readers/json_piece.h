@@ -42,6 +42,5 @@ static inline json_object *pd_json_parse_piece(json_tokener *tokener, struct pd_
 	if (pd_memory_remains(job))
 		return parsed;
 	json_object_put(parsed);
-
 	return NULL;
 }

@@ -1,7 +1,5 @@
 #include "readers/source.h"
 
-#include "readers/unknown_format.h"
-
 #include <sys/stat.h>
 
 #define BYTES_TO_RECOGNIZE 512

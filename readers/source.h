@@ -56,3 +56,6 @@ static inline void pd_source_close(struct pd_source *source)
 	if (source)
 		source->close(source);
 }
+
+/* What a file that is no capture looks like, and what to do about it. */
+const char *pd_describe_unknown_format(struct pd_span first_bytes);

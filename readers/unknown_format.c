@@ -1,4 +1,4 @@
-#include "readers/unknown_format.h"
+#include "readers/source.h"
 
 #include <regex.h>
 

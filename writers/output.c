@@ -125,17 +125,6 @@ void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
 	}
 }
 
-void pd_output_format(struct pd_output *output, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(output->job, format, arguments);
-	va_end(arguments);
-	if (text)
-		pd_output_text(output, text);
-}
-
 bool pd_output_commit(struct pd_output *output)
 {
 	drain(output, PD_FLUSH_END);

@@ -32,7 +32,6 @@ void pd_output_close(struct pd_output *output);
 
 void pd_output_flush(struct pd_output *output);
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes);
-void pd_output_format(struct pd_output *output, const char *format, ...) PD_PRINTF(2);
 
 /* Room for PD_OUTPUT_ROOM bytes. Set output->next to the end of those that you wrote. */
 static inline char *pd_output_room(struct pd_output *output)

@@ -94,7 +94,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 
 	if (!(sample->recorded & PD_SAMPLE_TIME))
 		return true;
-	u64 elapsed = (s64)sample->elapsed < 0 ? 0 : sample->elapsed;
+	u64 elapsed = pd_elapsed(sample);
 
 	activity->latest = PD_MAX(activity->latest, elapsed);
 	/* Widths go 1, 2, 10, 20, 100..., so that each is a whole number of the last. */

@@ -1,8 +1,25 @@
-/* What the parts of a comparison share.  */
+/* What the parts of a comparison share. */
 #pragma once
 
-#include "analyze/diff/diff.h"
 #include "analyze/report/keys.h"
+#include "analyze/report/report.h"
+
+#define PD_MAX_RUNS 100 /* on each side */
+
+enum pd_diff_side {
+	PD_DIFF_BASE,
+	PD_DIFF_NEW,
+	PD_DIFF_SIDES,
+};
+
+struct pd_diff_options {
+	/* A profile, mem or IPC report, whose keys are "symbol" unless it says otherwise. */
+	struct pd_report_options report;
+	double threshold, min_share; /* in percent */
+	bool normalize;
+	bool hides_small_rows; /* those below @min_share */
+	size_t runs[PD_DIFF_SIDES];
+};
 
 /* A sum of samples' costs, and of their squares. */
 struct pd_cost_sums {
@@ -92,14 +109,15 @@ static inline bool pd_compares_ipc(const struct pd_diff *diff)
 /* As valid UTF-8, which is all that a saved report can hold. NULL on failure. */
 const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text);
 
-/* intake.c: regroups the rows of the run that is being added. */
+/* Exit status 2, unless damage explains it. */
+void pd_diff_refuse(struct pd_diff *diff, const char *format, ...) PD_PRINTF(2);
+
+/* rows.c: regroups the rows of the run that is being added. */
 bool pd_diff_take_rows(struct pd_diff *diff, const struct pd_document *report);
 
 /* guards.c: refuses, or warns of, whatever could make a comparison pass by accident. */
 bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report);
 bool pd_diff_vet_sides(struct pd_diff *diff);
-/* Exit status 2, unless damage explains it. */
-void pd_diff_refuse(struct pd_diff *diff, const char *format, ...) PD_PRINTF(2);
 
 /* dsos.c: notes those of the run that is being added, and at the end compares the sides'. */
 bool pd_diff_note_dsos(struct pd_diff *diff, const struct pd_capture *capture);

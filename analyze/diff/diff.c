@@ -1,7 +1,6 @@
-#include "analyze/diff/comparison.h"
+#include "analyze/diff/diff.h"
 
 #include "analyze/diff/canonical_names.h"
-#include "format/base/text.h"
 
 static bool choose_keys(struct pd_diff *diff)
 {
@@ -50,15 +49,6 @@ void pd_diff_free(struct pd_diff *diff)
 	pd_hash_free(&diff->rows_by_keys);
 	pd_arena_free(&diff->arena);
 	pd_free(diff);
-}
-
-const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text)
-{
-	PD_SCOPED(pd_buffer_free) struct pd_buffer valid = { 0 };
-
-	return pd_append_utf8(&valid, text, diff->job)
-		       ? pd_intern(diff->job, pd_buffer_span(&valid))
-		       : NULL;
 }
 
 /* IPC keeps its own default keys, which also suit the counts of 'perf stat'. */

@@ -1,27 +1,8 @@
 /* Compares the reports of two sets of runs, and says what got worse by more than noise. */
 #pragma once
 
-#include "analyze/report/report.h"
+#include "analyze/diff/comparison.h"
 #include "format/model/stack_tree.h"
-
-#define PD_MAX_RUNS 100 /* on each side */
-
-enum pd_diff_side {
-	PD_DIFF_BASE,
-	PD_DIFF_NEW,
-	PD_DIFF_SIDES,
-};
-
-struct pd_diff_options {
-	/* A profile, mem or IPC report, whose keys are "symbol" unless it says otherwise. */
-	struct pd_report_options report;
-	double threshold, min_share; /* in percent */
-	bool normalize;
-	bool hides_small_rows; /* those below @min_share */
-	size_t runs[PD_DIFF_SIDES];
-};
-
-struct pd_diff;
 
 /* @document is about several captures, and gets the notes of all runs. @options is copied. */
 struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_document *document);

@@ -185,20 +185,6 @@ bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 	return pd_diff_note_dsos(diff, report->capture);
 }
 
-void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(diff->job, format, arguments);
-
-	va_end(arguments);
-	if (text && diff->document->notes->has_damage)
-		pd_note_damage(diff->job, diff->document->notes, PD_NO_OFFSET, "%s", text);
-	else if (text)
-		pd_set_failure(diff->job, PD_BAD_INPUT, "%s", text);
-}
-
 static bool has_cost(const struct pd_diff *diff, const struct pd_diff_event *event, size_t run)
 {
 	const struct pd_reading *total = &event->total->readings[run];

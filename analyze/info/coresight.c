@@ -1,4 +1,4 @@
-#include "analyze/info/coresight.h"
+#include "analyze/info/overview.h"
 
 #include "arch/coresight.h"
 

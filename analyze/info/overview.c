@@ -1,7 +1,5 @@
 #include "analyze/info/overview.h"
 
-#include "analyze/info/coresight.h"
-
 #include <inttypes.h>
 
 struct facts {

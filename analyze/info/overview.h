@@ -6,3 +6,6 @@
 bool pd_add_overview(struct pd_document *document);
 /* Just the first of them: where, when and how it was recorded. */
 bool pd_add_capture_facts(struct pd_document *document);
+
+/* Adds a table of the CoreSight trace units, if the capture has any. */
+bool pd_add_coresight_table(struct pd_document *document);

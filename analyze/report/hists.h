@@ -68,3 +68,6 @@ static inline struct pd_value pd_effective_samples(const struct pd_row *row)
 	return row->cost ? pd_ratio((double)row->cost * (double)row->cost, row->squares)
 			 : pd_real(0);
 }
+
+/* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
+void pd_rank_rows(struct pd_hists *hists, size_t leading_keys);

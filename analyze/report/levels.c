@@ -1,8 +1,6 @@
 /* There is a row for each level and latency, so the percentiles are exact and memory is small. */
 #include "analyze/report/levels.h"
 
-#include "analyze/report/ranking.h"
-
 enum {
 	LEVEL,
 	LATENCY,

@@ -130,5 +130,4 @@ const struct pd_analyzer pd_profile_analyzer = {
 	.begin = begin,
 	.samples = add_samples,
 	.finish = finish,
-
 };

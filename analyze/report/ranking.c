@@ -1,4 +1,4 @@
-#include "analyze/report/ranking.h"
+#include "analyze/report/hists.h"
 
 #define ROWS_WORTH_A_THREAD 4096
 #define PIVOT_CANDIDATES 255

@@ -1,8 +1,6 @@
 /* From the rows that a report added up to its main table. */
 #include "analyze/report/analyzer.h"
 
-#include "analyze/report/ranking.h"
-
 struct tabulator {
 	struct pd_report *report;
 	const struct pd_measures *measures;

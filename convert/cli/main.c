@@ -1,4 +1,4 @@
-#include "convert/cli/registry.h"
+#include "convert/cli/session.h"
 #include "convert/cli/signals.h"
 #include "convert/version.h"
 

@@ -1,7 +1,5 @@
 #include "convert/cli/options.h"
 
-#include "format/base/list.h"
-
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>

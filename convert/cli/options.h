@@ -48,3 +48,9 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 		       struct cli_arguments *arguments, struct pd_job *job);
 void cli_arguments_free(struct cli_arguments *arguments);
 void cli_print_options(const struct cli_option_group *groups);
+
+extern const struct cli_option cli_basic_options[];  /* into struct cli_session */
+extern const struct cli_option cli_filter_options[]; /* into struct pd_filter_options */
+extern const struct cli_option cli_symbol_options[]; /* into struct pd_symbol_options */
+/* Into struct pd_write_options. */
+extern const struct cli_option cli_sample_options[], cli_csv_options[], cli_perf_options[];

@@ -1,4 +1,4 @@
-#include "convert/cli/registry.h"
+#include "convert/cli/session.h"
 
 extern const struct cli_command cli_info, cli_report, cli_diff, cli_check, cli_record;
 

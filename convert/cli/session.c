@@ -1,6 +1,5 @@
 #include "convert/cli/session.h"
 
-#include "convert/cli/registry.h"
 #include "convert/cli/signals.h"
 #include "format/base/files.h"
 

@@ -1,9 +1,9 @@
 /* What every command goes through: options in; then input, output, messages and exit status. */
 #pragma once
 
-#include "convert/cli/shared_options.h"
+#include "convert/cli/options.h"
 #include "convert/cli/terminal.h"
-#include "convert/destination.h"
+#include "convert/convert.h"
 #include "convert/pipeline.h"
 
 enum cli_status {
@@ -66,3 +66,10 @@ void cli_report_notes(struct cli_session *session, const char *subject,
 
 /* Runs a command, cleans up, and returns the exit status. */
 int cli_run(const struct cli_command *command, int argc, char **argv);
+
+/* The one that needs no name. */
+extern const struct cli_command cli_convert;
+
+/* NULL if there is none. */
+const struct cli_command *cli_command_named(const char *name);
+void cli_print_commands(FILE *stream);

@@ -1,10 +1,12 @@
 #include "convert/cli/signals.h"
-
-#include "convert/cli/session.h"
+#include "format/base/types.h"
 
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
+
+#define INTERRUPTED 2 /* the exit status of any failure */
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
@@ -19,7 +21,7 @@ static void give_up(int signal_number)
 	if (*unfinished && unlink(unfinished))
 		return;
 	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(CLI_FAILED);
+	_exit(INTERRUPTED);
 }
 
 /* The signal then takes its earlier course: the default, or a sanitizer's handler. */

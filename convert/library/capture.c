@@ -1,6 +1,5 @@
 /* Opening a capture, describing it, and writing it or its tables. */
 #include "convert/convert.h"
-#include "convert/destination.h"
 #include "convert/library/handle.h"
 #include "readers/perf/features.h"
 #include "writers/json/metadata.h"

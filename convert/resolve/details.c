@@ -1,4 +1,61 @@
 #include "convert/resolve/details.h"
+#include "arch/arch.h"
+
+static bool name_registers(struct pd_capture *capture, struct pd_event *event,
+			   enum pd_dynamic_group group, u64 mask)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+
+	for (unsigned number = 0; number < 64; number++) {
+		if (!(mask & PD_BIT(number)))
+			continue;
+		struct pd_span known = pd_register_name(arch, number);
+		const struct pd_name *name =
+			known.size ? pd_intern(capture->job, known)
+				   : pd_intern_format(capture->job, "reg%u", number);
+
+		if (!name || !pd_push(&event->dynamic_names[group], name, capture->job))
+			return false;
+	}
+	return true;
+}
+
+bool pd_name_dynamic_fields(struct pd_detail_resolver *resolver, struct pd_event *event)
+{
+	const struct pd_attr *attr = &event->attr;
+
+	pd_tracepoints_add_event(&resolver->tracepoints, event, resolver->capture);
+	if (attr->sample_type & PD_SAMPLE_REGS_USER)
+		name_registers(resolver->capture, event, PD_USER_REGISTERS, attr->sample_regs_user);
+	if (attr->sample_type & PD_SAMPLE_REGS_INTR)
+		name_registers(resolver->capture, event, PD_INTERRUPT_REGISTERS,
+			       attr->sample_regs_intr);
+	return !pd_failed(resolver->capture->job);
+}
+
+static const struct pd_value *register_values(const struct pd_registers *registers,
+					      struct pd_batch *batch)
+{
+	size_t count = registers->values.count;
+	struct pd_value *values = count ? pd_batch_alloc(batch, count * sizeof(*values)) : NULL;
+
+	for (size_t i = 0; values && i < count; i++)
+		values[i] = pd_hex(pd_word(registers->values, i));
+	return values;
+}
+
+static void resolve_dynamic_fields(struct pd_detail_resolver *resolver,
+				   const struct pd_resolving *work,
+				   struct pd_sample_details *details)
+{
+	const struct pd_value **values = details->dynamic_values;
+
+	values[PD_TRACEPOINT_FIELDS] =
+		pd_tracepoints_decode(&resolver->tracepoints, work->sample->sampled_event,
+				      details->raw, work->batch, resolver->capture);
+	values[PD_USER_REGISTERS] = register_values(&work->raw->regs_user, work->batch);
+	values[PD_INTERRUPT_REGISTERS] = register_values(&work->raw->regs_intr, work->batch);
+}
 
 static const struct pd_memory_access *decode_access(struct pd_detail_resolver *resolver,
 						    u64 recorded)
@@ -49,7 +106,7 @@ static void copy_recorded(struct pd_sample_details *details, const struct pd_raw
 	};
 }
 
-bool pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_resolving *work,
+void pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_resolving *work,
 			unsigned parts)
 {
 	struct pd_sample_details *details = pd_batch_alloc(work->batch, sizeof(*details));
@@ -57,7 +114,7 @@ bool pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_res
 	u64 type = work->sample->recorded;
 
 	if (!details)
-		return false;
+		return;
 	work->sample->details = details;
 	copy_recorded(details, work->raw, work->batch);
 	if (parts & PD_PART_STACK_DUMP)
@@ -68,16 +125,15 @@ bool pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_res
 		details->data = *pd_locate_either(addresses, work->thread,
 						  work->sample->frame.cpumode, details->addr);
 	if (parts & PD_PART_DYNAMIC_FIELDS)
-		pd_resolve_dynamic_fields(&resolver->dynamic, work, details);
+		resolve_dynamic_fields(resolver, work, details);
 	if (type & PD_SAMPLE_DATA_SRC)
 		details->access = decode_access(resolver, details->recorded_data_src);
 	if (type & PD_SAMPLE_CGROUP)
 		details->cgroup = pd_hash_get(&addresses->machine->cgroups, details->cgroup_id, 0);
-	return !pd_failed(resolver->capture->job);
 }
 
 void pd_detail_resolver_free(struct pd_detail_resolver *resolver)
 {
-	pd_dynamic_fields_free(&resolver->dynamic);
+	pd_tracepoints_free(&resolver->tracepoints);
 	pd_hash_free(&resolver->accesses);
 }

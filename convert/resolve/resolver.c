@@ -50,8 +50,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 	resolver->details =
 		(struct pd_detail_resolver){ .capture = capture,
 					     .stacks = &resolver->stacks,
-					     .data_src_layout = options->data_src_layout,
-					     .dynamic.capture = capture };
+					     .data_src_layout = options->data_src_layout };
 	resolver->scheduler =
 		(struct pd_scheduler){ .machine = &resolver->machine, .filter = &resolver->filter };
 	if (!pd_filter_init(&resolver->filter, capture, &options->filter) ||
@@ -89,7 +88,7 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 	const struct pd_header *header = &resolver->capture->header;
 
 	while (resolver->events_named < header->events.count)
-		if (!pd_name_dynamic_fields(&resolver->details.dynamic,
+		if (!pd_name_dynamic_fields(&resolver->details,
 					    header->events.items[resolver->events_named++]))
 			return false;
 	return pd_filter_match_events(&resolver->filter) &&
@@ -179,22 +178,32 @@ static PD_ALWAYS_INLINE const struct pd_thread *place_sample(struct pd_resolver 
 	return thread;
 }
 
-static inline void count_sample(struct pd_capture *capture, const struct pd_sample *sample)
+/* Where the next sample is made. It is part of the batch only once it has been counted. */
+static inline struct pd_sample *next_place(struct pd_batch *batch)
 {
+	return pd_reserve(&batch->samples, batch->samples.count + 1, batch->job)
+		       ? &batch->samples.items[batch->samples.count]
+		       : NULL;
+}
+
+static inline void count_sample(struct pd_capture *capture, const struct pd_sample *sample,
+				struct pd_batch *batch)
+{
+	struct pd_cost cost = { .samples = 1, .period = sample->period };
+
+	batch->samples.count++;
 	capture->totals.samples++;
-	pd_cost_add(&capture->totals.events.items[sample->event->index],
-		    (struct pd_cost){ .samples = 1, .period = sample->period });
+	pd_cost_add(&capture->totals.events.items[sample->event->index], cost);
 	if (sample->frame.dso)
 		sample->frame.dso->samples++;
 }
 
-static void add_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,
-			  struct pd_batch *batch)
+static void count_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,
+			    struct pd_batch *batch)
 {
-	if (!pd_filter_passes_event(&resolver->filter, sample->event) ||
-	    !pd_push(&batch->samples, *sample, batch->job))
+	if (resolver->filter.count && !pd_filter_passes_event(&resolver->filter, sample->event))
 		return;
-	count_sample(resolver->capture, sample);
+	count_sample(resolver->capture, sample, batch);
 	if (resolver->demand->switches)
 		pd_scheduler_take_sample(&resolver->scheduler, sample, batch);
 }
@@ -236,66 +245,65 @@ static void add_counters(struct pd_resolver *resolver, const struct pd_resolving
 			continue;
 		}
 		member.period = rise_of(resolver, work->raw, counter);
-		struct pd_sample_details *details =
-			is_wanted && member.period ? pd_batch_alloc(work->batch, sizeof(*details))
-						   : NULL;
-
-		if (!details)
+		if (!is_wanted || !member.period)
 			continue;
-		*details = *work->sample->details;
+		struct pd_sample_details *details = pd_batch_alloc(work->batch, sizeof(*details));
+		struct pd_sample *sample = next_place(work->batch);
+
+		if (!details || !sample)
+			return;
+		*details = *member.details;
 		details->counter_index = i;
 		details->count = counter.value;
-		member.details = details;
-		add_if_wanted(resolver, &member, work->batch);
+		*sample = member;
+		sample->details = details;
+		count_if_wanted(resolver, sample, work->batch);
 	}
 }
 
-static PD_RARE void add_any_sample(struct pd_resolver *resolver, const struct pd_record *record,
-				   const struct pd_raw_sample *raw, struct pd_batch *batch)
+static PD_RARE void complete_sample(struct pd_resolver *resolver, const struct pd_resolving *work,
+				    u64 offset)
 {
 	const struct plan *plan = &resolver->plan;
-	struct pd_sample sample;
-	struct pd_resolving work = {
-		.raw = raw, .user_chain = record->user_chain, .sample = &sample, .batch = batch
-	};
-
-	work.thread = place_sample(resolver, raw, pd_cpumode_of(record->misc), &sample);
-	if (!work.thread)
-		return;
-	bool is_wanted = !resolver->filter.count || pd_filter_passes(&resolver->filter, &sample);
+	bool is_wanted =
+		!resolver->filter.count || pd_filter_passes(&resolver->filter, work->sample);
 
 	if (is_wanted && plan->needs_line)
-		pd_resolve_source_line(&resolver->stacks, &sample.frame);
+		pd_resolve_source_line(&resolver->stacks, &work->sample->frame);
 	if (is_wanted && plan->needs_callchain)
-		pd_resolve_callchain(&resolver->stacks, &work);
-	if (is_wanted && (plan->recorded & PD_SAMPLE_DETAILS) &&
-	    !pd_resolve_details(&resolver->details, &work, resolver->demand->parts))
-		return;
+		pd_resolve_callchain(&resolver->stacks, work);
+	if (is_wanted && (plan->recorded & PD_SAMPLE_DETAILS))
+		pd_resolve_details(&resolver->details, work, resolver->demand->parts);
 	if (pd_event_samples_counters(plan->event))
-		add_counters(resolver, &work, record->offset, is_wanted);
+		add_counters(resolver, work, offset, is_wanted);
 	else if (is_wanted)
-		add_if_wanted(resolver, &sample, batch);
+		count_if_wanted(resolver, work->sample, work->batch);
 }
 
-/* A plain sample is made in its place in the batch. */
 static PD_ALWAYS_INLINE void add_sample(struct pd_resolver *resolver,
 					const struct pd_record *record,
 					const struct pd_raw_sample *raw, struct pd_batch *batch)
 {
-	if (resolver->plan.event != record->event && !plan_event(resolver, record->event))
-		return;
-	resolver->samples_seen++;
-	if (!resolver->plan.is_plain || batch->samples.count == batch->samples.capacity) {
-		add_any_sample(resolver, record, raw, batch);
-		return;
-	}
-	struct pd_sample *sample = &batch->samples.items[batch->samples.count];
+	struct pd_sample *sample = next_place(batch);
 
-	pd_prefetch_sample(sample, LOOKAHEAD, 1);
-	if (!place_sample(resolver, raw, pd_cpumode_of(record->misc), sample))
+	if (!sample ||
+	    (resolver->plan.event != record->event && !plan_event(resolver, record->event)))
 		return;
-	batch->samples.count++;
-	count_sample(resolver->capture, sample);
+	pd_prefetch_sample(sample, LOOKAHEAD, 1);
+	const struct pd_thread *thread =
+		place_sample(resolver, raw, pd_cpumode_of(record->misc), sample);
+
+	resolver->samples_seen++;
+	if (thread && resolver->plan.is_plain)
+		count_sample(resolver->capture, sample, batch);
+	else if (thread)
+		complete_sample(resolver,
+				&(struct pd_resolving){ .raw = raw,
+							.user_chain = record->user_chain,
+							.thread = thread,
+							.sample = sample,
+							.batch = batch },
+				record->offset);
 }
 
 void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event *event,

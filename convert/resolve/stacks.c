@@ -58,22 +58,19 @@ static void add_with_location(struct pd_stack_resolver *stacks, const struct pd_
 	}
 }
 
-static inline void add_frame(struct pd_stack_resolver *stacks, const struct pd_frame *frame,
-			     bool is_return_address)
-{
-	if (stacks->with_inlines || stacks->with_lines)
-		add_with_location(stacks, frame, is_return_address);
-	else
-		(void)pd_push(&stacks->frames, *frame, stacks->capture->job);
-}
-
 static inline void add_address(struct chain *chain, enum pd_cpumode cpumode, u64 address,
 			       bool is_return_address)
 {
+	struct pd_stack_resolver *stacks = chain->stacks;
+
 	chain->user_depth += cpumode == PD_CPUMODE_USER;
-	add_frame(chain->stacks,
-		  pd_locate(chain->stacks->addresses, chain->thread, cpumode, address),
-		  is_return_address);
+	if (stacks->with_inlines || stacks->with_lines)
+		add_with_location(stacks,
+				  pd_locate(stacks->addresses, chain->thread, cpumode, address),
+				  is_return_address);
+	else if (pd_reserve(&stacks->frames, stacks->frames.count + 1, stacks->capture->job))
+		pd_locate_into(stacks->addresses, chain->thread, cpumode, address,
+			       &stacks->frames.items[stacks->frames.count++]);
 }
 
 static enum pd_cpumode cpumode_after(u64 marker)
@@ -164,14 +161,14 @@ static void add_recorded_stack(struct chain *chain, const struct pd_resolving *w
 
 void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_resolving *work)
 {
+	struct chain chain = { .stacks = stacks, .thread = work->thread };
 	struct pd_sample *sample = work->sample;
 
 	stacks->frames.count = 0;
 	if (sample->recorded & PD_SAMPLE_CALLCHAIN)
-		add_recorded_stack(&(struct chain){ .stacks = stacks, .thread = work->thread },
-				   work);
+		add_recorded_stack(&chain, work);
 	if (!stacks->frames.count && (sample->recorded & PD_SAMPLE_IP))
-		add_frame(stacks, &sample->frame, false);
+		add_address(&chain, sample->frame.cpumode, sample->frame.ip, false);
 	size_t size = stacks->frames.count * sizeof(struct pd_frame);
 	void *kept = size ? pd_batch_alloc(work->batch, size) : NULL;
 

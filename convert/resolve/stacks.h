@@ -1,10 +1,19 @@
 /* A sample's callchain and branch stack, as frames. */
 #pragma once
 
-#include "convert/resolve/resolving.h"
 #include "convert/resolve/unwind/unwinder.h"
-#include "format/model/sample.h"
+#include "format/model/batch.h"
 #include "readers/lines/lines.h"
+
+/* A sample while it is being resolved. */
+struct pd_resolving {
+	const struct pd_raw_sample *raw;
+	const struct pd_words
+		*user_chain; /* where that came in a record of its own; otherwise NULL */
+	const struct pd_thread *thread;
+	struct pd_sample *sample;
+	struct pd_batch *batch; /* which takes all that the sample will point at */
+};
 
 struct pd_stack_resolver {
 	struct pd_address_cache *addresses;

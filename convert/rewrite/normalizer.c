@@ -224,7 +224,6 @@ static void close_normalizer(struct pd_consumer *consumer)
 	pd_sample_editor_free(&self->editor);
 	pd_spool_close(&self->held);
 	pd_buffer_free(&self->body);
-
 	pd_free(self);
 }
 

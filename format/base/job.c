@@ -86,6 +86,5 @@ void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, cons
 		note.text = pd_intern_text(job, text);
 	else
 		note.text = pd_intern_format(job, "at byte %" PRIu64 ": %s", offset, text);
-
 	add_note(job, notes, note);
 }

@@ -62,7 +62,7 @@ static struct pd_value counter_time(const struct pd_site *site, u64 format_bit, 
 
 static struct pd_value group_elapsed(struct pd_field_context *context, const struct pd_site *site)
 {
-	u64 elapsed = (s64)SAMPLE->elapsed < 0 ? 0 : SAMPLE->elapsed;
+	u64 elapsed = pd_elapsed(SAMPLE);
 
 	return pd_number(PD_SECONDS,
 			 elapsed - (context->interval ? elapsed % context->interval : 0));
@@ -132,7 +132,7 @@ GROUP(srcfile, or_unknown(context, get_srcfile(context, site)))
 GET(file, pd_name_value(FRAME->source ? FRAME->source->file : NULL))
 GET(line, FRAME->source ? pd_unsigned(FRAME->source->line) : PD_NO_VALUE)
 GET(callchain, pd_callchain_text(context, SAMPLE))
-GET(stack, pd_callchain_text(context, SAMPLE))
+GET(stack, get_callchain(context, site))
 
 GET(addr, pd_hex(DETAILS->addr))
 GET(cacheline, present_if(DETAILS->addr, pd_hex(DETAILS->addr & -HEADER->cache_line_size)))

@@ -86,6 +86,12 @@ static inline const struct pd_frame *pd_callchain(const struct pd_sample *sample
 	return sample->frames ? sample->frames : &sample->frame;
 }
 
+/* A sample from before the first counts as being at the start. */
+static inline u64 pd_elapsed(const struct pd_sample *sample)
+{
+	return sample->elapsed > sample->id.time ? 0 : sample->elapsed;
+}
+
 static inline bool pd_has_period(const struct pd_sample *sample)
 {
 	return (sample->recorded & PD_SAMPLE_PERIOD) || pd_fixed_period(sample->sampled_event);

@@ -115,7 +115,6 @@ static enum json_tokener_error parse(struct pd_baseline_text *text, size_t *offs
 		struct pd_span piece = pd_json_first_piece((struct pd_span){
 			text->bytes.data + *offset,
 			(is_before_rows ? text->rows_start : text->bytes.size) - *offset });
-
 		weight += pd_json_weight(piece);
 		if (!pd_budget_has_room(job, weight * PD_BYTES_PER_JSON_VALUE))
 			break;

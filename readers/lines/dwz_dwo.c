@@ -1,6 +1,6 @@
 #include "readers/lines/dwz_dwo.h"
 
-#include "readers/symbols/search.h"
+#include "readers/symbols/paths.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>

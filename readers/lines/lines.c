@@ -1,9 +1,7 @@
 #include "readers/lines/lines.h"
 
 #include "readers/lines/debug_info.h"
-#include "readers/symbols/demangle.h"
-
-#include <inttypes.h>
+#include "readers/symbols/symtab.h"
 
 void pd_lines_free(struct pd_lines *lines)
 {

@@ -117,7 +117,6 @@ bool pd_collector_take(struct pd_collector *collector, struct pd_buffer *records
 		pthread_cond_wait(&collector->changed, &collector->lock);
 	*records = collector->waiting;
 	collector->waiting = spare;
-
 	pthread_cond_signal(&collector->changed);
 	pthread_mutex_unlock(&collector->lock);
 	return records->count && !pd_failed(job);

@@ -1,6 +1,6 @@
 /* perf record --threads: "data" is an ordinary file, and each "data.N" is more records. */
 #include "format/base/files.h"
-#include "readers/perf/file.h"
+#include "readers/perf/framing.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* File mode: a header that points at the attrs, the records and, after those, the features. */
-#include "readers/perf/file.h"
+#include "readers/perf/framing.h"
 
 #include "format/layout/binary.h"
 #include "readers/perf/features.h"

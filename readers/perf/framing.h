@@ -22,3 +22,6 @@ struct pd_framer {
 /* Takes over @input, also on failure, and reads on from its current offset. */
 struct pd_framer *pd_framer_new(struct pd_input *input);
 void pd_framer_free(struct pd_framer *framer);
+
+/* Reads a file-mode header into the capture, and points @framer at the records. */
+bool pd_read_file_header(struct pd_framer *framer);

@@ -1,4 +1,4 @@
-#include "readers/symbols/demangle.h"
+#include "readers/symbols/symtab.h"
 
 #ifdef PD_MINIMAL
 

@@ -3,7 +3,6 @@
 #include "arch/arch.h"
 #include "readers/symbols/debuginfod.h"
 #include "readers/symbols/paged_list.h"
-#include "readers/symbols/search.h"
 
 #include <errno.h>
 #include <sys/mman.h>

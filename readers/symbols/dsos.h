@@ -52,3 +52,12 @@ void pd_dsos_name_frame(struct pd_dsos *dsos, struct pd_frame *frame);
 const struct pd_name *pd_dsos_instruction_sizes(struct pd_dsos *dsos, const struct pd_frame *frame);
 /* Settles each dso's build id, and sums up in one warning which lack symbols. */
 void pd_dsos_finish(struct pd_dsos *dsos);
+
+/*
+ * Gives each dso that has no build id that of this host's file or kernel, where that is
+ * provably the one recorded. It loads no symbols for files.
+ */
+void pd_find_host_build_ids(struct pd_dsos *dsos);
+
+/* "/x/a-b.ko.xz" is "[a_b]", as the kernel has it. */
+const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path);

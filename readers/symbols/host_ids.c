@@ -1,4 +1,4 @@
-#include "readers/symbols/host_ids.h"
+#include "readers/symbols/dsos.h"
 
 #include "format/base/elf_file.h"
 #include "readers/symbols/host.h"

@@ -4,54 +4,6 @@
 #include "readers/symbols/host.h"
 #include "readers/symbols/symbol_lists.h"
 
-#include <errno.h>
-#include <limits.h>
-
-/* perf's own, and the two places under --symfs where a 'perf archive' may have been unpacked. */
-char *pd_cache_path(const struct pd_dsos *dsos, unsigned cache, const struct pd_build_id *id,
-		    const char *file)
-{
-	const char *given = dsos->options.buildid_dir, *symfs = dsos->options.symfs;
-	const char *const roots[PD_CACHE_COUNT][2] = {
-		{ given ? given : getenv("HOME"), given ? "" : "/.debug" },
-		{ symfs, "/.debug" },
-		{ symfs, "" },
-	};
-	char digits[PD_BUILD_ID_TEXT_SIZE];
-
-	if (!id->size || !roots[cache][0])
-		return NULL;
-	pd_build_id_text(id, digits);
-	return pd_format(dsos->capture->job, "%s%s/.build-id/%.2s/%s%s", roots[cache][0],
-			 roots[cache][1], digits, digits + 2, file);
-}
-
-static bool stays_inside(const char *path, const char *folder, struct pd_job *job)
-{
-	char real_path[PATH_MAX], real_folder[PATH_MAX];
-
-	if (!realpath(path, real_path) || !realpath(folder, real_folder))
-		return errno == ENOMEM && pd_no_memory(job);
-	return !strcmp(real_folder, "/") ||
-	       (pd_starts_with(real_path, real_folder) && real_path[strlen(real_folder)] == '/');
-}
-
-char *pd_symfs_path(const struct pd_dsos *dsos, const char *path, bool may_follow_links)
-{
-	const char *symfs = dsos->options.symfs;
-
-	if (!symfs || *path != '/')
-		return NULL;
-	int length = (int)strlen(symfs) - pd_ends_with(symfs, "/");
-	char *joined = pd_format(dsos->capture->job, "%.*s%s", length, symfs, path);
-
-	if (!joined || (may_follow_links && !strstr(path, "/..")) ||
-	    stays_inside(joined, symfs, dsos->capture->job))
-		return joined;
-	pd_free(joined);
-	return NULL;
-}
-
 static bool try_jit_map(struct pd_dsos *dsos, struct pd_dso_data *dso_data, const char *path)
 {
 	struct pd_job *job = dsos->capture->job;

@@ -1,7 +1,7 @@
 /* Where a dso's symbols may come from. A wrong name is worse than none. */
 #pragma once
 
-#include "readers/symbols/dsos.h"
+#include "readers/symbols/paths.h"
 
 /* Loads the dso's symbols, or leaves the reason in its status. */
 void pd_search_symbols(struct pd_dsos *dsos, struct pd_dso_data *dso_data);
@@ -10,20 +10,3 @@ void pd_search_symbols(struct pd_dsos *dsos, struct pd_dso_data *dso_data);
 void pd_search_elf_files(struct pd_dsos *dsos, struct pd_dso_data *dso_data);
 void pd_search_kernel(struct pd_dsos *dsos, struct pd_dso_data *dso_data);
 void pd_search_module(struct pd_dsos *dsos, struct pd_dso_data *dso_data);
-
-/* These paths are for the caller to free, and NULL if there is no such place. */
-/* @file in the folder for @id of one of the build-id caches, which count from 0. */
-#define PD_CACHE_COUNT 3
-char *pd_cache_path(const struct pd_dsos *dsos, unsigned cache, const struct pd_build_id *id,
-		    const char *file);
-/* @path under --symfs. It never leads outside, unless through a link and @may_follow_links. */
-char *pd_symfs_path(const struct pd_dsos *dsos, const char *path, bool may_follow_links);
-
-/* Reads the tree under --symfs for the next two: just its start, unless @is_thorough. */
-void pd_symfs_index(struct pd_dsos *dsos, bool is_thorough);
-/* The @rank-th file there that has @id, or NULL. */
-const char *pd_symfs_file_with(struct pd_dsos *dsos, const struct pd_build_id *id, unsigned rank);
-/* Likewise the compressed modules that are called @name, such as "[a_b]", whatever their build. */
-const char *pd_symfs_packed_module(struct pd_dsos *dsos, const struct pd_name *name, unsigned rank);
-/* "/x/a-b.ko.xz" is "[a_b]", as the kernel has it. */
-const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path);

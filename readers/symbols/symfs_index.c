@@ -1,7 +1,7 @@
 /* Every ELF file under --symfs by its build id, for those that are not at their recorded paths. */
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
-#include "readers/symbols/search.h"
+#include "readers/symbols/paths.h"
 
 #include <errno.h>
 #include <fts.h>

@@ -1,7 +1,5 @@
 #include "readers/symbols/symtab.h"
 
-#include "readers/symbols/demangle.h"
-
 #define MAX_TEXT_SIZE (1 << 28)
 /* A longer gap after an unsized symbol is a hole between sections, not part of it. */
 #define LONGEST_UNSIZED (16 << 20)

@@ -54,3 +54,6 @@ static inline const char *pd_symtab_name(const struct pd_symtab *symtab,
 {
 	return (const char *)symtab->text.items + entry->name;
 }
+
+/* A C++ or Rust name as perf shows it, without parameters or hash. Others stay as they are. */
+const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture);

@@ -1,7 +1,6 @@
 /* One header row, and then one row per sample. */
 #include "format/base/digits.h"
 #include "writers/csv/cells.h"
-#include "writers/csv/table.h"
 #include "writers/samples/line.h"
 #include "writers/samples/selection.h"
 
@@ -117,7 +116,6 @@ static void close_writer(struct pd_consumer *self)
 
 	pd_csv_free(&writer->csv);
 	pd_line_writer_free(&writer->line);
-
 	pd_free(writer);
 }
 
@@ -138,12 +136,38 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 	return NULL;
 }
 
+static void write_table(struct pd_csv *csv, const struct pd_table *table)
+{
+	pd_for_each(column, &table->columns)
+		pd_csv_heading(csv, column->name);
+	pd_csv_end_row(csv);
+	for (size_t row = 0; row < pd_table_row_count(table); row++) {
+		for (size_t column = 0; column < table->columns.count; column++)
+			pd_csv_cell(csv, pd_table_row(table, row)[column]);
+		pd_csv_end_row(csv);
+	}
+}
+
+static bool write_document(const struct pd_target *target, const struct pd_document *document)
+{
+	PD_SCOPED(pd_csv_free) struct pd_csv csv = { 0 };
+
+	if (!document->main)
+		return pd_fail(target->output->job, PD_BAD_USAGE,
+			       "%s holds one table, and this command has several; try -f json",
+			       target->writer->name);
+	pd_csv_check_length(target, pd_table_row_count(document->main));
+	if (pd_csv_init(&csv, target))
+		write_table(&csv, document->main);
+	return !pd_failed(target->output->job);
+}
+
 const struct pd_writer pd_csv_writer = {
 	.name = "csv",
 	.extensions = { ".csv" },
 	.summary = "one row a sample",
 	.open = open_writer,
-	.write_document = pd_write_csv_document,
+	.write_document = write_document,
 };
 
 const struct pd_writer pd_tsv_writer = {
@@ -151,5 +175,5 @@ const struct pd_writer pd_tsv_writer = {
 	.extensions = { ".tsv" },
 	.summary = "the same, with tabs",
 	.open = open_writer,
-	.write_document = pd_write_csv_document,
+	.write_document = write_document,
 };

@@ -1,7 +1,6 @@
-#include "writers/html/data.h"
 
 #include "writers/html/graph.h"
-#include "writers/json/document.h"
+#include "writers/json/metadata.h"
 
 #include <math.h>
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "writers/html/fold.h"
+#include "writers/writer.h"
 
 /* The page knows these by number. */
 enum pd_label_kind {
@@ -37,3 +38,6 @@ struct pd_graph {
 /* @graph starts zeroed, and needs freeing also after a failure. */
 bool pd_graph_build(struct pd_graph *graph, const struct pd_stacks *stacks, struct pd_job *job);
 void pd_graph_free(struct pd_graph *graph);
+
+/* Writes the JSON that page/types.d.ts describes. It has no '<', so it cannot end its element. */
+bool pd_html_write_data(struct pd_output *output, const struct pd_document *document);

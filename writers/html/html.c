@@ -1,5 +1,5 @@
 /* One self-contained page: the files in page/, which the build joins, around the data. */
-#include "writers/html/data.h"
+#include "writers/html/graph.h"
 #include "writers/writer.h"
 
 static const u8 before_data[] = {

@@ -1,4 +1,3 @@
-#include "writers/json/document.h"
 
 #include "writers/json/metadata.h"
 

@@ -1,5 +1,4 @@
 /* "json" is one object around the samples; "jsonl" is the samples alone, one a line. */
-#include "writers/json/document.h"
 #include "writers/json/metadata.h"
 #include "writers/json/sample.h"
 

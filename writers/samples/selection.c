@@ -1,6 +1,5 @@
 #include "writers/samples/selection.h"
 
-#include "format/base/list.h"
 #include "writers/samples/labels.h"
 
 #define LEADING_COLUMNS "elapsed,timestamp,event,period,cpu,pid,tid,comm,cpumode,ip,symbol,dso"

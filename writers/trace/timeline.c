@@ -1,7 +1,6 @@
 #include "writers/trace/timeline.h"
 
 #include "format/base/digits.h"
-#include "writers/json/emitter.h"
 
 void pd_timeline_init(struct pd_timeline *timeline, const struct pd_target *target)
 {

@@ -89,7 +89,6 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 		writer->timeless_samples++;
 		return true;
 	}
-
 	if (is_tracepoint && sample->event == sample->sampled_event)
 		return take_tracepoint(writer, sample);
 	return (is_tracepoint || pd_flames_add(&writer->flames, sample)) &&
@@ -133,7 +132,6 @@ static void close_writer(struct pd_consumer *self)
 	struct trace_writer *writer = (struct trace_writer *)self;
 
 	pd_flames_free(&writer->flames);
-
 	pd_counter_tracks_free(&writer->counters);
 	pd_timeline_free(&writer->timeline);
 	pd_json_samples_free(&writer->arguments);
@@ -148,7 +146,6 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 	if (!writer)
 		return NULL;
 	writer->consumer = (struct pd_consumer){ .begin = begin,
-
 						 .sample = take_sample,
 						 .context_switch = take_switch,
 						 .finish = finish,

@@ -2,7 +2,6 @@
 #include "writers/xlsx/book.h"
 
 #include "format/base/files.h"
-#include "writers/xlsx/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -42,3 +42,6 @@ bool pd_book_check(struct pd_book *book, lxw_error status);
 bool pd_book_check_rows(struct pd_book *book, const lxw_worksheet *sheet);
 /* After this the book can only be freed. */
 bool pd_book_write(struct pd_book *book, struct pd_output *output);
+
+/* A pd_name_cache escape, whose context is the target: the text of a cell, with a NUL after it. */
+bool pd_xlsx_escape(void *capture, struct pd_span text, struct pd_buffer *escaped);

@@ -24,3 +24,10 @@ void pd_sheet_add_cell(struct pd_sheet *sheet, struct pd_value value, enum pd_co
 void pd_sheet_add_heading(struct pd_sheet *sheet, const char *text);
 bool pd_sheet_end(struct pd_sheet *sheet);
 void pd_sheet_free(struct pd_sheet *sheet);
+
+/* Whether it is a report's list, which gets a sheet of its own; the summary has the rest. */
+bool pd_xlsx_is_list(const struct pd_document *document, const struct pd_table *table);
+/* With a bar chart of the top rows of each section, if they are shares. */
+bool pd_xlsx_add_list(struct pd_book *book, const struct pd_table *table, const char *title);
+/* The other tables one below another, then each event's totals and the warnings. */
+bool pd_xlsx_add_summary(struct pd_book *book, const struct pd_document *document);

@@ -1,5 +1,4 @@
 #ifndef PD_MINIMAL
-#include "writers/xlsx/tables.h"
 
 #include "format/base/text.h"
 #include "writers/xlsx/sheet.h"

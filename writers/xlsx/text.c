@@ -1,4 +1,4 @@
-#include "writers/xlsx/text.h"
+#include "writers/xlsx/book.h"
 
 #include "format/model/capture.h"
 #include "writers/writer.h"

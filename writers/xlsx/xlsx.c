@@ -20,7 +20,6 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 
 #include "writers/samples/selection.h"
 #include "writers/xlsx/sheet.h"
-#include "writers/xlsx/tables.h"
 
 struct xlsx_writer {
 	struct pd_consumer consumer;
@@ -109,7 +108,6 @@ static void close_writer(struct pd_consumer *self)
 	pd_book_free(writer->samples.book);
 	pd_sheet_free(&writer->samples);
 	pd_selection_free(&writer->columns);
-
 	pd_free(writer);
 }
 

@@ -146,7 +146,6 @@ void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
 	pd_for_each(plan, &tracepoints->plans)
 		pd_free(plan->fields.items);
 	pd_free(tracepoints->plans.items);
-
 	pd_hash_free(&tracepoints->formats);
 	pd_hash_free(&tracepoints->first_events);
 }

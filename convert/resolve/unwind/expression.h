@@ -2,7 +2,6 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "format/model/stack_end.h"
 
 #include <elfutils/libdw.h>
 

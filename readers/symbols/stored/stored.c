@@ -1,12 +1,5 @@
 #include "readers/symbols/stored/stored.h"
 
-struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture)
-{
-	struct pd_stored *stored = pd_arena_new(&capture->arena, struct pd_stored, capture->job);
-
-	return stored && pd_push(&store->all, stored, capture->job) ? stored : NULL;
-}
-
 struct pd_stored *pd_store_find(struct pd_store *store, const struct pd_dso_data *dso_data,
 				struct pd_capture *capture)
 {

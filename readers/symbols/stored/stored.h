@@ -50,6 +50,12 @@ bool pd_stored_address(const struct pd_stored *stored, const struct pd_dso_data 
 		       u64 offset, u64 *address);
 
 /* For the two readers. */
-struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture);
+static inline struct pd_stored *pd_store_add(struct pd_store *store, struct pd_capture *capture)
+{
+	struct pd_stored *stored = pd_arena_new(&capture->arena, struct pd_stored, capture->job);
+
+	return stored && pd_push(&store->all, stored, capture->job) ? stored : NULL;
+}
+
 void pd_read_embedded(struct pd_store *store, struct pd_capture *capture);
 void pd_read_simpleperf_files(struct pd_store *store, struct pd_capture *capture);
