@@ -37,7 +37,7 @@ sample: a key in json and jsonl, a column in csv, tsv and xlsx, a tag in pprof.
 A trace has it under *otherData*. Folded stacks have no place for it.
 
 Labels come last unless *--fields* names them. Blanks around the key and the
-value are dropped. A key that equals a field or another label, in any case, is
+value are dropped. A key that equals a default field or another label, in any case, is
 refused.
 
 # XLSX

@@ -74,7 +74,8 @@ would run as a formula gets a leading *'*, unless *--csv-verbatim* is given.
 # FIELDS
 
 *--fields* takes any of these for either format. Those marked with † appear
-only then.
+only then, and so do the other sort keys of *pdconv-report*(1), such as _socket_,
+_cacheline_ or _trace_. Those of branches then describe the newest one.
 
 _timestamp_, _elapsed_
 	Nanoseconds on the capture's clock; seconds since the capture's first

@@ -196,11 +196,16 @@ With *--branches*
 With *--ipc=branches*
 	*block*.
 
+Every other field of *pdconv-formats*(5) is a key too, such as *dso_path*,
+*stack* or *fields.prev_comm*, but cannot be abbreviated. The field *branches* is
+the key *branch_stack*.
+
 An unresolved *symbol* is its offset in the object, or its address if there is
 no object, whose *dso* is then *[unknown]*. Rows that would read the same are one
 row: two static functions of one name are not told apart as they are in perf.
 *event*, *overhead*, *period* and *sample* are accepted and change nothing.
-perf's *parent*, *dso_size*, *cgroup_id* and data-type keys are not offered.
+perf's *parent*, *dso_size* and data-type keys are not offered, and *cgroup_id* is
+the sample's own, not that of a namespace.
 
 # FORMATS
 

@@ -140,7 +140,11 @@ A file supplies names only if it is known to be the one that was recorded;
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.
-	The rest wait in temporary files. See also *LIMITS*.
+	The rest wait in temporary files.
+
+*--memory-budget* _SIZE_
+	Give up rather than hold more than this at once. The default is *8G* on top
+	of *--memory-limit*. See also *LIMITS*.
 
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by
@@ -192,13 +196,12 @@ anything is allocated for it. Past these limits a capture is refused:
 |  A gzipped kallsyms
 :  32 times the file, once past 16 MiB
 |  Memory for threads, maps, names, rows and the like
-:  64 MiB, plus 100 times the input as it is stored
+:  8 GiB held at once, or *--memory-budget*
 
 A header feature, a hardware trace buffer and a line of a dump are each held
-whole, and must fit the last limit along with their copies. Only input that is
-compressed far better than real captures reaches it. A *--memory-limit* above
-64 MiB takes the place of that figure, and each file that symbols are sought in
-adds ten times its own size.
+whole, and must fit the last limit along with their copies. It does not depend on how
+well the input compresses. What other libraries allocate, such as libdw for debug
+information, is not counted.
 
 Header features are decoded up to 500,000 fields in all, where 16 bytes of text
 count as one, and event names up to 4,096 bytes; more is passed over with a

@@ -2,6 +2,7 @@
 
 PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist g++ zstd time
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
+TESTS ?= tests
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-commands test-minimal test-clang test-threads test-sanitized coverage
@@ -16,19 +17,20 @@ test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
 
 test-commands: $(BUILD)/pdconv | test-unit
-	PDCONV=$(abspath $<) $(PYTEST) -q -n auto -p no:cacheprovider tests $(PYTEST_FLAGS)
+	PDCONV=$(abspath $(BUILD)/pdconv) $(PYTEST) -q -n auto -p no:cacheprovider $(TESTS) $(PYTEST_FLAGS)
 
 test-minimal:
 	$(MAKE) BUILD=$(BUILD)/bare CFLAGS='-O0 -Werror' MINIMAL=1 $(BUILD)/bare/pdconv
 	test "$$($(BUILD)/bare/pdconv testdata/made/awkward-names.data -q | wc -l)" = 8
+	PDCONV=$(abspath $(BUILD)/bare/pdconv) $(PYTEST) -q -p no:cacheprovider tests/convert/test_scale.py -k small_board
 
 test-clang:
 	@.ci/install-packages clang
 	$(MAKE) BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror' test
 
 test-threads:
-	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' test-commands \
-		UNIT_TESTS= PYTEST_FLAGS='-k jobs'
+	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread -Wno-tsan' test-commands \
+		UNIT_TESTS= TESTS=tests/convert/test_threads.py
 
 coverage:
 	@.ci/install-packages gcovr

@@ -1,5 +1,4 @@
-/* An interrupted command leaves no half-written file, says so, and exits with 2. A crash leaves
- * none either. */
+/* Neither an interruption, which exits with 2, nor a crash leaves a half-written file. */
 #pragma once
 
 void cli_handle_signals(void);

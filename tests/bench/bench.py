@@ -1,4 +1,4 @@
-"""bench.py PDCONV MINIMAL_PDCONV FOLDER RUNS: runs pdconv and perf in turn, and prints Markdown."""
+"""bench.py PDCONV MINIMAL_PDCONV FOLDER RUNS [EARLIER_PDCONV]: runs pdconv and perf in turn, and prints Markdown."""
 import os
 import shutil
 import statistics
@@ -62,6 +62,14 @@ def race(pdconv: str, runs: int) -> None:
               f"| {other.seconds / one.seconds:.1f} | {theirs_kept.seconds / ours_kept.seconds:.1f} |", flush=True)
 
 
+def race_earlier(pdconv: str, earlier: str, runs: int) -> None:
+    print("\n| Work | This build | The earlier one | Ratio |\n|---|---|---|---|")
+    for work, arguments, _ in RACES:
+        discarding = arguments.replace("OUT", "/dev/null")
+        ours, theirs = medians(2 * runs + 1, f"{pdconv} {discarding}", f"{earlier} {discarding}")
+        print(f"| {work} | {shown(ours)} | {shown(theirs)} | {theirs.seconds / ours.seconds:.2f} |", flush=True)
+
+
 def race_samply(pdconv: str, runs: int) -> None:
     if not shutil.which("samply"):
         print("\nsamply is not installed, so it was left out.")
@@ -103,7 +111,7 @@ def scale(pdconv: str, minimal: str, runs: int) -> None:
         "Flat samples, `--no-symbols`": f"{pdconv} flat.data --no-symbols",
         "The first tenth of them": f"{pdconv} tenth.data",
         "That tenth, ten times over": f"{pdconv} tenfold.data",
-        "Flat samples, minimal build, `ulimit -v 32768`": f"ulimit -v 32768; {minimal} flat.data --jobs 1",
+        "Flat samples, minimal build, `ulimit -v 32768`": f"ulimit -v 32768; {minimal} flat.data",
     }
     print("\n| To JSON | Wall, CPU, peak |\n|---|---|")
     for case, cost in zip(cases, medians(runs, *(f"{command} -f json" for command in cases.values()))):
@@ -113,11 +121,14 @@ def scale(pdconv: str, minimal: str, runs: int) -> None:
     print(f"| A capture of 468 samples, `--no-symbols` | {hundred.seconds * 10:.1f} ms |")
 
 
-def main(pdconv: str, minimal: str, folder: str, runs: str) -> None:
+def main(pdconv: str, minimal: str, folder: str, runs: str, earlier: str = "") -> None:
     pdconv, minimal = os.path.abspath(pdconv), os.path.abspath(minimal)
+    earlier = earlier and os.path.abspath(earlier)
     os.chdir(folder)
     measure(f"{pdconv} flat.data --endian big -o big.data")
     race(pdconv, int(runs))
+    if earlier:
+        race_earlier(pdconv, earlier, int(runs))
     race_samply(pdconv, int(runs))
     scale(pdconv, minimal, int(runs))
 

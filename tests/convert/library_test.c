@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define MEMORY "testdata/made/power8-mem-be.data"
 #define AWKWARD "testdata/made/awkward-names.data"
 
 static int check_awkward_sample(struct pdconv_sample *sample, void *context)
@@ -84,6 +85,99 @@ static void options_from_another_release(void **state)
 	expect_failure(AWKWARD, &options, "newer than this libpdconv");
 }
 
+static void metadata_can_be_asked_for_without_end(void **state)
+{
+	struct pdconv_options options = { .size = sizeof(options), .memory_budget = 8 << 20 };
+	struct pdconv *capture = pdconv_open(AWKWARD, &options);
+
+	for (int i = 0; i < 5000; i++)
+		assert_non_null(pdconv_metadata(capture));
+	pdconv_close(capture);
+	options.memory_budget = 4096;
+	expect_failure(AWKWARD, &options, "--memory-budget");
+}
+
+static void samples_are_pulled_through_the_filters(void **state)
+{
+	struct pdconv_options options = { .size = sizeof(options), .comms = "café,=1+1" };
+	struct pdconv *capture = pdconv_open(AWKWARD, &options);
+
+	assert_string_equal(pdconv_sample_text(pdconv_next_sample(capture), "comm"), "=1+1");
+	assert_string_equal(pdconv_sample_text(pdconv_next_sample(capture), "comm"), "café");
+	assert_null(pdconv_next_sample(capture));
+	assert_null(pdconv_next_sample(capture));
+	assert_int_equal(pdconv_status(capture), PDCONV_DONE);
+	assert_non_null(strstr(pdconv_metadata(capture), "\"summary\""));
+	pdconv_close(capture);
+	options.pids = "one";
+	expect_failure(AWKWARD, &options, "--pid one: expected numbers");
+}
+
+static void a_report_is_a_table(void **state)
+{
+	struct pdconv_report_options options = { .size = sizeof(options), .sort = "comm" };
+	struct pdconv *capture = pdconv_open(AWKWARD, NULL);
+	u64 samples;
+	double share;
+
+	assert_int_equal(pdconv_report(capture, &options), PDCONV_DONE);
+	assert_int_equal(pdconv_rows(capture, NULL), 8);
+	assert_string_equal(pdconv_column(capture, NULL, 1), "overhead");
+	assert_null(pdconv_column(capture, NULL, 6));
+	assert_string_equal(pdconv_cell_text(capture, NULL, 0, "comm"), "</script><b>");
+	assert_null(pdconv_cell_text(capture, NULL, 8, "comm"));
+	assert_true(pdconv_cell_real(capture, NULL, 0, "overhead", &share));
+	assert_true(share == 100.0 / 8);
+	assert_true(pdconv_cell_number(capture, "totals", 0, "samples", &samples));
+	assert_int_equal(samples, 8);
+	assert_int_equal(pdconv_write(capture, "/dev/null", "markdown", NULL), PDCONV_DONE);
+	assert_int_equal(pdconv_write(capture, AWKWARD, "csv", NULL), PDCONV_FAILED);
+	assert_non_null(strstr(pdconv_error(capture), "overwrite the input"));
+	pdconv_close(capture);
+}
+
+static void diffs_and_checks_give_a_verdict(void **state)
+{
+	const char *big[] = { MEMORY, NULL }, *other[] = { AWKWARD, NULL };
+	const char *killed[] = { AWKWARD, "testdata/s390x/killed.data", NULL };
+	struct pdconv_diff_options exact = { .size = sizeof(exact), .flags = PDCONV_EXACT };
+	struct pdconv *results[] = { pdconv_diff(big, big, NULL, NULL),
+				     pdconv_diff(big, other, NULL, &exact),
+				     pdconv_diff(big, NULL, NULL, NULL),
+				     pdconv_check(killed, NULL) };
+	const enum pdconv_status verdicts[] = { PDCONV_DONE, PDCONV_DIFFERENT, PDCONV_FAILED,
+						PDCONV_DAMAGED };
+	double change;
+
+	assert_true(pdconv_cell_real(results[0], "totals", 0, "change", &change));
+	assert_true(change == 0);
+	assert_non_null(strstr(pdconv_note(results[0], 0), MEMORY ": no symbols"));
+	for (size_t i = 0; i < PD_COUNT(results); i++) {
+		assert_int_equal(pdconv_status(results[i]), verdicts[i]);
+		assert_int_equal(pdconv_rows(results[i], NULL) > 0, verdicts[i] != PDCONV_FAILED);
+		assert_int_equal(pdconv_write(results[i], "/dev/null", "json", NULL), verdicts[i]);
+		pdconv_close(results[i]);
+	}
+}
+
+static void conversions_take_the_commands_options(void **state)
+{
+	const char *labels[] = { "host=web1", NULL };
+	struct pdconv_write_options options = {
+		.size = sizeof(options), .fields = "ip", .separator = ";", .labels = labels
+	};
+	struct pdconv *capture = pdconv_open(AWKWARD, NULL);
+	char path[32], text[64] = "";
+	FILE *file = tmpfile();
+
+	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(file));
+	assert_int_equal(pdconv_write(capture, path, "csv", &options), PDCONV_DONE);
+	assert_true(fread(text, 1, sizeof(text) - 1, file) > 0);
+	assert_true(pd_starts_with(text, "ip;host\r\n0x401000;\"web1\"\r\n"));
+	fclose(file);
+	pdconv_close(capture);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +185,11 @@ int main(void)
 		cmocka_unit_test(metadata_gains_its_summary_by_converting),
 		cmocka_unit_test(failures_name_their_cause),
 		cmocka_unit_test(options_from_another_release),
+		cmocka_unit_test(metadata_can_be_asked_for_without_end),
+		cmocka_unit_test(samples_are_pulled_through_the_filters),
+		cmocka_unit_test(a_report_is_a_table),
+		cmocka_unit_test(diffs_and_checks_give_a_verdict),
+		cmocka_unit_test(conversions_take_the_commands_options),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import capture as c
 from support.capture import Capture
-from support.commands import PDCONV, SANITIZED, as_json, message, samples, tool
+from support.commands import PDCONV, SANITIZED, message, pdconv, tool
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
 
@@ -55,28 +55,16 @@ def test_static_data_is_small():
     assert sum(int(size) for name, size in sizes.items() if name.startswith((".data", ".bss"))) < 65536
 
 
-def test_the_bytes_are_the_same_for_any_jobs():
-    plain = c.Event("plain", c.BASIC | c.IDENTIFIER | c.CALLCHAIN, ids=[1])
-    capture = Capture("<", plain, c.Event("rich", c.BASIC | c.IDENTIFIER | c.WEIGHT, ids=[2]))
-    for time in range(1, 30000):
-        is_rich = time % 7001 == 0
-        capture.sample(time, ip=time, event=is_rich, rest=capture.callchain(*range(0 if is_rich else time % 5)))
-        if time == 15000:
-            capture.records += [capture.framed(68)] * 2 + [capture.framed(78, capture.words(2, 1) + c.padded("new"))]
-    alone = samples(capture.save(as_pipe=True), "--jobs", "1")
-    assert [sample["timestamp"] for sample in alone] == list(range(1, 30000))
-    assert (alone[14999]["event"], alone[15000]["event"]) == ("plain", "new")
-    assert samples("capture.data", "--jobs", "2") == alone
-
-
-def test_a_profile_is_the_same_for_any_jobs():
+@unsanitized
+@pytest.mark.parametrize("output", ["json", "csv", "perf"])
+def test_a_small_board_needs_no_options(output):
+    """Long enough to start the second thread. 'make test-minimal' runs this on the minimal build."""
     capture = Capture()
-    for time in range(1, 30001):
-        capture.sample(time, ip=time % 5000, period=time)
-    periods = {hex(ip): sum(range(ip or 5000, 30001, 5000)) for ip in range(5000)}
-    for jobs in (1, 2):
-        rows = as_json("report", capture.save(), "--jobs", jobs)["rows"]
-        assert [(row["symbol"], row["period"]) for row in rows] == sorted(periods.items(), key=lambda row: -row[1])
+    for time in range(1, 100001):
+        capture.sample(time, ip=time, pid=time % 5000)
+    limited = subprocess.run([PDCONV, capture.save(), "-f", output], capture_output=True,
+                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (32 << 20, 32 << 20)))
+    assert (limited.returncode, limited.stdout) == (0, pdconv("capture.data", "-f", output, "-j", "1").stdout)
 
 
 def test_a_decompression_bomb_is_refused():

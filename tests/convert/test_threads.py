@@ -1,0 +1,108 @@
+"""Any number of threads gives the same bytes. 'make test-threads' runs these under TSan."""
+import re
+import subprocess
+
+import pytest
+from support import capture as c
+from support.capture import Capture
+from support.commands import PDCONV, TESTDATA, as_json, pdconv, samples, symbol_options
+
+EXTENDED = PDCONV + "-extended"  # see extension.mk
+COUNT = 6000
+SWITCH, EVENT_UPDATE, FEATURE = 14, 78, 80
+
+
+def formats_of(command):
+    listing = pdconv(command, "--help").stdout.decode().partition("Formats:")[2].split("\n\n")[0]
+    return re.findall(r"^  (\w+)", listing, re.M)
+
+
+def save_rich_capture():
+    """Several batches of every sort of sample, between switches and changes to the header."""
+    common = c.BASIC | c.IDENTIFIER
+    capture = Capture("<", c.Event("cycles", common | c.CALLCHAIN, ids=[1]),
+                      c.Event("loads", common | c.ADDR | c.WEIGHT | c.DATA_SRC, type=4, ids=[2]),
+                      c.Event("instructions", common | c.RAW | c.BRANCH_STACK | c.REGS_USER, config=1, regs_user=3,
+                              ids=[3]))
+    capture.mmap("/bin/app", 0, 1 << 20)
+    for time in range(1, COUNT + 1):
+        rest = (capture.callchain(*range(time, time + time % 5)), capture.words(time % 97, 0x68100142),
+                capture.pack("II", 4, time) + capture.words(1, time, time + 1, 1) + capture.words(2, time, 7))
+        capture.sample(time, ip=time, pid=1 + time % 2, addr=64 * time, event=time % 3, rest=rest[time % 3])
+        if time % 50 == 0:
+            capture.record(SWITCH, capture.pack("iiQQQ", 1, 1, time, 0, 1), misc=(time % 100 == 0) << 13)
+            capture.comm(f"name{time % 7}", time=time)
+            capture.round()
+        if time % 2500 == 0:
+            capture.record(EVENT_UPDATE, capture.words(2, 2) + c.padded(f"loads{time}"))
+            capture.record(FEATURE, capture.words(3) + capture.string(f"host{time}"))
+    return capture.save(as_pipe=True)
+
+
+def assert_same_for_any_jobs(*arguments, program=PDCONV):
+    one, two = (subprocess.run([program, *map(str, arguments), "--jobs", jobs], capture_output=True) for jobs in "12")
+    assert (one.returncode, two.returncode) == (0, 0), (one.stderr, two.stderr)
+    assert one.stdout == two.stdout != b"" and one.stderr == two.stderr
+    return two.stdout.decode(errors="replace")
+
+
+@pytest.mark.parametrize("output", formats_of("convert"))
+def test_every_writer(output):
+    assert_same_for_any_jobs(save_rich_capture(), "-f", output)
+    assert_same_for_any_jobs(TESTDATA / "ppc32/tracepoints.data", *symbol_options("ppc32"), "-f", output)
+
+
+@pytest.mark.parametrize("options", [["-f", "csv", "-F", "callchain,user_stack,srcline", "--inline"],
+                                     ["-f", "perf", "--embed-symbols", "--comm", "workload"]])
+def test_stack_dumps(options):
+    assert_same_for_any_jobs(TESTDATA / "s390x/dwarf.data", *symbol_options("s390x"), *options)
+
+
+@pytest.mark.parametrize("options", [[], ["--children"], ["--mem-mode"], ["--branches"], ["--ipc"],
+                                     ["--sort", "ip,stack,regs_user.ax"]])
+def test_every_report(options):
+    assert_same_for_any_jobs("report", save_rich_capture(), *options, "-f", "json")
+
+
+def test_comparisons():
+    assert_same_for_any_jobs("diff", save_rich_capture(), "capture.data", "-f", "html")
+    assert_same_for_any_jobs("diff", "--exact", "capture.data", "capture.data")
+
+
+def test_a_field_and_a_writer_that_were_added_by_the_documented_steps():
+    path = save_rich_capture()
+    times = range(1, COUNT + 1)
+    depths = [max(time % 5, 1) if time % 3 == 0 else 1 for time in times]
+    expected = [f"{1 + time % 2 + time},{depth + (time % 97 if time % 3 == 1 else 0)}"
+                for time, depth in zip(times, depths)]
+    fields = ["-F", "tid_plus_time,depth_plus_weight"]
+    assert assert_same_for_any_jobs(path, "-f", "csv", *fields, program=EXTENDED).split()[1:] == expected
+    assert assert_same_for_any_jobs(path, "-f", "columns", *fields, program=EXTENDED).splitlines() == [
+        " ".join(row.split(",")[column] for row in expected) for column in (0, 1)]
+    report = assert_same_for_any_jobs("report", path, "--sort", "depth_plus_weight", "--event", "cycles", "-f", "csv",
+                                      program=EXTENDED)
+    assert sorted(row.split(",")[-1] for row in report.split()[1:]) == ["1", "2", "3", "4"]
+
+
+def test_an_event_is_renamed_between_the_same_samples():
+    plain = c.Event("plain", c.BASIC | c.IDENTIFIER | c.CALLCHAIN, ids=[1])
+    capture = Capture("<", plain, c.Event("rich", c.BASIC | c.IDENTIFIER | c.WEIGHT, ids=[2]))
+    for time in range(1, 30000):
+        is_rich = time % 7001 == 0
+        capture.sample(time, ip=time, event=is_rich, rest=capture.callchain(*range(0 if is_rich else time % 5)))
+        if time == 15000:
+            capture.records += [capture.framed(68)] * 2 + [capture.framed(78, capture.words(2, 1) + c.padded("new"))]
+    alone = samples(capture.save(as_pipe=True), "--jobs", "1")
+    assert [sample["timestamp"] for sample in alone] == list(range(1, 30000))
+    assert (alone[14999]["event"], alone[15000]["event"]) == ("plain", "new")
+    assert samples("capture.data", "--jobs", "2") == alone
+
+
+def test_a_profile_is_the_same_for_any_jobs():
+    capture = Capture()
+    for time in range(1, 30001):
+        capture.sample(time, ip=time % 5000, period=time)
+    periods = {hex(ip): sum(range(ip or 5000, 30001, 5000)) for ip in range(5000)}
+    for jobs in (1, 2):
+        rows = as_json("report", capture.save(), "--jobs", jobs)["rows"]
+        assert [(row["symbol"], row["period"]) for row in rows] == sorted(periods.items(), key=lambda row: -row[1])
