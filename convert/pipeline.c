@@ -139,9 +139,9 @@ static inline const struct pd_record *pull_record(struct pd_pipeline *pipeline)
 
 static inline void feed(struct pd_pipeline *pipeline, const struct pd_record *record)
 {
-	pd_resolver_feed(pipeline->resolver, record, pipeline->tee.filling);
-	if (pd_batch_is_full(pipeline->tee.filling))
-		pd_tee_hand_over(&pipeline->tee);
+	while (!pd_resolver_feed(pipeline->resolver, record, pipeline->tee.filling))
+		if (!pd_tee_hand_over(&pipeline->tee))
+			return;
 }
 
 bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
@@ -215,7 +215,7 @@ static void finish(struct pd_pipeline *pipeline)
 		pd_find_host_build_ids(pd_resolver_dsos(pipeline->resolver));
 	else
 		warn_of_unknowns(capture);
-	pd_resolver_finish(pipeline->resolver, pipeline->tee.filling);
+	pd_resolver_finish(pipeline->resolver);
 	pipeline->has_finished = pd_tee_finish(&pipeline->tee);
 }
 
@@ -224,6 +224,9 @@ bool pd_pipeline_run(struct pd_pipeline *pipeline)
 	if (begin(pipeline, 0)) {
 		for (const struct pd_record *record; (record = pull_record(pipeline));)
 			feed(pipeline, record);
+		while (pipeline->tee.filling &&
+		       !pd_resolver_flush(pipeline->resolver, pipeline->tee.filling))
+			pd_tee_hand_over(&pipeline->tee);
 		finish(pipeline);
 	}
 	pd_tee_close_consumers(&pipeline->tee);
@@ -242,11 +245,13 @@ const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned 
 
 		pd_batch_clear(batch);
 		pipeline->next_sample = 0;
-		if (!record) {
+		if (record && !pd_resolver_feed(pipeline->resolver, record, batch))
+			pipeline->records.used--;
+		if (!record && pd_resolver_flush(pipeline->resolver, batch) &&
+		    !batch->samples.count) {
 			finish(pipeline);
 			return NULL;
 		}
-		pd_resolver_feed(pipeline->resolver, record, batch);
 	}
 	return pd_failed(batch->job) ? NULL : &batch->samples.items[pipeline->next_sample++];
 }

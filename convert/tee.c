@@ -90,7 +90,7 @@ static bool start_batch(struct pd_tee *tee)
 	return slot->batch;
 }
 
-void pd_tee_hand_over(struct pd_tee *tee)
+bool pd_tee_hand_over(struct pd_tee *tee)
 {
 	struct pd_worker *worker = &tee->capture->job->worker;
 
@@ -99,7 +99,7 @@ void pd_tee_hand_over(struct pd_tee *tee)
 	pd_worker_submit(worker, consume, current_slot(tee));
 	/* One thread keeps to one batch, which then stays in the cache. */
 	tee->handed_over += worker->is_running ? 1 : PD_WORKER_TASKS;
-	start_batch(tee);
+	return start_batch(tee);
 }
 
 void pd_tee_drain(struct pd_tee *tee)
@@ -186,7 +186,6 @@ bool pd_tee_begin(struct pd_tee *tee)
 
 bool pd_tee_finish(struct pd_tee *tee)
 {
-	pd_tee_drain(tee);
 	pd_merge_notes(tee->capture->job, &tee->capture->notes, &tee->notes);
 	pd_for_each(consumer, &tee->consumers)
 		if (pd_failed(tee->capture->job) ||

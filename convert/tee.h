@@ -30,7 +30,7 @@ bool pd_tee_add(struct pd_tee *tee, struct pd_consumer *consumer);
 void pd_tee_drop(struct pd_tee *tee, struct pd_consumer *consumer);
 bool pd_tee_begin(struct pd_tee *tee);
 /* Passes on the batch that is full, and makes @filling an empty one. */
-void pd_tee_hand_over(struct pd_tee *tee);
+bool pd_tee_hand_over(struct pd_tee *tee);
 /* Returns once the consumers have had everything so far, and no other thread is at work. */
 void pd_tee_drain(struct pd_tee *tee);
 bool pd_tee_finish(struct pd_tee *tee);

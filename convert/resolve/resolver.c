@@ -352,11 +352,13 @@ static PD_RARE void feed_other(struct pd_resolver *resolver, const struct pd_rec
 		pd_scheduler_take_record(&resolver->scheduler, record, batch);
 }
 
-void pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
+bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
 		      struct pd_batch *batch)
 {
 	size_t first_sample = batch->samples.count;
 
+	if (pd_batch_is_full(batch))
+		return false;
 	if (record->type != PD_RECORD_SAMPLE) {
 		feed_other(resolver, record, batch);
 	} else if (!pd_sample_decode(record->event->layout, record->body, record->order,
@@ -368,13 +370,18 @@ void pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *reco
 		if (resolver->demand->sample_records)
 			pd_batch_add_record(batch, record, first_sample);
 	}
+	return true;
 }
 
-void pd_resolver_finish(struct pd_resolver *resolver, struct pd_batch *batch)
+bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch)
+{
+	return pd_scheduler_flush(&resolver->scheduler, batch);
+}
+
+void pd_resolver_finish(struct pd_resolver *resolver)
 {
 	struct pd_capture *capture = resolver->capture;
 
-	pd_scheduler_finish(&resolver->scheduler, batch);
 	if (resolver->late_samples)
 		pd_capture_warn(capture,
 				"%" PRIu64 " sample%s could not be put in time order, as the "

@@ -31,8 +31,12 @@ bool pd_resolver_start(struct pd_resolver *resolver);
 /* Starts to fetch what @records, which are to be fed soon, will need. It changes no result. */
 void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
 			size_t count);
-/* Adds to @batch all that @record gives, unless it is damaged. */
-void pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
+/*
+ * Adds to @batch all that is due before @record, and then what that gives. False if the batch
+ * filled up first: pass the same record again, with an empty one. So a source can give any number
+ * of samples.
+ */
+bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
 		      struct pd_batch *batch);
 /*
  * For a source of samples other than sample records. @raw has the fields in the sample_type of
@@ -41,7 +45,9 @@ void pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *reco
 void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event *event,
 			    enum pd_cpumode cpumode, const struct pd_raw_sample *raw,
 			    struct pd_batch *batch);
-/* Adds to @batch what was still open at the end, and sums up the capture in warnings. */
-void pd_resolver_finish(struct pd_resolver *resolver, struct pd_batch *batch);
+/* Likewise for what is still due at the end. */
+bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch);
+/* Adds the warnings that sum up the whole capture. */
+void pd_resolver_finish(struct pd_resolver *resolver);
 
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver);

@@ -146,16 +146,17 @@ void pd_scheduler_take_sample(struct pd_scheduler *scheduler, const struct pd_sa
 		take_sched_switch(scheduler, sample, batch);
 }
 
-void pd_scheduler_finish(struct pd_scheduler *scheduler, struct pd_batch *batch)
+bool pd_scheduler_flush(struct pd_scheduler *scheduler, struct pd_batch *batch)
 {
 	pd_for_each(in, &scheduler->arrivals) {
 		struct pd_transition out = *in;
 
 		out.change.id.time = scheduler->last_time;
 		out.change.is_at_end = true;
-		if (!in->is_out)
+		if (!in->is_out && !pd_batch_is_full(batch))
 			leave(scheduler, &out, batch);
 	}
+	return !pd_batch_is_full(batch);
 }
 
 void pd_scheduler_free(struct pd_scheduler *scheduler)

@@ -30,5 +30,6 @@ void pd_scheduler_take_record(struct pd_scheduler *scheduler, const struct pd_re
 			      struct pd_batch *batch);
 void pd_scheduler_take_sample(struct pd_scheduler *scheduler, const struct pd_sample *sample,
 			      struct pd_batch *batch);
-void pd_scheduler_finish(struct pd_scheduler *scheduler, struct pd_batch *batch);
+/* For those that are still running. False if the batch filled up first. */
+bool pd_scheduler_flush(struct pd_scheduler *scheduler, struct pd_batch *batch);
 void pd_scheduler_free(struct pd_scheduler *scheduler);

@@ -58,8 +58,8 @@ static void add_with_location(struct pd_stack_resolver *stacks, const struct pd_
 	}
 }
 
-static inline void add_address(struct chain *chain, enum pd_cpumode cpumode, u64 address,
-			       bool is_return_address)
+static PD_ALWAYS_INLINE void add_address(struct chain *chain, enum pd_cpumode cpumode, u64 address,
+					 bool is_return_address)
 {
 	struct pd_stack_resolver *stacks = chain->stacks;
 

@@ -151,6 +151,8 @@ static void decode_later_fields(struct pd_cursor *cursor, struct pd_sample_layou
 		decode_counters(cursor, layout.attr->read_format, &sample->counters);
 	if (type & PD_SAMPLE_CALLCHAIN)
 		sample->callchain = pd_take_words(cursor, pd_take_u64(cursor));
+	if (!(type & ~(u64)(LEADING_FIELDS | PD_SAMPLE_READ | PD_SAMPLE_CALLCHAIN)))
+		return;
 	if (type & PD_SAMPLE_RAW)
 		sample->raw = pd_take_bytes(cursor, pd_take_u32(cursor));
 	if (type & PD_SAMPLE_BRANCH_STACK)

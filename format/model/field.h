@@ -91,7 +91,9 @@ static inline struct pd_value pd_field_value(const struct pd_field_ref *ref,
 					     struct pd_field_context *context,
 					     const struct pd_site *site)
 {
-	if (!pd_field_is_recorded(ref->field, site->sample->recorded))
+	/* Without a recorded callchain, the sampled address stands for one. */
+	if (!pd_field_is_recorded(ref->field, site->sample->recorded) &&
+	    ref->field->shape != PD_SHAPE_CALLCHAIN)
 		return PD_NO_VALUE;
 	if (!ref->member)
 		return ref->field->get(context, site);

@@ -59,3 +59,7 @@ def test_spellings_that_differ_as_field_and_as_key():
 
 def test_a_label_may_have_the_name_of_a_field_that_was_only_a_key():
     assert samples(ANY, "-F", "socket", "--label", "socket=left")[0] == {"socket": "left"}
+
+
+def test_without_a_callchain_the_stack_is_the_sampled_address():
+    assert {row["stack"] for row in as_csv(ANY, "-F", "stack")} == {"0x401000"}
