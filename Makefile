@@ -5,7 +5,8 @@
 # make install       also uninstall, dist and deb; with PREFIX and DESTDIR
 #
 # docs/testing.md lists the other checks.
-# MINIMAL=1 leaves out the optional libraries. BUILD=DIR builds elsewhere.
+# An optional library is used if it is found. NO_ZYDIS=1 and the like leave one out, MINIMAL=1 all;
+# COMPLETE=1 fails without one. BUILD=DIR builds elsewhere.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -17,13 +18,23 @@ endif
 
 PACKAGES := gcc libc6-dev scdoc libelf-dev libdw-dev libjson-c-dev libcsv-dev zlib1g-dev \
 	libzstd-dev libunistring-dev
-LIBRARIES := -ldw -lelf -ljson-c -lcsv -lzstd -lz -lunistring -lm
-ifdef MINIMAL
-DEFINES := -DPD_MINIMAL
-else
-PACKAGES += libiberty-dev
-LIBRARIES += -liberty
-endif
+LIBRARIES = -ldw -lelf -ljson-c -lcsv -lzstd -lz -lunistring -lm $(foreach name,$(FOUND),$($(name).link))
+DEFINES = $(if $(MINIMAL),-DPD_MINIMAL) $(FOUND:%=-DPD_HAVE_%)
+
+# $(call optional,NAME,FEATURE,PACKAGE,HEADER,SYMBOL,LINK FLAGS): where HEADER declares SYMBOL and
+# the flags link, they are used, PD_HAVE_NAME is defined and --version lists FEATURE.
+define declare_optional
+OPTIONAL += $1
+OPTIONAL_PACKAGES += $3
+$1.feature := $2
+$1.package := $3
+$1.header := $4
+$1.symbol := $5
+$1.link := $6
+endef
+optional = $(if $(MINIMAL)$(NO_$1),,$(eval $(declare_optional)))
+# Only recipes can use this: the search comes after 'deps'.
+FOUND = $(file <$(BUILD)/found)
 
 PD_CPPFLAGS = -std=gnu11 -I. -I$(BUILD) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 $(DEFINES)
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
@@ -47,14 +58,32 @@ MANUALS := $(patsubst man/%.scd,$(BUILD)/man/%,$(wildcard man/*.scd))
 all: $(BUILD)/pdconv $(MANUALS)
 
 # In 'make deps test', nothing is built before the packages are there.
-AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+AFTER_DEPS := $(filter deps lint-deps,$(MAKECMDGOALS))
 
 deps:
-	@.ci/install-packages $(PACKAGES)
+	@.ci/install-packages $(PACKAGES) --if-available $(OPTIONAL_PACKAGES)
+
+# A command that prints the names in $1 if a program can use all of those libraries.
+try_libraries = { echo 'int main(void) { return 0; }'; \
+	$(foreach name,$1,printf '$(PROBE)' $($(name).header) $(name) $($(name).symbol);) } | \
+	$(LINK) $(CPPFLAGS) -w -x c - $(foreach name,$1,$($(name).link)) $(LDLIBS) \
+	-o $@.tries/probe 2>> $@.log && echo $1
+PROBE := \#include <%s>\nint has_%s = sizeof(&%s);\n
+go_without = { echo "  NO   $($1.feature): $($1.package) is missing or too old ($@.log)" >&2; \
+	$(if $(COMPLETE),exit 1;) }
+
+# One try is enough where nothing is missing.
+$(BUILD)/found: FORCE | $(AFTER_DEPS)
+	@mkdir -p $@.tries
+	@{ $(call try_libraries,$(OPTIONAL)) || { : > $@.log; \
+		$(foreach one,$(OPTIONAL),$(call try_libraries,$(one)) || $(call go_without,$(one));) }; } > $@
+	@rm -r $@.tries
+
+$(BUILD)/convert/cli/main.o $(BUILD)/convert/cli/main.tidy: private DEFINES += \
+	-DPD_FEATURES='"$(strip elf dwarf gzip zstd $(foreach name,$(FOUND),$($(name).feature)))"'
 
 # Changes when the flags do, so that 'make MINIMAL=1' after 'make' rebuilds.
-$(BUILD)/flags: FORCE | $(AFTER_DEPS)
-	@mkdir -p $(@D)
+$(BUILD)/flags: $(BUILD)/found FORCE
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' > $@
 .PHONY: FORCE
 

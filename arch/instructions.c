@@ -5,7 +5,7 @@ static size_t if_whole(struct pd_code code, size_t size)
 	return size <= code.bytes.size ? size : 0;
 }
 
-#ifdef PD_NO_ZYDIS
+#ifndef PD_HAVE_ZYDIS
 size_t pd_instruction_size_x86_64(struct pd_code code)
 {
 	return 0;

@@ -141,8 +141,8 @@ warning.
 *mean_cycles* and *max_cycles*, and *start* and *end* as *objdump* has them.
 
 Instructions can be counted on x86, Arm and Thumb, AArch64, PowerPC, s390,
-RISC-V, MIPS (not microMIPS or MIPS16), LoongArch and SPARC. A build with *MINIMAL=1*
-or *NO_ZYDIS=1* lacks x86.
+RISC-V, MIPS (not microMIPS or MIPS16), LoongArch and SPARC. x86 needs a build
+with Zydis 4 or later.
 
 # STAT
 

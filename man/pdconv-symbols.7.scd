@@ -267,7 +267,8 @@ itself), a source file (text) and a line (number).
 
 # LIMITS
 
-A build made with *MINIMAL=1* has no demangling, xz or *--debuginfod*.
+Demangling, xz and *--debuginfod* need a build with libiberty, liblzma and
+libdebuginfod. *pdconv --version* lists those that it has.
 
 Some linkers leave the symbol table out of the build id, so a rebuild that only
 renames a function can keep its build id. perf's cache then still has the right

@@ -10,7 +10,7 @@ lint-deps:
 
 lint: lint-quick tidy
 
-lint-quick:
+lint-quick: | $(AFTER_DEPS)
 	.ci/check-layers
 	@echo clang-format; clang-format --dry-run -Werror $(C_FILES)
 	@echo shellcheck; shellcheck $(SHELL_FILES)

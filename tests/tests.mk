@@ -1,6 +1,7 @@
 # Unit tests are tests/**/NAME_test.c (cmocka); end-to-end tests are tests/**/test_NAME.py (pytest).
 
 PACKAGES += libcmocka-dev python3-pytest python3-pytest-xdist g++ zstd time
+OPTIONAL_PACKAGES += $(if $(shell grep -is ubuntu /etc/os-release),linux-tools-$(shell uname -r),linux-perf)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
 TESTS ?= tests
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all

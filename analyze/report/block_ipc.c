@@ -195,8 +195,8 @@ static bool tabulate(struct pd_report *report)
 		&(struct pd_measures){ { columns, is_by_block ? ends : NULL }, fill, describe });
 }
 
-#ifdef PD_NO_ZYDIS
-#define DECODER_ADVICE "; x86 code also needs a pdconv built with libzydis-dev"
+#ifndef PD_HAVE_ZYDIS
+#define DECODER_ADVICE "; x86 code needs a pdconv built with libzydis-dev 4 or later"
 #else
 #define DECODER_ADVICE ""
 #endif
@@ -218,7 +218,7 @@ static bool finish(struct pd_report *report)
 	if (ipc->uncounted)
 		pd_capture_warn(report->capture,
 				"IPC leaves out %" PRIu64 " of %" PRIu64 " timed blocks, which do "
-				"not lie within one function whose code is at hand",
+				"not lie within one function whose code is at hand" DECODER_ADVICE,
 				ipc->uncounted, ipc->timed);
 	measure_coverage(ipc);
 	return pd_document_add_fact(report->document, NULL, "ipc_method",

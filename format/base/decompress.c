@@ -4,7 +4,7 @@
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
-#ifndef PD_MINIMAL
+#ifdef PD_HAVE_LZMA
 #include <lzma.h>
 #endif
 
@@ -18,7 +18,7 @@ struct pd_decompressor {
 	enum pd_compression compression;
 	ZSTD_DCtx *zstd;
 	z_stream gzip;
-#ifndef PD_MINIMAL
+#ifdef PD_HAVE_LZMA
 	lzma_stream xz;
 #endif
 	const char *fault;
@@ -52,11 +52,11 @@ const char *pd_compression_name(enum pd_compression compression)
 	return names[compression];
 }
 
-#ifdef PD_MINIMAL
+#ifndef PD_HAVE_LZMA
 
 static bool start_xz(struct pd_decompressor *decompressor)
 {
-	decompressor->fault = "xz needs a build with liblzma-dev";
+	decompressor->fault = "xz needs a pdconv built with liblzma-dev";
 	return true;
 }
 

@@ -1,4 +1,1 @@
-ifndef MINIMAL
-PACKAGES += libdeflate-dev
-LIBRARIES += -ldeflate
-endif
+$(call optional,DEFLATE,fast-inflate,libdeflate-dev,libdeflate.h,libdeflate_zlib_decompress,-ldeflate)

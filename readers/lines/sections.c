@@ -1,6 +1,6 @@
 #include "readers/lines/sections.h"
 
-#ifndef PD_MINIMAL
+#ifdef PD_HAVE_DEFLATE
 #include <libdeflate.h>
 
 /* No deflate stream grows more than this. */

@@ -1,11 +1,11 @@
 #include "readers/symbols/debuginfod.h"
 
-#ifdef PD_MINIMAL
+#ifndef PD_HAVE_DEBUGINFOD
 
 bool pd_debuginfod_check(struct pd_job *job)
 {
 	return pd_fail(job, PD_BAD_USAGE,
-		       "--debuginfod is not in this minimal build; rebuild with libdebuginfod-dev");
+		       "--debuginfod needs a pdconv built with libdebuginfod-dev");
 }
 
 char *pd_debuginfod_fetch(const struct pd_build_id *id, enum pd_debuginfod_file which,

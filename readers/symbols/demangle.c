@@ -1,12 +1,13 @@
 #include "readers/symbols/symtab.h"
 
-#ifdef PD_MINIMAL
+#ifndef PD_HAVE_IBERTY
 
 const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
 {
 	if (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R"))
-		pd_capture_warn(capture, "C++ and Rust names stay mangled in this minimal build; "
-					 "rebuild with libiberty-dev, or pass --no-demangle");
+		pd_capture_warn(capture,
+				"C++ and Rust names stay mangled: demangling needs a pdconv "
+				"built with libiberty-dev; --no-demangle hides this");
 	return pd_intern_text(capture->job, name);
 }
 

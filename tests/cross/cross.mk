@@ -25,7 +25,8 @@ cross-tools:
 		$(foreach host,$(CROSS_HOSTS),gcc-$(TRIPLET_$(host)) libc6-dev-$(host)-cross)
 
 $(BUILD)/cross/%/root:
-	tests/cross/unpack-packages $* $@ $(filter-out libzydis-dev,$(filter lib%-dev zlib%-dev,$(PACKAGES)))
+	tests/cross/unpack-packages $* $@ \
+		$(filter-out libzydis-dev,$(filter lib%-dev zlib%-dev,$(PACKAGES) $(OPTIONAL_PACKAGES)))
 
 test-cross-%: $(BUILD)/pdconv $(BUILD)/cross/%/root cross-tools
 	$(MAKE) BUILD=$(BUILD)/cross/$* CC='$(TRIPLET_$*)-gcc --sysroot $(SYSROOT)' CFLAGS='-O2 -Werror' \

@@ -17,6 +17,6 @@ lint: lint-page
 
 # Debian's modules are not on the path of a Node.js from elsewhere.
 lint-page: export NODE_PATH := /usr/share/nodejs:/usr/lib/nodejs
-lint-page:
+lint-page: | $(AFTER_DEPS)
 	eslint --format unix --max-warnings 0 $(HTML_PAGE)
 	tsc --project $(HTML_PAGE)/jsconfig.json

@@ -1,4 +1,4 @@
-#ifndef PD_MINIMAL
+#ifdef PD_HAVE_XLSXWRITER
 #include "writers/xlsx/library.h"
 
 #include <dlfcn.h>

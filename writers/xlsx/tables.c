@@ -1,4 +1,4 @@
-#ifndef PD_MINIMAL
+#ifdef PD_HAVE_XLSXWRITER
 
 #include "format/base/text.h"
 #include "writers/xlsx/sheet.h"

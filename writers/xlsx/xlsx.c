@@ -1,13 +1,12 @@
 /* A workbook: a capture's summary, reports and samples, or the tables of one report. */
 #include "writers/writer.h"
 
-#ifdef PD_MINIMAL
+#ifndef PD_HAVE_XLSXWRITER
 
 static bool write_document(const struct pd_target *target, const struct pd_document *document)
 {
-	return pd_fail(
-		target->output->job, PD_BAD_USAGE,
-		"this is a minimal build; xlsx needs one with the package libxlsxwriter-dev");
+	return pd_fail(target->output->job, PD_BAD_USAGE,
+		       "xlsx needs a pdconv built with libxlsxwriter-dev");
 }
 
 static struct pd_consumer *open_writer(const struct pd_target *target)

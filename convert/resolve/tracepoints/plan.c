@@ -1,12 +1,12 @@
 #include "convert/resolve/tracepoints/plan.h"
 
-#ifdef PD_MINIMAL
+#ifndef PD_HAVE_TRACEEVENT
 
 void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 			struct pd_span format, unsigned long_size, struct pd_capture *capture)
 {
-	pd_capture_warn(capture, "tracepoint fields stay raw bytes in this minimal build; rebuild "
-				 "with libtraceevent-dev");
+	pd_capture_warn(capture, "tracepoint fields stay raw bytes: decoding them needs a pdconv "
+				 "built with libtraceevent-dev");
 }
 
 #else

@@ -1,4 +1,1 @@
-ifndef MINIMAL
-PACKAGES += libtraceevent-dev
-LIBRARIES += -ltraceevent
-endif
+$(call optional,TRACEEVENT,tracepoints,libtraceevent-dev,traceevent/event-parse.h,tep_set_loglevel,-ltraceevent)
