@@ -152,8 +152,10 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
 	if (pipeline->has_header)
 		return !pd_failed(capture->job);
 	pipeline->has_header = true;
-	while ((record = pull_record(pipeline)) && record->type != PD_RECORD_SAMPLE)
+	while ((record = pull_record(pipeline)) &&
+	       !pd_resolver_gives_samples(pipeline->resolver, record))
 		feed(pipeline, record);
+	capture->has_samples = record;
 	if (record) /* it will be pulled again */
 		pipeline->records.used--;
 	pd_tee_drain(&pipeline->tee);

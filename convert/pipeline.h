@@ -51,7 +51,7 @@ static inline bool pd_pipeline_add(struct pd_pipeline *pipeline, struct pd_consu
 	return pd_tee_add(&pipeline->tee, consumer);
 }
 
-/* Reads up to the first sample, or else the end, before which a pipe's header is not known. */
+/* Reads until samples begin, or else to the end, before which a pipe's header is not known. */
 bool pd_pipeline_read_header(struct pd_pipeline *pipeline);
 /* Feeds the rest of the capture to the consumers, and closes them, also after a failure. */
 bool pd_pipeline_run(struct pd_pipeline *pipeline);

@@ -206,10 +206,9 @@ static void add_footnote(struct tabulator *tabulator)
 {
 	struct pd_diff *diff = tabulator->diff;
 	size_t hidden = tabulator->hidden;
-	char digits[PD_GROUPED_SIZE];
 	const struct pd_name *left_out =
-		pd_intern_format(diff->job, " %s smaller row%s left out.",
-				 pd_grouped(hidden, digits), hidden == 1 ? " is" : "s are");
+		pd_intern_format(diff->job, " %s smaller row%s left out.", pd_grouped(hidden),
+				 hidden == 1 ? " is" : "s are");
 
 	tabulator->main->footnote = pd_intern_format(
 		diff->job, "The %d%% intervals cover %s.%s", PD_CONFIDENCE_PERCENT,

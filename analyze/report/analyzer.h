@@ -46,8 +46,10 @@ struct pd_measures {
 	/* One cell for each of those. @row may be @total itself. */
 	void (*fill)(const struct pd_report *report, const void *row, const void *total,
 		     struct pd_value *cells);
-	/* What follows the event's name above its section. */
+	/* What follows the event's name above its section; else its samples and total @cost_name.
+	 */
 	const struct pd_name *(*describe)(const struct pd_report *report, const void *total);
+	const char *cost_name;
 };
 
 /* Ranks the rows, cuts them as the options ask, and adds the main table and "totals". */

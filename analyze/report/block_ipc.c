@@ -190,9 +190,10 @@ static bool tabulate(struct pd_report *report)
 
 	if (!is_by_block)
 		columns[first_about_blocks].name = NULL;
-	return pd_report_tabulate(
-		report,
-		&(struct pd_measures){ { columns, is_by_block ? ends : NULL }, fill, describe });
+	return pd_report_tabulate(report,
+				  &(struct pd_measures){ { columns, is_by_block ? ends : NULL },
+							 fill,
+							 .describe = describe });
 }
 
 #ifndef PD_HAVE_ZYDIS

@@ -63,11 +63,10 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
 {
 	const struct pd_row *total = total_address;
-	char branches[PD_GROUPED_SIZE], samples[PD_GROUPED_SIZE];
 
 	return pd_intern_format(report->capture->job, "%s taken branch%s in %s sample%s",
-				pd_grouped(total->cost, branches), total->cost == 1 ? "" : "es",
-				pd_grouped(total->samples, samples), pd_plural(total->samples));
+				pd_grouped(total->cost), total->cost == 1 ? "" : "es",
+				pd_grouped(total->samples), pd_plural(total->samples));
 }
 
 static bool finish(struct pd_report *report)
@@ -81,7 +80,8 @@ static bool finish(struct pd_report *report)
 		{ 0 },
 	};
 
-	return pd_report_tabulate(report, &(struct pd_measures){ { columns }, fill, describe });
+	return pd_report_tabulate(report,
+				  &(struct pd_measures){ { columns }, fill, .describe = describe });
 }
 
 const struct pd_analyzer pd_branch_analyzer = {

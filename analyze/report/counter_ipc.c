@@ -144,7 +144,8 @@ static bool finish(struct pd_report *report)
 		columns[first_about_samples].name = NULL;
 	return pd_document_add_fact(report->document, NULL, "ipc_method",
 				    pd_text_value("counters")) &&
-	       pd_report_tabulate(report, &(struct pd_measures){ { columns }, fill, describe });
+	       pd_report_tabulate(report,
+				  &(struct pd_measures){ { columns }, fill, .describe = describe });
 }
 
 static void release(void *state)

@@ -2,7 +2,6 @@
 #include "analyze/report/analyzer.h"
 
 #include "analyze/report/levels.h"
-#include "format/base/text.h"
 
 enum toucher {
 	CPUS,
@@ -105,26 +104,15 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 	*cells++ = pd_unsigned(row->base.samples);
 	*cells++ = pd_unsigned(row->base.cost);
 	*cells++ = pd_effective_samples(&row->base);
-	if (mem->is_by_line) {
-		*cells++ = pd_unsigned(row->hitm);
-		for (size_t i = 0; i < TOUCHER_COUNT; i++)
-			*cells++ = row->touchers[i] ? pd_unsigned(row->touchers[i]) : PD_NO_VALUE;
-	}
-	if (mem->is_by_line)
-		*cells = pd_name_value(row->variable);
-	else
+	if (!mem->is_by_line) {
 		*cells = pd_text_value(
 			row->cpumode < PD_CPUMODE_COUNT ? pd_cpumode_name(row->cpumode) : NULL);
-}
-
-static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
-{
-	const struct pd_row *total = total_address;
-	char samples[PD_GROUPED_SIZE], weight[PD_GROUPED_SIZE];
-
-	return pd_intern_format(report->capture->job, "%s sample%s, total weight %s",
-				pd_grouped(total->samples, samples), pd_plural(total->samples),
-				pd_grouped(total->cost, weight));
+		return;
+	}
+	*cells++ = pd_unsigned(row->hitm);
+	for (size_t i = 0; i < TOUCHER_COUNT; i++)
+		*cells++ = row->touchers[i] ? pd_unsigned(row->touchers[i]) : PD_NO_VALUE;
+	*cells = pd_name_value(row->variable);
 }
 
 static bool finish(struct pd_report *report)
@@ -153,7 +141,9 @@ static bool finish(struct pd_report *report)
 	const struct pd_keys *keys = &report->hists.keys;
 	/* Only the mode tells the hypervisor's addresses from the kernel's. */
 	bool needs_mode = pd_keys_find(keys, "symbol") >= 0 && pd_keys_find(keys, "cpumode") < 0;
-	struct pd_measures measures = { { costs, needs_mode ? cpumode : NULL }, fill, describe };
+	struct pd_measures measures = { { costs, needs_mode ? cpumode : NULL },
+					fill,
+					.cost_name = "weight" };
 
 	if (mem->is_by_line) {
 		measures.columns[0] = sharing;

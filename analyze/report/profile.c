@@ -1,8 +1,6 @@
 /* Where the time went: the period of each row's own samples, and of all that it called. */
 #include "analyze/report/analyzer.h"
 
-#include "format/base/text.h"
-
 /* With --children. Without, a row is just a struct pd_row, which takes less of the cache. */
 struct caller_row {
 	struct pd_row all; /* its own samples, and those of what it called */
@@ -84,16 +82,6 @@ static void fill(const struct pd_report *report, const void *row, const void *to
 		put_sums(cells, &((const struct caller_row *)row)->own, period);
 }
 
-static const struct pd_name *describe(const struct pd_report *report, const void *total_address)
-{
-	const struct pd_row *total = total_address;
-	char samples[PD_GROUPED_SIZE], period[PD_GROUPED_SIZE];
-
-	return pd_intern_format(report->capture->job, "%s sample%s, total period %s",
-				pd_grouped(total->samples, samples), pd_plural(total->samples),
-				pd_grouped(total->cost, period));
-}
-
 static bool finish(struct pd_report *report)
 {
 	static const struct pd_column own[] = {
@@ -116,7 +104,7 @@ static bool finish(struct pd_report *report)
 	};
 	struct pd_measures measures = { { report->options.children ? with_children : own },
 					fill,
-					describe };
+					.cost_name = "period" };
 
 	return pd_report_tabulate(report, &measures);
 }

@@ -75,7 +75,7 @@ static const char *what_is_lacking(const struct pd_report_options *options,
 	const char *lack = choose_analyzer(options, capture)->lacks(options, capture);
 
 	/* Of a damaged capture, the damage is what the user must hear about. */
-	if (!lack && !holds_counts && !capture->read.sample_records && !capture->notes.has_damage)
+	if (!lack && !holds_counts && !capture->has_samples && !capture->notes.has_damage)
 		return "it has no samples; record for longer or more often, as with "
 		       "'perf record -F 10000'";
 	return lack;

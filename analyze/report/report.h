@@ -28,16 +28,14 @@ struct pd_report_options {
 	enum pd_report_kind kind;
 	enum pd_ipc_method ipc_method;
 	const char *sort; /* a comma-separated list of keys */
-	bool children;
-	bool as_recorded; /* counts stay apart by CPU or thread, if 'perf stat' kept them so */
 	double percent_limit;
-	unsigned top; /* rows in each section */
 	u64 interval; /* nanoseconds; it makes "elapsed" the first key */
 	/* Those that the resolver has: for the summary, and for counts, which are no samples. */
 	struct pd_filter_options filter;
-
-	/* If the capture does not allow the report, add nothing instead of failing. */
-	bool is_optional;
+	unsigned top; /* rows in each section */
+	bool children;
+	bool as_recorded; /* counts stay apart by CPU or thread, if 'perf stat' kept them so */
+	bool is_optional; /* if the capture does not allow it, add nothing instead of failing */
 };
 
 /*

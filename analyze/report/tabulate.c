@@ -1,5 +1,6 @@
 /* From the rows that a report added up to its main table. */
 #include "analyze/report/analyzer.h"
+#include "format/base/text.h"
 
 struct tabulator {
 	struct pd_report *report;
@@ -98,7 +99,13 @@ static bool add_heading(struct tabulator *tabulator, const struct pd_row *total)
 {
 	struct pd_capture *capture = tabulator->report->capture;
 	const struct pd_name *event = event_of(tabulator->report, total).name;
-	const struct pd_name *description = tabulator->measures->describe(tabulator->report, total);
+	const struct pd_measures *measures = tabulator->measures;
+	const struct pd_name *description =
+		measures->describe
+			? measures->describe(tabulator->report, total)
+			: pd_intern_format(capture->job, "%s sample%s, total %s %s",
+					   pd_grouped(total->samples), pd_plural(total->samples),
+					   measures->cost_name, pd_grouped(total->cost));
 
 	if (total->cost == UINT64_MAX)
 		pd_capture_warn(capture, "the total of %s passes 64 bits, so its shares are wrong",
@@ -142,12 +149,11 @@ static bool note_cut(struct tabulator *tabulator)
 {
 	struct pd_report *report = tabulator->report;
 	size_t count = tabulator->rows_cut;
-	char digits[PD_GROUPED_SIZE];
 
 	if (count)
 		tabulator->main->footnote =
 			pd_intern_format(report->capture->job, "%s smaller row%s left out.",
-					 pd_grouped(count, digits), count == 1 ? " is" : "s are");
+					 pd_grouped(count), count == 1 ? " is" : "s are");
 	return pd_document_add_fact(report->document, NULL, "rows_cut", pd_boolean(count != 0));
 }
 
@@ -179,13 +185,11 @@ const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructio
 				      const struct pd_name *method)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer ratio = { 0 };
-	char above[PD_GROUPED_SIZE], below[PD_GROUPED_SIZE];
 
 	if (!method || !pd_append_cell(&ratio, pd_ratio((double)instructions, (double)cycles),
 				       PD_COLUMN_DECIMAL, capture->job))
 		return NULL;
 	return pd_intern_format(capture->job, "IPC %s, %s instructions in %s cycles (method: %s)",
 				instructions && cycles ? pd_buffer_text(&ratio) : "unknown",
-				pd_grouped(instructions, above), pd_grouped(cycles, below),
-				method->text);
+				pd_grouped(instructions), pd_grouped(cycles), method->text);
 }

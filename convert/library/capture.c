@@ -27,8 +27,9 @@ struct pdconv *pdconv_open(const char *path, const struct pdconv_options *option
 {
 	struct pdconv *capture = pd_handle_new(options);
 
-	if (capture)
-		capture->name = pd_format(&capture->job, "%s", path);
+	if (!capture)
+		return NULL;
+	capture->name = pd_format(&capture->job, "%s", path);
 	if (!pdconv_error(capture))
 		read_from(capture, open(path, O_RDONLY | O_CLOEXEC));
 	return capture;
@@ -38,8 +39,9 @@ struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options)
 {
 	struct pdconv *capture = pd_handle_new(options);
 
-	if (capture)
-		capture->name = pd_format(&capture->job, "/dev/fd/%d", fd);
+	if (!capture)
+		return NULL;
+	capture->name = pd_format(&capture->job, "/dev/fd/%d", fd);
 	if (!pdconv_error(capture))
 		read_from(capture, fcntl(fd, F_DUPFD_CLOEXEC, 0));
 	return capture;

@@ -139,7 +139,9 @@ struct pdconv *pdconv_check(const char *const *paths, const struct pdconv_option
 	struct pdconv *handle = pd_handle_new(options);
 	const struct pd_name *cause;
 
-	if (handle && !add_inputs(handle, paths))
+	if (!handle)
+		return NULL;
+	if (!add_inputs(handle, paths))
 		pd_fail(&handle->job, PD_BAD_USAGE, "there is no input to check");
 	if (pdconv_error(handle) || !pd_findings_init(&handle->findings, &handle->job))
 		return handle;

@@ -15,8 +15,7 @@ struct plan {
 	u32 recorded;
 	u64 period;
 	bool needs_line, needs_callchain;
-	bool is_plain; /* its samples need neither of those, nor details, filters or the scheduler
-			*/
+	bool is_plain; /* it needs neither those, nor details, filters or the scheduler */
 };
 
 struct pd_resolver {
@@ -93,6 +92,11 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 			return false;
 	return pd_filter_match_events(&resolver->filter) &&
 	       pd_filter_check_samples(&resolver->filter);
+}
+
+bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct pd_record *record)
+{
+	return record->type == PD_RECORD_SAMPLE;
 }
 
 bool pd_resolver_start(struct pd_resolver *resolver)

@@ -26,7 +26,9 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 void pd_resolver_free(struct pd_resolver *resolver);
 /* Names the dynamic fields of the events so far, and holds the filters against them. */
 bool pd_resolver_take_in_events(struct pd_resolver *resolver);
-/* Call before any sample is fed. */
+/* Whether @record may give samples. The first that does waits until the consumers have begun. */
+bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct pd_record *record);
+/* Call before that one is fed. */
 bool pd_resolver_start(struct pd_resolver *resolver);
 /* Starts to fetch what @records, which are to be fed soon, will need. It changes no result. */
 void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,

@@ -44,7 +44,7 @@ static bool end_round(struct normalizer *self)
  */
 static inline bool emit(struct normalizer *self, const struct pd_record *record)
 {
-	u64 time = pd_has_place_in_time(record) ? record->time : 0;
+	u64 time = record->event && pd_has_place_in_time(record) ? record->time : 0;
 
 	for (int markers = time < self->last_time ? 2 : self->round_size >= ROUND_SIZE; markers--;)
 		if (!end_round(self))

@@ -176,9 +176,8 @@ static const u8 *stray_padding(const struct pd_record *record)
 
 static bool has_mirrored_data_src(const struct pd_sample *sample)
 {
-	const struct pd_sample_details *details = sample ? sample->details : &pd_no_details;
-
-	return details->access && details->access->raw != details->recorded_data_src;
+	return sample && sample->details->access &&
+	       sample->details->access->raw != sample->details->recorded_data_src;
 }
 
 static bool edit(struct pd_sample_editor *editor, const struct pd_record *record,

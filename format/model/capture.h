@@ -35,7 +35,7 @@ struct pd_capture {
 	struct pd_job *job;
 	const char *name; /* for messages */
 	struct pd_header header;
-	bool is_filtered, has_source_lines;
+	bool has_samples, is_filtered, has_source_lines; /* known when consumers begin */
 
 	struct pd_arena arena;	   /* for readers and the resolver */
 	bool events_need_features; /* one or the other has arrived since they were matched */

@@ -159,7 +159,7 @@ bool pd_filter_check_samples(const struct pd_filter *filter)
 {
 	const struct pd_capture *capture = filter->capture;
 
-	for (size_t i = 0; i < filter->count && capture->read.sample_records; i++) {
+	for (size_t i = 0; i < filter->count && capture->has_samples; i++) {
 		const struct pd_condition *condition = &filter->conditions[i];
 		const char *remedy = kinds[condition->kind].remedy;
 

@@ -99,7 +99,7 @@ struct pd_value pd_ratio(double dividend, double divisor)
 	return divisor != 0 ? pd_real(round(dividend / divisor * 1e6) / 1e6) : PD_NO_VALUE;
 }
 
-const char *pd_grouped(u64 number, char text[PD_GROUPED_SIZE])
+const char *pd_group_digits(u64 number, char *text)
 {
 	char digits[PD_NUMBER_ROOM], *out = text;
 	const char *end = pd_put_unsigned(digits, number);
@@ -144,10 +144,8 @@ static bool append_decimal(struct pd_buffer *text, double real, enum pd_column_k
 bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
 		    struct pd_job *job)
 {
-	char digits[PD_GROUPED_SIZE];
-
 	if (kind == PD_COLUMN_COUNT && value.kind == PD_UNSIGNED)
-		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number, digits)), job);
+		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number)), job);
 	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && fabs(value.real) < 0x1p64)
 		return append_decimal(text, value.real, kind, job);
 	if (kind == PD_COLUMN_FLAG && value.kind == PD_BOOLEAN)

@@ -134,6 +134,6 @@ struct pd_value pd_ratio(double dividend, double divisor);
 bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_column_kind kind,
 		    struct pd_job *job);
 
-#define PD_GROUPED_SIZE 28
 /* Writes @number with commas between its thousands, and returns @text. */
-const char *pd_grouped(u64 number, char text[PD_GROUPED_SIZE]);
+const char *pd_group_digits(u64 number, char *text);
+#define pd_grouped(number) pd_group_digits(number, (char[28]){ 0 })

@@ -1,5 +1,4 @@
 /* perf record --threads: "data" is an ordinary file, and each "data.N" is more records. */
-#include "format/base/files.h"
 #include "readers/perf/framing.h"
 
 #include <dirent.h>

@@ -1,7 +1,5 @@
 #include "readers/symbols/paths.h"
 
-#include "format/base/digits.h"
-
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>

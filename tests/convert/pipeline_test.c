@@ -30,7 +30,7 @@ static void two_inputs_feed_one_report(void **state)
 	for (size_t i = 0; i < PD_COUNT(paths); i++) {
 		inputs[i] = pd_pipeline_open(paths[i], &(struct pd_read_options){ 0 }, &job);
 		assert_true(pd_pipeline_read_header(inputs[i]));
-		merged->read.sample_records += inputs[i]->capture->read.sample_records;
+		merged->has_samples |= inputs[i]->capture->has_samples;
 	}
 	const struct pd_event *event =
 		pd_capture_add_event(merged, &inputs[0]->capture->header.events.items[0]->attr);

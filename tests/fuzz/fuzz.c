@@ -20,7 +20,7 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
-extern const struct cli_command cli_convert, cli_info, cli_report, cli_diff, cli_check;
+extern const struct cli_command cli_info, cli_report, cli_diff, cli_check;
 
 static const char *const capture_commands[] = {
 	"convert INPUT -f json",

@@ -22,7 +22,7 @@ static bool escape(void *context, struct pd_span text, struct pd_buffer *escaped
 		return false;
 	*out++ = '"';
 	pd_for_each(byte, &json->valid) {
-		const char *found = memchr(special, *byte, strlen(special));
+		const char *found = *byte ? strchr(special, *byte) : NULL;
 
 		if (found)
 			out = mempcpy(out, (char[]){ '\\', letters[found - special] }, 2);

@@ -23,7 +23,7 @@ void pd_timeline_add_name(struct pd_timeline *timeline, const char *key, const s
 }
 
 /* In microseconds. */
-void pd_timeline_add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds)
+static void add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds)
 {
 	char *out = pd_put_unsigned(pd_json_start(&timeline->json, key), nanoseconds / 1000);
 
@@ -47,7 +47,7 @@ void pd_timeline_open_event(struct pd_timeline *timeline, char phase, const stru
 			    u64 time, const struct pd_name *name)
 {
 	open_object(timeline, phase, track);
-	pd_timeline_add_time(timeline, "ts", time);
+	add_time(timeline, "ts", time);
 	pd_timeline_add_name(timeline, "name", name);
 }
 
@@ -144,7 +144,7 @@ static void write_slice(struct pd_timeline *timeline, const struct pd_track *tra
 	u64 start = out->since;
 
 	pd_timeline_open_event(timeline, 'X', track, start, name);
-	pd_timeline_add_time(timeline, "dur", PD_MAX(out->id.time, start) - start);
+	add_time(timeline, "dur", PD_MAX(out->id.time, start) - start);
 	pd_json_add_text(&timeline->json, "cat", "switch");
 	pd_json_open(&timeline->json, "args", "{}");
 	pd_json_add(&timeline->json, "tid", pd_signed(out->id.tid));

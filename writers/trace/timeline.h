@@ -51,7 +51,6 @@ void pd_timeline_open_event(struct pd_timeline *timeline, char phase, const stru
 /* A NULL @name is written as "[unknown]". */
 void pd_timeline_add_name(struct pd_timeline *timeline, const char *key,
 			  const struct pd_name *name);
-void pd_timeline_add_time(struct pd_timeline *timeline, const char *key, u64 nanoseconds);
 
 /* The run that @out ends, as a slice on its thread's track and on its CPU's. */
 bool pd_timeline_add_run(struct pd_timeline *timeline, const struct pd_switch *out);

@@ -28,7 +28,7 @@ static bool begin(struct pd_consumer *self)
 	struct pd_target target = *writer->target;
 	struct pd_write_options options = { .fields = target.options->fields };
 
-	if (target.capture->read.sample_records &&
+	if (target.capture->has_samples &&
 	    !(pd_header_sample_types(&target.capture->header) & PD_SAMPLE_TIME))
 		return pd_capture_refuse(
 			target.capture,

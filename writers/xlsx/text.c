@@ -1,6 +1,5 @@
 #include "writers/xlsx/book.h"
 
-#include "format/model/capture.h"
 #include "writers/writer.h"
 
 #include <stdio.h>
