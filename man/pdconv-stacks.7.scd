@@ -18,9 +18,10 @@ chain at all, it holds the sampled address alone.
 	already has user frames keeps those instead.
 
 *--call-graph lbr*
-	The first user address, then the address of each call on the hardware's
-	call stack. Where the kernel recorded no user address, the target of the
-	newest call stands for it. Chains are not stitched across samples.
+	The sampled address, then the address of each call on the hardware's call
+	stack. A sample in the kernel starts with the kernel's frames and the first
+	user address, or else the target of the newest call. Chains are not
+	stitched across samples.
 
 Deferred callchains
 	The kernel writes the user part when the thread returns to user mode, and

@@ -119,11 +119,19 @@ static bool has_branch_call_stack(const struct pd_resolving *work)
 	       pd_branch_count(work->raw);
 }
 
-/* The hardware's calls replace the user frames that the kernel guessed at, but for the first. */
+/*
+ * The hardware's calls replace the user frames that the kernel guessed at. They are of the moment
+ * of the sampled address, while the kernel's chain is of the interrupt, which may have come later.
+ */
 static void add_branch_call_stack(struct chain *chain, const struct pd_resolving *work)
 {
-	if (!chain->user_depth && work->sample->frame.cpumode == PD_CPUMODE_USER)
+	if (work->sample->frame.cpumode == PD_CPUMODE_USER &&
+	    (work->sample->recorded & PD_SAMPLE_IP)) {
 		add_address(chain, PD_CPUMODE_USER, work->raw->ip, false);
+	} else {
+		chain->user_limit = 1;
+		add_entries(chain, work->raw->callchain, 0);
+	}
 	if (!chain->user_depth)
 		add_address(chain, PD_CPUMODE_USER, pd_branch_at(work->raw, 0).to, false);
 	for (size_t i = 0; i < pd_branch_count(work->raw); i++)
@@ -144,11 +152,12 @@ static void add_recorded_stack(struct chain *chain, const struct pd_resolving *w
 	struct pd_words unwound;
 	u64 *ends = stacks->capture->totals.stacks;
 
-	chain->user_limit = has_branch_call_stack(work) ? 1 : SIZE_MAX;
-	add_entries(chain, work->raw->callchain, 0);
 	if (has_branch_call_stack(work)) {
 		add_branch_call_stack(chain, work);
-	} else if (work->user_chain) {
+		return;
+	}
+	add_entries(chain, work->raw->callchain, 0);
+	if (work->user_chain) {
 		ends[PD_STACK_COMPLETE]++;
 		add_entries(chain, *work->user_chain, chain->user_depth);
 	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(work)) {
@@ -161,7 +170,7 @@ static void add_recorded_stack(struct chain *chain, const struct pd_resolving *w
 
 void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_resolving *work)
 {
-	struct chain chain = { .stacks = stacks, .thread = work->thread };
+	struct chain chain = { .stacks = stacks, .thread = work->thread, .user_limit = SIZE_MAX };
 	struct pd_sample *sample = work->sample;
 
 	stacks->frames.count = 0;

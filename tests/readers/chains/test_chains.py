@@ -105,3 +105,10 @@ def test_lbr_call_stack_replaces_the_walked_callers(order, branch_type, expected
     capture.sample(3, 0x50, mode=KERNEL, rest=capture.callchain(CONTEXT_KERNEL, 0x50) + calls)
     capture.sample(4, 0x115, rest=capture.callchain(CONTEXT_USER, 0x115, 0xbad) + capture.words(0))
     assert chains(samples(capture.save())) == expected
+
+
+@pytest.mark.parametrize("at_interrupt", [[CONTEXT_USER, 0x905], [CONTEXT_KERNEL, 0x50, CONTEXT_USER, 0x905]])
+def test_lbr_call_stack_starts_at_the_sampled_address_despite_skid(at_interrupt):
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN | BRANCH_STACK, branch_sample_type=CALL_STACK))
+    capture.sample(1, 0x115, rest=capture.callchain(*at_interrupt) + capture.words(2, 0x210, 0x100, 0, 0x310, 0x200, 0))
+    assert chains(samples(capture.save())) == [[0x115, 0x210, 0x310]]
