@@ -102,8 +102,10 @@ them. Each but *--time* takes a comma-separated list and may be repeated.
 	Numbers and ranges, such as *0,4-7*.
 
 *--time* _START_,_END_
-	Timestamps in seconds, both included, as *info* shows them. Either may be
-	left out.
+	Seconds, both included; either may be left out. They are timestamps, as
+	*info* shows them, or else count from the first sample, as _elapsed_ and the
+	HTML page do. The latter holds if either has a plus, as in *+0.5,+2*, or if
+	they are less than half of the first timestamp.
 
 # SYMBOLS
 

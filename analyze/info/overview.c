@@ -128,7 +128,8 @@ bool pd_add_capture_facts(struct pd_document *document)
 		      capture->header.compression ? pd_compression_name(capture->header.compression)
 						  : "");
 	if (pd_header_date(&capture->header, date))
-		add_formatted(&facts, "Captured on", "%s", date);
+		add_formatted(&facts, capture->header.start_date ? "Captured on" : "File date",
+			      "%s", date);
 	add_machine_facts(&facts);
 	add_content_facts(&facts);
 	add_origin_facts(&facts);

@@ -36,7 +36,7 @@ const struct cli_option cli_filter_options[] = {
 	{ "pid", 0, CLI_LIST, IN_FILTER(PID), "LIST", "only these processes" },
 	{ "tid", 0, CLI_LIST, IN_FILTER(TID), "LIST", "only these threads" },
 	{ "cpu", 'C', CLI_LIST, IN_FILTER(CPU), "LIST", "only these CPUs, such as 0,4-7" },
-	{ "time", 0, CLI_TEXT, IN_FILTER(TIME), "START,END", "only these timestamps, in seconds" },
+	{ "time", 0, CLI_TEXT, IN_FILTER(TIME), "START,END", "only these seconds; +1,+2 are elapsed" },
 	{ 0 },
 };
 

@@ -392,7 +392,7 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 				"capture gives too little to go by",
 				resolver->late_samples, pd_plural(resolver->late_samples));
 	if (resolver->samples_seen && !capture->totals.samples && resolver->filter.count)
-		pd_capture_warn(capture, "none of its samples passed the filters");
+		pd_filter_warn_of_nothing(&resolver->filter);
 	pd_stack_resolver_finish(&resolver->stacks);
 	pd_dsos_finish(&resolver->dsos);
 }

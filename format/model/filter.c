@@ -1,5 +1,6 @@
 #include "format/model/filter.h"
 
+#include "format/base/digits.h"
 #include "format/base/list.h"
 
 static const struct {
@@ -51,27 +52,32 @@ static bool parse_ranges(struct pd_condition *condition, const char *text, struc
 		       pd_filter_name(condition->kind), text);
 }
 
-static bool parse_time_bound(const char *start, const char *end, u64 *time)
+static bool parse_time_bound(const char *start, const char *end, u64 *time, bool *has_plus)
 {
 	struct pd_span text = pd_trim(start, end);
 
-	return !text.size || pd_parse_seconds(text, time);
+	if (!text.size)
+		return true;
+	*has_plus |= text.data[0] == '+';
+	return pd_parse_seconds(pd_span_after(text, text.data[0] == '+'), time);
 }
 
-static bool parse_time(struct pd_condition *condition, const char *text, struct pd_job *job)
+static bool parse_time(struct pd_filter *filter, const char *text)
 {
-	struct pd_range time = { .first = 0, .last = UINT64_MAX };
+	struct pd_job *job = filter->capture->job;
+	struct pd_range *time = &filter->time;
 	const char *comma = strchrnul(text, ',');
 
-	if (!parse_time_bound(text, comma, &time.first) ||
-	    !parse_time_bound(comma + (*comma != 0), comma + strlen(comma), &time.last))
+	*time = (struct pd_range){ .first = 0, .last = UINT64_MAX };
+	if (!parse_time_bound(text, comma, &time->first, &filter->time_has_plus) ||
+	    !parse_time_bound(comma + (*comma != 0), comma + strlen(comma), &time->last,
+			      &filter->time_has_plus))
 		return pd_fail(job, PD_BAD_USAGE,
-			       "--time %s: expected START,END as timestamps in seconds, such as "
-			       "101.5,102.25",
+			       "--time %s: expected START,END in seconds, as timestamps such as "
+			       "101.5,102.25 or since the first sample such as +0.5,+2",
 			       text);
-	if (time.first > time.last)
-		return pd_fail(job, PD_BAD_USAGE, "--time %s: it ends before it starts", text);
-	return pd_push(&condition->ranges, time, job);
+	return time->first <= time->last ||
+	       pd_fail(job, PD_BAD_USAGE, "--time %s: it ends before it starts", text);
 }
 
 static bool add_condition(struct pd_filter *filter, enum pd_filter_kind kind, const char *text)
@@ -84,7 +90,7 @@ static bool add_condition(struct pd_filter *filter, enum pd_filter_kind kind, co
 	if (kind == PD_FILTER_EVENT)
 		return true;
 	if (kind == PD_FILTER_TIME)
-		return parse_time(condition, text, filter->capture->job);
+		return parse_time(filter, text);
 	if (condition->fields[0].field->type == PD_NAME)
 		return parse_names(filter, text, kind);
 	return parse_ranges(condition, text, filter->capture->job);
@@ -173,6 +179,25 @@ bool pd_filter_check_samples(const struct pd_filter *filter)
 	return true;
 }
 
+/*
+ * Without a plus, --time is elapsed if it lies nearer to 0 than to the first timestamp. Counts have
+ * no first sample, and their times are elapsed anyway.
+ */
+static bool is_time_elapsed(const struct pd_filter *filter)
+{
+	u64 origin = filter->capture->totals.first_time;
+	u64 latest = filter->time.last == UINT64_MAX ? filter->time.first : filter->time.last;
+
+	return origin != PD_NO_TIME && (filter->time_has_plus || latest < origin / 2);
+}
+
+static bool matches_time(const struct pd_filter *filter, u64 time)
+{
+	if (is_time_elapsed(filter))
+		time -= PD_MIN(time, filter->capture->totals.first_time);
+	return time >= filter->time.first && time <= filter->time.last;
+}
+
 static bool matches(struct pd_filter *filter, const struct pd_condition *condition,
 		    const struct pd_field_ref *field, const struct pd_site *site)
 {
@@ -183,6 +208,8 @@ static bool matches(struct pd_filter *filter, const struct pd_condition *conditi
 		return pd_hash_find(&filter->names, value.name->id, condition->kind);
 	if (value.kind == PD_ABSENT || (value.kind == PD_SIGNED && value.signed_number < 0))
 		return false;
+	if (condition->kind == PD_FILTER_TIME)
+		return matches_time(filter, value.number);
 	pd_for_each(range, &condition->ranges)
 		if (value.number >= range->first && value.number <= range->last)
 			return true;
@@ -208,4 +235,24 @@ bool pd_filter_passes_event(const struct pd_filter *filter, const struct pd_even
 {
 	return !filter->options.lists[PD_FILTER_EVENT] ||
 	       pd_hash_find(&filter->names, event->name->id, PD_FILTER_EVENT);
+}
+
+void pd_filter_warn_of_nothing(const struct pd_filter *filter)
+{
+	struct pd_capture *capture = filter->capture;
+	u64 first = capture->totals.first_time, last = capture->totals.last_time;
+	char from[32], to[32], length[32];
+
+	if (!filter->options.lists[PD_FILTER_TIME] || first == PD_NO_TIME) {
+		pd_capture_warn(capture, "none of its samples passed the filters");
+		return;
+	}
+	*pd_put_seconds(from, (s64)first, '.') = 0;
+	*pd_put_seconds(to, (s64)last, '.') = 0;
+	*pd_put_seconds(length, (s64)(last - first), '.') = 0;
+	pd_capture_warn(capture,
+			"none of its samples passed the filters; --time was read as %s, and the "
+			"samples span %s,%s, which is +0,+%s",
+			is_time_elapsed(filter) ? "seconds since the first sample" : "timestamps",
+			from, to, length);
 }

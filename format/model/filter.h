@@ -32,6 +32,8 @@ struct pd_filter {
 	} conditions[PD_FILTER_KINDS];
 	size_t count;	      /* of the conditions; 0 if nothing is filtered */
 	struct pd_hash names; /* by name id and kind */
+	struct pd_range time; /* in nanoseconds: timestamps, or since the first sample */
+	bool time_has_plus;
 	struct pd_field_context context;
 };
 
@@ -47,3 +49,5 @@ bool pd_filter_check_samples(const struct pd_filter *filter);
 /* A sample must pass both. The members of a group read differ only in the second. */
 bool pd_filter_passes(struct pd_filter *filter, const struct pd_sample *sample);
 bool pd_filter_passes_event(const struct pd_filter *filter, const struct pd_event *event);
+/* For when no sample passed. */
+void pd_filter_warn_of_nothing(const struct pd_filter *filter);

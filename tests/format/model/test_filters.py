@@ -28,6 +28,22 @@ def test_filters(capture, options, periods):
     assert [sample["period"] for sample in samples(capture, *options)] == periods
 
 
+@pytest.mark.parametrize("span, periods", [
+    ("1,2", [2, 3]), ("1.5,", [3, 4]), (",0.5", [1]), ("+1,+2", [2, 3]), ("+0,0", [1]), ("+3,", [4]),
+    ("1001,1002", [2, 3]), ("999,", [1, 2, 3, 4]), ("0,1001", [1, 2]), ("+0,+1001", [1, 2, 3, 4])])
+def test_time_may_be_elapsed(span, periods):
+    capture = Capture()
+    for second in range(4):
+        capture.sample((1000 + second) * SECOND, period=second + 1)
+    assert [sample["period"] for sample in samples(capture.save(), "--time", span)] == periods
+
+
+@pytest.mark.parametrize("span, reading", [("7,8", "timestamps"), ("+7,+8", "seconds since the first sample")])
+def test_a_time_that_matches_nothing_is_told_what_would(capture, span, reading):
+    assert (f"read as {reading}, and the samples span 1.000000000,3.000000001, which is +0,+2.000000001"
+            in message(capture, "--time", span, status=0))
+
+
 def test_elapsed_counts_from_the_first_sample_even_if_it_is_filtered_out(capture):
     assert [row["elapsed"] for row in as_csv(capture, "--pid", "20")] == ["2.000000001"]
 
