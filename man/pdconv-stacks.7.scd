@@ -120,6 +120,10 @@ program, a library, a vmlinux file, a module's *.text*, or a separate debug file
 Compressed sections, *.dwo* files and files shared by *dwz*(1) are read. A frame
 that debug information does not cover stays as it is.
 
+Functions that the linker discarded (*--gc-sections*) lend no lines to the code
+that stays, as in *llvm-addr2line* and unlike GNU's. The files that *perf inject
+--jit* writes have lines up to each function's last entry, where perf ends their table.
+
 *--embed-symbols* stores these answers in the capture if the options are given
 with it.
 

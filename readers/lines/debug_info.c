@@ -1,7 +1,7 @@
 #include "readers/lines/debug_info.h"
 
 #include "readers/lines/dwz_dwo.h"
-#include "readers/lines/ranges.h"
+#include "readers/lines/line_table.h"
 
 #include <dwarf.h>
 
@@ -16,7 +16,8 @@ struct scope {
 
 struct unit {
 	Dwarf_Die die;
-	bool is_indexed;
+	bool has_lines, is_indexed;
+	struct pd_line_table lines;
 	PD_VECTOR(struct scope) scopes;
 	struct pd_code_ranges ranges; /* of the scopes */
 };
@@ -44,18 +45,52 @@ static u32 rank_of_unit(u32 index)
 	return PD_NO_OWNER - 1 - index;
 }
 
+static const struct pd_line_table *lines_of(const struct pd_debug_info *info, struct unit *unit)
+{
+	if (!unit->has_lines)
+		pd_line_table_read(&unit->lines, pd_dwarf_line_program(&info->file, &unit->die),
+				   info->capture->job);
+	unit->has_lines = true;
+	return &unit->lines;
+}
+
+/* The units that 'perf inject --jit' writes do not say where their code is, but their lines do. */
+static void add_unit_ranges(struct pd_debug_info *info, struct unit *unit, u32 rank)
+{
+	struct pd_job *job = info->capture->job;
+
+	if (pd_code_ranges_add(&info->ranges, &unit->die, rank, job) ||
+	    dwarf_tag(&unit->die) != DW_TAG_compile_unit)
+		return;
+	const struct pd_line_table *lines = lines_of(info, unit);
+
+	pd_for_each(sequence, &lines->sequences)
+		pd_code_ranges_add_one(&info->ranges, sequence->start, sequence->end, rank, job);
+}
+
+static void free_unit(struct unit *unit)
+{
+	pd_line_table_free(&unit->lines);
+	pd_free(unit->scopes.items);
+	pd_free(unit->ranges.items);
+}
+
 /* .debug_aranges would be quicker, but clang does not write it. */
 static void index_units(struct pd_debug_info *info)
 {
-	struct pd_job *job = info->capture->job;
 	struct unit unit = { 0 };
 
 	for (Dwarf_CU *next = NULL;
-	     !dwarf_get_units(info->file.dwarf, next, &next, NULL, NULL, &unit.die, NULL);)
-		if (pd_code_ranges_add(&info->ranges, &unit.die,
-				       rank_of_unit((u32)info->units.count), job) &&
-		    !pd_push(&info->units, unit, job))
+	     !dwarf_get_units(info->file.dwarf, next, &next, NULL, NULL, &unit.die, NULL);) {
+		u32 index = (u32)info->units.count;
+		size_t ranges_before = info->ranges.count;
+
+		if (!pd_push(&info->units, unit, info->capture->job))
 			return;
+		add_unit_ranges(info, &info->units.items[index], rank_of_unit(index));
+		if (info->ranges.count == ranges_before)
+			free_unit(&info->units.items[--info->units.count]);
+	}
 	pd_code_ranges_seal(&info->ranges);
 }
 
@@ -83,10 +118,8 @@ void pd_debug_info_free(struct pd_debug_info *info)
 {
 	if (!info)
 		return;
-	pd_for_each(unit, &info->units) {
-		pd_free(unit->scopes.items);
-		pd_free(unit->ranges.items);
-	}
+	pd_for_each(unit, &info->units)
+		free_unit(unit);
 	pd_free(info->units.items);
 	pd_free(info->ranges.items);
 	pd_dwarf_close(&info->file);
@@ -141,10 +174,27 @@ static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 	pd_code_ranges_seal(&unit->ranges);
 }
 
-static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
-					 const char *file, u32 line)
+static const char *file_name(struct unit *unit, size_t index)
 {
-	if (!file || !line)
+	Dwarf_Files *files;
+	Dwarf_Lines *rows;
+	size_t count;
+
+	/* Since 0.192, libdw finds the files that are not in the header only if it reads the rows.
+	 */
+	if (unit->lines.defines_files && dwarf_getsrclines(&unit->die, &rows, &count))
+		return NULL;
+	return dwarf_getsrcfiles(&unit->die, &files, NULL)
+		       ? NULL
+		       : dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
+					 size_t file_index, u32 line)
+{
+	const char *file = line ? file_name(unit, file_index) : NULL;
+
+	if (!file)
 		return (struct pd_source_line){ 0 };
 	const char *folder = *file == '/' ? NULL : pd_dwarf_text(&unit->die, DW_AT_comp_dir);
 	size_t length = folder ? strlen(folder) : 0;
@@ -157,13 +207,13 @@ static struct pd_source_line source_line(struct pd_capture *capture, struct unit
 					line };
 }
 
-static struct pd_source_line line_at(struct pd_capture *capture, struct unit *unit, u64 address)
+static struct pd_source_line line_at(const struct pd_debug_info *info, struct unit *unit,
+				     u64 address)
 {
-	Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
-	int line = 0;
+	const struct pd_line_row *row = pd_line_table_row(lines_of(info, unit), address);
 
-	dwarf_lineno(row, &line);
-	return source_line(capture, unit, dwarf_linesrc(row, NULL, NULL), (u32)line);
+	return row ? source_line(info->capture, unit, row->file, row->line)
+		   : (struct pd_source_line){ 0 };
 }
 
 static struct pd_source_line call_site(struct pd_capture *capture, struct unit *unit,
@@ -171,14 +221,11 @@ static struct pd_source_line call_site(struct pd_capture *capture, struct unit *
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word file, line;
-	Dwarf_Files *files;
 
 	if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
-	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line) ||
-	    dwarf_getsrcfiles(&unit->die, &files, NULL))
+	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line))
 		return (struct pd_source_line){ 0 };
-	return source_line(capture, unit, dwarf_filesrc(files, (size_t)file, NULL, NULL),
-			   (u32)line);
+	return source_line(capture, unit, (size_t)file, (u32)line);
 }
 
 static const struct pd_name *function_name(struct pd_capture *capture, Dwarf_Die *die)
@@ -239,7 +286,7 @@ static struct pd_location *find_location(struct pd_debug_info *info, u64 offset,
 	if (!location)
 		return NULL;
 	location->has_inlines = with_inlines;
-	location->levels[0].source = line_at(capture, unit, address);
+	location->levels[0].source = line_at(info, unit, address);
 	for (u32 level = 1; level < location->depth; level++) {
 		struct scope *scope = &unit->scopes.items[index];
 

@@ -3,6 +3,7 @@
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
 
+#include <dwarf.h>
 #include <fcntl.h>
 #include <setjmp.h>
 
@@ -152,11 +153,23 @@ bool pd_dwarf_open_debug_frame(struct pd_dwarf_file *file, const struct pd_name 
 	return path && open_part(file, path->text, NULL, DEBUG_FRAME, job);
 }
 
+/* libdw has by now decompressed and relocated the section in place. */
+static struct pd_cursor line_programs_of(Dwarf *dwarf)
+{
+	struct pd_elf_file file = { .elf = dwarf_getelf(dwarf) };
+	struct pd_span bytes = pd_elf_section_bytes(&file, ".debug_line");
+
+	gelf_getehdr(file.elf, &file.header);
+	return pd_cursor_over(bytes.size ? bytes : pd_elf_section_bytes(&file, ".zdebug_line"),
+			      pd_elf_order(&file));
+}
+
 bool pd_dwarf_open_units(struct pd_dwarf_file *file, const struct pd_name *path, struct pd_job *job)
 {
 	if (!path || !open_part(file, path->text, NULL, DEBUG_INFO, job))
 		return false;
 	file->path = path->text;
+	file->line_programs = line_programs_of(file->dwarf);
 	return true;
 }
 
@@ -171,4 +184,16 @@ const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute)
 	Dwarf_Attribute found;
 
 	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+struct pd_cursor pd_dwarf_line_program(const struct pd_dwarf_file *file, Dwarf_Die *unit)
+{
+	struct pd_cursor program = file->line_programs;
+	Dwarf_Attribute attribute;
+	Dwarf_Word offset;
+
+	if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
+		offset = pd_cursor_left(&program);
+	pd_take_bytes(&program, offset);
+	return program;
 }

@@ -1,18 +1,22 @@
 #include "readers/lines/ranges.h"
 
+bool pd_code_ranges_add_one(struct pd_code_ranges *ranges, u64 start, u64 end, u32 owner,
+			    struct pd_job *job)
+{
+	struct pd_code_range range = { start, end, owner, PD_NO_OWNER };
+
+	return pd_is_discarded(start) || start >= end || pd_push(ranges, range, job);
+}
+
 bool pd_code_ranges_add(struct pd_code_ranges *ranges, Dwarf_Die *die, u32 owner,
 			struct pd_job *job)
 {
 	size_t count_before = ranges->count;
 	Dwarf_Addr base, start, end;
 
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		struct pd_code_range range = { start, end, owner, PD_NO_OWNER };
-
-		/* Linkers leave the code that they discard at address 0. */
-		if (start && start < end && !pd_push(ranges, range, job))
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
+		if (!pd_code_ranges_add_one(ranges, start, end, owner, job))
 			return false;
-	}
 	return ranges->count > count_before;
 }
 

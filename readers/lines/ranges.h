@@ -18,6 +18,15 @@ struct pd_code_ranges {
 	size_t count, capacity;
 };
 
+/* Linkers leave the code that they discard at 0 or, if asked, at -1 or -2. */
+static inline bool pd_is_discarded(u64 start)
+{
+	return !start || start >= UINT64_MAX - 1;
+}
+
+/* Passes over an empty or discarded range. False after a failure. */
+bool pd_code_ranges_add_one(struct pd_code_ranges *ranges, u64 start, u64 end, u32 owner,
+			    struct pd_job *job);
 /* Adds the code of @die; false if it has none. Of two equal ranges, the higher @owner's wins. */
 bool pd_code_ranges_add(struct pd_code_ranges *ranges, Dwarf_Die *die, u32 owner,
 			struct pd_job *job);

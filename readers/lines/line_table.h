@@ -1,0 +1,28 @@
+/*
+ * A unit's line table. libdw sorts the rows of all its sequences together, which mixes those of
+ * discarded functions, left at address 0 and up, into the code that really lies there.
+ */
+#pragma once
+
+#include "format/base/cursor.h"
+#include "readers/lines/ranges.h"
+
+struct pd_line_row {
+	u64 address;
+	u32 file; /* for dwarf_filesrc() */
+	u32 line; /* 0 if the code has none */
+};
+
+/* It starts zeroed. */
+struct pd_line_table {
+	PD_VECTOR(struct pd_line_row) rows;
+	PD_VECTOR(u32) ends; /* of each sequence, in @rows */
+	struct pd_code_ranges sequences;
+	bool defines_files; /* more than its header lists */
+};
+
+/* @program is .debug_line from the unit's offset on. What follows damage is left out. */
+void pd_line_table_read(struct pd_line_table *table, struct pd_cursor program, struct pd_job *job);
+void pd_line_table_free(struct pd_line_table *table);
+/* NULL if no sequence holds @address. */
+const struct pd_line_row *pd_line_table_row(const struct pd_line_table *table, u64 address);
