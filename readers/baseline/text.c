@@ -183,11 +183,7 @@ bool pd_baseline_parse(struct pd_baseline_text *text, struct pd_input *input)
 	if (pd_failed(job) || !check_text(text))
 		return false;
 	text->tokener = json_tokener_new();
-	if (!text->tokener)
-		return pd_no_memory(job);
-	json_tokener_set_flags(text->tokener,
-			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
-	return parse_root(text);
+	return text->tokener ? parse_root(text) : pd_no_memory(job);
 }
 
 void pd_baseline_text_free(struct pd_baseline_text *text)

@@ -114,8 +114,6 @@ bool pd_next_object(struct pd_object_stream *stream)
 	stream->object = NULL;
 	if (!stream->tokener && !(stream->tokener = json_tokener_new()))
 		return pd_no_memory(capture->job);
-	json_tokener_set_flags(stream->tokener,
-			       JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	if (!find_start(stream))
 		return false;
 	for (struct pd_span line; !pd_failed(capture->job) && (line = peek_line(stream)).size;)

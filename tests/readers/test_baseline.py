@@ -47,6 +47,8 @@ def test_the_spelling_plays_no_part(report, respell):
     ('"f"}, ', '"f"}\n', "line 2: it is not valid JSON"),
     ('"f"}, ', '\n"f}, ', "line 2: it is not valid JSON"),
     ('"f"}, ', '"f"}},\n\n', "line 1: it is not valid JSON"),
+    ('"f"}, ', '"é",}, ', "line 1: it is not valid JSON"),
+    ('"f"}, ', '"f"é}, ', "line 1: it is not valid JSON"),
     ('"}]}', '"},]}', "not valid JSON"),
     ('"}]}', '"}]} {}', "not valid JSON"),
     ('"headers": {}', '"headers": ' + "[" * 100, "nesting too deep"),
