@@ -42,7 +42,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvl
 COMPILE = $(CC) $(PD_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition \
 	$(TUNING) $(CFLAGS)
 # Without this, x86 fetches for reading what one thread is about to fill for another.
-TUNING := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
+TUNING = $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 LINK = $(CC) -pthread $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 LAYERS := format arch readers analyze writers convert

@@ -1,8 +1,20 @@
 #include "arch/instructions.h"
 
+#include <elf.h>
+
 static size_t if_whole(struct pd_code code, size_t size)
 {
 	return size <= code.bytes.size ? size : 0;
+}
+
+const char *pd_instruction_decoder_lack(unsigned elf_machine)
+{
+#ifndef PD_HAVE_ZYDIS
+	if (elf_machine == EM_X86_64 || elf_machine == EM_386)
+		return "counting x86 instructions needs a pdconv built with libzydis-dev 4 or "
+		       "later";
+#endif
+	return NULL;
 }
 
 #ifndef PD_HAVE_ZYDIS

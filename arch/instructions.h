@@ -9,6 +9,9 @@ struct pd_code {
 	bool is_thumb;
 };
 
+/* What this build lacks to measure the code of an ELF machine, as a message; or NULL. */
+const char *pd_instruction_decoder_lack(unsigned elf_machine);
+
 /* Each returns 0 if the bytes hold no whole instruction. */
 size_t pd_instruction_size_x86_64(struct pd_code code);
 size_t pd_instruction_size_i386(struct pd_code code);

@@ -6,6 +6,21 @@ import pytest
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent))
 
+from support import commands  # noqa: E402
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A test that fails after pdconv has named an optional library that it lacks is skipped."""
+    report = (yield).get_result()
+    if report.failed:
+        commands.note_what_is_lacking(str(call.excinfo and call.excinfo.value).encode(errors="replace"))
+    if report.failed and commands.lacking:
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1], f"built without {', '.join(sorted(commands.lacking))}")
+    if call.when == "teardown":
+        commands.lacking.clear()
+
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path, monkeypatch):

@@ -2,6 +2,7 @@
 #include "analyze/report/analyzer.h"
 
 #include "analyze/report/blocks.h"
+#include "arch/arch.h"
 
 #include <inttypes.h>
 
@@ -196,11 +197,15 @@ static bool tabulate(struct pd_report *report)
 							 .describe = describe });
 }
 
-#ifndef PD_HAVE_ZYDIS
-#define DECODER_ADVICE "; x86 code needs a pdconv built with libzydis-dev 4 or later"
-#else
-#define DECODER_ADVICE ""
-#endif
+static const char *why_none_was_counted(const struct pd_capture *capture)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+	const char *lack = arch ? pd_instruction_decoder_lack(arch->elf_machine) : NULL;
+
+	return lack ? lack
+		    : "counting instructions needs the recorded binaries, with their symbols; "
+		      "pass --symfs DIR, or --vmlinux FILE for the kernel";
+}
 
 static bool finish(struct pd_report *report)
 {
@@ -212,14 +217,11 @@ static bool finish(struct pd_report *report)
 				"record -b' on a CPU that times branches, or with \"perf "
 				"record -e '{cycles,instructions}:S'\"");
 	if (ipc->timed && ipc->uncounted == ipc->timed)
-		return pd_report_give_up(
-			report, "counting instructions needs the recorded binaries, with "
-				"their symbols; pass --symfs DIR, or --vmlinux FILE for the "
-				"kernel" DECODER_ADVICE);
+		return pd_report_give_up(report, why_none_was_counted(report->capture));
 	if (ipc->uncounted)
 		pd_capture_warn(report->capture,
 				"IPC leaves out %" PRIu64 " of %" PRIu64 " timed blocks, which do "
-				"not lie within one function whose code is at hand" DECODER_ADVICE,
+				"not lie within one function whose code is at hand",
 				ipc->uncounted, ipc->timed);
 	measure_coverage(ipc);
 	return pd_document_add_fact(report->document, NULL, "ipc_method",

@@ -53,6 +53,10 @@ static const struct pd_name *read_instruction_sizes(struct pd_dsos *dsos,
 		symbol = pd_symtab_entry_at(&dso_data->symtab, address);
 	if (symbol && address - symbol->start == frame->symbol_offset &&
 	    pd_elf_open(&file, dso_data->code_file->text, capture->job)) {
+		const char *lack = pd_instruction_decoder_lack(file.header.e_machine);
+
+		if (lack)
+			pd_capture_warn(capture, "%s", lack);
 		measure(&file, symbol, &sizes, capture->job);
 		pd_elf_close(&file);
 	}

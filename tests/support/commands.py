@@ -3,6 +3,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -20,9 +21,18 @@ Argument = Union[str, int, Path]
 Result = subprocess.CompletedProcess[bytes]
 
 
+# The packages that pdconv has said, during this test, that it was built without.
+lacking: set[str] = set()
+
+
+def note_what_is_lacking(output: bytes) -> None:
+    lacking.update(name.decode() for name in re.findall(rb"needs a pdconv built with ([\w+.-]+)", output))
+
+
 def pdconv(*arguments: Argument, status: int = 0, stdin: bytes = b"") -> Result:
     """Runs pdconv, and checks its exit status."""
     result = subprocess.run([PDCONV, *map(str, arguments)], input=stdin, capture_output=True, timeout=300)
+    note_what_is_lacking(result.stderr)
     assert result.returncode == status, result.stderr.decode(errors="replace")
     return result
 
