@@ -121,8 +121,9 @@ Compressed sections, *.dwo* files and files shared by *dwz*(1) are read. A frame
 that debug information does not cover stays as it is.
 
 Functions that the linker discarded (*--gc-sections*) lend no lines to the code
-that stays, as in *llvm-addr2line* and unlike GNU's. The files that *perf inject
---jit* writes have lines up to each function's last entry, where perf ends their table.
+that stays, as in *llvm-addr2line* and unlike GNU's. The files that
+*perf inject --jit* writes have lines up to each function's last entry, where perf
+ends their table.
 
 *--embed-symbols* stores these answers in the capture if the options are given
 with it.
