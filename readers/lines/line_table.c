@@ -19,7 +19,10 @@ struct machine {
 
 static struct pd_cursor take_part(struct pd_cursor *cursor, u64 size)
 {
-	return pd_cursor_over(pd_take_bytes(cursor, size), cursor->order);
+	const u8 *start = pd_take_bytes(cursor, size).data;
+
+	return (struct pd_cursor){ start, cursor->overrun ? start : cursor->next, cursor->order,
+				   false };
 }
 
 static s64 take_signed_varint(struct pd_cursor *cursor)
@@ -169,8 +172,8 @@ void pd_line_table_read(struct pd_line_table *table, struct pd_cursor program, s
 
 	if (!read_header(&machine, program))
 		return;
-	while (pd_cursor_left(&machine.program))
-		if (run(&machine, (u8)pd_take(&machine.program, 1)) &&
+	while (machine.program.next < machine.program.end)
+		if (run(&machine, *machine.program.next++) &&
 		    !pd_push(&table->rows, machine.row, job))
 			break;
 	pd_code_ranges_seal(&table->sequences);
