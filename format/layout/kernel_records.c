@@ -107,12 +107,15 @@ static void describe_switch_cpu_wide(struct pd_walk *walk, struct pd_record_fiel
 
 static void describe_namespaces(struct pd_walk *walk, struct pd_record_fields *fields)
 {
-	describe_thread(walk, NULL, NULL);
+	describe_thread(walk, &fields->other_task.pid, &fields->other_task.tid);
 	pd_walk_list(walk, "namespaces", pd_walk_length(walk, "namespaces", 8, 0)) {
+		u64 inode = 0;
+
 		pd_walk_begin(walk, PD_ITEM_GROUP, NULL);
 		pd_walk_u64(walk, "dev", NULL);
-		pd_walk_u64(walk, "inode", NULL);
+		pd_walk_u64(walk, "inode", &inode);
 		pd_walk_end(walk);
+		pd_walk_yield(walk, &inode);
 	}
 }
 

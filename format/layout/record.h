@@ -148,6 +148,21 @@ struct pd_ksymbol {
 	struct pd_span name;
 };
 
+/* NAMESPACES yields the inode number of each of a task's namespaces, in this order. */
+enum pd_namespace {
+	PD_NAMESPACE_NET,
+	PD_NAMESPACE_UTS,
+	PD_NAMESPACE_IPC,
+	PD_NAMESPACE_PID,
+};
+
+/* From the processor's cycle counter to perf's clock. */
+struct pd_time_conv {
+	u64 shift, mult, zero;
+	u64 cycles, mask; /* for a counter of fewer than 64 bits, if @is_short */
+	u8 is_short;
+};
+
 struct pd_auxtrace {
 	u64 size, offset, reference;
 	u32 index;
@@ -205,7 +220,7 @@ struct pd_record_fields {
 		} aux;
 		struct {
 			s32 pid, tid;
-		} other_task; /* ITRACE_START, SWITCH_CPU_WIDE */
+		} other_task; /* ITRACE_START, SWITCH_CPU_WIDE, NAMESPACES */
 		struct pd_ksymbol ksymbol;
 		struct pd_named_id cgroup, event_type;
 		u64 hardware_id;
@@ -220,6 +235,7 @@ struct pd_record_fields {
 			u64 kind, time;
 		} stat_round;
 		struct pd_event_update event_update;
+		struct pd_time_conv time_conv;
 		u64 feature_id;
 		struct {
 			s32 pid, tid;

@@ -225,15 +225,15 @@ static void describe_event_update(struct pd_walk *walk, struct pd_record_fields 
 
 static void describe_time_conv(struct pd_walk *walk, struct pd_record_fields *fields)
 {
-	pd_walk_u64(walk, "time_shift", NULL);
-	pd_walk_u64(walk, "time_mult", NULL);
-	pd_walk_u64(walk, "time_zero", NULL);
+	pd_walk_u64(walk, "time_shift", &fields->time_conv.shift);
+	pd_walk_u64(walk, "time_mult", &fields->time_conv.mult);
+	pd_walk_u64(walk, "time_zero", &fields->time_conv.zero);
 	if (!pd_walk_has(walk, "time_cycles", 24))
 		return;
-	pd_walk_u64(walk, "time_cycles", NULL);
-	pd_walk_hex(walk, "time_mask", NULL);
+	pd_walk_u64(walk, "time_cycles", &fields->time_conv.cycles);
+	pd_walk_hex(walk, "time_mask", &fields->time_conv.mask);
 	pd_walk_u8(walk, "cap_user_time_zero", NULL);
-	pd_walk_u8(walk, "cap_user_time_short", NULL);
+	pd_walk_u8(walk, "cap_user_time_short", &fields->time_conv.is_short);
 	pd_walk_reserved(walk, 6);
 }
 
