@@ -51,7 +51,8 @@ names an uncompressed file, the records wait in *$TMPDIR* until then.
 *--compat*
 	Leave out what perf 6.1 would refuse: records of later perfs and of
 	simpleperf, attr fields past 128 bytes, and newer attr flags. Branch counters
-	are taken out of samples, and deferred callchains are put into them.
+	are taken out of samples, deferred callchains are put into them, and
+	simpleperf's features are moved to where only pdconv finds them.
 
 *--embed-symbols*
 	Store the symbols that the samples need, and replace each user stack dump
@@ -76,7 +77,10 @@ that was filtered out stands still.
 |  Unknown records, features and attr fields
 :  kept
 :  left out
-|  BPF program and BTF features, schedstat records
+|  The descriptions of BPF programs
+:  kept
+:  converted; machine code and BTF are kept as bytes
+|  Schedstat records
 :  kept
 :  left out
 |  A vendor's record that would pass for a standard one
@@ -88,7 +92,7 @@ Header features past the limit in *pdconv*(1) count as unknown.
 
 # THE ORIGIN FEATURE
 
-Header feature 240, which perf ignores, holds what normalizing would hide. It is
+Header feature 240 holds what normalizing would hide. It is
 set once and then carried along. *pdconv info* shows it, in JSON as
 *headers.origin*. Fields are unaligned and in the file's byte order. A _string_
 is a u32 length and that many bytes, padded with NULs to a multiple of 64.
@@ -98,7 +102,7 @@ is a u32 length and that many bytes, padded with NULs to a multiple of 64.
 :[ *Meaning*
 |  version
 :  u32
-:  1
+:  2
 |  byte_order
 :  string
 :  "little" or "big": the recording machine's, in which all that is kept as bytes stays
@@ -117,15 +121,41 @@ is a u32 length and that many bytes, padded with NULs to a multiple of 64.
 
 A local file that has no build id in the capture supplies symbols only if it is
 no newer than _date_ns_. Later releases may append fields, which a reader keeps.
-A reader refuses a version that it does not know.
+A reader refuses a version that it does not know. Version 1 has the same fields,
+and the file's bitmap lists it, which crashes *perf inject*; normalizing upgrades
+it.
+
+# FEATURES THAT PERF DOES NOT KNOW
+
+*perf inject* can crash on a bit of a file's feature bitmap that it does not know,
+and perf refuses a pipe with such a feature. So pdconv's own features, unknown
+ones and those that are newer than perf 6.12, which all have ids from 32 up, form
+an annex. In the capture's byte order, that is:
+
+- for each feature, its u64 id, its u64 size, and its bytes padded to a multiple
+  of 8;
+- the u64 size of all that, and the 8 bytes *PDCONVF2*.
+
+A newer perf therefore misses E_MACHINE and CLN_SIZE.
+
+## In a file
+
+The annex ends the HOSTNAME section, past the string. perf does not read it, and
+*perf inject* copies it to its output file, which so keeps the origin and the
+embedded symbols.
+
+Two kinds of feature stay in the bitmap unless *--compat* is given: CPU_DOMAIN_INFO
+beside schedstat records, which belong together, and, with a warning, those that
+simpleperf needs.
 
 ## In a pipe
 
-perf refuses a feature record with an id that it does not know, and no record
-can pass 64 KiB. Features with an id from 32 up, longer ones and empty ones
-therefore come before the samples in the bodies of FINISHED_ROUND records, which
-perf ignores: the 8 bytes *PDCONVF1*, the u32 feature id, a u32 that is 1 if
-another piece follows, and a piece of the feature.
+No record can pass 64 KiB, and perf 7.2 wants their sizes to be multiples of 8. The
+annex therefore also takes longer features, empty ones, and those that padding
+would change. It comes before the samples in the bodies of FINISHED_ROUND records,
+which perf ignores: the 8 bytes *PDCONVF1*, the u32 id 242, a u32 that is 1 if
+another piece follows, and a piece of the annex. Version 1 has such pieces for each
+feature, under its own id.
 
 An event with more than about 8,000 ids does not fit a pipe, and is refused.
 

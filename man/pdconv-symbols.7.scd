@@ -171,9 +171,11 @@ from; so debug files that turn up later fill the gaps.
 
 # THE EMBEDDED FORMAT
 
-It is header feature 241, and is the same in both byte orders. The same capture
-and symbols give the same bytes. A reader that meets a later version warns and
-goes on without it. These are the parts of version 1:
+It is header feature 241, which lies where *pdconv-normalized*(5) says, and is
+the same in both byte orders. The same capture and symbols give the same bytes. A
+reader that meets a later version warns and goes on without it. Version 1
+differs only in its number and in that the file's bitmap lists it; normalizing
+upgrades it. These are the parts of version 2:
 
 _number_
 	Unsigned LEB128, of up to 64 bits.

@@ -1,6 +1,7 @@
 /* The normal form of a capture's header features. */
 #include "convert/rewrite/form.h"
 #include "format/layout/binary.h"
+#include "format/layout/bpf.h"
 
 /* A feature of the normal form while it is being written. */
 struct draft {
@@ -37,6 +38,13 @@ static bool is_read_in_any_order(u32 id)
 	       (id >= PD_FEATURE_SIMPLEPERF_FILE && pd_feature_layout(id));
 }
 
+/* Version 1 has the content of version 2, and only lay elsewhere in the file. */
+static void upgrade_embedded_symbols(struct pd_buffer *bytes)
+{
+	if (bytes->count && bytes->items[0] == 1)
+		bytes->items[0] = 2;
+}
+
 static bool carry_bytes(struct draft *draft, const struct pd_feature *feature)
 {
 	struct pd_normal_form *form = draft->form;
@@ -52,11 +60,30 @@ static bool carry_bytes(struct draft *draft, const struct pd_feature *feature)
 	if (pd_changes_order(form) && !is_read_in_any_order(feature->id) && !pd_is_blank(bytes))
 		return ++form->losses[PD_LOSS_ORDER].features;
 	if (!pd_buffer_append(&draft->bytes, bytes, form->capture->job) ||
-	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->job) ||
-	    !keep(draft, feature->id))
+	    !pd_buffer_append_zeros(&draft->bytes, padding, form->capture->job))
+		return false;
+	if (feature->id == PD_FEATURE_PDCONV_SYMBOLS)
+		upgrade_embedded_symbols(&draft->bytes);
+	if (!keep(draft, feature->id))
 		return false;
 	pd_header_feature(form->normal, feature->id)->opaque = feature->opaque;
 	return true;
+}
+
+static bool carry_bpf(struct draft *draft, const struct pd_feature *feature)
+{
+	struct pd_binary_source source = pd_binary_source(pd_buffer_span(&feature->bytes),
+							  draft->form->capture->header.order);
+	struct pd_walk walk = { .source = &source.end, .sink = draft->walk.sink };
+
+	if (feature->id == PD_FEATURE_BPF_BTF)
+		pd_describe_bpf_btfs(&walk);
+	else
+		pd_describe_bpf_programs(&walk);
+	if (!walk.misfit && pd_is_blank(pd_cursor_rest(&source.cursor)))
+		return keep(draft, feature->id);
+	draft->bytes.count = 0;
+	return carry_bytes(draft, feature);
 }
 
 static bool carry(struct draft *draft, const struct pd_feature *feature)
@@ -64,6 +91,8 @@ static bool carry(struct draft *draft, const struct pd_feature *feature)
 	struct pd_normal_form *form = draft->form;
 	struct pd_feature_fields fields;
 
+	if (feature->id == PD_FEATURE_BPF_PROG_INFO || feature->id == PD_FEATURE_BPF_BTF)
+		return carry_bpf(draft, feature);
 	if (feature->opaque || !pd_feature_layout(feature->id)->describe)
 		return carry_bytes(draft, feature);
 	/* A topology can fit until the number of CPUs arrives. */
@@ -216,7 +245,7 @@ static bool rebuild(struct draft *draft)
 	struct pd_feature_fields times = { .first_sample_time = form->first_time,
 					   .last_sample_time = form->last_time };
 
-	/* perf finds a foreign file's word size by this one, so it is there, if only empty. */
+	/* It carries the annex, and perf finds a foreign file's word size by it. */
 	if (!pd_header_feature(form->normal, PD_FEATURE_HOSTNAME) &&
 	    !encode(draft, PD_FEATURE_HOSTNAME, (struct pd_feature_fields){ 0 }))
 		return false;

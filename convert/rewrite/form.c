@@ -35,6 +35,14 @@ void pd_warn_of_losses(const struct pd_normal_form *form)
 			"byte order; --endian keep avoids that");
 }
 
+static bool has_simpleperf_features(const struct pd_header *header)
+{
+	pd_for_each(feature, &header->features)
+		if (pd_is_simpleperf_feature(feature->id))
+			return true;
+	return false;
+}
+
 void pd_warn_of_refusal(const struct pd_normal_form *form)
 {
 	struct pd_capture *capture = form->capture;
@@ -45,6 +53,9 @@ void pd_warn_of_refusal(const struct pd_normal_form *form)
 				"kept %" PRIu64 " record%s unknown to perf 6.1, which refuses such "
 				"a file; --compat avoids that",
 				form->refusable_records, pd_plural(form->refusable_records));
+	if (!form->options->compat && has_simpleperf_features(form->normal))
+		pd_capture_warn(capture, "kept simpleperf's header features, on which perf inject "
+					 "can crash; --compat avoids that");
 	if (attr_size > PD_ATTR_SIZE_PERF_6_1)
 		pd_capture_warn(capture,
 				"its events need attrs of %" PRIu32 " bytes, which perf 6.1 "

@@ -10,11 +10,17 @@
 #define PD_MAX_BODY_SIZE (UINT16_MAX - PD_RECORD_HEADER_SIZE)
 
 /*
- * In a pipe, perf refuses a feature that it does not know, and none can pass 64 KiB. It ignores the
- * body of a round marker, so those carry such features: this magic, u32 id, u32 more, a piece.
+ * Features that perf would trip on form an annex: each as u64 id, u64 size and bytes padded to 8,
+ * then the u64 size of them all and this magic. In a file it follows the host's name, where perf
+ * reads no further, and which perf inject copies whole. In a pipe it is a feature in pieces.
  */
+#define PD_ANNEX_MAGIC "PDCONVF2"
+#define PD_ANNEX_FOOTER_SIZE 16
+/* perf ignores the body of a round marker, so those carry this magic, u32 id, u32 more, a piece. */
 #define PD_PIECE_MAGIC "PDCONVF1"
 #define PD_PIECE_HEADER_SIZE 16
+/* perf 6.1 and 6.12 know no feature from here on. */
+#define PD_FIRST_NEWER_FEATURE 32
 
 /* simpleperf's types, present and future, keep the upper half of their size in misc. */
 static inline bool pd_has_long_size(u32 type)

@@ -110,6 +110,7 @@ static void describe_cpu_topology(struct pd_walk *walk, struct pd_feature_fields
 	}
 	if (!pd_walk_has(walk, "sibling-dies", 8 + 4 * (size_t)cpus))
 		return;
+	fields->has_dies = true;
 	describe_strings(walk, "sibling-dies");
 	pd_walk_numbers(walk, PD_ITEM_SIGNED, "cpu-dies", 4, cpus);
 }
@@ -314,7 +315,7 @@ static void describe_origin(struct pd_walk *walk, struct pd_feature_fields *fiel
 	struct pd_origin_fields *origin = &fields->origin;
 
 	pd_walk_begin(walk, PD_ITEM_GROUP, "origin");
-	if (pd_walk_u32(walk, "version", &origin->version) == PD_ORIGIN_VERSION) {
+	if (pd_is_known_origin_version(pd_walk_u32(walk, "version", &origin->version))) {
 		pd_walk_string(walk, "byte_order", &origin->byte_order);
 		pd_walk_u64(walk, "date_ns", &origin->date);
 		pd_walk_u64(walk, "first_sample_time", &origin->first_sample_time);

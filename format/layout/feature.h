@@ -55,7 +55,13 @@ enum pd_feature_id {
 	/* Our own, far from perf's and simpleperf's. */
 	PD_FEATURE_PDCONV_ORIGIN = 240,
 	PD_FEATURE_PDCONV_SYMBOLS,
+	PD_FEATURE_PDCONV_ANNEX, /* only wraps others, in a pipe: see container.h */
 };
+
+static inline bool pd_is_simpleperf_feature(u32 id)
+{
+	return id >= PD_FEATURE_SIMPLEPERF_FILE && id <= PD_FEATURE_SIMPLEPERF_INIT_MAP;
+}
 
 /* What the lists of EVENT_DESC, GROUP_DESC, PMU_MAPPINGS and simpleperf's META_INFO yield. */
 struct pd_event_desc {
@@ -84,7 +90,13 @@ struct pd_repaired_register {
 };
 
 /* Fields may be appended without a new version, which is for what an older reader must refuse. */
-#define PD_ORIGIN_VERSION 1
+#define PD_ORIGIN_VERSION 2
+
+/* Version 1 has the same fields; it only lay elsewhere in the file. */
+static inline bool pd_is_known_origin_version(u32 version)
+{
+	return version >= 1 && version <= PD_ORIGIN_VERSION;
+}
 
 struct pd_origin_fields {
 	u32 version;
@@ -97,6 +109,7 @@ struct pd_origin_fields {
 struct pd_feature_fields {
 	u32 cpus_available; /* NRCPUS sets it, CPU_TOPOLOGY needs it */
 	u32 cpus_online;
+	bool has_dies;	     /* CPU_TOPOLOGY goes to its end */
 	struct pd_span text; /* the features that are one string */
 	u64 first_sample_time, last_sample_time;
 	u64 wall_time, clock_time; /* CLOCK_DATA: one moment on both clocks */

@@ -1,6 +1,6 @@
 #include "readers/perf/features.h"
 
-#include "format/layout/binary.h"
+#include "format/layout/container.h"
 
 #include <inttypes.h>
 
@@ -26,11 +26,11 @@ static void note_repaired_register(void *context, const void *element)
 
 static void apply_origin(struct pd_capture *capture, const struct pd_origin_fields *origin)
 {
-	if (origin->version != PD_ORIGIN_VERSION) {
+	if (!pd_is_known_origin_version(origin->version)) {
 		pd_capture_refuse(
 			capture,
 			"it was normalized to version %" PRIu32
-			" of the format, and this pdconv reads version %d; use a newer one",
+			" of the format, and this pdconv reads up to version %d; use a newer one",
 			origin->version, PD_ORIGIN_VERSION);
 		return;
 	}
@@ -149,7 +149,7 @@ static bool decode(struct pd_capture *capture, const struct pd_feature *feature,
 	return !walk.misfit;
 }
 
-bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *bytes)
+static bool take_in(struct pd_capture *capture, u32 id, struct pd_buffer *bytes)
 {
 	struct pd_feature_fields fields;
 
@@ -169,4 +169,54 @@ bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *by
 		pd_header_list_feature(&capture->header, id, add_build_id, &capture->header);
 	capture->events_need_features = true;
 	return !pd_failed(capture->job);
+}
+
+static bool take_in_annexed(struct pd_capture *capture, struct pd_span entries)
+{
+	struct pd_cursor cursor = pd_cursor_over(entries, capture->header.order);
+
+	while (pd_cursor_left(&cursor)) {
+		u64 id = pd_take_u64(&cursor);
+		struct pd_span content = pd_take_bytes(&cursor, pd_take_u64(&cursor));
+		struct pd_buffer bytes = { 0 };
+
+		pd_take_bytes(&cursor, -content.size % 8);
+		if (cursor.overrun || id >= PD_FEATURE_LIMIT)
+			return false;
+		if (pd_buffer_append(&bytes, content, capture->job))
+			take_in(capture, (u32)id, &bytes);
+	}
+	return true;
+}
+
+/* If @host ends with an annex, takes in its features and cuts it off. */
+static bool split_annex(struct pd_capture *capture, struct pd_buffer *host)
+{
+	if (host->count < PD_ANNEX_FOOTER_SIZE)
+		return false;
+	size_t end = host->count - PD_ANNEX_FOOTER_SIZE;
+	struct pd_cursor footer =
+		pd_cursor_over(pd_span_after(pd_buffer_span(host), end), capture->header.order);
+	u64 size = pd_take_u64(&footer);
+
+	if (!pd_span_is(pd_cursor_rest(&footer), PD_ANNEX_MAGIC))
+		return false;
+	host->count = size > end ? end : end - (size_t)size;
+	if (size > end ||
+	    !take_in_annexed(capture, (struct pd_span){ host->items + host->count, (size_t)size }))
+		pd_capture_damage(capture, PD_NO_OFFSET,
+				  "the header features that pdconv stored (origin, embedded "
+				  "symbols) are damaged; copy it again");
+	return true;
+}
+
+bool pd_take_in_feature(struct pd_capture *capture, u32 id, struct pd_buffer *bytes)
+{
+	if (id == PD_FEATURE_PDCONV_ANNEX && split_annex(capture, bytes)) {
+		pd_buffer_free(bytes);
+		return !pd_failed(capture->job);
+	}
+	if (id == PD_FEATURE_HOSTNAME)
+		split_annex(capture, bytes);
+	return take_in(capture, id, bytes);
 }

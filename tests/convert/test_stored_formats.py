@@ -4,7 +4,8 @@ import gzip
 from collections import Counter
 
 import pytest
-from support.commands import TESTDATA, as_json, samples
+from support.commands import TESTDATA, as_json, pdconv, samples
+from support.perf_file import PerfFile
 
 STORED = TESTDATA / "stored"
 
@@ -14,13 +15,23 @@ def read_by_the_native_perf():
         return list(csv.DictReader(text, delimiter="\t"))
 
 
-@pytest.mark.parametrize("name", ["embedded-1.data.gz", "dump-1.records.jsonl.gz"])
+@pytest.mark.parametrize("name", ["embedded-1.data.gz", "embedded-2.data.gz", "embedded-2.pipe.gz",
+                                  "dump-1.records.jsonl.gz", "dump-1-features-2.records.jsonl.gz"])
 def test_captures_keep_their_samples_symbols_and_origin(name):
     found, expected = samples(STORED / name), read_by_the_native_perf()
     assert [(s["timestamp"], s["comm"]) for s in found] == [(int(r["timestamp"]), r["comm"]) for r in expected]
     hot = [(s["symbol"], r["symbol"]) for s, r in zip(found, expected) if r["symbol"].startswith("hot_")]
     assert len(hot) > 100 and all(ours == theirs for ours, theirs in hot)
     assert as_json("info", STORED / name)["headers"]["origin"]["byte_order"] == "big"
+
+
+@pytest.mark.parametrize("name", ["embedded-1.data.gz", "dump-1.records.jsonl.gz"])
+def test_normalizing_upgrades_version_1(name):
+    pdconv(STORED / name, "-o", "out.data")
+    upgraded = PerfFile("out.data")
+    assert max(upgraded.bitmap) < 32
+    assert upgraded.features[240][0] == 2 and upgraded.features[241][0] >= 2
+    assert samples("out.data") == samples(STORED / name)
 
 
 def test_a_baseline_keeps_its_costs():

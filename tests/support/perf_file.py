@@ -7,6 +7,7 @@ from typing import NamedTuple, Union
 from support.commands import TESTDATA
 
 SAMPLE, FINISHED_ROUND, AUXTRACE_INFO, AUXTRACE = 9, 68, 70, 71
+HOSTNAME = 3
 
 
 class Record(NamedTuple):
@@ -30,6 +31,18 @@ class PerfFile:
                 start, length = self.unpack("2Q", data_at + data_size + 16 * len(self.features))
                 assert start + length <= len(self.data)
                 self.features[number] = self.data[start:start + length]
+        self.bitmap = set(self.features)
+        if self.features.get(HOSTNAME, b"").endswith(b"PDCONVF2"):
+            self.split_annex(self.features[HOSTNAME][:-8])
+
+    def split_annex(self, section: bytes) -> None:
+        at = len(section) - 8 - struct.unpack(self.order + "Q", section[-8:])[0]
+        self.features[HOSTNAME] = section[:at]
+        while at < len(section) - 8:
+            number, length = struct.unpack_from(self.order + "2Q", section, at)
+            self.features[number] = section[at + 16:at + 16 + length]
+            at += 16 + length + -length % 8
+        assert at == len(section) - 8
 
     def unpack(self, layout: str, offset: int) -> tuple[int, ...]:
         return struct.unpack_from(self.order + layout, self.data, offset)

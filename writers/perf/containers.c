@@ -3,8 +3,6 @@
 #include "format/layout/container.h"
 
 #define MAGIC 0x32454c4946524550 /* "PERFILE2" in a little-endian file */
-/* In a pipe, older perfs refuse the features from here on. */
-#define FIRST_REFUSED_FEATURE PD_FEATURE_CPU_DOMAIN_INFO
 
 static void put_number(struct pd_binary_sink *sink, size_t size, u64 number)
 {
@@ -16,6 +14,18 @@ static void put_pair(struct pd_binary_sink *sink, u64 first, u64 second)
 {
 	put_number(sink, 8, first);
 	put_number(sink, 8, second);
+}
+
+/* perf 7.2 refuses a record whose size is no multiple of 8. */
+static size_t padded_size(size_t size)
+{
+	return size + -size % 8;
+}
+
+static void put_padded(struct pd_binary_sink *sink, struct pd_span bytes)
+{
+	pd_buffer_append(sink->bytes, bytes, sink->job);
+	pd_buffer_append_zeros(sink->bytes, -bytes.size % 8, sink->job);
 }
 
 static void put_attr(struct pd_binary_sink *sink, struct pd_attr attr)
@@ -78,6 +88,21 @@ bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_header *norma
 	return !pd_failed(normal->job);
 }
 
+bool pd_put_annex(struct pd_buffer *bytes, const struct pd_header *normal,
+		  const struct pd_stored_features *features)
+{
+	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
+	size_t start = bytes->count;
+
+	for (size_t i = 0; i < features->count; i++) {
+		put_pair(&sink, features->items[i].id, features->items[i].bytes.size);
+		put_padded(&sink, features->items[i].bytes);
+	}
+	put_number(&sink, 8, bytes->count - start);
+	pd_buffer_append(bytes, pd_span_of(PD_ANNEX_MAGIC), normal->job);
+	return !pd_failed(normal->job);
+}
+
 static void put_record_header(struct pd_binary_sink *sink, u32 type, size_t body_size)
 {
 	struct pd_record record = { type, .order = (u8)sink->order, .body.size = body_size };
@@ -106,15 +131,17 @@ static bool put_attr_record(struct pd_binary_sink *sink, const struct pd_event *
 	return true;
 }
 
-/* The entries of the table are records but for their type. */
+/* The entries of the table are records but for their type and padding. */
 static void put_build_id_records(struct pd_binary_sink *sink, struct pd_span table)
 {
 	while (table.size) {
 		size_t size = pd_load_u16(table.data + 6, sink->order);
 
 		put_number(sink, 4, PD_RECORD_BUILD_ID);
-		pd_buffer_append(sink->bytes, (struct pd_span){ table.data + 4, size - 4 },
-				 sink->job);
+		put_number(sink, 2, pd_load_u16(table.data + 4, sink->order));
+		put_number(sink, 2, padded_size(size));
+		put_padded(sink, (struct pd_span){ table.data + PD_RECORD_HEADER_SIZE,
+						   size - PD_RECORD_HEADER_SIZE });
 		table = pd_span_after(table, size);
 	}
 }
@@ -144,39 +171,63 @@ static void put_pieces(struct pd_binary_sink *sink, struct pd_stored_feature fea
 	} while (feature.bytes.size);
 }
 
-static bool fits_feature_record(struct pd_stored_feature feature)
+/* perf would take zeros after an early, shorter form of the topology for the rest of it. */
+static bool may_be_padded(const struct pd_header *normal, u32 id)
+{
+	const struct pd_feature *feature = pd_header_feature(normal, id);
+	struct pd_feature_fields fields;
+
+	if (!feature) /* the container's own */
+		return true;
+	return !feature->opaque &&
+	       pd_header_walk_feature(normal, feature, &(struct pd_walk){ 0 }, &fields) &&
+	       (id != PD_FEATURE_CPU_TOPOLOGY || fields.has_dies);
+}
+
+static bool fits_feature_record(const struct pd_header *normal, struct pd_stored_feature feature)
 {
 	if (!feature.bytes.size) /* any other would be taken for the end of the features */
 		return feature.id == PD_FEATURE_BRANCH_STACK || feature.id == PD_FEATURE_STAT;
-	return feature.id && feature.id < FIRST_REFUSED_FEATURE &&
-	       feature.bytes.size <= PD_MAX_BODY_SIZE - sizeof(u64);
+	return feature.id && feature.id < PD_FIRST_NEWER_FEATURE &&
+	       padded_size(feature.bytes.size) <= PD_MAX_BODY_SIZE - sizeof(u64) &&
+	       (feature.bytes.size % 8 == 0 || may_be_padded(normal, feature.id));
 }
 
-static void put_feature_records(struct pd_binary_sink *sink, struct pd_stored_feature feature)
+/* False if perf has no record for it. */
+static bool put_feature_records(struct pd_binary_sink *sink, const struct pd_header *normal,
+				struct pd_stored_feature feature)
 {
 	if (feature.id == PD_FEATURE_BUILD_ID) {
 		put_build_id_records(sink, feature.bytes);
 	} else if (feature.id == PD_FEATURE_TRACING_DATA) {
 		put_tracing_data(sink, feature.bytes);
-	} else if (fits_feature_record(feature)) {
-		put_record_header(sink, PD_RECORD_FEATURE, sizeof(u64) + feature.bytes.size);
+	} else if (fits_feature_record(normal, feature)) {
+		put_record_header(sink, PD_RECORD_FEATURE,
+				  sizeof(u64) + padded_size(feature.bytes.size));
 		put_number(sink, 8, feature.id);
-		pd_buffer_append(sink->bytes, feature.bytes, sink->job);
+		put_padded(sink, feature.bytes);
 	} else {
-		put_pieces(sink, feature);
+		return false;
 	}
+	return true;
 }
 
 bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_header *normal,
 		      const struct pd_stored_features *features)
 {
 	struct pd_binary_sink sink = pd_binary_sink(bytes, normal->order, normal->job);
+	PD_SCOPED(pd_buffer_free) struct pd_buffer annex = { 0 };
+	struct pd_stored_features annexed = { 0 };
 
 	put_pair(&sink, MAGIC, PD_PIPE_HEADER_SIZE);
 	pd_for_each(event, &normal->events)
 		if (!put_attr_record(&sink, *event))
 			return false;
 	for (size_t i = 0; i < features->count; i++)
-		put_feature_records(&sink, features->items[i]);
+		if (!put_feature_records(&sink, normal, features->items[i]))
+			annexed.items[annexed.count++] = features->items[i];
+	if (pd_put_annex(&annex, normal, &annexed))
+		put_pieces(&sink, (struct pd_stored_feature){ PD_FEATURE_PDCONV_ANNEX,
+							      pd_buffer_span(&annex) });
 	return !pd_failed(normal->job);
 }

@@ -21,6 +21,9 @@ bool pd_put_file_head(struct pd_buffer *bytes, const struct pd_header *normal,
 /* The table that follows the records, at @offset in the file; the features come right after it. */
 bool pd_put_feature_table(struct pd_buffer *bytes, const struct pd_header *normal,
 			  const struct pd_stored_features *features, u64 offset);
+/* The features that perf would trip on. */
+bool pd_put_annex(struct pd_buffer *bytes, const struct pd_header *normal,
+		  const struct pd_stored_features *features);
 
 /* The header, and the records that stand in for the rest of a file's. */
 bool pd_put_pipe_head(struct pd_buffer *bytes, const struct pd_header *normal,

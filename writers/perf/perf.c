@@ -17,14 +17,14 @@ struct perf_file {
 	const struct pd_target *target;
 	struct pd_job *job;
 	enum pd_order order;
-	bool is_pipe, has_traces;
+	bool is_pipe, has_traces, has_schedstats;
 	struct pd_spool data;
 	PD_VECTOR(struct pd_pair) traces; /* each one's offset in the data, and its record's size */
 
 	struct pd_compressor *compressor;
 	struct pd_buffer chunk;
 	u64 bytes_compressed;
-	struct pd_buffer index_feature, compression_feature;
+	struct pd_buffer index_feature, compression_feature, hostname_feature;
 };
 
 static inline void store(u8 *room, const struct pd_record *record)
@@ -116,6 +116,7 @@ static bool write_record(struct pd_record_writer *writer, const struct pd_record
 	if ((record->type == PD_RECORD_AUXTRACE || record->type == PD_RECORD_AUXTRACE_INFO) &&
 	    !record->opaque && !index_trace(file, record))
 		return false;
+	file->has_schedstats |= record->type == PD_RECORD_SCHEDSTAT_CPU;
 	return record->body.size > PD_MAX_BODY_SIZE ? append_in_pieces(file, record)
 						    : append(file, record);
 }
@@ -146,6 +147,32 @@ static struct pd_span describe_compression(struct perf_file *file)
 	return pd_buffer_span(&file->compression_feature);
 }
 
+/* Of the newer features, the bitmap has only those without which their own tool is lost. */
+static bool is_annexed(const struct perf_file *file, u32 id)
+{
+	if (file->is_pipe || id < PD_FIRST_NEWER_FEATURE)
+		return false;
+	if (pd_is_simpleperf_feature(id))
+		return file->target->options->compat;
+	return id != PD_FEATURE_CPU_DOMAIN_INFO || !file->has_schedstats;
+}
+
+static struct pd_span describe_hostname(struct perf_file *file, const struct pd_header *normal,
+					const struct pd_feature *hostname)
+{
+	struct pd_stored_features annex = { 0 };
+
+	pd_for_each(feature, &normal->features)
+		if (is_annexed(file, feature->id))
+			annex.items[annex.count++] =
+				(struct pd_stored_feature){ feature->id,
+							    pd_buffer_span(&feature->bytes) };
+	pd_buffer_append(&file->hostname_feature, pd_buffer_span(&hostname->bytes), file->job);
+	if (annex.count)
+		pd_put_annex(&file->hostname_feature, normal, &annex);
+	return pd_buffer_span(&file->hostname_feature);
+}
+
 static void list_features(struct perf_file *file, const struct pd_header *normal,
 			  struct pd_stored_features *features)
 {
@@ -153,7 +180,9 @@ static void list_features(struct perf_file *file, const struct pd_header *normal
 		const struct pd_feature *feature = pd_header_feature(normal, id);
 		struct pd_stored_feature section = { .id = id };
 
-		if (feature)
+		if (feature && id == PD_FEATURE_HOSTNAME)
+			section.bytes = describe_hostname(file, normal, feature);
+		else if (feature && !is_annexed(file, id))
 			section.bytes = pd_buffer_span(&feature->bytes);
 		else if (id == PD_FEATURE_AUXTRACE && file->has_traces && !file->is_pipe)
 			section.bytes = describe_index(file, pd_file_head_size(normal));
@@ -222,6 +251,7 @@ static void close_file(struct pd_record_writer *writer)
 	pd_buffer_free(&file->chunk);
 	pd_buffer_free(&file->index_feature);
 	pd_buffer_free(&file->compression_feature);
+	pd_buffer_free(&file->hostname_feature);
 	pd_free(file->traces.items);
 	pd_free(file);
 }

@@ -4,7 +4,7 @@
 #include "readers/symbols/dso_data.h"
 
 /* The format is described in pdconv-symbols(7). */
-#define PD_EMBEDDED_VERSION 1
+#define PD_EMBEDDED_VERSION 2
 enum {
 	PD_NO_TEXT,
 	PD_NEW_TEXT,

@@ -141,6 +141,7 @@ VERSION_1 = b"".join([
     b"\x02", b"\x10\x20\x05_Z1fv\x00", b"\x80\x02\x08\x01g\x00",  # symbols at 0x10 and 0x110;
     b"\x01", b"\x14\x01\x02", b"\x01\x01h\x01\x03a.c\x07", b"\x00\x05\x09",  # h at a.c:7, inlined at a.c:9.
 ])
+VERSION_2 = b"\x02" + VERSION_1[1:]
 
 
 def with_feature(order, content):
@@ -152,17 +153,18 @@ def with_feature(order, content):
     return capture.save()
 
 
-def test_version_1_is_read_and_written_as_the_manual_has_it(order):
-    capture = with_feature(order, VERSION_1)
+@pytest.mark.parametrize("content", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_each_version_is_read_and_the_latest_written_as_the_manual_has_it(order, content):
+    capture = with_feature(order, content)
     assert names(capture) == ["f", None, "g"]
     chain = samples(capture, "--inline", "--srcline")[0]["callchain"]
     assert [(frame["symbol"], frame["file"], frame["line"]) for frame in chain] == [("h", "a.c", 7), ("f", "a.c", 9)]
-    assert VERSION_1 in embed(capture).read_bytes()
+    assert VERSION_2 in embed(capture).read_bytes()
     assert names(capture, "--no-symbols") == [None] * 3 and statuses(capture, "--no-symbols") == ["disabled"]
 
 
 def test_a_later_version_is_passed_over():
-    assert "version 2, which takes a newer pdconv" in message(with_feature("<", b"\x02" + VERSION_1[1:]), status=0)
+    assert "version 99, which takes a newer pdconv" in message(with_feature("<", b"\x63" + VERSION_1[1:]), status=0)
 
 
 def test_damage_costs_only_names():

@@ -127,7 +127,7 @@ def test_the_origin_is_stored_as_the_manual_says(order):
     os.utime(capture.save(), (86400, 86400))
     little = Capture()
     assert normalize("capture.data", "--time", "1.5,").features[ORIGIN] == (
-        little.pack("I", 1) + little.string(ENDIAN[order]) + little.words(86400 * 10**9, 10**9)
+        little.pack("I", 2) + little.string(ENDIAN[order]) + little.words(86400 * 10**9, 10**9)
         + little.string("") + little.pack("I", 0))
     assert as_json("info", "-", stdin=Path("out.data").read_bytes())["headers"]["captured-on"] == "1970-01-02T00:00:00Z"
 
@@ -142,8 +142,56 @@ def test_fields_appended_to_the_origin_are_kept_and_a_new_version_is_refused():
     capture.round()
     capture.features[ORIGIN] = origin = normalize(capture.save()).features[ORIGIN] + b"more"
     assert normalize(capture.save()).features[ORIGIN] == origin
-    capture.features[ORIGIN] = capture.pack("I", 2)
-    assert "version 2" in message(capture.save())
+    capture.features[ORIGIN] = capture.pack("I", 3)
+    assert "version 3" in message(capture.save())
+
+
+def test_the_bitmap_has_only_what_every_perf_knows_or_another_tool_needs(order):
+    capture = Capture(order)
+    capture.round()
+    newer = {32: bytes(8), 34: capture.pack("I", 64), 77: b"new!", 129: b"key\0value\0"}
+    capture.features.update(newer)
+    for options, listed in ([], {129}), (["--compat"], set()):
+        written = normalize(capture.save(), "--endian", "keep", *options)
+        assert {number for number in written.bitmap if number >= 32} == listed
+        assert {number: written.features[number] for number in newer} == newer
+    assert "perf inject can crash; --compat" in message("capture.data", "-o", "out.data", status=0)
+    capture.record(85, bytes(64))  # perf sched stats needs the domains of its CPUs
+    assert 32 in normalize(capture.save(), "--endian", "keep").bitmap
+
+
+@pytest.mark.parametrize("annex", [(77, 9, 0, 24), (256, 8, 0, 24), (77, 8, 0, 2**40)], ids=str)
+def test_a_damaged_annex_is_reported(annex):
+    capture = Capture()
+    capture.sample(1)
+    capture.features[3] += capture.words(*annex) + b"PDCONVF2"
+    assert "that pdconv stored" in message(capture.save(), status=3)
+
+
+def bpf_features(order, newest_field=0):
+    """One program with every array, as struct bpf_prog_info and perf lay it out, and its BTF."""
+    pack = Capture(order).pack
+    instruction = pack("BBhi", 0x7b, 0x1a if order == "<" else 0xa1, -8, 0x1234)
+    arrays = [b"machine code", instruction, pack("I", 77), pack("2Q", 0xffffc000, 0xffffc100), pack("2I", 5, 7),
+              pack("2I", 0, 3), pack("4I", 1, 2, 3, 4), pack("Q", 0xffffc004), b"prog_tag"]
+    at = [sum(map(len, arrays[:i])) for i in range(len(arrays))]
+    info = pack("II8sIIQQQIIQ16sIIQQIIQQIIQIIQQIIIIQQQQIIII", 2, 41, b"the tag!", 12, 8, at[0], at[1], 10**12, 1000,
+                1, at[2], b"count_packets", 3, 1 if order == "<" else 1 << 31, 4, 4026531840, 2, 2, at[3], at[4], 9, 8,
+                at[5], 1, 1, at[6], at[7], 1, 16, 8, 1, at[8], 501, 502, 503, 504, 505, 506, newest_field)
+    data = b"".join(arrays)
+    return {25: pack("IIIQ", 1, len(info), len(data), 511) + info + data, 26: pack("III", 1, 9, 5) + b"\xeb\x9fBTF"}
+
+
+def test_bpf_features_change_their_byte_order(order):
+    capture, other = Capture(order), "<>"[order == "<"]
+    capture.round()
+    capture.features.update(bpf_features(order))
+    assert message(capture.save(), "--endian", ENDIAN[other], "-o", "out.data", status=0) == ""
+    assert {number: PerfFile("out.data").features[number] for number in (25, 26)} == bpf_features(other)
+
+    capture.features.update(bpf_features(order, newest_field=1))
+    assert normalize(capture.save(), "--endian", "keep").features[25] == capture.features[25]
+    assert "left out 1 header feature" in message("capture.data", "--endian", ENDIAN[other], "-o", "out.data", status=0)
 
 
 def test_what_is_unknown_is_carried_or_counted(order):

@@ -4,12 +4,13 @@ import gzip
 import json
 import os
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, Capture, Event
-from support.commands import PDCONV, TESTDATA, as_json, pdconv
+from support.commands import PDCONV, TESTDATA, as_json, need_perf, pdconv, samples, symbol_options
 from support.perf_file import real_captures, short_name
 
 ROOT = os.environ.get("S390X_ROOT")
@@ -103,9 +104,60 @@ def test_perf_reads_the_features():
     assert f"{build_id['build_id']} {build_id['path']}" in perf("buildid-list", "--force", "-i", "out.data")
 
 
-def test_perf_reads_counts():
-    write(TESTDATA / "s390x/stat-sparse.data", "-o", "out.data")
-    assert "Performance counter stats" in perf("stat", "report", "-i", "out.data")
+def run_every_command(path):
+    """Returns the time of each sample, on which all agree."""
+    def times(name):
+        return perf("script", "--force", "--no-itrace", "--ns", "-F", "time", "-i", name).split()
+
+    assert "Samples" in perf("report", "--force", "--stdio", "-i", path)
+    perf("buildid-list", "--force", "-i", path)
+    for options in ["-b"], []:
+        perf("inject", "--force", *options, "-i", path, "-o", "injected.data")
+        assert times("injected.data") == times(path)
+    return times(path)
+
+
+@pytest.mark.parametrize("options", [[], ["-z"], ["--embed-symbols"]], ids=" ".join)
+def test_perf_commands_take_our_files_and_inject_keeps_our_features(options):
+    capture = TESTDATA / "ppc64/callgraph.data"
+    pdconv(capture, *NATIVE, *symbol_options("ppc64"), *options, "-o", "out.data")
+    assert sorted(run_every_command("out.data")) == sorted(line[1] for line in expected_lines(capture, ["time"]))
+    assert as_json("info", "injected.data")["headers"]["origin"]["byte_order"] == "big"
+    if "--embed-symbols" in options:
+        assert "hot_checksum" in {sample.get("symbol") for sample in samples("injected.data")}
+
+
+@pytest.mark.parametrize("name", ["s390x/callgraph.data", "ppc32/tracepoints.data", "made/from-the-future.data"])
+def test_each_record_of_a_pipe_is_aligned_as_the_newest_perf_demands(name):
+    piped, at = write(TESTDATA / name, "-f", "perf"), 16
+    while at < len(piped):
+        kind, _, size, payload = struct.unpack_from("<>"[bool(ROOT)] + "IHHI", piped + bytes(4), at)
+        assert size % 8 == 0
+        at += size + payload * (kind == 66)
+    assert at == len(piped)
+
+
+@pytest.mark.parametrize("numbers, options", [(range(32, 128), []), (range(32, 240), ["--compat"])])
+def test_perf_commands_take_a_file_with_features_that_they_do_not_know(numbers, options):
+    capture = Capture(">" if ROOT else "<")
+    capture.sample(10**9)
+    capture.features.update({number: bytes(8) for number in numbers if number != 134})
+    pdconv(capture.save(as_pipe=True), *NATIVE, *options, "-o", "out.data")
+    assert run_every_command("out.data") == ["1.000000000:"]
+
+
+def test_perf_commands_take_what_we_record():
+    need_perf()
+    pdconv("record", "-e", "page-faults", "-c", "1", "-g", "-o", "out.data", "--", "true")
+    assert len(run_every_command("out.data")) == len(samples("out.data")) > 10
+
+
+@pytest.mark.parametrize("name, last_cpu", [("ppc32/stat-interval", 0), ("s390x/stat-sparse", 2)])
+def test_perf_reads_counts(name, last_cpu):
+    if last_cpu >= (os.cpu_count() or 1) and perf("version").startswith("perf version 7"):
+        pytest.skip("this perf refuses the counts of a CPU that its host lacks")
+    write(TESTDATA / f"{name}.data", "-o", "out.data")
+    assert "task-clock" in perf("stat", "report", "-i", "out.data")
 
 
 def test_perf_takes_a_file_from_the_future_only_with_compat():
