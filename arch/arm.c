@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#define R_AARCH64_IRELATIVE 1032 /* musl lacks it */
+
 /* The size of a frame that holds SVE vectors depends on vg. */
 static const struct pd_register_run aarch64_runs[] = { { 0, 0, 32 }, { 46, 46, 1 }, { 0 } };
 static const struct pd_unwinding aarch64_unwinding = { aarch64_runs, .pc = 32, .sp = 31, .link = 30,

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#define R_RISCV_IRELATIVE 58 /* musl lacks it */
+
 /* perf has the pc in the place of the zero register. */
 static const struct pd_register_run riscv_runs[] = { { 1, 1, 31 }, { 0 } };
 static const struct pd_unwinding riscv_unwinding = { riscv_runs, .pc = 0, .sp = 2, .link = 1 };

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#define R_390_IRELATIVE 61 /* musl lacks it */
+
 /* Leaf functions park general registers in floating-point ones, which DWARF numbers even first. */
 static const struct pd_register_run s390_runs[] = {
 	{ 0, 0, 16 },  { 16, 16, 1 }, { 17, 18, 1 }, { 18, 20, 1 }, { 19, 22, 1 }, { 20, 17, 1 },

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#define R_SPARC_JMP_IREL 248 /* musl lacks it */
+
 const struct pd_arch pd_arch_sparc64 = {
 	.name = "sparc64",
 	.uname_prefixes = { "sparc64" },

@@ -1,3 +1,4 @@
+#ifdef PD_HAVE_XLSXWRITER
 #include "writers/xlsx/book.h"
 
 #include "writers/writer.h"
@@ -57,3 +58,4 @@ bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escape
 	escaped->count = (size_t)((u8 *)out - escaped->items);
 	return true;
 }
+#endif
