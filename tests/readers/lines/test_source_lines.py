@@ -41,7 +41,8 @@ def code_addresses(program):
 def addr2line(program, addresses):
     """For each address, its (function, file, line) from the innermost outwards."""
     blocks = re.split(r"^0x\w+\n", tool("addr2line", "-aif", "-e", program, *map(hex, addresses)), flags=re.M)[1:]
-    return [[(name, file, int(line)) for name, file, line in re.findall(r"(.+)\n(.+):(\d+)", block)]
+    level = r"(.+)\n(.+):(\d+)(?: \(discriminator \d+\))?\n"
+    return [[(name, file, int(line)) for name, file, line in re.findall(level, block)]
             for block in blocks]
 
 
