@@ -176,14 +176,13 @@ static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 
 static const char *file_name(struct unit *unit, size_t index)
 {
+	const struct pd_line_table *lines = &unit->lines;
 	Dwarf_Files *files;
-	Dwarf_Lines *rows;
-	size_t count;
 
-	/* Since 0.192, libdw finds the files that are not in the header only if it reads the rows.
-	 */
-	if (unit->lines.defines_files && dwarf_getsrclines(&unit->die, &rows, &count))
-		return NULL;
+	if (index > lines->header_files) {
+		index -= (size_t)lines->header_files + 1;
+		return index < lines->added_files.count ? lines->added_files.items[index] : NULL;
+	}
 	return dwarf_getsrcfiles(&unit->die, &files, NULL)
 		       ? NULL
 		       : dwarf_filesrc(files, index, NULL, NULL);

@@ -35,7 +35,20 @@ static s64 take_signed_varint(struct pd_cursor *cursor)
 	return (s64)((number ^ sign) - sign);
 }
 
-/* Leaves @machine at the first opcode. The lists of files are libdw's to read. */
+/* In the lists that end a header before DWARF 5. */
+static u32 count_files(struct pd_cursor lists)
+{
+	u32 count = 0;
+
+	while (pd_take_text(&lists).size) /* a folder */
+		continue;
+	for (; pd_take_text(&lists).size; count++)
+		for (int number = 0; number < 3; number++) /* its folder, date and size */
+			pd_take_varint(&lists);
+	return count;
+}
+
+/* Leaves @machine at the first opcode. The names of the files are libdw's to read. */
 static bool read_header(struct machine *machine, struct pd_cursor section)
 {
 	u32 length = pd_take_u32(&section);
@@ -54,6 +67,7 @@ static bool read_header(struct machine *machine, struct pd_cursor section)
 	machine->line_range = (u8)pd_take(&header, 1);
 	machine->opcode_base = (u8)pd_take(&header, 1);
 	machine->operand_counts = pd_take_bytes(&header, (u64)machine->opcode_base - 1);
+	machine->table->header_files = version < 5 ? count_files(header) : UINT32_MAX;
 	return version >= 2 && version <= 5 && machine->line_range && !header.overrun;
 }
 
@@ -103,6 +117,16 @@ static void end_sequence(struct machine *machine)
 				       machine->job);
 }
 
+/* Only perf does this, and it names no folder. */
+static void add_file(struct machine *machine, struct pd_cursor operands)
+{
+	const char *name = (const char *)pd_take_text(&operands).data;
+
+	if (pd_take_varint(&operands) || operands.overrun)
+		name = NULL;
+	(void)pd_push(&machine->table->added_files, name, machine->job);
+}
+
 static void run_extended(struct machine *machine)
 {
 	struct pd_cursor operation =
@@ -115,7 +139,7 @@ static void run_extended(struct machine *machine)
 	else if (opcode == DW_LNE_set_address)
 		machine->row.address = size == 4 || size == 8 ? pd_take(&operation, size) : 0;
 	else if (opcode == DW_LNE_define_file)
-		machine->table->defines_files = true;
+		add_file(machine, operation);
 }
 
 static void advance(struct machine *machine, u64 instructions)
@@ -183,6 +207,7 @@ void pd_line_table_free(struct pd_line_table *table)
 {
 	pd_free(table->rows.items);
 	pd_free(table->ends.items);
+	pd_free(table->added_files.items);
 	pd_free(table->sequences.items);
 }
 

@@ -9,7 +9,7 @@
 
 struct pd_line_row {
 	u64 address;
-	u32 file; /* for dwarf_filesrc() */
+	u32 file; /* from 1, or in DWARF 5 from 0 */
 	u32 line; /* 0 if the code has none */
 };
 
@@ -18,7 +18,10 @@ struct pd_line_table {
 	PD_VECTOR(struct pd_line_row) rows;
 	PD_VECTOR(u32) ends; /* of each sequence, in @rows */
 	struct pd_code_ranges sequences;
-	bool defines_files; /* more than its header lists */
+	/* Before DWARF 5, the program may add files to those of the header. libdw 0.192 crashes
+	 * then. */
+	u32 header_files;
+	PD_VECTOR(const char *) added_files; /* each may be NULL */
 };
 
 /* @program is .debug_line from the unit's offset on. What follows damage is left out. */

@@ -11,12 +11,12 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
 			    struct pd_inflated *inflated, struct pd_job *job)
 {
 	size_t lead = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
-	Elf_Data *data = elf_getdata(section, NULL);
+	Elf_Data *raw = elf_rawdata(section, NULL), *data = elf_getdata(section, NULL);
 	GElf_Chdr packing;
 
-	if (!data || !gelf_getchdr(section, &packing) || packing.ch_type != ELFCOMPRESS_ZLIB ||
-	    !packing.ch_size || packing.ch_size > SIZE_MAX / 2 ||
-	    packing.ch_size / LARGEST_RATIO > data->d_size)
+	if (!raw || !data || !gelf_getchdr(section, &packing) ||
+	    packing.ch_type != ELFCOMPRESS_ZLIB || !packing.ch_size ||
+	    packing.ch_size > SIZE_MAX / 2 || packing.ch_size / LARGEST_RATIO > data->d_size)
 		return;
 	size_t size = (size_t)packing.ch_size;
 	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
@@ -27,9 +27,10 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
 	else if (!libdeflate_zlib_decompress(decompressor, (const u8 *)data->d_buf + lead,
 					     data->d_size - lead, plain, size, NULL) &&
 		 pd_push(&inflated->blocks, plain, job)) {
-		data->d_buf = plain;
-		data->d_type = ELF_T_BYTE;
-		header->sh_size = data->d_size = size;
+		/* libdw reads one or the other, depending on its version. */
+		raw->d_buf = data->d_buf = plain;
+		raw->d_type = data->d_type = ELF_T_BYTE;
+		header->sh_size = raw->d_size = data->d_size = size;
 		header->sh_flags &= ~(u64)SHF_COMPRESSED;
 		plain = NULL;
 	}
