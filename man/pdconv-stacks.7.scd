@@ -117,8 +117,10 @@ work without *--srcline*.
 A caller's line is that of its call, not of the instruction after it. The answers
 are those of *addr2line -i*, found once for each address in the DWARF of a
 program, a library, a vmlinux file, a module's *.text*, or a separate debug file.
-Compressed sections, *.dwo* files and files shared by *dwz*(1) are read. A frame
-that debug information does not cover stays as it is.
+Compressed sections, *.dwo* files and files shared by *dwz*(1) are read, and with
+elfutils 0.191 a *.dwp* file beside the one with the debug information. Split debug
+information that cannot be read gets a warning. A frame that debug information does
+not cover stays as it is.
 
 Functions that the linker discarded (*--gc-sections*) lend no lines to the code
 that stays, as in *llvm-addr2line* and unlike GNU's. The files that

@@ -167,7 +167,7 @@ static void add_scopes_under(struct unit *unit, Dwarf_Die *parent, u32 outer, un
 static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 {
 	struct pd_job *job = info->capture->job;
-	Dwarf_Die whole = pd_dwarf_whole_unit(&info->file, &unit->die, job);
+	Dwarf_Die whole = pd_dwarf_whole_unit(&info->file, &unit->die, info->capture);
 
 	unit->is_indexed = true;
 	add_scopes_under(unit, &whole, PD_NO_OWNER, 0, job);

@@ -7,6 +7,9 @@
 #include <libgen.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#define FIRST_WITH_DWP "0.191"
 
 static bool try_shared(struct pd_dwarf_file *shared, const char *path, const struct pd_build_id *id,
 		       const struct pd_dsos *dsos)
@@ -78,28 +81,63 @@ static bool is_special_file(const char *neighbour, const char *name, struct pd_j
 	return !path || (!stat(path, &status) && !S_ISREG(status.st_mode));
 }
 
+/* Where libdw looks for the .dwo files packed into one. */
+static const struct pd_name *package_of(const struct pd_dwarf_file *file, struct pd_job *job)
+{
+	char real[PATH_MAX];
+
+	return pd_intern_format(job, "%s.dwp", realpath(file->path, real) ? real : file->path);
+}
+
 /* libdw opens whatever lies where a .dwo file may be, and would wait for ever on a FIFO. */
 static bool may_seek_split_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
-				struct pd_job *job)
+				const char *package, struct pd_job *job)
 {
 	const char *name = pd_dwarf_text(
 		unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
 	const char *folder = pd_dwarf_text(unit, DW_AT_comp_dir);
 
-	if (!name || is_special_file(file->path, name, job))
+	if (!name || is_special_file(file->path, name, job) ||
+	    is_special_file(file->path, package, job))
 		return false;
 	PD_AUTO_FREE char *as_built = pd_format(job, "%s/%s", folder ? folder : ".", name);
 
 	return !is_special_file(file->path, as_built, job);
 }
 
-Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit, struct pd_job *job)
+static void warn_of_missing_unit(const struct pd_dwarf_file *file, const char *package,
+				 struct pd_capture *capture)
+{
+	const char *version = dwfl_version(NULL);
+
+	if (!access(package, F_OK) && strverscmp(version, FIRST_WITH_DWP) < 0)
+		pd_capture_warn(
+			capture,
+			"inlined functions are missing: reading %s takes elfutils " FIRST_WITH_DWP
+			", and this is %s; keep the .dwo files instead",
+			package, version);
+	else
+		pd_capture_warn(capture,
+				"inlined functions are missing: %s has split debug information; "
+				"put its .dwo files or its .dwp file beside it",
+				file->path);
+}
+
+Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
+			      struct pd_capture *capture)
 {
 	Dwarf_Die split = { 0 };
 	u8 type = 0;
 
 	dwarf_cu_info(unit->cu, NULL, &type, NULL, NULL, NULL, NULL, NULL);
-	if (type == DW_UT_skeleton && may_seek_split_unit(file, unit, job))
+	if (type != DW_UT_skeleton)
+		return *unit;
+	/* libdw may jump out of here, so the path is one that needs no freeing. */
+	const struct pd_name *package = package_of(file, capture->job);
+
+	if (package && may_seek_split_unit(file, unit, package->text, capture->job))
 		dwarf_cu_info(unit->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+	if (package && !split.addr)
+		warn_of_missing_unit(file, package->text, capture);
 	return split.addr ? split : *unit;
 }

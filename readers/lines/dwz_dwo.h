@@ -9,4 +9,4 @@ bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
 			const struct pd_dsos *dsos);
 /* @unit itself, or what it stands for in a .dwo file. */
 Dwarf_Die pd_dwarf_whole_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
-			      struct pd_job *job);
+			      struct pd_capture *capture);

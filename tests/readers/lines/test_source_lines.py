@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, KERNEL, Capture, Event
-from support.commands import TESTDATA, as_csv, as_json, compile_program, pdconv, samples, symbol_options, tool
+from support.commands import TESTDATA, as_csv, as_json, compile_program, message, pdconv, samples, symbol_options, tool
 
 BASE = 0x10000000
 SOURCE = """
@@ -82,6 +82,22 @@ def test_frames_match_addr2line(flags):
     expected = addr2line("program", addresses)
     build(*flags.split())
     check_against(expected, addresses)
+
+
+def test_a_dwp_file_is_read_or_else_gets_a_warning():
+    addresses = code_addresses(build())
+    expected = addr2line("program", addresses)
+    build("-gsplit-dwarf")
+    tool("dwp", "-e", "program", "-o", "kept")
+    for split in Path().glob("*.dwo"):
+        split.unlink()
+    assert "put its .dwo files or its .dwp file beside it" in message(*capture_of(addresses), "--inline", status=0)
+    os.rename("kept", "program.dwp")
+    warning = message(*capture_of(addresses), "--inline", status=0)
+    if warning:
+        assert re.search(r"program.dwp takes elfutils 0.191, and this is 0.1([0-8].|90);", warning)
+    else:
+        check_against(expected, addresses)
 
 
 def test_a_fifo_in_the_place_of_a_dwo_file_is_not_opened():
