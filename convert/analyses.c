@@ -74,11 +74,19 @@ bool pd_add_analyses(struct pd_pipeline *pipeline, unsigned wanted, struct pd_do
 		stacks->by_function = wanted & PD_ANALYZE_BY_FUNCTION;
 		pd_pipeline_add(pipeline, pd_stack_collector_open(stacks, pipeline->capture));
 	}
-	if (wanted & PD_ANALYZE_ACTIVITY)
-		pd_pipeline_add(pipeline, pd_activity_open(document));
+	if (wanted & PD_ANALYZE_ACTIVITY) {
+		document->stacks = stacks;
+		pd_pipeline_add(pipeline, pd_activity_open(stacks, pipeline->capture));
+	}
 	if (wanted & PD_ANALYZE_REPORTS) {
-		for (size_t i = 0; i < PD_COUNT(reports); i++)
-			pd_add_report(pipeline, reports[i], document);
+		for (size_t i = 0; i < PD_COUNT(reports); i++) {
+			struct pd_report_options options = reports[i];
+
+			/* Activity has every row of the profile, which then only adds its facts. */
+			if (options.kind == PD_REPORT_PROFILE && (wanted & PD_ANALYZE_ACTIVITY))
+				options.sort = "event";
+			pd_add_report(pipeline, options, document);
+		}
 		pd_pipeline_add(pipeline,
 				pd_deferred_open(job, 0, hide_empty_memory_tables, document));
 	}

@@ -44,8 +44,7 @@ static bool read_run(struct pd_comparison *comparison, struct pd_compared_run *r
 		return !pd_failed(job);
 	pd_add_report(run->pipeline, pd_diff_report_options(comparison->diff), &run->report);
 	if (wants_stacks)
-		pd_add_analyses(run->pipeline, PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION,
-				&run->report, &run->stacks);
+		pd_add_analyses(run->pipeline, PD_ANALYZE_ACTIVITY, &run->report, &run->stacks);
 	return pd_pipeline_run(run->pipeline);
 }
 

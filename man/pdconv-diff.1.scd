@@ -84,6 +84,7 @@ as the change of a new row, is left out. Regressions come first, largest first.
 
 CSV has only the rows. In JSON, _summary.totals_ has each event's total with its
 verdict, and _summary.regressed_ says whether anything regressed.
+_summary.measure_ is what _base_ and _new_ are: *period*, *weight* or *ipc*.
 
 # METHOD
 

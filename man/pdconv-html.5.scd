@@ -28,45 +28,104 @@ different events are never added up.
 # A CAPTURE
 
 *Heading*
-	The machine, the number of samples, and every warning. With several events,
-	a list chooses the one that the page shows.
+	The machine, every warning, and the samples, cost and duration of the
+	selection. With several events, a list chooses the one that the page shows.
+	The cost of cpu-clock, task-clock and offcpu-time is a time, and that of other
+	events a count. The date is the file's unless the capture has its own.
 
 *Activity*
-	Cost over time, in at most 200 slices, with the six busiest thread names in
-	colours of their own. Time counts from the capture's first sample. For
-	cpu-clock and task-clock the height is the number of busy CPUs, and for other
-	events their rate. It is left out if samples have no times.
+	Cost over time, in at most about 200 slices, with the six busiest groups of
+	threads in colours of their own. Time counts from the capture's first sample.
+	For cpu-clock and task-clock the height is the number of busy CPUs; for
+	offcpu-time it is the length of the waits that are dated in the slice; and for
+	other events it is their rate. The chart is left out if samples have no times.
 
 *Flame graph*
 	See below.
 
 *Top functions*
-	The first 1,000 rows for each event of *pdconv report --sort symbol,dso*.
-	Clicking a function marks it in the flame graph.
+	_Self_ and _Total_ are those of *pdconv report --children --sort symbol,dso*.
+	An address without a symbol has a row with its Self, and a row such
+	as [libfoo.so] has the Total of all such addresses in one object.
+
+*Callers and callees*
+	A click on a function in a table, or on the link below the graph, lists what
+	calls it and what it calls, and marks it in the graph. Each share is of the
+	whole selection, and counts a stack once.
 
 *Memory levels*, *Memory accesses*, *Instructions per cycle*, *Counts*
 	What *pdconv report* gives with *--mem-mode*, *--ipc* and *--stat*, where the
-	capture has what they need. Levels and IPC come with a bar chart, in which a
-	pale bar rests on too few samples.
+	capture has what they need, up to 1,000 rows an event. Levels and IPC come
+	with a bar chart, in which a pale bar rests on too few samples.
 
 A click on a column's heading sorts a table, and its filter keeps the rows that
-contain a text.
+contain a text. Long names are cut short on both sides of the function's own; a
+click shows the whole. On a narrow screen each row becomes a card.
+
+# SELECTING
+
+Dragging on the activity chart selects whole slices of time, and a click or a tap
+selects one. With the keyboard, arrows move the range, Shift and an arrow move its
+end, and Escape clears it.
+
+Threads are grouped by name, by process or by thread, in the chart and in the
+graph's second row. A click in the legend, or in the list below the chart, adds a
+group to the selection or takes it out. Choices made under different groupings
+narrow each other, as *--comm*, *--pid* and *--tid* do.
+
+The heading, the graph and the tables follow the selection. The page shows the
+filters with which *pdconv report* gives the same shares. In a selection, the
+memory tables lack percentiles and data symbols. Counts, and IPC that does not come
+from counters, stay those of the whole capture and say so.
+
+# LINKS
+
+The view is kept in the URL after its *#*, also with _file://_. Back undoes a step,
+and a reload or a copied link gives the same view. Only the order and the filters
+of tables are not kept.
+
+[[ *Key*
+:[ *Value*
+|  event
+:  Its name
+|  time
+:  _START_,_END_ in elapsed seconds, the end excluded; it grows to whole slices
+|  comm, pid, tid
+:  One value; each may be repeated
+|  group
+:  *pid* or *tid*
+|  function, dso
+:  The function whose callers and callees are shown
+|  search
+:  The text or pattern
+|  invert, base, shares, by-function
+:  1 or 0
+|  zoom, inverted-zoom
+:  Numbers that hold for this page alone
+
+For example, _report.html#time=2,2.5&pid=4242&search=malloc_.
 
 # THE FLAME GRAPH
 
-The top row is the whole event, the next the thread names, and below each frame
+The top row is the selection, the next the groups of threads, and below each frame
 are the functions that it called, in alphabetical order. A frame's width is its
-cost with that of its callees. Inlined functions are in italics. The addresses
-without a symbol in one object share a frame such as [libfoo.so]; those in no
-object are [unknown]. Template arguments are shortened to <…>; pointing at a
-frame shows its full name and figures.
+cost with that of its callees. The addresses without a symbol in one object share a
+frame such as [libfoo.so]; those in no object are [unknown]. Template arguments are
+shortened to <…>, and a narrow frame drops the scope. Pointing at a frame, or a
+tap, shows its full name and figures.
+
+With *--inline*, inlined functions have frames of their own, in italics. As in a
+report, their code counts in the Self of the function that holds it.
 
 *Invert* starts from the functions in which samples fell, with their callers
-below.
+below. It keeps the zoom: only the stacks through the zoomed frame are inverted,
+and the same holds on the way back.
 
-*Search* marks the frames whose names contain a text, in any case, or match a
-/regular expression/. The percentage beside it is the share of the event's cost
-in stacks with a match, each counted once.
+*Search* marks the frames whose names, in full or as drawn, contain a text in any
+case, or match a /regular expression/ or /one like this/i. A tick stands for a match
+that is too thin or too deep to draw, and a click on it zooms in. The percentage is
+the share of the selection's cost in stacks with a match, each counted once. After
+a zoom, the share of the zoomed frame comes first.
 
 [[ *Key*
 :[ *Action*
@@ -85,27 +144,50 @@ The page has the report's tables, with all their rows, and its charts.
 
 # A COMPARISON
 
-The page has the tables of *pdconv diff* and, if both sides are captures, a
-differential flame graph. A saved baseline has no stacks to draw. With several
-runs a side, the graph shows the first of each. It always compares period, also
-with *--mem-mode* and *--ipc*.
+The page has the thresholds and tables of *pdconv diff* and, if both sides are
+captures, a differential flame graph. A saved baseline has no stacks to draw. With
+several runs a side, the graph shows the first of each. It always compares period,
+also with *--mem-mode* and *--ipc*. Red is worse and blue is better throughout.
 
-Frames pair by the names on their stacks, whatever the thread or object. Red
-frames cost more than in the base, with their callees, and blue ones less. The
-colour fades where there are too few samples to tell; it is a guide to the eye,
-and the verdicts are in the table. Widths are those of the new capture. *Base
-widths* draws the base instead, which shows what has gone. *Compare shares*
-colours by share of the total instead of by cost, as *--normalize* does.
+Frames pair by the names on their stacks, whatever the thread or object, and their
+colour compares their cost with that of their callees. It fades where there are too
+few samples to tell; it is a guide to the eye, and the verdicts are in the table.
+Widths are those of the new capture.
+
+*Base widths*
+	Draws the base instead, which shows what has gone.
+
+*Compare shares*
+	Colours by share of the total instead of by cost, as *--normalize* does.
+
+*By function*
+	Colours each frame by the change in its function's own cost, wherever that is
+	called from; with *--children*, by its total. The page starts this way, and
+	says why, if the two sides' stacks begin at different functions, as when only
+	one was unwound up to \_start.
 
 # LIMITS
 
-The page's size follows the number of distinct stacks of names, not of samples.
-If the graph would have more than 100,000 frames, the rarest calls are replaced
-by a frame named [rare calls], and the page says below which share, at most
-0.1%. The last frame of each stack stays, so every function's own cost remains
-exact; a search misses the callers that were cut.
+The page is exact up to 150,000 distinct calls, 2.5 MB of names, and 1.2 million
+combinations of thread, slice and stack. Each of the last takes about 5 bytes, or
+12 where periods vary. Past those limits it merges whatever is rarest, and says below which share of the capture:
 
-At most 300 rows are drawn below the frame that was zoomed to.
+[[ *Merged*
+:[ *What is lost*
+|  Addresses
+:  Their rows. Their cost is in the Self of [libfoo.so].
+|  [rare calls]
+:  The callers between there and the sampled function. Self stays exact, and so does
+   Total for the whole capture. In a selection, a Total that may be too low has a ≥.
+|  Slices
+:  They become wider.
+|  [rare threads]
+:  They cannot be selected. Every name and process that is listed stays whole.
+|  [rare functions]
+:  Their names.
+
+At most 300 rows are drawn below the frame that was zoomed to, and at most three in
+which every frame is a sliver.
 
 The data inside the page is not a stored format. Programs should read the JSON of
 *pdconv report*, or folded stacks.

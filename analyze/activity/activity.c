@@ -1,220 +1,185 @@
 #include "analyze/activity/activity.h"
 
+#include "analyze/report/levels.h"
+#include "analyze/report/pairing.h"
+#include "analyze/stacks/numbering.h"
 #include "format/base/index.h"
 
-#define MAX_SLICES 200
-#define FINE_SLICES 1000     /* while the length is not known */
-#define SAMPLES_PER_SLICE 12 /* on average; with fewer, a chart shows only chance */
-#define MIN_SLICES 30
-#define NAMED_SERIES 6
+#define FINE_SLICES 1000 /* while the length is not known */
+#define RECENT_CELLS (1 << 15)
 
-/* One event in the threads of one name. */
-struct series {
-	const struct pd_event *event;
-	const struct pd_name *comm;
-	u64 period;
-	u32 index;     /* in order of appearance */
-	u32 last_cell; /* plus one; 0 if unknown */
-};
-
-struct cell {
-	u32 series, slice;
-	u64 samples, period;
-};
-
-struct activity {
+struct collector {
 	struct pd_consumer consumer;
-	struct pd_document *document;
-	struct pd_job *job;
-	u64 width, latest; /* in nanoseconds */
+	struct pd_capture *capture;
+	struct pd_activity *activity;
+	struct pd_numbering numbering;
+	struct pd_hash tracks; /* indices plus one */
+	struct pd_hash owners; /* numbers for an event, a thread name and a memory level */
+	PD_VECTOR(u32) chain;
 	unsigned widenings;
-	PD_VECTOR(struct series) series;
-	struct pd_hash series_by_comm;
-	PD_VECTOR(struct cell) cells;
 	size_t merged_count; /* of cells, when they were last merged */
+	/* By the hash of a track and a stack: where their cell may be. It spares most sorting. */
+	u32 recent[RECENT_CELLS];
 };
 
-static int compare_cells(const void *first, const void *second)
+static bool add_to_chain(struct collector *collector, u32 frame)
 {
-	const struct cell *a = first, *b = second;
-
-	return PD_COMPARE(a->series, b->series) ?: PD_COMPARE(a->slice, b->slice);
+	return frame != PD_NO_NODE && pd_push(&collector->chain, frame, collector->capture->job);
 }
 
-/* Makes the slices @factor times as wide, and leaves one cell for each series and slice. */
-static void merge_cells(struct activity *activity, u32 factor)
+/* A callchain begins elsewhere if the event skids, or if it leaves out the kernel. */
+static bool begins_at_sample(const struct pd_sample *sample)
 {
-	struct cell *cells = activity->cells.items;
-	size_t count = 0;
+	const struct pd_frame *frame = pd_callchain(sample), *end = frame + sample->depth;
 
-	activity->width *= factor;
-	pd_for_each(cell, &activity->cells) {
-		cell->slice /= factor;
-		activity->series.items[cell->series].last_cell = 0;
-	}
-	if (activity->cells.count)
-		qsort(cells, activity->cells.count, sizeof(*cells), compare_cells);
-	pd_for_each(cell, &activity->cells) {
-		if (count && !compare_cells(&cells[count - 1], cell)) {
-			cells[count - 1].samples += cell->samples;
-			pd_add_capped(&cells[count - 1].period, cell->period);
-		} else {
-			cells[count++] = *cell;
-		}
-	}
-	activity->cells.count = activity->merged_count = count;
+	while (frame < end && frame->inlined)
+		frame++;
+	return frame < end && frame->dso == sample->frame.dso &&
+	       frame->symbol == sample->frame.symbol;
 }
 
-static struct series *find_series(struct activity *activity, const struct pd_sample *sample)
+static u32 number_stack(struct collector *collector, const struct pd_sample *sample)
 {
-	struct series fresh = { sample->event, sample->comm, .index = (u32)activity->series.count };
+	struct pd_numbering *numbering = &collector->numbering;
+	struct pd_frame own = pd_function_of(&sample->frame);
 
-	return pd_find_or_push(&activity->series, &activity->series_by_comm, sample->event->index,
-			       (uintptr_t)sample->comm, fresh, activity->job);
+	collector->chain.count = 0;
+	for (size_t i = sample->depth; i--;)
+		if (!add_to_chain(collector,
+				  pd_number_function(numbering, &pd_callchain(sample)[i])))
+			return PD_NO_NODE;
+	if (!begins_at_sample(sample) &&
+	    !add_to_chain(collector, pd_number_function(numbering, &own)))
+		return PD_NO_NODE;
+	own.ip = own.offset = sample->frame.offset;
+	if (!own.symbol && own.offset && !add_to_chain(collector, pd_number_frame(numbering, &own)))
+		return PD_NO_NODE;
+	return pd_number_chain(numbering,
+			       (struct pd_chain){ .frames = collector->chain.items,
+						  .depth = (u32)collector->chain.count });
 }
 
-static struct cell *find_cell(struct activity *activity, struct series *series, u32 slice)
+static u64 id_of(const struct pd_name *name)
 {
-	struct cell fresh = { series->index, .slice = slice };
+	return name ? (u64)name->id + 1 : 0;
+}
 
-	if (series->last_cell && activity->cells.items[series->last_cell - 1].slice == slice)
-		return &activity->cells.items[series->last_cell - 1];
-	/* Samples that are out of order would otherwise add a cell each. */
-	if (activity->cells.count > 2 * activity->merged_count + FINE_SLICES)
-		merge_cells(activity, 1);
-	if (!pd_push(&activity->cells, fresh, activity->job))
+static struct pd_track *find_track(struct collector *collector, const struct pd_sample *sample,
+				   const struct pd_name *level)
+{
+	struct pd_job *job = collector->capture->job;
+	struct pd_sample_id task = pd_sample_task(sample);
+	struct pd_track fresh = { .event = sample->event, .level = level };
+	struct pd_hash_entry *owner = pd_hash_add(&collector->owners, id_of(sample->comm),
+						  id_of(level) << 32 | sample->event->index, job);
+
+	if (!owner)
 		return NULL;
-	series->last_cell = (u32)activity->cells.count;
-	return &activity->cells.items[series->last_cell - 1];
+	if (!owner->number)
+		owner->number = collector->owners.count;
+	if (sample->recorded & PD_SAMPLE_TID) {
+		fresh.keys[PD_KEY_COMM] = pd_name_value(sample->comm);
+		fresh.keys[PD_KEY_PID] = pd_signed(task.pid);
+		fresh.keys[PD_KEY_TID] = pd_signed(task.tid);
+	}
+	return pd_find_or_push(&collector->activity->tracks, &collector->tracks, owner->number,
+			       (u64)(u32)task.pid << 32 | (u32)task.tid, fresh, job);
+}
+
+static bool add_cell(struct collector *collector, const struct pd_track *track,
+		     struct pd_cell fresh)
+{
+	pd_cells *cells = &collector->activity->cells;
+
+	if (!track)
+		return false;
+	fresh.track = (u32)(track - collector->activity->tracks.items);
+	u32 *recent = &collector->recent[pd_hash_words(fresh.track, fresh.stack) % RECENT_CELLS];
+	struct pd_cell *known = *recent < cells->count ? &cells->items[*recent] : NULL;
+
+	if (known && known->track == fresh.track && known->stack == fresh.stack &&
+	    known->time == fresh.time) {
+		pd_cost_add(&known->cost, fresh.cost);
+		return true;
+	}
+	if (cells->count > 3 * collector->merged_count + RECENT_CELLS) {
+		pd_merge_cells(cells, collector->activity->width);
+		collector->merged_count = cells->count;
+	}
+	*recent = (u32)cells->count;
+	return pd_push(cells, fresh, collector->capture->job);
+}
+
+/* Returns where the sample's slice begins. */
+static u64 note_time(struct collector *collector, u64 elapsed)
+{
+	struct pd_activity *activity = collector->activity;
+
+	activity->first = PD_MIN(activity->first, elapsed);
+	activity->last = PD_MAX(activity->last, elapsed);
+	/* Widths go 1, 2, 10, 20, 100..., so that each is a whole number of the last. */
+	while ((activity->last - activity->first) / FINE_SLICES >= activity->width)
+		activity->width *= collector->widenings++ % 2 ? 5 : 2;
+	return elapsed - elapsed % activity->width;
 }
 
 static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
-	struct activity *activity = (struct activity *)self;
+	struct collector *collector = (struct collector *)self;
+	const struct pd_memory_access *access = sample->details->access;
+	struct pd_cell cell = { .stack = number_stack(collector, sample),
+				.cost = { .samples = 1, .period = sample->period } };
 
-	if (!(sample->recorded & PD_SAMPLE_TIME))
+	if (sample->recorded & PD_SAMPLE_TIME)
+		cell.time = note_time(collector, pd_elapsed(sample));
+	if (cell.stack == PD_NO_NODE ||
+	    !add_cell(collector, find_track(collector, sample, NULL), cell))
+		return false;
+	if (!access)
 		return true;
-	u64 elapsed = pd_elapsed(sample);
-
-	activity->latest = PD_MAX(activity->latest, elapsed);
-	/* Widths go 1, 2, 10, 20, 100..., so that each is a whole number of the last. */
-	while (elapsed / FINE_SLICES >= activity->width)
-		merge_cells(activity, activity->widenings++ % 2 ? 5 : 2);
-	struct series *series = find_series(activity, sample);
-	struct cell *cell =
-		series ? find_cell(activity, series, (u32)(elapsed / activity->width)) : NULL;
-
-	if (!cell)
-		return false;
-	pd_add_capped(&series->period, sample->period);
-	pd_add_capped(&cell->period, sample->period);
-	cell->samples++;
-	return true;
-}
-
-static int compare_series(const void *first, const void *second)
-{
-	const struct series *a = first, *b = second;
-
-	return PD_COMPARE(a->event->index, b->event->index) ?: PD_COMPARE(!a->comm, !b->comm) ?:
-		PD_COMPARE(b->period, a->period) ?: PD_COMPARE(a->index, b->index);
-}
-
-/* Puts each event's busiest series first, and moves the cells of the others into one. */
-static bool rank_series(struct activity *activity)
-{
-	struct series *series = activity->series.items;
-	PD_AUTO_FREE u32 *moved_to = pd_alloc(activity->series.count, sizeof(u32), activity->job);
-
-	if (!moved_to)
-		return false;
-	qsort(series, activity->series.count, sizeof(*series), compare_series);
-	for (u32 i = 0, first = 0; i < activity->series.count; i++) {
-		if (series[i].event != series[first].event)
-			first = i;
-		moved_to[series[i].index] = PD_MIN(i, first + NAMED_SERIES);
-		if (i > first + NAMED_SERIES)
-			series[first + NAMED_SERIES].comm = NULL;
-	}
-	pd_for_each(cell, &activity->cells)
-		cell->series = moved_to[cell->series];
-	return true;
-}
-
-static u32 final_factor(const struct activity *activity)
-{
-	static const u8 factors[] = { 1, 2, 5, 10, 20, 50 };
-	u64 samples = 0;
-	size_t i = 0;
-
-	pd_for_each(event, &activity->document->capture->header.events)
-		samples =
-			PD_MAX(samples, pd_event_cost(activity->document->capture, *event).samples);
-	u64 wanted = PD_MIN(MAX_SLICES, PD_MAX(samples / SAMPLES_PER_SLICE, MIN_SLICES));
-
-	while (i + 1 < PD_COUNT(factors) &&
-	       activity->latest / activity->width / factors[i] >= wanted)
-		i++;
-	return factors[i];
+	cell.cost.period = pd_access_cost(sample);
+	return add_cell(collector, find_track(collector, sample, access->labels[PD_ACCESS_MEM]),
+			cell);
 }
 
 static bool finish(struct pd_consumer *self)
 {
-	static const struct pd_column columns[] = {
-		{ .name = "event_index" },
-		{ .name = "comm" },
-		{ .name = "slice" },
-		{ .name = "slice_ns" },
-		{ .name = "samples" },
-		{ .name = "period" },
-		{ 0 },
-	};
-	struct activity *activity = (struct activity *)self;
+	struct collector *collector = (struct collector *)self;
+	PD_AUTO_FREE struct pd_ipc_pair *pairs = pd_pair_ipc_events(collector->capture);
 
-	if (!activity->cells.count)
-		return true;
-	struct pd_table *table = pd_document_add_table(activity->document, NULL, columns);
-
-	if (!table || !rank_series(activity))
+	if (!pairs)
 		return false;
-	table->name = "activity";
-	table->hidden = true;
-	merge_cells(activity, final_factor(activity));
-	pd_for_each(cell, &activity->cells) {
-		const struct series *series = &activity->series.items[cell->series];
-		struct pd_value row[] = {
-			pd_unsigned(series->event->index), pd_name_value(series->comm),
-			pd_unsigned(cell->slice),	   pd_unsigned(activity->width),
-			pd_unsigned(cell->samples),	   pd_unsigned(cell->period),
-		};
-
-		if (!pd_table_add_row(table, row, activity->job))
-			return false;
-	}
+	pd_for_each(track, &collector->activity->tracks)
+		if (pairs[track->event->index].cycles == track->event)
+			track->instructions = pairs[track->event->index].instructions;
 	return true;
 }
 
-static void close_activity(struct pd_consumer *self)
+static void close_collector(struct pd_consumer *self)
 {
-	struct activity *activity = (struct activity *)self;
+	struct collector *collector = (struct collector *)self;
 
-	pd_free(activity->series.items);
-	pd_free(activity->cells.items);
-	pd_hash_free(&activity->series_by_comm);
-	pd_free(activity);
+	pd_numbering_free(&collector->numbering);
+	pd_hash_free(&collector->tracks);
+	pd_hash_free(&collector->owners);
+	pd_free(collector->chain.items);
+	pd_free(collector);
 }
 
-struct pd_consumer *pd_activity_open(struct pd_document *document)
+struct pd_consumer *pd_activity_open(struct pd_stacks *stacks, struct pd_capture *capture)
 {
-	struct activity *activity = pd_new(struct activity, document->job);
+	struct collector *collector = pd_new(struct collector, capture->job);
 
-	if (!activity)
+	if (!collector)
 		return NULL;
-	activity->consumer = (struct pd_consumer){ .sample = take_sample,
-						   .finish = finish,
-						   .close = close_activity };
-	activity->document = document;
-	activity->job = document->job;
-	activity->width = 1;
-	return &activity->consumer;
+	collector->consumer = (struct pd_consumer){ .parts = PD_PART_SYMBOL | PD_PART_CALLCHAIN,
+						    .sample = take_sample,
+						    .finish = finish,
+						    .close = close_collector };
+	collector->capture = capture;
+	collector->activity = &stacks->activity;
+	collector->numbering = (struct pd_numbering){ .stacks = stacks, .job = capture->job };
+	stacks->capture = capture;
+	stacks->activity = (struct pd_activity){ .width = 1, .first = PD_NO_TIME };
+	return &collector->consumer;
 }

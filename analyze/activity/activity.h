@@ -1,11 +1,11 @@
 #pragma once
 
 #include "format/model/consumer.h"
-#include "format/model/table.h"
+#include "format/model/stack_tree.h"
 
 /*
- * Cost over time, in at most 200 equal slices however long the capture is. The consumer's finish
- * adds the hidden table "activity", unless no sample has a time. It has a row for each event,
- * thread name and slice with samples; all but an event's busiest thread names share an absent one.
+ * Fills the chains and the activity of @stacks, which stay the caller's. Frames are functions.
+ * The last one that is not inlined is what a report gives the sample to: its function or, where
+ * there is no symbol, one more frame that has the sample's offset.
  */
-struct pd_consumer *pd_activity_open(struct pd_document *document);
+struct pd_consumer *pd_activity_open(struct pd_stacks *stacks, struct pd_capture *capture);

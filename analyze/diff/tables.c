@@ -217,6 +217,13 @@ static void add_footnote(struct tabulator *tabulator)
 		hidden && left_out ? left_out->text : "");
 }
 
+static const char *measure_name(const struct pd_diff *diff)
+{
+	if (pd_compares_ipc(diff))
+		return "ipc";
+	return diff->options.report.kind == PD_REPORT_MEM ? "weight" : "period";
+}
+
 static void add_facts(struct tabulator *tabulator)
 {
 	const struct pd_diff *diff = tabulator->diff;
@@ -229,6 +236,7 @@ static void add_facts(struct tabulator *tabulator)
 		{ "new", pd_name_value(diff->runs[options->runs[PD_DIFF_BASE]].name) },
 		{ "base_runs", pd_unsigned(options->runs[PD_DIFF_BASE]) },
 		{ "new_runs", pd_unsigned(options->runs[PD_DIFF_NEW]) },
+		{ "measure", pd_text_value(measure_name(diff)) },
 		{ "children", pd_boolean(options->report.children) },
 		{ "normalize", pd_boolean(options->normalize) },
 		{ "threshold", pd_real(options->threshold) },

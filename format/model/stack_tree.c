@@ -76,6 +76,9 @@ void pd_stacks_free(struct pd_stacks *stacks)
 	pd_stack_tree_free(&stacks->tree);
 	pd_free(stacks->owners.items);
 	pd_free(stacks->frames.items);
+	pd_free(stacks->chains.items);
+	pd_free(stacks->activity.tracks.items);
+	pd_free(stacks->activity.cells.items);
 	pd_free(stacks->pairs.items);
 	pd_arena_free(&stacks->arena);
 }

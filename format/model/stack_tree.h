@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "format/model/capture.h"
+#include "format/model/activity.h"
 
 #define PD_NO_NODE UINT32_MAX
 
@@ -57,14 +57,26 @@ struct pd_event_pair {
 	const struct pd_event *base, *event;
 };
 
+/* A whole stack, outermost first. Where stacks share little, it is a tenth of their nodes' size. */
+struct pd_chain {
+	const u32 *frames;
+	u32 depth;
+};
+
 /* The stacks of a capture, valid while that is. It starts zeroed but for @by_function. */
 struct pd_stacks {
 	bool by_function; /* frames lose their addresses and lines, which leaves far fewer */
 	const struct pd_capture *capture;
-	struct pd_stack_tree tree; /* labels index @owners in a root, and @frames elsewhere */
-	PD_VECTOR(struct pd_stack_owner) owners;
 	PD_VECTOR(struct pd_frame) frames;
-	struct pd_arena arena; /* for the frames' own copies of symbols and lines */
+	struct pd_arena arena; /* for chains, and the frames' own copies of symbols and lines */
+
+	/* From the stack collector. Labels index @owners in a root, and @frames elsewhere. */
+	struct pd_stack_tree tree;
+	PD_VECTOR(struct pd_stack_owner) owners;
+
+	/* From the activity collector, whose cells index @chains. */
+	PD_VECTOR(struct pd_chain) chains;
+	struct pd_activity activity;
 
 	/* In a comparison: the other capture's stacks, which stay their maker's to free. */
 	const struct pd_stacks *base;

@@ -1,171 +1,215 @@
 #include "writers/html/graph.h"
 
 #include "format/base/index.h"
-#include "writers/frame_label.h"
 
-static bool find_label(struct pd_graph *graph, struct pd_graph_label label, u32 *index)
+#define MAX_CELLS 1200000
+#define CELLS_IN_TRACK 12 /* that would take as many bytes */
+#define FIRST_LEAST_THREAD (1.0 / (1 << 14))
+
+static u64 word_of(struct pd_value value)
 {
-	if (!label.name || !label.dso)
-		return false;
-	/* A rebuilt program may have another file name, and may inline other calls. */
-	u64 variant = graph->tree.has_base
-			      ? label.kind == PD_LABEL_KERNEL
-			      : (u64)label.dso->id << 8 | label.kind << 1 | label.inlined;
-	const struct pd_graph_label *known = pd_find_or_push(
-		&graph->labels, &graph->labels_by_name, label.name->id, variant, label, graph->job);
-
-	if (known)
-		*index = (u32)(known - graph->labels.items);
-	return known;
+	if (value.kind == PD_ABSENT)
+		return 0;
+	return 1 + (u64)(value.kind == PD_NAME ? value.name->id : (u32)value.number);
 }
 
-static const struct pd_name *name_or(struct pd_graph *graph, const struct pd_name *name,
-				     const char *fallback)
+/* Each key goes for itself, so that a pid or a name that stays has all of its threads. */
+static bool drop_rare_keys(struct pd_graph *graph, struct pd_page_track *tracks, size_t count)
 {
-	return name ? name : pd_intern_text(graph->job, fallback);
-}
+	PD_SCOPED(pd_hash_free) struct pd_hash weights = { 0 };
 
-static enum pd_label_kind kind_of(const struct pd_frame *frame)
-{
-	if (frame->cpumode == PD_CPUMODE_KERNEL || frame->cpumode == PD_CPUMODE_GUEST_KERNEL)
-		return PD_LABEL_KERNEL;
-	if (!frame->symbol || !frame->dso)
-		return PD_LABEL_UNNAMED;
-	if (frame->dso->kind == PD_DSO_JIT)
-		return PD_LABEL_JIT;
-	return pd_dso_is_library(frame->dso) ? PD_LABEL_LIBRARY : PD_LABEL_PROGRAM;
-}
+	for (size_t i = 0; i < count * PD_THREAD_KEYS; i++) {
+		const struct pd_page_track *track = &tracks[i / PD_THREAD_KEYS];
+		struct pd_hash_entry *sum =
+			pd_hash_add(&weights, word_of(track->keys[i % PD_THREAD_KEYS]),
+				    i % PD_THREAD_KEYS, graph->profile.job);
 
-static bool label_frame(struct pd_graph *graph, const struct pd_frame *frame, u32 *index)
-{
-	const struct pd_name *dso = frame->dso ? frame->dso->name : NULL;
-	struct pd_graph_label label = { name_or(graph, pd_frame_label(frame, graph->job), ""),
-					name_or(graph, dso, ""), kind_of(frame), frame->inlined };
-
-	return find_label(graph, label, index);
-}
-
-static bool label_text(struct pd_graph *graph, const struct pd_name *name, const char *fallback,
-		       enum pd_label_kind kind, u32 *index)
-{
-	struct pd_graph_label label = { name_or(graph, name, fallback), name_or(graph, NULL, ""),
-					.kind = kind };
-
-	return find_label(graph, label, index);
-}
-
-/* Where a thread's stacks go. A comparison has no threads, whose names may have changed. */
-static u32 place_root(struct pd_graph *graph, const struct pd_stack_owner *root,
-		      const struct pd_hash *event_nodes)
-{
-	const struct pd_hash_entry *entry = pd_hash_find(event_nodes, root->event->index, 0);
-	u32 label;
-
-	if (!entry)
-		return PD_NO_NODE;
-	if (graph->tree.has_base || !root->comm)
-		return (u32)entry->number;
-	return label_text(graph, root->comm, "", PD_LABEL_THREAD, &label)
-		       ? pd_stack_child(&graph->tree, (u32)entry->number, label, graph->job)
-		       : PD_NO_NODE;
-}
-
-static bool index_events(struct pd_graph *graph, enum pd_side side, struct pd_hash *event_nodes)
-{
-	pd_for_each(pair, &graph->events) {
-		const struct pd_event *event = side == PD_SIDE_BASE ? pair->base : pair->event;
-		struct pd_hash_entry *entry = pd_hash_add(event_nodes, event->index, 0, graph->job);
-
-		if (!entry)
+		if (!sum)
 			return false;
-		entry->number = (u64)(pair - graph->events.items);
+		sum->number += (u64)(track->weight / PD_WEIGHT_UNIT);
+	}
+	for (size_t i = 0; i < count * PD_THREAD_KEYS; i++) {
+		struct pd_value *key = &tracks[i / PD_THREAD_KEYS].keys[i % PD_THREAD_KEYS];
+		u64 weight = pd_hash_find(&weights, word_of(*key), i % PD_THREAD_KEYS)->number;
+
+		if (word_of(*key) && (double)weight * PD_WEIGHT_UNIT < graph->least_thread) {
+			*key = PD_NO_VALUE;
+			graph->has_rare_threads = true;
+		}
 	}
 	return true;
 }
 
-static bool add_side(struct pd_graph *graph, const struct pd_stacks *stacks, enum pd_side side)
+/* A number that is the same for tracks that have become alike; 0 after a failure. */
+static u64 identify(const struct pd_page_track *track, struct pd_hash *known, struct pd_job *job)
 {
-	PD_SCOPED(pd_hash_free) struct pd_hash event_nodes = { 0 };
-	PD_AUTO_FREE u32 *labels = pd_alloc(stacks->frames.count, sizeof(u32), graph->job);
-	PD_AUTO_FREE u32 *places = pd_alloc(stacks->tree.nodes.count, sizeof(u32), graph->job);
+	u64 number = (u64)1 << 63 | track->event << 1 | track->side;
 
-	if (!labels || !places || !index_events(graph, side, &event_nodes))
+	for (size_t i = 0; number && i <= PD_THREAD_KEYS; i++) {
+		struct pd_value value =
+			i < PD_THREAD_KEYS ? track->keys[i] : pd_name_value(track->level);
+		struct pd_hash_entry *entry = pd_hash_add(known, number, word_of(value), job);
+
+		if (entry && !entry->number)
+			entry->number = known->count;
+		number = entry ? entry->number : 0;
+	}
+	return number;
+}
+
+/* Sets @places to where each of the profile's tracks went. */
+static bool merge_tracks(struct pd_graph *graph, u32 *places)
+{
+	const struct pd_profile *profile = &graph->profile;
+	PD_SCOPED(pd_hash_free) struct pd_hash known = { 0 };
+	PD_SCOPED(pd_hash_free) struct pd_hash merged = { 0 };
+	size_t count = profile->tracks.count;
+	PD_AUTO_FREE struct pd_page_track *tracks = pd_alloc(count, sizeof(*tracks), profile->job);
+
+	if (!tracks)
 		return false;
-	for (size_t i = 0; i < stacks->frames.count; i++)
-		if (!label_frame(graph, &stacks->frames.items[i], &labels[i]))
-			return false;
-	for (size_t i = 0; i < stacks->tree.nodes.count && !pd_failed(graph->job); i++) {
-		const struct pd_stack_node *node = &stacks->tree.nodes.items[i];
+	for (size_t i = 0; i < count; i++)
+		tracks[i] = profile->tracks.items[i];
+	if (!drop_rare_keys(graph, tracks, count))
+		return false;
+	graph->tracks.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		u64 number = identify(&tracks[i], &known, profile->job);
+		const struct pd_page_track *track = pd_find_or_push(&graph->tracks, &merged, number,
+								    0, tracks[i], profile->job);
 
-		places[i] = node->depth ? pd_stack_child(&graph->tree, places[node->parent],
-							 labels[node->label], graph->job)
-					: place_root(graph, &stacks->owners.items[node->root],
-						     &event_nodes);
-		if (places[i] != PD_NO_NODE)
-			pd_cost_add(&pd_stack_costs(&graph->tree, places[i])[side],
-				    stacks->tree.costs.items[i]);
+		if (!number || !track)
+			return false;
+		places[i] = (u32)(track - graph->tracks.items);
 	}
-	return !pd_failed(graph->job);
-}
-
-static int compare_events(const void *first, const void *second)
-{
-	const struct pd_event_pair *a = first, *b = second;
-
-	return PD_COMPARE(a->event->index, b->event->index);
-}
-
-static bool choose_events(struct pd_graph *graph, const struct pd_stacks *stacks)
-{
-	PD_SCOPED(pd_hash_free) struct pd_hash seen = { 0 };
-
-	pd_for_each(pair, &stacks->pairs)
-		if (!pd_push(&graph->events, *pair, graph->job))
-			return false;
-	if (graph->tree.has_base)
-		return true;
-	pd_for_each(root, &stacks->owners) {
-		struct pd_event_pair alone = { .event = root->event };
-
-		if (!pd_hash_find(&seen, root->event->index, 0) &&
-		    !(pd_hash_add(&seen, root->event->index, 0, graph->job) &&
-		      pd_push(&graph->events, alone, graph->job)))
-			return false;
-	}
-	if (graph->events.count)
-		qsort(graph->events.items, graph->events.count, sizeof(*graph->events.items),
-		      compare_events);
 	return true;
 }
 
-static bool fit(struct pd_graph *graph)
+static bool merge_cells(struct pd_graph *graph)
 {
-	u32 gap_label;
+	const struct pd_profile *profile = &graph->profile;
+	PD_AUTO_FREE u32 *tracks = pd_alloc(profile->tracks.count, sizeof(u32), profile->job);
 
-	return graph->tree.nodes.count <= PD_GRAPH_NODE_LIMIT ||
-	       (label_text(graph, NULL, "[rare calls]", PD_LABEL_FOLDED, &gap_label) &&
-		pd_fold_rare_calls(&graph->tree, gap_label, &graph->folded_below, graph->job));
+	if (!tracks || !merge_tracks(graph, tracks) ||
+	    !pd_reserve(&graph->cells, profile->cells.count, profile->job))
+		return false;
+	graph->cells.count = 0;
+	pd_for_each(cell, &profile->cells)
+		graph->cells.items[graph->cells.count++] =
+			(struct pd_cell){ .track = tracks[cell->track],
+					  .stack = graph->calls.places[cell->stack].node,
+					  .time = cell->time,
+					  .cost = cell->cost };
+	pd_merge_cells(&graph->cells, graph->width);
+	return true;
 }
 
-bool pd_graph_build(struct pd_graph *graph, const struct pd_stacks *stacks, struct pd_job *job)
+struct cut_function {
+	size_t last_stack; /* that it was seen in, plus one */
+	size_t cell;	   /* its latest in the graph's cut costs, plus one */
+};
+
+/* Gives the cost of one stack to the functions that occur only in its cut. */
+static bool charge_cut(struct pd_graph *graph, const struct pd_cell *stack, size_t mark,
+		       struct cut_function *functions)
 {
-	graph->job = job;
-	graph->tree.has_base = stacks->base;
-	if (!choose_events(graph, stacks))
+	const struct pd_calls *calls = &graph->calls;
+	const struct pd_stack_place *place = &calls->places[stack->stack];
+	pd_cells *costs = &graph->cut_costs;
+
+	/* It starts after the cut and goes round, so that the cut comes last. */
+	for (u32 i = 0, depth = place->resumed; i < place->depth; i++, depth++) {
+		depth = depth == place->depth ? 0 : depth;
+		u32 label = calls->labels.items[pd_kept_label(calls, stack->stack, depth)].function;
+		struct cut_function *function = &functions[label];
+		bool is_lost = function->last_stack != mark && depth >= place->kept &&
+			       depth < place->resumed;
+
+		function->last_stack = mark;
+		if (!is_lost)
+			continue;
+		if (!function->cell || costs->items[function->cell - 1].track != stack->track) {
+			struct pd_cell fresh = { .track = stack->track, .stack = label };
+
+			if (!pd_push(costs, fresh, graph->profile.job))
+				return false;
+			function->cell = costs->count;
+		}
+		pd_cost_add(&costs->items[function->cell - 1].cost, stack->cost);
+	}
+	return true;
+}
+
+static bool add_cut_costs(struct pd_graph *graph)
+{
+	const struct pd_profile *profile = &graph->profile;
+	PD_AUTO_FREE struct cut_function *functions =
+		pd_alloc(graph->calls.labels.count, sizeof(*functions), profile->job);
+	pd_cells stacks = { 0 };
+
+	pd_for_each(cell, &profile->cells) {
+		const struct pd_page_track *track = &profile->tracks.items[cell->track];
+		const struct pd_stack_place *place = &graph->calls.places[cell->stack];
+		struct pd_cell stack = { .track = 2 * track->event + track->side,
+					 .stack = cell->stack,
+					 .cost = cell->cost };
+
+		if (!track->level && place->kept < place->resumed &&
+		    !pd_push(&stacks, stack, profile->job))
+			break;
+	}
+	pd_merge_cells(&stacks, 1);
+	for (size_t i = 0; functions && i < stacks.count; i++)
+		if (!charge_cut(graph, &stacks.items[i], i + 1, functions))
+			break;
+	pd_free(stacks.items);
+	return !pd_failed(profile->job);
+}
+
+static bool fits(const struct pd_graph *graph)
+{
+	return graph->cells.count + graph->cut_costs.count + CELLS_IN_TRACK * graph->tracks.count <=
+	       MAX_CELLS;
+}
+
+/* A little of everything goes in each @round, and functions go last. */
+static void coarsen(struct pd_graph *graph, unsigned round)
+{
+	const struct pd_profile *profile = &graph->profile;
+
+	graph->least_thread = PD_MAX(4 * graph->least_thread, FIRST_LEAST_THREAD);
+	graph->calls.least_call = PD_MAX(graph->calls.least_call, graph->least_thread / 4);
+	graph->calls.least_address = PD_MAX(graph->calls.least_address, graph->least_thread);
+	if (round >= 3)
+		graph->calls.least_function =
+			PD_MAX(graph->calls.least_function, graph->least_thread / 256);
+	if (round % 2 == 0 && profile->first != PD_NO_TIME &&
+	    graph->width < (profile->last - profile->first) / 8)
+		graph->width *= 2;
+}
+
+bool pd_graph_build(struct pd_graph *graph, const struct pd_document *document)
+{
+	if (!pd_profile_gather(&graph->profile, document) ||
+	    !pd_calls_init(&graph->calls, &graph->profile))
 		return false;
-	for (u32 i = 0; i < graph->events.count; i++)
-		pd_stack_root(&graph->tree, i, job);
-	if (!add_side(graph, stacks, PD_SIDE_NEW))
-		return false;
-	if (stacks->base && !add_side(graph, stacks->base, PD_SIDE_BASE))
-		return false;
-	return fit(graph);
+	graph->width = graph->profile.width;
+	for (unsigned round = 0;; coarsen(graph, round++)) {
+		graph->cut_costs.count = 0;
+		if (!pd_calls_fold(&graph->calls) || !merge_cells(graph) ||
+		    (fits(graph) && !add_cut_costs(graph)))
+			return false;
+		/* By then each event has but one thread and one function. */
+		if (fits(graph) || graph->calls.least_function > 2 * PD_MAX_EVENTS)
+			return true;
+	}
 }
 
 void pd_graph_free(struct pd_graph *graph)
 {
-	pd_free(graph->events.items);
-	pd_free(graph->labels.items);
-	pd_stack_tree_free(&graph->tree);
-	pd_hash_free(&graph->labels_by_name);
+	pd_profile_free(&graph->profile);
+	pd_calls_free(&graph->calls);
+	pd_free(graph->tracks.items);
+	pd_free(graph->cells.items);
+	pd_free(graph->cut_costs.items);
 }

@@ -1,43 +1,27 @@
 /*
- * What a flame graph draws: stacks merged by name rather than by address, with the two sides of a
- * comparison in one tree, and cut down to a size that a browser shows at once.
+ * What a page holds of a profile: as much as a browser opens at once. Whatever is merged to get
+ * there can no longer be selected, so the own costs in every selection that remains are exact.
  */
 #pragma once
 
 #include "writers/html/fold.h"
-#include "writers/writer.h"
-
-/* The page knows these by number. */
-enum pd_label_kind {
-	PD_LABEL_THREAD,
-	PD_LABEL_PROGRAM,
-	PD_LABEL_LIBRARY,
-	PD_LABEL_KERNEL,
-	PD_LABEL_JIT,
-	PD_LABEL_UNNAMED,
-	PD_LABEL_FOLDED, /* stands for the calls that were cut out */
-};
-
-struct pd_graph_label {
-	const struct pd_name *name, *dso; /* the latter may be empty */
-	enum pd_label_kind kind;
-	bool inlined;
-};
 
 struct pd_graph {
-	struct pd_job *job;
+	struct pd_profile profile;
+	struct pd_calls calls;
 
-	PD_VECTOR(struct pd_event_pair) events; /* the first nodes are their roots */
-	PD_VECTOR(struct pd_graph_label) labels;
-	struct pd_stack_tree tree;
-	double folded_below; /* the share of its event that a call needed to stay; 0 if all did */
-
-	struct pd_hash labels_by_name;
+	double least_thread; /* the weight that a thread's key needs, or else it is absent */
+	bool has_rare_threads;
+	PD_VECTOR(struct pd_page_track) tracks;
+	u64 width;	/* of a slice, in nanoseconds */
+	pd_cells cells; /* merged; their stacks are nodes of the tree */
+	/*
+	 * What cuts take from the cost of a function with its callees. A track here is twice an
+	 * event plus a side, and a stack is a function's label.
+	 */
+	pd_cells cut_costs;
 };
 
 /* @graph starts zeroed, and needs freeing also after a failure. */
-bool pd_graph_build(struct pd_graph *graph, const struct pd_stacks *stacks, struct pd_job *job);
+bool pd_graph_build(struct pd_graph *graph, const struct pd_document *document);
 void pd_graph_free(struct pd_graph *graph);
-
-/* Writes the JSON that page/types.d.ts describes. It has no '<', so it cannot end its element. */
-bool pd_html_write_data(struct pd_output *output, const struct pd_document *document);

@@ -1,5 +1,5 @@
 /* One self-contained page: the files in page/, which the build joins, around the data. */
-#include "writers/html/graph.h"
+#include "writers/html/data.h"
 #include "writers/writer.h"
 
 static const u8 before_data[] = {
@@ -28,8 +28,7 @@ const struct pd_writer pd_html_writer = {
 	.name = "html",
 	.extensions = { ".html", ".htm" },
 	.summary = "one page with a flame graph, charts and sortable tables",
-	.analyses = PD_ANALYZE_STACKS | PD_ANALYZE_BY_FUNCTION | PD_ANALYZE_REPORTS |
-		    PD_ANALYZE_ACTIVITY,
+	.analyses = PD_ANALYZE_REPORTS | PD_ANALYZE_ACTIVITY,
 	.write_analyses = write_analyses,
 	.write_document = write_document,
 };

@@ -1,7 +1,8 @@
 # The page is kept as ordinary files in page/. The scripts share one scope, in this order.
 HTML_PAGE := writers/html/page
-HTML_SCRIPTS := $(patsubst %,$(HTML_PAGE)/%.js,dom format stacks flame_colors flame flame_panel \
-	activity table charts main)
+HTML_SCRIPTS := $(patsubst %,$(HTML_PAGE)/%.js,dom format names state profile selection frames \
+	flame_colors comparison flame search flame_panel grid table charts derived_tables \
+	function_panel threads activity header main)
 HTML_SOURCES := $(HTML_PAGE)/page.html $(HTML_PAGE)/page.css $(HTML_SCRIPTS)
 
 $(BUILD)/writers/html/html.o: $(BUILD)/writers/html/after_data.inc

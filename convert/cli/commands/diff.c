@@ -109,7 +109,7 @@ static bool compare(struct cli_session *session, const struct request *request)
 		.options = request->diff,
 		.paths = { request->paths[PD_DIFF_BASE], request->paths[PD_DIFF_NEW] },
 		.read = session->read,
-		.draws_stacks = session->writer->analyses & PD_ANALYZE_STACKS,
+		.draws_stacks = session->writer->analyses & PD_ANALYZE_ACTIVITY,
 	};
 
 	comparison.options.hides_small_rows = session->writer->is_for_reading;

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.capture import IP, PERIOD, TID, Capture, Event
 from support.commands import TESTDATA, as_json, pdconv, symbol_options
-from support.page import Page, Program, before_and_after
+from support.page import Page, Program, before_and_after, with_rare_calls
 
 S390X = [TESTDATA / "s390x/callgraph.data", *symbol_options("s390x")]
 MARKUP = ["</script><script>alert(1)</script>", "<!--<script>", '"><img src=x onerror=alert(1)>', "\u2028&amp;\\"]
@@ -40,7 +40,7 @@ def test_periods_do_not_wrap():
     program = Program()
     program.run(["main"], period=2**63, count=2, step=0)
     page = Page(*program.save())
-    assert page.stacks().total() == page.rows("activity")[0]["period"] == 2**64 - 1
+    assert page.stacks().total() == 2**64 - 1
 
 
 def test_filters_apply_and_are_named():
@@ -54,13 +54,23 @@ def test_filters_apply_and_are_named():
     assert {row["event"] for row in counts} == {"page-faults"}
 
 
-def test_addresses_without_a_symbol_merge_by_object():
+def test_addresses_without_a_symbol_lie_below_their_object():
     capture = Capture()
     capture.comm("app")
     capture.mmap("/lib/libgone.so", 0x1000, 0x1000)
     for time, ip in enumerate([0x1010, 0x1020, 0x9000]):
         capture.sample(time + 1, ip)
-    assert Page(capture.save()).stacks() == {("cycles", "app", "[libgone.so]"): 2, ("cycles", "app", "[unknown]"): 1}
+    assert Page(capture.save()).stacks() == {("cycles", "app", "[libgone.so]", "0x10"): 1,
+                                             ("cycles", "app", "[libgone.so]", "0x20"): 1,
+                                             ("cycles", "app", "[unknown]", "0x9000"): 1}
+
+
+def test_a_callchain_that_begins_elsewhere_ends_in_the_sampled_function():
+    program = Program()
+    program.run(["main", "skidded", "sampled"])
+    main, skidded, sampled = program.functions.values()
+    program.capture.sample(program.time, sampled, period=5, rest=program.capture.callchain(skidded, main))
+    assert Page(*program.save()).stacks() == {("cycles", "app", "main", "skidded", "sampled"): 6}
 
 
 def test_a_real_capture_has_the_totals_that_perf_read():
@@ -70,8 +80,9 @@ def test_a_real_capture_has_the_totals_that_perf_read():
     page = Page(*S390X)
     stacks = [{"comm": stack[1], "period": period} for stack, period in page.stacks().items()]
     assert summed(stacks, lambda row: row["comm"], "period") == by_thread
-    assert summed(page.rows("activity"), lambda row: row["comm"], "period") == by_thread
-    shown = summed(page.rows("profile"), lambda row: row["symbol"], "period")
+    by_tid = summed(expected, lambda row: int(row["tid"]), "period")
+    assert summed(page.cells(), lambda cell: cell["tid"], "period") == by_tid
+    shown = summed(page.cells(), lambda cell: cell["stack"][-1], "period")
     for symbol, period in summed(expected, lambda row: row["symbol"], "period").items():
         assert not symbol.startswith("hot_") or shown[symbol] == period
     assert shown.total() == by_thread.total()
@@ -107,23 +118,43 @@ def test_its_size_does_not_follow_the_samples():
         program = Program()
         program.run(["main", "work"], count=count)
         sizes.append(len(Page(*program.save()).text))
-    assert sizes[1] < sizes[0] + 10_000 < 100_000
+    assert sizes[1] < sizes[0] + 10_000 < 130_000
 
 
-def test_rare_calls_are_cut_but_every_function_keeps_its_cost():
-    program = Program()
-    program.run(["main", "hot"], period=10**9)
-    for path in range(4096):
-        turns = ["left" if path >> bit & 1 else "right" for bit in range(12)]
-        program.run(["main", *turns, *["deeper"] * 30, f"leaf{path % 2}"])
-    page = Page(*program.save())
-    stacks = page.stacks()
-    assert page.data["graph"]["foldedBelow"] > 0
-    assert len(page.text) < 100_000
-    assert stacks.pop(("cycles", "app", "main", "hot")) == 10**9
+def test_rare_calls_are_cut_but_every_function_keeps_its_costs():
+    page = Page(*with_rare_calls().save())
+    graph, stacks = page.data["graph"], page.stacks()
+    assert graph["mergedBelow"] == {"calls": 2**-12, "functions": 0, "threads": 0}
+    assert stacks.pop(("cycles", "app", "main", "hot")) == 4096
     assert {stack[-2] for stack in stacks} == {"[rare calls]"}
     leaves = [{"name": stack[-1], "period": period} for stack, period in stacks.items()]
     assert summed(leaves, lambda row: row["name"], "period") == {"leaf0": 2048, "leaf1": 2048}
+    # One stack of each direction turns the other way only at its twelfth turn, the first that is cut.
+    assert {graph["labels"][label][0]: period for label, period in zip(graph["cutCosts"][1::4], graph["cutCosts"][3::4])
+            } == {"shared": 4096, "deeper": 4096, "left": 1, "right": 1}
+
+
+def test_rare_functions_are_merged_if_names_take_too_much_room():
+    program = Program()
+    program.run(["main", "hot"], period=10**6)
+    for i in range(3000):
+        program.run(["main", f"f{i}" + "x" * 1000])
+    page = Page(*program.save())
+    assert page.stacks() == {("cycles", "app", "main", "hot"): 10**6,
+                             ("cycles", "app", "main", "[rare functions]"): 3000}
+    assert page.data["graph"]["mergedBelow"]["functions"] == 2**-18
+
+
+def test_rare_threads_are_merged_but_their_process_stays_whole():
+    capture = Capture()
+    capture.comm("app")
+    capture.sample(1, period=10**6)
+    for tid in range(2, 100_002):
+        capture.sample(tid, tid=tid)
+    page = Page(capture.save())
+    by_thread = summed(page.cells(), lambda cell: (cell["pid"], cell.get("tid")), "period")
+    assert by_thread == {(1, 1): 10**6, (1, None): 10**5}
+    assert page.data["graph"]["mergedBelow"]["threads"] == 2**-14
 
 
 def test_the_deepest_stack_that_a_record_holds():
@@ -137,20 +168,27 @@ def test_activity_puts_each_sample_in_its_slice(step):
     program = Program()
     for i in range(3000):
         program.run(["main"], period=i, step=step)
-    rows = Page(*program.save()).rows("activity")
-    width = rows[0]["slice_ns"]
-    assert 50 <= len(rows) <= 200
+    page = Page(*program.save())
+    width = page.data["graph"]["times"]["step"]
+    shown = summed(page.cells(), lambda cell: cell["slice"], "period")
+    assert 50 <= len(shown) <= 200
     samples = [{"time": i * step, "period": i} for i in range(3000)]
-    assert {row["slice"]: row["period"] for row in rows} == summed(samples, lambda s: s["time"] // width, "period")
+    assert shown == summed(samples, lambda s: s["time"] // width, "period")
 
 
-def test_activity_names_the_six_busiest_threads():
+def test_a_time_filter_gets_slices_to_suit():
+    program = Program()
+    program.run(["main"], count=3000, step=10**6)
+    times = Page(*program.save(), "--time", "+2,+2.1").data["graph"]["times"]
+    assert times == {"first": 2 * 10**9, "last": 21 * 10**8, "step": 4 * 10**6}
+
+
+def test_a_files_date_is_not_called_that_of_the_recording():
     capture = Capture()
-    for pid in range(1, 10):
-        capture.comm(f"job{pid}", pid)
-        capture.sample(pid, pid=pid, period=pid)
-    rows = Page(capture.save()).rows("activity")
-    assert summed(rows, lambda row: row["comm"], "period") == {"": 1 + 2 + 3, **{f"job{n}": n for n in range(4, 10)}}
+    capture.sample(1)
+    page = Page(capture.save())
+    assert "fileDate" in page.data["capture"] and "date" not in page.data["capture"]
+    assert "File date" in page.text and "Captured on" not in page.text
 
 
 def test_what_was_not_recorded_is_left_out():
@@ -160,7 +198,7 @@ def test_what_was_not_recorded_is_left_out():
     capture.sample(0, period=3)
     page = Page(capture.save())
     assert page.stacks().total() == 3
-    assert "activity" not in page.data and "duration" not in page.data["capture"]
+    assert "times" not in page.data["graph"] and "duration" not in page.data["capture"]
     assert not {"mem", "levels", "ipc", "stat"} & {table["head"].get("name") for table in page.data["tables"]}
 
 
@@ -190,6 +228,18 @@ def test_a_diff_has_both_sides_stacks():
     assert base == {("main", "same"): 3000, ("main", "slower"): 2000, ("main", "faster"): 2000, ("main", "gone"): 1000}
     assert new == {("main", "same"): 3000, ("main", "slower"): 6000, ("main", "faster"): 1000}
     assert [row["symbol"] for row in page.rows("diff") if row["verdict"] == "regressed"] == ["slower"]
+
+
+def test_a_renamed_program_pairs_by_function_and_only_in_shared_events():
+    base, new = Program("faults", "cycles", comm="old"), Program("cycles", comm="new")
+    new.start("new", 2)
+    new.functions = base.functions
+    base.run(["main", "kept"], period=10, event=1)
+    base.run(["main", "kept"], period=1000)
+    new.run(["main", "kept"], period=10, pid=2)
+    page = Page("diff", base.save("base.data")[0], *new.save("new.data"))
+    assert page.stacks(side=0) == page.stacks(side=1) == {("cycles", "main", "kept"): 10}
+    assert len(page.data["graph"]["nodes"]) == 2 * 3
 
 
 def test_a_saved_baseline_gives_the_table_alone():

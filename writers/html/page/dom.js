@@ -55,31 +55,54 @@ function button(text, action, attributes = {}) {
 }
 
 /**
- * A button that stays pressed.
+ * A button that stays pressed while setPressed() says so.
  * @param {string} id
  * @param {string} text
  * @param {string} title
  * @param {(pressed: boolean) => void} action
  */
-function toggle(id, text, title, action, pressed = false) {
-	const made = button(text, () => {
-		pressed = !pressed;
-		made.setAttribute("aria-pressed", String(pressed));
-		action(pressed);
-	}, { id, title, "aria-pressed": String(pressed) });
+function toggle(id, text, title, action) {
+	const made = button(text, () => action(made.getAttribute("aria-pressed") !== "true"), { id, title });
 	return made;
 }
 
 /**
+ * @param {Element} control
+ * @param {boolean} isPressed
+ */
+function setPressed(control, isPressed) {
+	control.setAttribute("aria-pressed", String(isPressed));
+}
+
+/**
+ * The browser must not restore it by itself, as it would then disagree with the rest of the page.
+ * @param {string} id
  * @param {string} label
  * @param {string[]} choices
  * @param {(index: number) => void} action
  */
-function chooser(label, choices, action) {
-	const made = element("select", { "aria-label": label });
+function chooser(id, label, choices, action) {
+	const made = element("select", { id, "aria-label": label, autocomplete: "off" });
 	setChildren(made, choices.map(choice => element("option", {}, choice)));
 	made.addEventListener("change", () => action(made.selectedIndex));
 	return made;
+}
+
+/**
+ * @param {Record<string, string>} attributes
+ * @param {(text: string) => void} action
+ */
+function searchBox(attributes, action) {
+	const made = element("input", {
+		type: "search", spellcheck: "false", autocomplete: "off", autocapitalize: "off", ...attributes,
+	});
+	made.addEventListener("input", () => action(made.value));
+	return made;
+}
+
+/** @param {string[]} texts */
+function footnotes(texts) {
+	return texts.filter(Boolean).map(text => element("p", { class: "footnote" }, text));
 }
 
 /**
@@ -93,26 +116,39 @@ function legendItem(color, text) {
 }
 
 /**
- * Shows what @describe says about whatever the pointer is on within @area.
+ * @param {Node[] | undefined} content
+ * @param {MouseEvent} event
+ */
+function showTooltip(content, event) {
+	const tooltip = byId("tooltip"), page = document.documentElement;
+	tooltip.hidden = !content;
+	if (!content)
+		return;
+	setChildren(tooltip, content);
+	const left = Math.min(event.clientX + 14, page.clientWidth - tooltip.offsetWidth - 8);
+	const fitsBelow = event.clientY + 26 + tooltip.offsetHeight < page.clientHeight;
+	const top = event.clientY + (fitsBelow ? 18 : -12 - tooltip.offsetHeight);
+	tooltip.style.transform = `translate(${Math.max(left, 0)}px, ${Math.max(top, 0)}px)`;
+}
+
+function hideTooltip() {
+	byId("tooltip").hidden = true;
+}
+
+/**
+ * Shows what @describe says about whatever a mouse is on within @area.
  * @param {HTMLElement} area
- * @param {(target: Element) => Node[] | undefined} describe
+ * @param {(event: PointerEvent) => Node[] | undefined} describe
  */
 function addTooltip(area, describe) {
-	const tooltip = byId("tooltip");
 	area.addEventListener("pointermove", event => {
-		const content = describe(/** @type {Element} */ (event.target));
-		tooltip.hidden = !content;
-		if (!content)
-			return;
-		setChildren(tooltip, content);
-		const page = document.documentElement;
-		const left = Math.min(event.clientX + 14, page.clientWidth - tooltip.offsetWidth - 8);
-		const fitsBelow = event.clientY + 26 + tooltip.offsetHeight < page.clientHeight;
-		const top = event.clientY + (fitsBelow ? 18 : -12 - tooltip.offsetHeight);
-		tooltip.style.transform = `translate(${Math.max(left, 0)}px, ${Math.max(top, 0)}px)`;
+		if (event.pointerType !== "touch")
+			showTooltip(describe(event), event);
 	});
-	for (const type of ["pointerleave", "click", "keydown"])
-		area.addEventListener(type, () => { tooltip.hidden = true; });
+	area.addEventListener("pointerleave", event => {
+		if (event.pointerType !== "touch")
+			hideTooltip();
+	});
 }
 
 /**

@@ -4,6 +4,9 @@ const ROW_HEIGHT = 19;
 const MIN_FRAME_WIDTH = 1.5, MIN_TEXT_WIDTH = 24;
 // Whatever lies beyond these comes into view by zooming.
 const MAX_ROWS_ABOVE = 200, MAX_ROWS_BELOW = 300, MAX_FRAMES = 8000;
+// A row is thin if none of its frames is wide, and only so many thin ones are drawn.
+const MIN_WIDE_FRAME = 12, MAX_THIN_ROWS = 3;
+const CHARACTER_WIDTH = 6.3, MARK_WIDTH = 3;
 
 /**
  * @typedef {object} FlameLook
@@ -11,7 +14,9 @@ const MAX_ROWS_ABOVE = 200, MAX_ROWS_BELOW = 300, MAX_FRAMES = 8000;
  * @property {(frame: Frame) => string} name
  * @property {(frame: Frame, box: HTMLElement) => void} paint
  * @property {(frame: Frame) => Node[]} describe
+ * @property {(frame: Frame) => boolean} holdsMatch itself, or further on
  * @property {(frame: Frame) => void} onSelect
+ * @property {(frame: Frame | null) => void} onZoom null asks for the whole graph
  *
  * @typedef {{frame: Frame, left: number, width: number}} Placement in fractions of the width
  */
@@ -23,7 +28,7 @@ class FlameGraph {
 	 */
 	constructor(look, root) {
 		this.look = look;
-		this.root = this.zoomed = this.selected = root;
+		this.zoomed = this.selected = root;
 		/** @type {Map<Element, Frame>} */
 		this.frames = new Map();
 		/** @type {Map<Frame, HTMLElement>} */
@@ -43,14 +48,14 @@ class FlameGraph {
 		this.element.addEventListener("click", event => {
 			const frame = this.frames.get(/** @type {Element} */ (event.target));
 			if (frame)
-				this.zoom(frame);
+				this.look.onZoom(frame);
 		});
 		this.element.addEventListener("keydown", event => {
 			if (!event.altKey && !event.ctrlKey && !event.metaKey && this.press(event.key))
 				event.preventDefault();
 		});
-		addTooltip(this.element, target => {
-			const frame = this.frames.get(target);
+		addTooltip(this.element, event => {
+			const frame = this.frames.get(/** @type {Element} */ (event.target));
 			return frame && this.look.describe(frame);
 		});
 		addEventListener("resize", () => {
@@ -59,17 +64,14 @@ class FlameGraph {
 		});
 	}
 
-	/** @param {Frame} root */
-	show(root) {
-		this.root = root;
-		this.zoom(root);
-	}
-
-	/** @param {Frame} frame */
-	zoom(frame) {
-		this.zoomed = this.selected = frame;
+	/** @param {Frame} zoomed */
+	show(zoomed) {
+		const hasMoved = zoomed !== this.zoomed;
+		if (hasMoved)
+			this.zoomed = this.selected = zoomed;
 		this.draw();
-		this.reveal(frame);
+		if (hasMoved)
+			this.reveal(zoomed);
 	}
 
 	/**
@@ -97,7 +99,7 @@ class FlameGraph {
 	/** @param {string} key */
 	press(key) {
 		if (key === "Enter" || key === " " || key === "Escape") {
-			this.zoom(key === "Escape" ? this.root : this.selected);
+			this.look.onZoom(key === "Escape" ? null : this.selected);
 			return true;
 		}
 		const next = this.neighbour(key), box = next && this.select(next);
@@ -125,7 +127,7 @@ class FlameGraph {
 			let left = above.left;
 			for (const frame of above.frame.children()) {
 				const width = whole && this.look.weight(frame) / whole;
-				if (width * this.drawnWidth >= MIN_FRAME_WIDTH)
+				if (width)
 					below.push({ frame, left, width });
 				left += width;
 			}
@@ -133,20 +135,54 @@ class FlameGraph {
 		return below;
 	}
 
+	/**
+	 * @param {Placement} placement
+	 * @param {number} pixels
+	 */
+	isAsWide({ width }, pixels) {
+		return width * this.drawnWidth >= pixels;
+	}
+
+	/** The frames to draw, and those at which drawing stops, both by row. */
 	place() {
 		/** @type {Placement[][]} */
 		const rows = [];
 		for (let frame = this.zoomed.parent; frame && rows.length < MAX_ROWS_ABOVE;
 			frame = frame.parent)
 			rows.unshift([{ frame, left: 0, width: 1 }]);
+		const undrawn = rows.map(() => /** @type {Placement[]} */ ([]));
 		let row = [{ frame: this.zoomed, left: 0, width: 1 }];
-		for (let depth = 0, count = 0; row.length && depth < MAX_ROWS_BELOW && count < MAX_FRAMES;
-			depth++) {
-			rows.push(row);
-			count += row.length;
-			row = this.placeBelow(row);
+		for (let depth = 0, count = 0, thinRows = 0; row.length; depth++) {
+			thinRows += Number(!row.some(placement => this.isAsWide(placement, MIN_WIDE_FRAME)));
+			const goesOn = depth < MAX_ROWS_BELOW && count < MAX_FRAMES && thinRows <= MAX_THIN_ROWS;
+			const least = !depth ? 0 : goesOn ? MIN_FRAME_WIDTH : Infinity;
+			const drawn = row.filter(placement => this.isAsWide(placement, least));
+			undrawn.push(row.filter(placement => !this.isAsWide(placement, least)));
+			if (drawn.length)
+				rows.push(drawn);
+			count += drawn.length;
+			row = this.placeBelow(drawn);
 		}
-		return { rows, isCut: row.length > 0 };
+		return { rows, undrawn };
+	}
+
+	/**
+	 * A tick wherever a match is too thin or too deep to draw. A click zooms towards it.
+	 * @param {Placement[]} undrawn
+	 * @param {number} row
+	 */
+	makeMarks(undrawn, row) {
+		let free = 0;
+		return undrawn.flatMap(({ frame, left }) => {
+			if (left < free || !this.look.holdsMatch(frame))
+				return [];
+			const mark = element("div", { class: "mark" });
+			mark.style.left = `min(${100 * left}%, 100% - ${MARK_WIDTH}px)`;
+			mark.style.top = `${row * ROW_HEIGHT}px`;
+			free = left + MARK_WIDTH / this.drawnWidth;
+			this.frames.set(mark, frame);
+			return [mark];
+		});
 	}
 
 	/**
@@ -154,8 +190,9 @@ class FlameGraph {
 	 * @param {number} row
 	 */
 	makeBox({ frame, left, width }, row) {
-		const isWide = width * this.drawnWidth >= MIN_TEXT_WIDTH;
-		const box = element("div", { class: "frame" }, isWide ? shortName(this.look.name(frame)) : "");
+		const pixels = width * this.drawnWidth;
+		const box = element("div", { class: "frame" },
+			pixels < MIN_TEXT_WIDTH ? "" : fittedName(this.look.name(frame), pixels / CHARACTER_WIDTH - 1));
 		box.style.left = `${100 * left}%`;
 		box.style.width = `${100 * width}%`;
 		box.style.top = `${row * ROW_HEIGHT}px`;
@@ -168,14 +205,14 @@ class FlameGraph {
 
 	draw() {
 		this.drawnWidth = this.canvas.clientWidth;
-		const { rows, isCut } = this.place();
+		const { rows, undrawn } = this.place(), isCut = undrawn.length > rows.length;
 		this.frames.clear();
 		this.boxes.clear();
 		this.rows = rows.map(row => row.map(placement => placement.frame));
 		const boxes = rows.flatMap((row, at) => row.map(placement => this.makeBox(placement, at)));
 		if (isCut)
 			boxes.push(element("div", { class: "cut" }, "Zoom in to see deeper frames"));
-		setChildren(this.canvas, boxes);
+		setChildren(this.canvas, [...boxes, ...undrawn.flatMap((row, at) => this.makeMarks(row, at))]);
 		this.canvas.style.height = `${(rows.length + Number(isCut)) * ROW_HEIGHT}px`;
 		this.select(this.boxes.has(this.selected) ? this.selected : this.zoomed);
 	}

@@ -8,8 +8,9 @@ const KINDS = [
 	{ name: "Kernel", hue: 212, spread: 10, saturation: 72 },
 	{ name: "JIT", hue: 80, spread: 10, saturation: 50 },
 	{ name: "No symbol", hue: 40, spread: 0, saturation: 16 },
-	{ name: "Rare calls", hue: 300, spread: 0, saturation: 10 },
+	{ name: "Merged", hue: 300, spread: 0, saturation: 10 },
 ];
+const THREAD = 0, MERGED = 6, ADDRESS = 7;
 
 /**
  * A function keeps its shade wherever it appears.
@@ -34,14 +35,14 @@ function changeColor(strength) {
 
 /**
  * The relative change, faded out where so few samples could differ that much by chance.
- * @param {Float64Array} costs
+ * @param {Costs} costs
  * @param {number} baseScale
  */
 function changeStrength(costs, baseScale) {
-	const periods = [periodOf(costs, NEW), periodOf(costs, BASE) * baseScale];
+	const periods = [costs.period[NEW], costs.period[BASE] * baseScale];
 	const rise = periods[NEW] - periods[BASE];
 	const noise = Math.hypot(...periods.map((period, side) =>
-		period / Math.sqrt(samplesOf(costs, side) || 1)));
+		period / Math.sqrt(costs.samples[side] || 1)));
 	if (!rise)
 		return 0;
 	const trust = Math.min(Math.max(Math.abs(rise) / noise - 1, 0) / 3, 1);

@@ -1,81 +1,90 @@
 // The flame graph with its controls: what frames look like, and what they say.
 
+const INLINING_NOTE = "Inlined functions have frames of their own, in italics. Like a report, " +
+	"the table counts their code in the Self of the function that holds it.";
+
+/** @param {GraphData["mergedBelow"]} shares */
+function mergingNotes({ calls, functions, threads }) {
+	const below = (/** @type {number} */ share) => `below ${ROUNDED.format(100 * share)}% of the capture`;
+	return [
+		calls ? `To keep this page small, calls ${below(calls)} are merged into [rare calls], which ` +
+			"hides the callers between there and the sampled function. Self stays exact, and so does " +
+			"Total for the whole capture. In a selection, and among callers and callees, what is " +
+			"hidden is missing; ≥ marks a Total that may be too low." : "",
+		functions ? `Functions ${below(functions)} are merged into [rare functions], and cannot be ` +
+			"searched for. The figures of all others stay exact." : "",
+		threads ? `Names, processes and threads ${below(threads)} are merged into [rare threads], and ` +
+			"cannot be selected." : "",
+	];
+}
+
 /**
- * Text is found as it is, as names are full of brackets and stars; /slashes/ make a pattern.
- * @param {string} query
- * @returns {(name: string) => boolean}
- * @throws {SyntaxError}
+ * Each direction has its own zoom, and shows only the stacks in the other's. So Invert keeps the place.
+ * @param {Frame} whole not inverted
+ * @param {State} state
  */
-function matcherFor(query) {
-	if (query.length > 2 && query.startsWith("/") && query.endsWith("/")) {
-		const pattern = new RegExp(query.slice(1, -1));
-		return name => pattern.test(name);
+function frameTreeFor(whole, state) {
+	const { labels, stacks } = whole;
+	if (state.isOn("invert")) {
+		const other = whole.follow(state.get("zoom"));
+		return { other, root: new Frame(labels, true, other.stacks) };
 	}
-	const lower = query.toLowerCase();
-	return name => name.toLowerCase().includes(lower);
+	if (!state.get("inverted-zoom"))
+		return { other: whole, root: whole };
+	const other = new Frame(labels, true, stacks).follow(state.get("inverted-zoom"));
+	return { other, root: new Frame(labels, false, other.stacks) };
 }
 
 /** @implements {FlameLook} */
 class FlamePanel {
 	/**
-	 * @param {GraphData} graph
-	 * @param {PageData["facts"]} facts
+	 * @param {View} view
+	 * @param {SampleSelection} selection
 	 */
-	constructor(graph, facts) {
-		this.graph = graph;
-		this.stacks = new Stacks(graph);
-		this.isComparison = graph.sides > 1;
-		this.comparesShares = facts.normalize === true;
-		this.event = 0;
+	constructor(view, selection) {
+		const { state, data } = view, { graph, labels } = selection.profile;
+		this.view = view;
+		this.selection = selection;
+		this.labels = labels;
+		this.whole = this.root = this.other = new Frame(labels, false, selection.stacks);
+		this.treeKey = "";
 		this.side = NEW;
-		this.isInverted = false;
-		/** @type {boolean[] | null} by label */
-		this.matches = null;
+		this.search = new Search(selection, "", NO_LABEL);
 		this.status = element("div", { id: "flame-status", "aria-live": "polite" });
 		this.found = element("output", { id: "found", for: "search" });
-		this.search = element("input", {
-			id: "search", type: "search", placeholder: "Search  ( / )", spellcheck: "false",
-			"aria-label": "Search the flame graph", title: "Text, or a /regular expression/",
-		});
-		this.search.addEventListener("input", () => this.find());
-		this.reset = button("Reset zoom", () => this.flame.zoom(this.flame.root), { id: "reset" });
+		this.warning = element("p", { class: "notice" });
+		this.input = searchBox({
+			id: "search", placeholder: "Search  ( / )", "aria-label": "Search the flame graph",
+			title: "Text, or a /regular expression/",
+		}, text => state.change({ search: text }, "search"));
+		this.toggles = [
+			state.toggle("base", "Base widths", "Draw the base, to see what has gone"),
+			state.toggle("shares", "Compare shares", "Colour by share of the total, not by cost",
+				data.facts.normalize === true),
+			toggle("by-function", "By function", "Colour by each function's change, wherever it is called",
+				isOn => state.change({ "by-function": String(Number(isOn)) })),
+			state.toggle("invert", "Invert", "Start from where the samples fell, above their callers"),
+		];
+		this.reset = button("Reset zoom", () => this.onZoom(null), { id: "reset" });
 		/** @type {FlameGraph} */
-		this.flame = new FlameGraph(this, new CallerFrame(this.stacks, null, 0));
-		this.element = panel("flame-panel",
-			this.isComparison ? "Differential flame graph" : "Flame graph", this.controls(),
-			this.flame.element,
-			element("div", { class: "panel-foot" }, this.status, this.legend()),
-			...this.caveats(facts).map(text => element("p", { class: "footnote" }, text)));
+		this.flame = new FlameGraph(this, this.root);
+		this.element = panel("flame-panel", graph.isComparison ? "Differential flame graph" : "Flame graph",
+			[this.found, this.input, ...this.toggles.slice(graph.isComparison ? 0 : -1), this.reset],
+			this.warning, this.flame.element, this.status, this.legend(), ...footnotes(this.caveats()));
 		addEventListener("keydown", event => {
 			if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
 				event.preventDefault();
-				this.search.focus();
+				this.input.focus();
 			}
 		});
 	}
 
-	controls() {
-		const invert = toggle("invert", "Invert", "Start from where the samples fell, above their " +
-			"callers", pressed => {
-			this.isInverted = pressed;
-			this.showEvent(this.event);
-		});
-		const base = toggle("base", "Base widths", "Draw the base, to see what has gone", pressed => {
-			this.side = pressed ? BASE : NEW;
-			this.showEvent(this.event);
-		});
-		const shares = toggle("shares", "Compare shares", "Colour by share of the total, not by cost",
-			pressed => {
-				this.comparesShares = pressed;
-				this.flame.draw();
-			}, this.comparesShares);
-		return [this.found, this.search, ...this.isComparison ? [base, shares] : [], invert,
-			this.reset];
-	}
-
 	legend() {
-		const kinds = new Set(this.graph.labels.map(label => label[2]));
-		const items = this.isComparison
+		const { graph } = this.selection.profile;
+		const isMerged = graph.mergedBelow.calls + graph.mergedBelow.functions > 0;
+		const kinds = new Set(this.labels.map(label => label.kind)
+			.filter(kind => isMerged || kind !== MERGED));
+		const items = graph.isComparison
 			? [legendItem(changeColor(0.8), "Costs more"), legendItem(changeColor(0), "No clear change"),
 				legendItem(changeColor(-0.8), "Costs less")]
 			: KINDS.flatMap(({ name }, kind) =>
@@ -83,94 +92,68 @@ class FlamePanel {
 		return element("div", { class: "legend" }, ...items);
 	}
 
-	/** @param {PageData["facts"]} facts */
-	caveats(facts) {
-		const texts = [], share = ROUNDED.format(100 * this.graph.foldedBelow);
-		if (Number(facts.base_runs) > 1 || Number(facts.new_runs) > 1)
-			texts.push("The graph shows the first run of each side.");
-		if (!this.graph.events.some(event => event.hasStacks))
-			texts.push("This capture has no call stacks; 'perf record -g' records them.");
-		if (this.graph.foldedBelow)
-			texts.push(`To keep this page small, calls below ${share}% are merged into [rare calls]. ` +
-				"Every function still has all of its own cost.");
-		return texts;
+	caveats() {
+		const { facts } = this.view.data, { graph, hasStacks, hasInlined } = this.selection.profile;
+		const hasRuns = Number(facts.base_runs) > 1 || Number(facts.new_runs) > 1;
+		return [hasRuns ? "The graph shows the first run of each side." : "",
+			hasStacks ? "" : "This capture has no call stacks; 'perf record -g' records them.",
+			hasInlined ? INLINING_NOTE : "", ...mergingNotes(graph.mergedBelow)];
 	}
 
-	/** @param {number} event its place in the graph's list */
-	showEvent(event) {
-		this.event = event;
-		this.flame.show(this.isInverted ? CalleeFrame.above(this.stacks, event)
-			: new CallerFrame(this.stacks, null, event));
-		this.countMatches();
+	/** @param {SampleSelection} selection */
+	show(selection) {
+		const { state, comparison } = this.view, isInverted = state.isOn("invert");
+		const [zoom, otherZoom] = this.zoomKeys().map(key => state.get(key));
+		const treeKey = `${isInverted} ${otherZoom}`;
+		if (selection !== this.selection)
+			this.whole = new Frame(this.labels, false, selection.stacks);
+		if (selection !== this.selection || treeKey !== this.treeKey)
+			({ root: this.root, other: this.other } = frameTreeFor(this.whole, state));
+		this.selection = selection;
+		this.treeKey = treeKey;
+		this.side = comparison && state.isOn("base") ? BASE : NEW;
+		this.search = new Search(selection, state.get("search").trim(), this.view.chosenFunction());
+		const pressed = [this.side === BASE, comparison && comparison.comparesShares,
+			comparison && comparison.isByFunction, isInverted];
+		this.toggles.forEach((control, i) => setPressed(control, Boolean(pressed[i])));
+		if (this.input.value !== state.get("search"))
+			this.input.value = state.get("search");
+		this.warning.textContent = comparison ? comparison.warning() : "";
+		this.reset.disabled = !zoom && !otherZoom;
+		this.flame.show(this.root.follow(zoom));
+		this.found.value = this.search.summary(this.whole, this.flame.zoomed, this.side);
 	}
 
-	/**
-	 * Searches for one function alone.
-	 * @param {string} name
-	 */
-	findExactly(name) {
-		this.search.value = `/^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$/`;
-		this.flame.zoom(this.flame.root);
-		this.find();
-		this.element.scrollIntoView({ block: "nearest" });
+	/** @returns {StateKey[]} that of the direction shown, then the other's */
+	zoomKeys() {
+		return this.view.state.isOn("invert") ? ["inverted-zoom", "zoom"] : ["zoom", "inverted-zoom"];
 	}
 
-	find() {
-		let problem = "";
-		try {
-			const matches = matcherFor(this.search.value);
-			this.matches = this.search.value ? this.graph.labels.map(([name]) => matches(name)) : null;
-		} catch (error) {
-			this.matches = null;
-			problem = "Not a valid pattern";
-		}
-		this.flame.draw();
-		this.countMatches(problem);
-	}
-
-	countMatches(otherwise = "") {
-		const costs = this.matches && this.stacks.matchingCost(this.event, this.matches);
-		this.found.value = !costs ? otherwise
-			: samplesOf(costs, this.side) ? `${this.share(costs, this.side)} matched` : "No match";
-	}
-
-	/**
-	 * @param {Float64Array} costs
-	 * @param {number} side
-	 */
-	share(costs, side) {
-		return percent(this.measure(costs, side), this.measure(this.flame.root.total, side));
-	}
-
-	/**
-	 * The period, unless the capture gives 0 for all of them.
-	 * @param {Float64Array} costs
-	 * @param {number} side
-	 */
-	measure(costs, side) {
-		return (periodOf(this.flame.root.total, side) ? periodOf : samplesOf)(costs, side);
-	}
-
-	baseScale() {
-		const total = this.flame.root.total;
-		return this.comparesShares ? periodOf(total, NEW) / (periodOf(total, BASE) || 1) : 1;
-	}
-
-	/** @param {Float64Array} costs */
-	change(costs) {
-		const base = periodOf(costs, BASE) * this.baseScale(), rise = periodOf(costs, NEW) - base;
-		return base ? (rise > 0 ? "+" : "") + percent(rise, base) : "new";
+	/** @param {Frame | null} frame */
+	onZoom(frame) {
+		this.view.state.change(frame ? { [this.zoomKeys()[0]]: frame.route() } : NO_ZOOM);
 	}
 
 	/** @param {Frame} frame */
 	weight(frame) {
-		return this.measure(frame.total, this.side);
+		return this.selection.measure(frame.total, this.side);
 	}
 
 	/** @param {Frame} frame */
 	name(frame) {
-		return frame.parent ? this.graph.labels[frame.label][0]
-			: `all ${this.graph.events[this.event].name}`;
+		if (frame.parent)
+			return this.labels[frame.label].name;
+		const { event, isPartial } = this.selection;
+		const all = `${isPartial ? "selected" : "all"} ${event.name}`;
+		const way = frame.isInverted ? "under" : "ending through";
+		return this.other.parent ? `${all} ${way} ${fittedName(this.labels[this.other.label].name, 0)}` : all;
+	}
+
+	/** @param {Frame} frame */
+	holdsMatch(frame) {
+		const marks = (/** @type {number} */ label) => this.search.marks(label);
+		return this.search.isActive && (marks(frame.label) ||
+			frame.stacks.some(stack => stack.side === this.side && frame.leadsTo(stack, marks)));
 	}
 
 	/**
@@ -178,38 +161,56 @@ class FlamePanel {
 	 * @param {HTMLElement} box
 	 */
 	paint(frame, box) {
-		const [name, , kind, inlined] = frame.parent ? this.graph.labels[frame.label] : ["", "", 0, 0];
-		if (inlined)
-			box.classList.add("inlined");
-		if (this.matches)
-			box.classList.add(this.matches[frame.label] ? "match" : "other");
-		box.style.backgroundColor = this.isComparison
-			? changeColor(changeStrength(frame.total, this.baseScale())) : kindColor(kind, name);
+		const { name = "", kind = THREAD, isInlined = false } = this.labels[frame.label] || {};
+		const { comparison } = this.view;
+		box.classList.toggle("inlined", isInlined);
+		if (this.search.isActive)
+			box.classList.add(this.search.marks(frame.label) ? "match" : "other");
+		box.style.backgroundColor = comparison ? comparison.color(frame) : kindColor(kind, name);
+	}
+
+	/**
+	 * @param {Frame} frame
+	 * @returns {string[][]} rows with a title and figures
+	 */
+	figures(frame) {
+		if (this.view.comparison)
+			return this.view.comparison.describe(frame);
+		const rows = [["Total", ...this.selection.figures(frame.total)]];
+		const { kind = THREAD, isInlined = false } = this.labels[frame.label] || {};
+		if (frame.isInverted || kind === THREAD)
+			return rows;
+		const alone = frame.costWhere(stack => !frame.leadsTo(stack, () => true));
+		const withInlined = frame.costWhere(stack =>
+			!frame.leadsTo(stack, label => !this.labels[label].isInlined));
+		if (isInlined || withInlined.samples[NEW] === alone.samples[NEW])
+			return [...rows, ["Self", ...this.selection.figures(alone)]];
+		return [...rows, ["Self", ...this.selection.figures(withInlined)],
+			["Self, less inlined code", ...this.selection.figures(alone)]];
+	}
+
+	/** @param {Frame} frame */
+	origin(frame) {
+		const { dso = "", isInlined = false } = this.labels[frame.label] || {};
+		return isInlined ? `${dso} (inlined)` : dso;
 	}
 
 	/** @param {Frame} frame */
 	describe(frame) {
-		/** @type {(title: string, costs: Float64Array, side: number) => string[]} */
-		const row = (title, costs, side) => [title, this.share(costs, side),
-			cost(periodOf(costs, side), this.graph.events[this.event]),
-			counted(samplesOf(costs, side), "sample")];
-		const rows = this.isComparison
-			? [row("Base", frame.total, BASE), row("New", frame.total, NEW),
-				["Change", this.change(frame.total)]]
-			: [row("Total", frame.total, NEW), ...frame.own ? [row("Self", frame.own, NEW)] : []];
-		const [heading, figures] = tooltipContent(this.name(frame), rows);
-		const [, dso, , inlined] = frame.parent ? this.graph.labels[frame.label] : ["", "", 0, 0];
-		return [heading, element("div", { class: "muted" }, dso, inlined ? " (inlined)" : ""), figures];
+		const [heading, figures] = tooltipContent(this.name(frame), this.figures(frame));
+		return [heading, element("div", { class: "muted" }, this.origin(frame)), figures];
 	}
 
-	/** @param {Frame} frame */
+	/**
+	 * All that the tooltip has, since a finger cannot point.
+	 * @param {Frame} frame
+	 */
 	onSelect(frame) {
-		const figures = [this.share(frame.total, this.side),
-			counted(samplesOf(frame.total, this.side), "sample")];
-		if (this.isComparison)
-			figures.push(`change ${this.change(frame.total)}`);
+		const figures = this.figures(frame).map(([title, ...values]) =>
+			element("span", { class: "figures" }, `${title} ${values.join(" · ")}`));
+		const more = this.origin(frame) && button("Callers and callees",
+			() => this.view.chooseFunction(frame.label, {}), { id: "calls", class: "link" });
 		setChildren(this.status, [element("bdi", {}, this.name(frame)),
-			element("span", { class: "muted" }, figures.join(" · "))]);
-		this.reset.disabled = !this.flame.zoomed.parent;
+			element("span", { class: "muted" }, this.origin(frame)), ...figures, more]);
 	}
 }

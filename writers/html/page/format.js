@@ -4,6 +4,15 @@ const GROUPED = new Intl.NumberFormat("en-US");
 const ROUNDED = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
 /**
+ * Rounds as the reports do: to six decimals first, and an exact tie to even, so 3.125 is 3.12.
+ * @param {number} number
+ */
+function hundredths(number) {
+	const kept = Math.round(number * 1e6) / 1e6, isTie = Math.abs(kept * 8 % 2) === 1;
+	return (isTie ? Math.round(kept * 50) / 50 : kept).toFixed(2);
+}
+
+/**
  * @param {number} count
  * @param {string} noun
  */
@@ -16,7 +25,7 @@ function counted(count, noun) {
  * @param {number} whole
  */
 function percent(part, whole) {
-	return `${(whole ? 100 * part / whole : 0).toFixed(2)}%`;
+	return `${hundredths(whole ? 100 * part / whole : 0)}%`;
 }
 
 /**
@@ -37,11 +46,63 @@ function duration(nanoseconds, digits = ROUNDED) {
 }
 
 /**
+ * As --time takes them, without trailing zeros.
+ * @param {number} nanoseconds
+ */
+function seconds(nanoseconds) {
+	return (nanoseconds / 1e9).toFixed(9).replace(/\.?0+$/, "");
+}
+
+/** @param {number} count */
+function magnitude(count) {
+	return scaled(count, ["", "k", "M", "G", "T", "P", "E"]);
+}
+
+/**
+ * What an event's period is of: a heading for its sums, and a word to put after one.
+ * @param {EventData} event
+ */
+function unitOf({ name, clock }) {
+	if (clock)
+		return { title: name.startsWith("offcpu-time") ? "Waiting" : "CPU time", word: "" };
+	const [word] = /instructions|cycles|faults|misses|branches|switches/.exec(name)
+		|| [/^memory|mem-(loads|stores)/.test(name) ? "accesses" : "events"];
+	return { title: word[0].toUpperCase() + word.slice(1), word };
+}
+
+/**
  * @param {number} period
  * @param {EventData} event
  */
 function cost(period, event) {
-	return event.clock ? duration(period) : scaled(period, ["", "k", "M", "G", "T", "P", "E"]);
+	return event.clock ? duration(period) : `${magnitude(period)} ${unitOf(event).word}`;
+}
+
+/**
+ * Counts keep every digit, as those of a trace are exact.
+ * @param {number} count
+ * @returns {Cell}
+ */
+function countCell(count) {
+	return [count <= Number.MAX_SAFE_INTEGER ? GROUPED.format(count) : magnitude(count), count];
+}
+
+/**
+ * @param {number} period
+ * @param {EventData} event
+ * @returns {Cell}
+ */
+function costCell(period, event) {
+	return event.clock ? [duration(period), period] : countCell(period);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ * @returns {Cell}
+ */
+function shareCell(part, whole, prefix = "") {
+	return [prefix + percent(part, whole), whole && 100 * part / whole];
 }
 
 /** @param {Cell | undefined} cell */
@@ -71,21 +132,4 @@ function cellReader(table) {
  */
 function compareValues(first, second) {
 	return Number(first > second) - Number(first < second);
-}
-
-/**
- * A C++ or Rust name without its template arguments, which would hide the function's own name.
- * @param {string} name
- */
-function shortName(name) {
-	let short = "", depth = 0;
-	for (const character of name) {
-		if (depth)
-			depth += Number(character === "<") - Number(character === ">");
-		else if (character === "<" && /\w$/.test(short.slice(-1)) && !short.endsWith("operator"))
-			[short, depth] = [`${short}<…>`, 1];
-		else
-			short += character;
-	}
-	return depth || !name.includes("::") ? name : short;
 }

@@ -1,28 +1,26 @@
-// Tables that sort and filter. Long ones grow on request, so the page opens at once.
+// A table's panel: its title, its sections, and its costs in their units.
 
-const FIRST_ROWS = 15, MORE_ROWS = 200;
 const MAX_STACKED_SECTIONS = 8;
-const VERDICTS = ["regressed", "improved", "same", "noise"];
+const COST_COLUMNS = ["period", "children_period", "base", "new"];
 
-/**
- * What a table may ask of the rest of the page.
- * @typedef {{knows: (symbol: string) => boolean, find: (symbol: string) => void}} SymbolFinder
- * @typedef {{heading: string, event: string, rows: Cell[][]}} Section
- */
+/** @type {Record<string, string | undefined>} */
+const TABLE_TITLES = {
+	levels: "Memory levels", mem: "Memory accesses", ipc: "Instructions per cycle", stat: "Counts",
+	branches: "Branches", diff: "Changes", totals: "Totals", sched: "Running and waiting",
+};
 
-/**
- * Numbers by value, then text; addresses by value too.
- * @param {Cell} first
- * @param {Cell} second
- */
-function compareCells(first, second) {
-	if (typeof first !== "string" && typeof second !== "string")
-		return compareValues(first[1], second[1]) || compareValues(first[0], second[0]);
-	if (typeof first !== "string" || typeof second !== "string")
-		return typeof first === "string" ? 1 : -1;
-	if (first.startsWith("0x") && second.startsWith("0x") && first.length !== second.length)
-		return first.length - second.length;
-	return compareValues(first.toLowerCase(), second.toLowerCase());
+/** @typedef {TableData & {heading: string, event: string}} Section */
+
+/** @param {TableData["head"]} head */
+function titleOf({ name = "", title, columns }) {
+	const keys = columns.filter(column => column.kind === "key" && column.label);
+	if (name !== "profile")
+		return TABLE_TITLES[name] || title || "Table";
+	if (keys.some(key => key.name === "elapsed"))
+		return "Cost over time";
+	if (keys.some(key => key.name === "symbol"))
+		return "Top functions";
+	return keys.length ? `Cost by ${keys.map(key => key.label).join(", ").toLowerCase()}` : "Cost";
 }
 
 /**
@@ -30,152 +28,73 @@ function compareCells(first, second) {
  * @returns {Section[]}
  */
 function sectionsOf(table) {
-	const read = cellReader(table);
-	const heads = table.head.sections.length ? table.head.sections : [{ start: 0 }];
-	return heads.map(({ heading = "", start }, i) => {
-		const rows = table.rows.slice(start, i + 1 < heads.length ? heads[i + 1].start : undefined);
-		return { heading, event: heading && cellText(read(rows[0] || [], "event")), rows };
+	const read = cellReader(table), { head } = table;
+	const starts = head.sections.length ? head.sections : [{ start: 0 }];
+	return starts.map(({ heading = "", start }, i) => {
+		const rows = table.rows.slice(start, i + 1 < starts.length ? starts[i + 1].start : undefined);
+		return { head, rows, heading, event: heading && cellText(read(rows[0] || [], "event")) };
 	});
 }
 
-/** One section's rows. */
-class Grid {
-	/**
-	 * @param {ColumnData[]} columns
-	 * @param {Cell[][]} rows
-	 * @param {SymbolFinder | null} finder
-	 */
-	constructor(columns, rows, finder) {
-		this.rows = this.sorted = rows;
-		this.finder = finder;
-		this.columns = columns.map((column, place) => ({
-			...column, place,
-			isNumeric: rows.some(row => typeof row[place] !== "string"),
-			largest: rows.reduce((most, row) => Math.max(most, cellNumber(row[place])), 0),
-			head: element("th", { scope: "col" }),
-		})).filter(column => column.label !== undefined);
-		this.limit = rows.length < 2 * FIRST_ROWS ? rows.length : FIRST_ROWS;
-		this.query = "";
-		this.body = element("tbody");
-		this.count = element("span", { class: "muted" });
-		this.more = button("Show more", () => {
-			this.limit += Math.max(this.limit, MORE_ROWS);
-			this.draw();
-		}, { class: "more" });
-		for (const { head, label = "", name, place, isNumeric } of this.columns) {
-			head.classList.toggle("number", isNumeric);
-			head.dataset.column = name;
-			head.append(element("button", { type: "button" }, label));
-			head.addEventListener("click", () => this.sort(head, place, isNumeric));
-		}
-		const heads = element("tr", {}, ...this.columns.map(column => column.head));
-		this.foot = element("div", { class: "panel-foot" }, this.count, this.more);
-		this.element = element("div", {}, element("div", { class: "scroller" },
-			element("table", { class: "grid" }, element("thead", {}, heads), this.body)), this.foot);
-	}
-
-	/**
-	 * Numbers start with the largest, and empty cells always come last.
-	 * @param {HTMLElement} head
-	 * @param {number} place
-	 * @param {boolean} isNumeric
-	 */
-	sort(head, place, isNumeric) {
-		const last = head.getAttribute("aria-sort");
-		const isDescending = last ? last === "ascending" : isNumeric;
-		this.columns.forEach(column => column.head.removeAttribute("aria-sort"));
-		head.setAttribute("aria-sort", isDescending ? "descending" : "ascending");
-		this.sorted = [...this.rows].sort((a, b) => Number(!a[place]) - Number(!b[place]) ||
-			(isDescending ? -1 : 1) * compareCells(a[place], b[place]));
-		this.draw();
-	}
-
-	/**
-	 * @param {Cell} cell
-	 * @param {ColumnData & {isNumeric: boolean, largest: number}} column
-	 */
-	makeCell(cell, { name, kind, isNumeric, largest }) {
-		const text = cellText(cell), finder = this.finder;
-		const made = element("td", { class: isNumeric ? "number" : "text" });
-		if (name === "symbol" && finder && finder.knows(text))
-			made.append(button(text, () => finder.find(text), { class: "link" }));
-		else if (name === "verdict" && VERDICTS.includes(text))
-			made.append(element("span", { class: `verdict ${text}` }, text));
-		else
-			made.append(text);
-		if (!isNumeric)
-			made.title = text;
-		if (name === "symbol")
-			made.classList.add("symbol");
-		if (kind === "share") {
-			made.classList.add("share");
-			made.style.setProperty("--share", percent(cellNumber(cell), largest));
-		}
-		return made;
-	}
-
-	draw(query = this.query) {
-		this.query = query;
-		const rows = !query ? this.sorted : this.sorted.filter(row =>
-			this.columns.some(({ place }) => cellText(row[place]).toLowerCase().includes(query)));
-		const shown = rows.slice(0, this.limit);
-		setChildren(this.body, shown.map(row =>
-			element("tr", {}, ...this.columns.map(column => this.makeCell(row[column.place], column)))));
-		this.count.textContent = `${GROUPED.format(shown.length)} of ${counted(rows.length, "row")}`;
-		this.more.hidden = shown.length === rows.length;
-		this.foot.hidden = this.more.hidden && rows.length > 0;
-	}
+/**
+ * Gives sums of periods their units: a clock's as times, and a comparison's others with a word.
+ * @param {TableData} table
+ * @param {(name: string) => EventData} eventNamed
+ * @returns {TableData}
+ */
+function withUnits(table, eventNamed) {
+	const read = cellReader(table), { head } = table;
+	const rows = table.rows.map(row => row.map((cell, place) => {
+		const { name } = head.columns[place];
+		if (typeof cell === "string" || !COST_COLUMNS.includes(name))
+			return cell;
+		const event = eventNamed(cellText(read(row, "event")));
+		if (event.clock)
+			return costCell(cell[1], event);
+		return name.endsWith("period") ? cell
+			: /** @type {Cell} */ ([`${cell[0]} ${unitOf(event).word}`, cell[1]]);
+	}));
+	return { head, rows };
 }
 
 class TablePanel {
 	/**
 	 * @param {TableData} table
 	 * @param {string} title
-	 * @param {SymbolFinder | null} finder
-	 * @param {boolean} showsOneSection
+	 * @param {CellLinker} link
 	 */
-	constructor(table, title, finder, showsOneSection) {
+	constructor(table, title, link) {
 		this.table = table;
-		this.finder = finder;
-		this.sections = sectionsOf(table);
+		this.link = link;
 		/** @type {Grid[]} */
 		this.grids = [];
+		this.query = "";
+		this.notice = element("p", { class: "notice" });
 		this.content = element("div");
-		this.filter = element("input", {
-			type: "search", placeholder: "Filter", spellcheck: "false", "aria-label": `Filter ${title}`,
+		const filter = filterBox(title, query => {
+			this.query = query;
+			this.grids.forEach(grid => grid.draw(query));
 		});
-		this.filter.hidden = table.rows.length <= FIRST_ROWS;
-		this.filter.addEventListener("input", () => this.draw());
-		this.choice = chooser("Section", this.sections.map(section => section.heading),
-			index => this.show([this.sections[index]]));
-		const isStacked = !showsOneSection && this.sections.length <= MAX_STACKED_SECTIONS;
-		this.choice.hidden = isStacked || this.sections.length < 2;
-		this.element = panel(`table-${table.head.name}`, title, [this.choice, this.filter], this.content);
-		if (table.head.footnote)
-			this.element.append(element("p", { class: "footnote" }, table.head.footnote));
-		this.show(isStacked ? this.sections : this.sections.slice(0, 1));
+		this.element = panel(`table-${table.head.name}`, title, [filter], this.notice, this.content);
 	}
 
-	/** @param {Section[]} sections */
-	show(sections) {
-		this.grids = sections.map(({ rows }) => new Grid(this.table.head.columns, rows, this.finder));
-		setChildren(this.content, sections.flatMap(({ heading, rows }, i) => [
-			heading && this.choice.hidden ? element("h3", {}, heading) : "",
-			chartFor({ head: this.table.head, rows }) || "", this.grids[i].element]));
-		this.draw();
-	}
-
-	draw() {
-		this.grids.forEach(grid => grid.draw(this.filter.value.toLowerCase()));
-	}
-
-	/** @param {EventData} event */
-	showEvent(event) {
-		const index = this.sections.findIndex(section => section.event === event.name);
-		if (index >= 0 && !this.choice.hidden) {
-			this.choice.selectedIndex = index;
-			this.show([this.sections[index]]);
-		}
+	/**
+	 * A section's heading names its event, so a table that lacks the chosen one shows the others.
+	 * @param {TableData} table
+	 * @param {string} event the one to show, or nothing for all
+	 */
+	show(table, event, notice = "") {
+		const all = sectionsOf(table), chosen = all.filter(section => event && section.event === event);
+		const sections = chosen.length ? chosen : all.slice(0, event ? MAX_STACKED_SECTIONS : undefined);
+		this.grids = sections.map((section, i) => {
+			const grid = this.grids[i] || new Grid(this.link);
+			grid.show(section, this.query);
+			return grid;
+		});
+		this.notice.textContent = notice;
+		setChildren(this.content, [...sections.flatMap((section, i) => [
+			section.heading && element("h3", {}, section.heading), chartFor(section) || "",
+			this.grids[i].element]), ...footnotes([table.head.footnote || ""])]);
 	}
 }
 

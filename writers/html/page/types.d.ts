@@ -1,11 +1,10 @@
-// The data that ../data.c puts in the page. It is private to the two, and not a stored format.
+// The data that ../data.c and ../graph_data.c put in the page. It is private to them.
 
 interface PageData {
 	capture: CaptureData;
 	facts: Record<string, unknown>;
 	filters: Record<string, string>;
 	tables: TableData[];
-	activity?: TableData;
 	graph?: GraphData;
 }
 
@@ -14,10 +13,12 @@ interface CaptureData {
 	host?: string;
 	arch?: string;
 	kernel?: string;
+	/** Of the recording, or else of the file. */
 	date?: string;
+	fileDate?: string;
 	samples: number;
 	lost: number;
-	/** In nanoseconds. */
+	/** In nanoseconds, before any filter. */
 	duration?: number;
 	notes: { text: string; damage: boolean }[];
 }
@@ -46,21 +47,46 @@ interface TableData {
 
 interface EventData {
 	name: string;
-	index: number;
-	hasStacks: boolean;
 	/** Its period is in nanoseconds. */
 	clock: boolean;
+	/** In the capture; and for cycles, that of the instructions that go with them. */
+	index?: number;
+	instructions?: number;
+}
+
+type ThreadKey = "comm" | "pid" | "tid";
+
+/** One event in one thread. A key is absent if it was not recorded, or was too rare to keep. */
+interface TrackData extends Partial<Record<ThreadKey, string | number>> {
+	event: number;
+	/** 1 for the base of a comparison. */
+	side: number;
+	/** If set, it has the accesses to this memory level again, with their weights as periods. */
+	level?: string;
+	/** Of each sample, or 0 if that varies. */
+	period: number;
+	/**
+	 * Each has its number, and then for each stack: how far its node is past the last one, its
+	 * samples and, if that varies, its period.
+	 */
+	slices: number[][];
 }
 
 interface GraphData {
-	/** 2 in a comparison: the new capture, then the base. */
-	sides: number;
-	/** The share of an event below which calls were cut out, or 0. */
-	foldedBelow: number;
-	/** The first nodes are their roots. */
+	isComparison: boolean;
+	/** Shares of an event, or 0 where nothing was merged. */
+	mergedBelow: { calls: number; functions: number; threads: number };
+	/** Elapsed nanoseconds. Slice n begins at n times the step. */
+	times?: { first: number; last: number; step: number };
 	events: EventData[];
-	/** Name, object, enum pd_label_kind, and 1 if inlined. */
-	labels: [string, string, number, number][];
-	/** For each: how far back its parent is, its label, then each side's own samples and period. */
+	/** Name, object, enum pd_label_kind, 1 if inlined, and how far back its function's first label is. */
+	labels: [string, string, number, number, number][];
+	/** For each: how far back its parent is, and its label. The first is the root. */
 	nodes: number[];
+	tracks: TrackData[];
+	/**
+	 * The stacks in which a function occurs only inside [rare calls]. For each: twice the event plus
+	 * the side, the function's label, samples and period.
+	 */
+	cutCosts: number[];
 }

@@ -1,0 +1,100 @@
+#include "analyze/stacks/numbering.h"
+
+static inline const struct pd_name *symbol_name(const struct pd_frame *frame)
+{
+	return frame->symbol ? frame->symbol->name : NULL;
+}
+
+static bool is_same_line(const struct pd_source_line *first, const struct pd_source_line *second)
+{
+	return first && second ? first->file == second->file && first->line == second->line
+			       : first == second;
+}
+
+static inline bool is_same_frame(const struct pd_frame *first, const struct pd_frame *second)
+{
+	return first->ip == second->ip && first->offset == second->offset &&
+	       first->dso == second->dso && first->cpumode == second->cpumode &&
+	       first->inlined == second->inlined && symbol_name(first) == symbol_name(second) &&
+	       is_same_line(first->source, second->source);
+}
+
+static const void *keep(struct pd_numbering *numbering, const void *item, size_t size)
+{
+	void *copy = item ? pd_arena_alloc(&numbering->stacks->arena, size, numbering->job) : NULL;
+
+	return copy ? memcpy(copy, item, size) : NULL;
+}
+
+static bool add_frame(struct pd_numbering *numbering, struct pd_frame frame)
+{
+	frame.symbol = keep(numbering, frame.symbol, sizeof(*frame.symbol));
+	frame.source = keep(numbering, frame.source, sizeof(*frame.source));
+	return !pd_failed(numbering->job) &&
+	       pd_push(&numbering->stacks->frames, frame, numbering->job);
+}
+
+u32 pd_number_frame(struct pd_numbering *numbering, const struct pd_frame *frame)
+{
+	struct pd_stacks *stacks = numbering->stacks;
+	u64 place = (uintptr_t)frame->dso + 31 * (u64)(uintptr_t)symbol_name(frame);
+
+	for (u64 attempt = place;; attempt++) {
+		struct pd_hash_entry *entry =
+			pd_hash_add(&numbering->frames, frame->ip, attempt, numbering->job);
+
+		if (!entry || (!entry->number && !add_frame(numbering, *frame)))
+			return PD_NO_NODE;
+		if (!entry->number)
+			entry->number = stacks->frames.count;
+		if (is_same_frame(&stacks->frames.items[entry->number - 1], frame))
+			return (u32)entry->number - 1;
+	}
+}
+
+/* The two keys say all about a function, so the frame need not be fetched to be compared. */
+u32 pd_number_function(struct pd_numbering *numbering, const struct pd_frame *frame)
+{
+	const struct pd_name *name = symbol_name(frame);
+	u64 key = (name ? (u64)name->id + 1 : 0) << 16 | (u64)frame->cpumode << 1 | frame->inlined;
+	struct pd_hash_entry *entry =
+		pd_hash_add(&numbering->functions, key, (uintptr_t)frame->dso, numbering->job);
+
+	if (!entry || (!entry->number && !add_frame(numbering, pd_function_of(frame))))
+		return PD_NO_NODE;
+	if (!entry->number)
+		entry->number = numbering->stacks->frames.count;
+	return (u32)entry->number - 1;
+}
+
+static bool add_chain(struct pd_numbering *numbering, struct pd_chain chain)
+{
+	chain.frames = keep(numbering, chain.frames, chain.depth * sizeof(u32));
+	return chain.frames && pd_push(&numbering->stacks->chains, chain, numbering->job);
+}
+
+u32 pd_number_chain(struct pd_numbering *numbering, struct pd_chain chain)
+{
+	struct pd_stacks *stacks = numbering->stacks;
+	struct pd_span bytes = { (const u8 *)chain.frames, chain.depth * sizeof(u32) };
+	u64 hash = pd_hash_bytes(bytes);
+
+	for (u64 attempt = chain.depth;; attempt += UINT64_C(1) << 32) {
+		struct pd_hash_entry *entry =
+			pd_hash_add(&numbering->chains, hash, attempt, numbering->job);
+
+		if (!entry || (!entry->number && !add_chain(numbering, chain)))
+			return PD_NO_NODE;
+		if (!entry->number)
+			entry->number = stacks->chains.count;
+		if (!memcmp(stacks->chains.items[entry->number - 1].frames, bytes.data, bytes.size))
+			return (u32)entry->number - 1;
+	}
+}
+
+void pd_numbering_free(struct pd_numbering *numbering)
+{
+	pd_hash_free(&numbering->frames);
+	pd_hash_free(&numbering->functions);
+	pd_hash_free(&numbering->chains);
+}

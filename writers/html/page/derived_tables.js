@@ -1,0 +1,123 @@
+// The tables that follow the selection. Each is what its report gives with the same filters.
+
+/** Below this, sampling noise alone moves a ratio by a quarter. */
+const ENOUGH_SAMPLES = 30;
+const ADDRESS_NOTE = "Addresses without a symbol have rows of their own. A row such as [libfoo.so] has " +
+	"their Total, and the Self of any that are too rare to list.";
+
+/**
+ * @param {SampleSelection} selection
+ * @param {number} label
+ */
+function functionCells({ profile }, label) {
+	return [profile.labels[label].name, profile.labels[label].dso];
+}
+
+/**
+ * @param {Cell[][]} rows
+ * @param {number[]} places of the numbers to rank by; the texts break ties
+ */
+function ranked(rows, ...places) {
+	const key = (/** @type {Cell[]} */ row) => row.filter(cell => typeof cell === "string").join("\0");
+	return rows.sort((a, b) => places.reduce((order, place) =>
+		order || cellNumber(b[place]) - cellNumber(a[place]), 0) || compareValues(key(a), key(b)));
+}
+
+/** @param {SampleSelection} selection */
+function functionsTable(selection) {
+	const { event, profile, total: whole } = selection;
+	const rows = [...selection.functions].filter(([label]) => label !== RARE_CALLS)
+		.filter(([, { own }]) => own.samples[NEW] || profile.hasStacks)
+		.map(([label, { own, total, isLowerBound }]) => [selection.share(own),
+			total.samples[NEW] || isLowerBound ? selection.share(total, NEW, isLowerBound ? "≥ " : "") : "",
+			countCell(own.samples[NEW]), costCell(own.period[NEW], event),
+			...functionCells(selection, label)]);
+	const table = makeTable("profile", [["overhead", "Self", "share"],
+		["children", profile.hasStacks ? "Total" : undefined, "share"], ["samples", "Samples", "number"],
+		["period", unitOf(event).title, "number"], ["symbol", "Symbol", "key"],
+		["dso", "Shared Object", "key"]], ranked(rows, 0, 1),
+	`${event.name}: ${counted(whole.samples[NEW], "sample")}, ${cost(whole.period[NEW], event)}`);
+	const hasAddresses = profile.labels.some(label => label.kind === ADDRESS);
+	table.head.footnote = [profile.hasInlined && INLINING_NOTE, hasAddresses && ADDRESS_NOTE]
+		.filter(Boolean).join(" ");
+	return table;
+}
+
+/**
+ * @param {Stack[]} stacks
+ * @param {Map<number, Costs>} sums by owner, to add to
+ */
+function addByOwner(stacks, side = NEW, sums = new Map()) {
+	for (const { owner, samples, period } of stacks)
+		getOrMake(sums, owner, () => new Costs()).add({ side, samples, period });
+	return sums;
+}
+
+/**
+ * @param {SampleSelection} selection
+ * @param {string} name "levels", or "mem" for a row for each function at each level
+ */
+function memoryTable(selection, name) {
+	const { tracks, events } = selection.profile.graph, accesses = tracks.filter(track => track.level);
+	const { event } = accesses.find(track => track.event === selection.place) || accesses[0];
+	const parts = [...new Set(accesses.map(track => String(track.level)))].flatMap(level => {
+		const stacks = selection.stacksOf(track => track.event === event && track.level === level);
+		const sums = addByOwner(name === "mem" ? stacks : stacks.map(stack => ({ ...stack, owner: 0 })));
+		return [...sums].map(([owner, { samples, period }]) =>
+			({ level, owner, samples: samples[NEW], weight: period[NEW] }));
+	});
+	const whole = parts.reduce((sum, { weight }) => sum + weight, 0);
+	const rows = parts.map(({ level, owner, samples, weight }) => [shareCell(weight, whole),
+		countCell(samples), countCell(weight), level, ...name === "mem" ? functionCells(selection, owner)
+			: [/** @type {Cell} */ ([hundredths(weight / samples), weight / samples])]]);
+	/** @type {Parameters<typeof makeTable>[1]} */
+	const more = name === "mem" ? [["symbol", "Symbol", "key"], ["dso", "Shared Object", "key"]]
+		: [["mean", "Mean", "number"]];
+	const table = makeTable(name, [["overhead", "Overhead", "share"], ["samples", "Samples", "number"],
+		["weight", "Weight", "number"], ["mem", "Memory access", "key"], ...more], ranked(rows, 0),
+	`${events[event].name}: total weight ${GROUPED.format(whole)}`);
+	table.head.footnote = `${name === "mem" ? "Data symbols" : "Percentiles"} are known only for ` +
+		"the whole capture.";
+	return table;
+}
+
+/** @param {SampleSelection} selection */
+function ipcTable(selection) {
+	const { events } = selection.profile.graph;
+	const paired = events.filter(event => events.some(other => other.index === event.instructions));
+	const cycles = paired.find(event =>
+		event === selection.event || event.instructions === selection.event.index) || paired[0];
+	if (!cycles)
+		return null;
+	const [cycleStacks, instructionStacks] = [cycles.index, cycles.instructions].map(index =>
+		selection.stacksOf(track => events[track.event].index === index && !track.level));
+	const sums = addByOwner(instructionStacks, 1, addByOwner(cycleStacks, 0));
+	const whole = cycleStacks.reduce((sum, { period }) => sum + period, 0);
+	const rows = [...sums].map(([owner, { samples, period: [spent, done] }]) => [
+		shareCell(spent, whole), countCell(done), countCell(spent),
+		spent && instructionStacks.length
+			? /** @type {Cell} */ ([hundredths(done / spent), done / spent]) : "",
+		countCell(samples[0]), Math.min(...samples) < ENOUGH_SAMPLES ? "yes" : "",
+		...functionCells(selection, owner).reverse()]);
+	return makeTable("ipc", [["overhead", "Overhead", "share"], ["instructions", "Instructions", "number"],
+		["cycles", "Cycles", "number"], ["ipc", "IPC", "number"], ["samples", "Samples", "number"],
+		["few_samples", "Too few", "plain"], ["dso", "Shared Object", "key"], ["symbol", "Symbol", "key"]],
+	ranked(rows, 0), `${cycles.name}: ${GROUPED.format(whole)} cycles`);
+}
+
+/**
+ * @param {TableData} table for the whole capture
+ * @param {SampleSelection} selection
+ * @param {PageData["facts"]} facts
+ * @returns {TableData | null} nothing if the page lacks what it takes
+ */
+function tableForSelection(table, selection, facts) {
+	const { name } = table.head;
+	if (name === "profile")
+		return functionsTable(selection);
+	if (!selection.isPartial)
+		return table;
+	if ((name === "levels" || name === "mem") && selection.profile.graph.tracks.some(track => track.level))
+		return memoryTable(selection, name);
+	return name === "ipc" && facts.ipc_method === "counters" ? ipcTable(selection) : null;
+}
