@@ -7,6 +7,7 @@
 struct pd_output_options {
 	const char *path;   /* NULL or "-" for standard output */
 	const char *format; /* NULL to go by the path */
+	struct pd_file_options file;
 	struct pd_write_options write;
 };
 
@@ -22,6 +23,9 @@ const struct pd_writer *pd_choose_writer(const struct pd_output_options *options
 					 struct pd_job *job);
 /* Fails if writing @output would destroy @input, or part of it. */
 bool pd_check_output_spares(const char *output, const char *input, struct pd_job *job);
+/* Opens the target's output for its writer, unless that is a file which @read names. */
+bool pd_open_destination(struct pd_target *target, const struct pd_output_options *options,
+			 const struct pd_read_options *read);
 
 /* Runs the whole of a capture into the target's writer. The output is left to be committed. */
 bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target);

@@ -88,3 +88,19 @@ bool pd_check_output_spares(const char *output, const char *input, struct pd_job
 			       input);
 	return !pd_failed(job);
 }
+
+bool pd_open_destination(struct pd_target *target, const struct pd_output_options *options,
+			 const struct pd_read_options *read)
+{
+	const char *given[] = { read->resolver.symbols.kallsyms, read->resolver.symbols.vmlinux };
+	struct pd_file_options file = options->file;
+
+	for (size_t i = 0; i < PD_COUNT(given); i++)
+		if (given[i] && !pd_check_output_spares(options->path, given[i], target->job))
+			return false;
+	/* A capture can hold the memory of stacks, so perf too keeps it from other users. */
+	file.is_private |= target->writer->open_records != NULL;
+	target->output = pd_output_open_as(options->path, pd_compression_for_path(options->path),
+					   file, target->job);
+	return target->output;
+}

@@ -78,8 +78,9 @@ that goes offline is passed over; one that comes online later is not recorded.
 
 *-o*, *--output* _OUT_
 	The default is _perf.data_, and an earlier _perf.data_ then becomes
-	_perf.data.old_. With *-*, perf's pipe mode goes to standard output, and
-	the standard output of _COMMAND_ to standard error.
+	_perf.data.old_. A new file has mode 0600, whatever its format. With *-*,
+	perf's pipe mode goes to standard output, and the standard output of
+	_COMMAND_ to standard error.
 
 *-f*, *--format* _FORMAT_
 	Any format of *pdconv*(1), as in *-o profile.html*. The default is that of

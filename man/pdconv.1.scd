@@ -31,8 +31,14 @@ not know are counted and passed over.
 
 *-o*, *--output* _OUT_
 	Write to _OUT_ rather than standard output. A further _.gz_ or _.zst_
-	compresses it. The file appears whole or not at all, an earlier one
-	survives a failed or interrupted run, and the input is never overwritten.
+	compresses it, with a checksum. The file appears whole or not at all, and
+	an earlier one survives a failed or interrupted run. Where the file system
+	has O_TMPFILE, not even a killed run leaves a temporary file. No file that
+	was read is overwritten.
+
+	A capture can hold the memory of stacks, so new *perf* and *records* output
+	has mode 0600. A file that is replaced keeps its owner, mode and ACL; if only
+	root could give those to a new file, the finished output is copied into it.
 
 *-f*, *--format* _FORMAT_
 	The default is by _OUT_'s extension. For standard output or another stream

@@ -1,13 +1,19 @@
 /*
- * Where a writer's bytes go. A file appears whole, by a rename, or not at all. After a failure
- * further writes are dropped, so a writer need only check the error now and then.
+ * Where a writer's bytes go. A file appears whole or not at all. After a failure further
+ * writes are dropped, so a writer need only check the error now and then.
  */
 #pragma once
 
 #include "format/base/decompress.h"
+#include "writers/new_file.h"
 
 /* The most that pd_output_room() can be asked for. */
 #define PD_OUTPUT_ROOM 4096
+
+struct pd_file_options {
+	bool is_private;    /* for its owner alone, unless it replaces a file */
+	bool replaces_none; /* the caller moves any earlier file aside before it commits */
+};
 
 struct pd_output {
 	char *next, *limit; /* PD_OUTPUT_ROOM more bytes lie beyond the limit */
@@ -16,8 +22,8 @@ struct pd_output {
 	const char *name; /* for messages */
 	int fd;
 	bool owns_fd;
-	struct pd_buffer *memory;	   /* if set, it takes the bytes instead */
-	char *final_path, *temporary_path; /* NULL unless it is a file that will be renamed */
+	struct pd_buffer *memory; /* if set, it takes the bytes instead */
+	struct pd_new_file file;  /* without a path if the output is a stream */
 	struct pd_compressor *compressor;
 	u64 flushed; /* bytes so far, before compression */
 };
@@ -25,6 +31,8 @@ struct pd_output {
 /* @path may be NULL or "-" for standard output. */
 struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
 				 struct pd_job *job);
+struct pd_output *pd_output_open_as(const char *path, enum pd_compression compression,
+				    struct pd_file_options options, struct pd_job *job);
 /* Writes out the rest, and puts the file in its place. */
 bool pd_output_commit(struct pd_output *output);
 /* Removes the file if it was not committed. */

@@ -74,9 +74,10 @@ bool cli_open_output(struct cli_session *session)
 	session->target.job = &session->job;
 	session->target.writer = session->writer;
 	session->target.options = &session->destination.write;
-	session->target.output = pd_output_open(path, pd_compression_for_path(path), &session->job);
-	cli_release_signals(session->target.output ? session->target.output->temporary_path : NULL);
-	return session->target.output;
+	bool is_open = pd_open_destination(&session->target, &session->destination, &session->read);
+
+	cli_release_signals(is_open ? session->target.output->file.temporary_path : NULL);
+	return is_open;
 }
 
 bool cli_open(struct cli_session *session)
@@ -99,6 +100,8 @@ bool cli_write_document(struct cli_session *session, const struct pd_document *d
 bool cli_commit(struct cli_session *session)
 {
 	cli_progress_bar_clear(&session->progress_bar);
+	if (session->target.output->file.path)
+		cli_ignore_interruptions();
 	return pd_output_commit(session->target.output);
 }
 

@@ -12,14 +12,16 @@ static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
 static const int crashes[] = { SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL };
 static struct sigaction before_crash[PD_COUNT(crashes)];
 static char unfinished[PATH_MAX];
+static volatile sig_atomic_t is_ending;
 
 static void give_up(int signal_number)
 {
 	static const char message[] = "\npdconv: interrupted; no output file was changed\n";
 
-	/* If it is gone, it has become the output, and the command has all but ended. */
-	if (*unfinished && unlink(unfinished))
+	if (is_ending)
 		return;
+	if (*unfinished)
+		unlink(unfinished);
 	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
 	_exit(INTERRUPTED);
 }
@@ -65,4 +67,9 @@ void cli_release_signals(const char *unfinished_path)
 {
 	snprintf(unfinished, sizeof(unfinished), "%s", unfinished_path ? unfinished_path : "");
 	mask_endings(SIG_UNBLOCK);
+}
+
+void cli_ignore_interruptions(void)
+{
+	is_ending = true;
 }

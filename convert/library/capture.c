@@ -103,12 +103,10 @@ static void write_to(struct pdconv *handle, const struct pd_output_options *dest
 	target.writer =
 		tables ? pd_choose_writer(destination, PD_CONTENT_DOCUMENT, "text", target.job)
 		       : pd_choose_writer(destination, PD_CONTENT_CAPTURE, "jsonl", target.job);
-	if (!target.writer)
+	if (!target.writer || !pd_open_destination(&target, destination, &handle->read))
 		return;
-	target.output = pd_output_open(destination->path,
-				       pd_compression_for_path(destination->path), target.job);
-	if (target.output && (tables ? target.writer->write_document(&target, tables)
-				     : pd_convert(handle->pipeline, target)))
+	if (tables ? target.writer->write_document(&target, tables)
+		   : pd_convert(handle->pipeline, target))
 		pd_output_commit(target.output);
 	pd_output_close(target.output);
 }

@@ -24,6 +24,7 @@ struct pd_compressor *pd_compressor_new(enum pd_compression compression, int lev
 	compressor->job = job;
 	if (compression == PD_ZSTD && (compressor->zstd = ZSTD_createCCtx())) {
 		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_compressionLevel, level);
+		ZSTD_CCtx_setParameter(compressor->zstd, ZSTD_c_checksumFlag, 1);
 		return compressor;
 	}
 	if (compression == PD_GZIP &&

@@ -89,8 +89,9 @@ def test_a_closed_pipe_ends_quietly():
 def test_an_interrupt_leaves_the_earlier_file(ending):
     Path("out.json").write_text("earlier")
     with subprocess.Popen([PDCONV, "-", "-o", "out.json"], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        while len(files()) < 2:
-            time.sleep(0.01)
+        # More than a pipe holds, so it is reading by the time that this returns.
+        process.stdin.write(pdconv(CAPTURE, "-f", "perf").stdout + bytes.fromhex("4400000000000800") * 20000)
+        process.stdin.flush()
         process.send_signal(ending)
         assert process.wait() == 2 and b"interrupted" in process.stderr.read()
     assert files() == ["out.json"] and Path("out.json").read_text() == "earlier"
@@ -128,10 +129,11 @@ def test_a_progress_bar_appears_on_a_terminal_after_a_second():
     data = capture.pipe_bytes()
     screen, terminal = pty.openpty()
     with subprocess.Popen([PDCONV, "-", "-o", "out.json"], stdin=subprocess.PIPE, stderr=terminal) as process:
-        while not files():
-            time.sleep(0.01)
+        # More than a pipe holds, so it is reading by the time that this returns.
+        process.stdin.write(data + bytes.fromhex("4400000000000800") * 20000)
+        process.stdin.flush()
         time.sleep(1.1)
-        process.communicate(data)
+        process.communicate(bytes.fromhex("4400000000000800") * 20000)
     shown = os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support.commands import PDCONV, ROOT, SANITIZED, TESTDATA, THOROUGH, pdconv, symbol_options, tool
+from support.commands import PDCONV, ROOT, SANITIZED, TESTDATA, THOROUGH, compile_program, pdconv, symbol_options, tool
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers have their own allocator")
 
@@ -76,19 +76,33 @@ def test_failures(name):
             assert not result.returncode or any(cause in result.stderr for cause in causes), (nth, result)
 
 
-@pytest.mark.parametrize("crash", [signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS])
-def test_a_crash_removes_the_unfinished_file_and_dies_by_its_signal(crash):
+# Without /proc, as on a file system without O_TMPFILE, the unfinished file must have a name.
+NO_PROC = """#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+int access(const char *path, int mode) { return strncmp(path, "/proc/", 6) ? faccessat(AT_FDCWD, path, mode, 0) : -1; }
+"""
+
+
+@pytest.mark.parametrize("ending, status", [(signal.SIGSEGV, -signal.SIGSEGV), (signal.SIGABRT, -signal.SIGABRT),
+                                            (signal.SIGBUS, -signal.SIGBUS), (signal.SIGTERM, 2), (None, 0)])
+def test_an_unfinished_file_with_a_name_is_removed_or_renamed(ending, status):
     def no_core():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    with subprocess.Popen([PDCONV, "-", "-o", "out.json"], stdin=subprocess.PIPE, stderr=subprocess.PIPE,
-                          preexec_fn=no_core) as process:
+    settings = {**os.environ, "LD_PRELOAD": str(compile_program("no_proc", NO_PROC, "-shared", "-fPIC"))}
+    Path("out").mkdir()
+    with subprocess.Popen([PDCONV, "-", "-q", "-o", "out/out.json"], stdin=subprocess.PIPE, stderr=subprocess.PIPE,
+                          preexec_fn=no_core, env=settings) as process:
         # More than a pipe holds, so it is reading by the time that this returns.
         process.stdin.write(pdconv(MEMORY, "-f", "perf").stdout + bytes.fromhex("4400000000000800") * 20000)
         process.stdin.flush()
-        assert re.fullmatch(r"\.pdconv-.*\.tmp", *os.listdir())
-        process.send_signal(crash)
-        assert (process.wait(), process.stderr.read(), os.listdir()) == (-crash, b"", [])
+        assert re.fullmatch(r"\.pdconv-.*\.tmp", *os.listdir("out"))
+        if ending:
+            process.send_signal(ending)
+            process.wait()
+        said = process.communicate()[1]
+    assert (process.returncode, bool(said), os.listdir("out")) == (status, status == 2, [] if ending else ["out.json"])
 
 
 @pytest.mark.parametrize("name", ["json", "tracepoints", "unwind", "undump", "xlsx", "diff"])

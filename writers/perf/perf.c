@@ -273,8 +273,8 @@ static struct pd_record_writer *open_perf(const struct pd_target *target)
 		.is_pipe = fstat(output->fd, &status) || !S_ISREG(status.st_mode),
 		.data = { .job = job, .fd = output->fd },
 	};
-	/* A file that is still to be renamed can hold the records while they wait for the head. */
-	if (output->temporary_path && !output->compressor)
+	/* A file that is still out of sight can hold the records while they wait for the head. */
+	if (output->file.path && !output->compressor)
 		file->data.host_name = output->name;
 	if (target->options->compress_records)
 		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, job);

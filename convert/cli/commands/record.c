@@ -63,6 +63,8 @@ static bool open_output(struct cli_session *session, const struct recording *rec
 	struct pd_output_options *destination = &session->destination;
 
 	*destination = recording->destination;
+	destination->file =
+		(struct pd_file_options){ .is_private = true, .replaces_none = !destination->path };
 	if (!destination->path)
 		destination->path = DEFAULT_OUTPUT;
 	if (!destination->format && !pd_writer_for_path(destination->path))
