@@ -57,7 +57,8 @@ Tracepoints, PMU-specific events, stack dumps and hardware traces need
 *-m*, *--mmap-pages* _PAGES_
 	The size of each CPU's buffer, a power of two. The default is 512 KiB.
 	Up to 8 MiB more wait in memory while the output or symbols hold things
-	up; past that the kernel drops samples, and a warning counts them.
+	up; past that the kernel drops samples, and a warning counts them. Before
+	Linux 6.0, an overflow at the very end of a recording goes uncounted.
 
 ## Whom to record
 

@@ -136,6 +136,24 @@ void pd_counters_switch(const struct pd_open_counters *counters, bool on)
 		ioctl(*fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+u64 pd_counters_lost(const struct pd_open_counters *counters, const struct pd_requests *requests,
+		     size_t index, struct pd_job *job)
+{
+	const size_t words_each = 3; /* value, id, lost; in a group, after the number of members */
+	const struct pd_request *request = &requests->items[index % counters->per_place];
+	size_t member = index % counters->per_place - request->leader;
+	size_t count = 1 + words_each * counters->per_place;
+	size_t end = request->attr.read_format & PD_READ_GROUP ? 1 + words_each * (member + 1)
+							       : words_each;
+	PD_AUTO_FREE u64 *words = pd_alloc(count, sizeof(u64), job);
+
+	if (!words || !(request->attr.read_format & PD_READ_LOST) ||
+	    read(counters->fds.items[index], words, count * sizeof(u64)) <
+		    (ssize_t)(end * sizeof(u64)))
+		return 0;
+	return words[end - 1];
+}
+
 void pd_counters_close(struct pd_open_counters *counters)
 {
 	pd_for_each(ring, &counters->rings)

@@ -25,4 +25,7 @@ struct pd_counter_plan {
 bool pd_counters_open(struct pd_open_counters *counters, const struct pd_counter_plan *plan,
 		      struct pd_capture *capture);
 void pd_counters_switch(const struct pd_open_counters *counters, bool on);
+/* How many records the descriptor at @index could not write to its full ring; 0 if unknown. */
+u64 pd_counters_lost(const struct pd_open_counters *counters, const struct pd_requests *requests,
+		     size_t index, struct pd_job *job);
 void pd_counters_close(struct pd_open_counters *counters);

@@ -21,6 +21,7 @@ struct live {
 	struct pd_buffer records;
 	size_t next;
 	u64 offset;
+	bool has_ended;
 };
 
 /* The kernel's reading of the file that was mapped holds even if that is replaced later. */
@@ -66,16 +67,40 @@ static bool add_up_threads(struct live *live, const struct pd_record *record)
 				 live->capture->job);
 }
 
+/* A ring tells of an overflow only before its next record, so the last would go untold. */
+static bool count_losses(struct live *live)
+{
+	struct pd_capture *capture = live->capture;
+	struct pd_synthesis synthesis = { capture, .records = &live->records };
+
+	live->has_ended = true;
+	for (size_t i = 0; i < live->counters.fds.count && !pd_failed(capture->job); i++) {
+		const struct pd_event *event =
+			capture->header.events.items[i % live->counters.per_place];
+		u64 lost = pd_counters_lost(&live->counters, &live->requests, i, capture->job);
+
+		if (lost)
+			pd_synthesize_loss(&synthesis, event,
+					   event->ids.items[i / live->counters.per_place], lost);
+	}
+	return live->records.count && !pd_failed(capture->job);
+}
+
+static bool take_records(struct live *live)
+{
+	live->next = live->records.count = 0;
+	return !live->has_ended &&
+	       (pd_collector_take(live->collector, &live->records, live->capture->job) ||
+		count_losses(live));
+}
+
 static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct live *live = (struct live *)source;
 
 	while (!pd_failed(live->capture->job)) {
-		if (live->next == live->records.count) {
-			live->next = 0;
-			if (!pd_collector_take(live->collector, &live->records, live->capture->job))
-				return false;
-		}
+		if (live->next == live->records.count && !take_records(live))
+			return false;
 		if (frame(live, record) && pd_take_in_record(live->capture, record)) {
 			keep_build_id(live->capture, record);
 			return add_up_threads(live, record);

@@ -94,6 +94,10 @@ static bool drop_novelty(struct pd_request *request)
 
 	if ((attr->sample_type & PD_SAMPLE_READ) && drop_flags(attr, PD_ATTR_INHERIT))
 		return true;
+	if (attr->read_format & PD_READ_LOST) {
+		attr->read_format &= ~(u64)PD_READ_LOST;
+		return true;
+	}
 	return drop_flags(attr, PD_ATTR_BUILD_ID) || drop_flags(attr, PD_ATTR_EXCLUDE_GUEST) ||
 	       drop_flags(attr, PD_ATTR_MMAP2 | PD_ATTR_COMM_EXEC);
 }

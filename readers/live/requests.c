@@ -208,7 +208,7 @@ static void configure(struct pd_requests *requests, size_t index,
 	attr->size = ATTR_SIZE;
 	attr->sample_type = choose_sample_type(options, requests->count);
 	attr->flags |= PD_ATTR_SAMPLE_ID_ALL | PD_ATTR_INHERIT | PD_ATTR_EXCLUDE_GUEST;
-	attr->read_format = PD_READ_ID | (is_read ? PD_READ_GROUP : 0);
+	attr->read_format = PD_READ_ID | PD_READ_LOST | (is_read ? PD_READ_GROUP : 0);
 	if (request->most_precise)
 		attr->flags |= MOST_PRECISE * PD_ATTR_PRECISE_ONE;
 	if (is_read)

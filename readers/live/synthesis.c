@@ -33,6 +33,15 @@ bool pd_synthesize_round(struct pd_buffer *records, struct pd_job *job)
 			     &(struct pd_record_fields){ 0 }, job);
 }
 
+bool pd_synthesize_loss(const struct pd_synthesis *synthesis, const struct pd_event *event, u64 id,
+			u64 count)
+{
+	struct pd_record record = { PD_RECORD_LOST_SAMPLES, .event = event };
+	struct pd_record_fields fields = { .lost.count = count, .sample_id.id = id };
+
+	return append_record(synthesis->records, &record, &fields, synthesis->capture->job);
+}
+
 static bool add(const struct pd_synthesis *synthesis, u32 type, unsigned misc,
 		struct pd_record_fields *fields)
 {
@@ -105,33 +114,67 @@ static bool add_kernel_text(const struct pd_synthesis *synthesis)
 	return add_kernel_map(synthesis, mmap, PD_KERNEL_NAME, "/sys/kernel/notes");
 }
 
+struct module {
+	const struct pd_name *name;
+	u64 start, size;
+};
+
 /* @line is "name size users dependents state address". */
-static bool add_module(const struct pd_synthesis *synthesis, char *line)
+static struct module parse_module(char *line, struct pd_job *job)
+{
+	struct module module = { .name = pd_intern_text(job, take_word(&line)) };
+
+	module.size = take_number(&line, 10);
+	for (int skipped = 0; skipped < 3; skipped++)
+		take_word(&line);
+	module.start = take_number(&line, 16);
+	return module;
+}
+
+static int compare_starts(const void *first, const void *second)
+{
+	u64 one = ((const struct module *)first)->start,
+	    other = ((const struct module *)second)->start;
+
+	return (one > other) - (one < other);
+}
+
+/* Its size counts its data too, which since Linux 6.4 lies elsewhere; so it must stop at @limit. */
+static bool add_module(const struct pd_synthesis *synthesis, const struct module *module, u64 limit)
 {
 	struct pd_job *job = synthesis->capture->job;
-	const char *module = take_word(&line);
-	PD_AUTO_FREE char *name = pd_format(job, "[%s]", module);
+	PD_AUTO_FREE char *name = pd_format(job, "[%s]", module->name->text);
 	PD_AUTO_FREE char *notes =
-		pd_format(job, "/sys/module/%s/notes/.note.gnu.build-id", module);
-	struct pd_mmap mmap = { .length = take_number(&line, 10) };
+		pd_format(job, "/sys/module/%s/notes/.note.gnu.build-id", module->name->text);
 
 	if (!name || !notes)
 		return false;
-	for (int skipped = 0; skipped < 3; skipped++)
-		take_word(&line);
-	mmap.start = take_number(&line, 16);
-	mmap.path = pd_span_of(name);
-	return !mmap.start || add_kernel_map(synthesis, mmap, name, notes);
+	struct pd_mmap mmap = { .start = module->start,
+				.length = PD_MIN(module->size, limit - module->start),
+				.path = pd_span_of(name) };
+
+	return add_kernel_map(synthesis, mmap, name, notes);
 }
 
 bool pd_synthesize_kernel(const struct pd_synthesis *synthesis)
 {
 	struct pd_job *job = synthesis->capture->job;
-	PD_SCOPED(pd_proc_close) struct pd_proc_file modules = pd_proc_open(job, "/proc/modules");
+	PD_SCOPED(pd_proc_close) struct pd_proc_file lines = pd_proc_open(job, "/proc/modules");
+	PD_VECTOR(struct module) modules = { 0 };
 
 	add_kernel_text(synthesis);
-	while (!pd_failed(job) && pd_proc_next_line(&modules))
-		add_module(synthesis, modules.line);
+	while (!pd_failed(job) && pd_proc_next_line(&lines)) {
+		struct module module = parse_module(lines.line, job);
+
+		if (module.start)
+			(void)pd_push(&modules, module, job);
+	}
+	if (modules.count)
+		qsort(modules.items, modules.count, sizeof(struct module), compare_starts);
+	for (size_t i = 0; i < modules.count && !pd_failed(job); i++)
+		add_module(synthesis, &modules.items[i],
+			   i + 1 < modules.count ? modules.items[i + 1].start : UINT64_MAX);
+	pd_free(modules.items);
 	return !pd_failed(job);
 }
 

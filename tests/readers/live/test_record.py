@@ -1,16 +1,19 @@
 """pdconv record, on the running kernel."""
 import functools
 import os
+import platform
 import shutil
 import signal
+import struct
 import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.commands import PDCONV, as_json, compile_program, message, need_perf, pdconv, samples, tool
+from support.commands import PDCONV, SANITIZED, as_json, compile_program, message, need_perf, pdconv, samples, tool
 from support.dumps import dump, of_type
+from support.perf_file import PerfFile
 
 PAGES = 300
 PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
@@ -256,3 +259,69 @@ def test_an_ordinary_user_is_told_what_paranoid_allows():
         assert "perf_event_paranoid=1" in run("-e", "cpu-clock:k").stderr
         assert "only user space was recorded" in run("-e", "page-faults", "-c", "1").stderr
         assert {(s["event"], s["cpumode"]) for s in samples(Path(folder, "perf.data"))} == {("page-faults:u", "user")}
+
+
+# It stops the recorder, and ends before that goes on: no later record can bring the news.
+OVERFLOW = r"""
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int main(void)
+{
+    long size = sysconf(_SC_PAGESIZE);
+    char *pages = mmap(0, 2000 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    madvise(pages, 2000 * size, MADV_NOHUGEPAGE);
+    kill(getppid(), SIGSTOP);
+    for (long i = 0; i < 2000; i++) pages[i * size] = 1;
+    printf("%d\n", getpid());
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("events", ["page-faults", "{page-faults,minor-faults}:S"])
+def test_an_overflow_at_the_very_end_is_counted(events):
+    need_perf()
+    if int(os.uname().release.split(".")[0]) < 6:
+        pytest.skip("this kernel does not count it")
+    command = [PDCONV, "record", "-e", events, "-c", "1", "-m", "1", "--", compile_program("overflow", OVERFLOW)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        status = Path(f"/proc/{int(process.stdout.readline())}/status")
+        while "zombie" not in status.read_text():
+            continue
+        process.send_signal(signal.SIGCONT)
+        assert b"were lost" in process.communicate()[1]
+    kept, lost = len(of_type(dump("perf.data"), "sample")), as_json("perf.data")["summary"]["lost_samples"]
+    assert kept < 1500 and 2000 <= kept + lost < 2500
+
+
+FAKE_MODULES = r"""
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+
+void *fopen64(const char *path, const char *mode)
+{
+    void *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen64");
+
+    return real(strcmp(path, "/proc/modules") ? path : "modules", mode);
+}
+"""
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers must be loaded first")
+def test_a_module_stops_where_the_next_begins(monkeypatch):
+    need_perf()
+    if os.geteuid() or platform.libc_ver()[0] != "glibc":
+        pytest.skip("it takes root to record the kernel, and glibc to fake its modules")
+    Path("modules").write_text("second 16384 0 - Live 0xc0002000\nfirst 20480 1 second, Live 0xc0000000 (OE)\n"
+                               "third 4096 0 - Live 0xc0008000\n")
+    monkeypatch.setenv("LD_PRELOAD", str(compile_program("fake", FAKE_MODULES, "-shared", "-fPIC")))
+    pdconv("record", "-e", "page-faults", "--", "true")
+    maps = [struct.unpack_from("2Q", record.body, 8) + (record.body[32:].split(b"\0")[0],)
+            for record in PerfFile("perf.data").of_kind(1)]
+    assert maps[1:] == [(0xc0000000, 0x2000, b"[first]"), (0xc0002000, 16384, b"[second]"),
+                        (0xc0008000, 4096, b"[third]")]
