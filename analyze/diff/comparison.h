@@ -46,6 +46,8 @@ struct pd_event_run {
 	const struct pd_name *name;   /* in this run */
 	u64 rows, rows_kept;	      /* which differ if the report was cut */
 	u64 cost_kept, least_kept;
+	struct pd_diff_event *namesake; /* the next with the same name in the report, or NULL */
+	bool shares_name;
 	double mean_period; /* 0 if it is not known */
 	bool is_split; /* keys that the comparison lacks split some function into several rows */
 };

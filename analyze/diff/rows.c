@@ -2,6 +2,7 @@
 #include "analyze/diff/comparison.h"
 
 #include "analyze/diff/canonical_names.h"
+#include "format/base/index.h"
 
 #include <math.h>
 
@@ -14,12 +15,19 @@ struct cost_columns {
 	int sum, samples, effective_samples;
 };
 
+/* A report keeps events of one name apart only by their order. */
+struct namesakes {
+	struct pd_diff_event *last;
+	struct pd_diff_event *in_totals, *in_rows; /* the next that each table can mean */
+	u32 count;
+};
+
 struct taking {
 	struct pd_diff *diff;
 	const struct pd_document *report;
 	struct pd_capture *capture; /* the report's */
 	size_t run;
-	struct pd_hash events; /* by the id of the name that the report uses */
+	struct pd_hash events; /* struct namesakes, by the id of the name that the report uses */
 	struct pd_buffer text;
 	const struct pd_table *table;
 	struct cost_columns own, all, instructions; /* @all has callees too, with --children */
@@ -56,16 +64,29 @@ static struct pd_diff_event *event_named(struct pd_diff *diff, const struct pd_n
 		       : NULL;
 }
 
-/* Where a run has both "cycles" and "cycles:p", the second pairs by its exact name. */
+/*
+ * Where a run has both "cycles" and "cycles:p", the second pairs by its exact name. A second
+ * "cycles" pairs as "cycles #2".
+ */
 static bool take_event(struct taking *taking, const struct pd_event *recorded)
 {
 	struct pd_diff *diff = taking->diff;
 	const struct pd_name *name = pd_diff_name(diff, pd_name_span(recorded->name)), *plain;
+	struct namesakes *namesakes = pd_find_or_alloc(&taking->events, recorded->name->id, 0,
+						       &diff->arena, sizeof(*namesakes), diff->job);
 
+	if (!namesakes)
+		return false;
 	taking->text.count = 0;
 	if (!name || !pd_append_plain_event(&taking->text, name->text, diff->job) ||
 	    !(plain = pd_intern(diff->job, pd_buffer_span(&taking->text))))
 		return false;
+	if (namesakes->count++) {
+		name = pd_intern_format(diff->job, "%s #%u", name->text, namesakes->count);
+		plain = pd_intern_format(diff->job, "%s #%u", plain->text, namesakes->count);
+		if (!name || !plain)
+			return false;
+	}
 	struct pd_diff_event *event = event_named(diff, plain, false);
 
 	if (event && event->runs[taking->run].name && event->runs[taking->run].name != name)
@@ -81,7 +102,15 @@ static bool take_event(struct taking *taking, const struct pd_event *recorded)
 		.least_kept = UINT64_MAX,
 		.mean_period = (double)cost.period / fmax((double)cost.samples, 1),
 	};
-	return pd_hash_put(&taking->events, recorded->name->id, 0, event, diff->job);
+	if (namesakes->last) {
+		namesakes->last->runs[taking->run].namesake = event;
+		namesakes->last->runs[taking->run].shares_name = true;
+		event->runs[taking->run].shares_name = true;
+	} else {
+		namesakes->in_totals = namesakes->in_rows = event;
+	}
+	namesakes->last = event;
+	return true;
 }
 
 /* An event that --event left out, now or when the report was saved, has no cost rather than 0. */
@@ -198,11 +227,47 @@ static void add_reading(struct taking *taking, struct pd_diff_row *row,
 }
 
 /* NULL if it is left out. */
-static struct pd_diff_event *event_of(struct taking *taking, const struct pd_value *cells)
+static struct namesakes *namesakes_of(struct taking *taking, const struct pd_value *cells)
 {
 	return cells->kind == PD_NAME || refuse_column(taking, "event")
 		       ? pd_hash_get(&taking->events, cells->name->id, 0)
 		       : NULL;
+}
+
+/* An event without samples has no total, unless it was counted. */
+static struct pd_diff_event *event_of_total(struct taking *taking, const struct pd_value *cells)
+{
+	struct namesakes *namesakes = namesakes_of(taking, cells);
+
+	if (!namesakes)
+		return NULL;
+	struct pd_diff_event *event = namesakes->in_totals;
+
+	for (struct pd_diff_event *next = event; next; next = next->runs[taking->run].namesake) {
+		if (pd_event_cost(taking->capture, next->runs[taking->run].event).samples) {
+			event = next;
+			break;
+		}
+	}
+	if (event && event->runs[taking->run].namesake)
+		namesakes->in_totals = event->runs[taking->run].namesake;
+	return event;
+}
+
+/* Each event has as many rows as its total says. */
+static struct pd_diff_event *event_of_row(struct taking *taking, const struct pd_value *cells)
+{
+	struct namesakes *namesakes = namesakes_of(taking, cells);
+
+	if (!namesakes)
+		return NULL;
+	for (;;) {
+		const struct pd_event_run *run = &namesakes->in_rows->runs[taking->run];
+
+		if (!run->namesake || run->rows_kept < run->rows)
+			return namesakes->in_rows;
+		namesakes->in_rows = run->namesake;
+	}
 }
 
 static bool take_totals(struct taking *taking, const struct pd_table *totals)
@@ -215,7 +280,7 @@ static bool take_totals(struct taking *taking, const struct pd_table *totals)
 		return refuse_column(taking, "rows");
 	for (size_t i = 0; i < pd_table_row_count(totals); i++) {
 		const struct pd_value *cells = pd_table_row(totals, i);
-		struct pd_diff_event *event = event_of(taking, cells);
+		struct pd_diff_event *event = event_of_total(taking, cells);
 
 		if (event) {
 			add_reading(taking, event->total, cells);
@@ -295,7 +360,7 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 
 static bool take_row(struct taking *taking, const struct pd_value *cells)
 {
-	struct pd_diff_event *event = event_of(taking, cells);
+	struct pd_diff_event *event = event_of_row(taking, cells);
 	struct pd_diff_row *row = event ? row_of(taking, event, cells) : NULL;
 
 	if (row) {
@@ -310,6 +375,15 @@ static bool take_row(struct taking *taking, const struct pd_value *cells)
 				 taking->diff->runs[taking->run].has_other_keys;
 	}
 	return !pd_failed(taking->capture->job);
+}
+
+static bool check_namesakes(struct taking *taking, const struct pd_event_run *run)
+{
+	return !run->shares_name || run->rows_kept >= run->rows ||
+	       pd_capture_refuse(taking->capture,
+				 "rows were cut from it, so its events named %s cannot be told "
+				 "apart; save it without --top and --percent-limit",
+				 run->event->name->text);
 }
 
 /* Programs that hold numbers as doubles round the largest. */
@@ -345,6 +419,9 @@ static bool take_tables(struct taking *taking)
 		taking->keys[i] = pd_table_column(rows, diff->keys.items[i].name->text);
 	for (size_t i = 0; i < pd_table_row_count(rows); i++)
 		if (!take_row(taking, pd_table_row(rows, i)))
+			return false;
+	pd_for_each(event, &diff->events)
+		if (!check_namesakes(taking, &(*event)->runs[taking->run]))
 			return false;
 	pd_for_each(event, &diff->events)
 		if (!check_sums(taking, *event))

@@ -297,3 +297,17 @@ def test_one_huge_sample_bounds_nothing():
     new = add(add(started(), {"g": 50}, period=80), {"f": 1}, period=80).save("new")
     row, = (row for row in compared(base, new, status=0) if row["symbol"] == "f")
     assert row["change"] == 3900 and row.get("change_high", math.inf) > row["change"]
+
+
+def test_events_of_one_name_are_kept_apart():
+    """Added up, the rise in one and the fall in the other would cancel out."""
+    def run(name, *counts):
+        capture = started(*(Event(sample_type=BASIC | IDENTIFIER, ids=[number]) for number in (1, 2, 3)))
+        add(capture, counts[0], event=0)
+        return add(capture, counts[1], event=2).save(name)
+
+    base = run("base", {"f": 400, "g": 300}, {"f": 900, "g": 300, "h": 200})
+    rows = compared(base, run("new", {"f": 900, "g": 300}, {"f": 400, "g": 300, "h": 200}), status=1)
+    assert {(row["event"], row["base"], row["new"], row["verdict"]) for row in rows if row["symbol"] == "f"} == {
+        ("cycles", 400, 900, "regressed"), ("cycles #3", 900, 400, "improved")}
+    assert "cannot be told apart" in message("diff", saved(base, "--top", "1"), "new", *KNOWN)
