@@ -54,10 +54,10 @@ def test_awkward_names_in_xlsx():
 
 def test_text_that_looks_like_an_escape():
     capture = Capture()
-    capture.comm("_x0041_ _x9_")
+    capture.comm("_x0041_ _x9_ __x64_sys_read _x0009_ _x5f_")
     capture.sample(1)
     pdconv(capture.save(), "-o", "out.xlsx")
-    assert records(opened("out.xlsx"), "Samples")[0]["comm"] == "_x0041_ _x9_"
+    assert records(opened("out.xlsx"), "Samples")[0]["comm"] == "_x0041_ _x9_ __x64_sys_read _x0009_ _x5f_"
 
 
 @pytest.mark.parametrize("name, options, reading", [

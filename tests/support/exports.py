@@ -62,7 +62,8 @@ def cell_value(cell: ElementTree.Element) -> Cell:
     text = "".join(cell.itertext())
     if cell.get("t") != "inlineStr":
         return float(text)
-    return re.sub("_x([0-9A-Fa-f]{4})_", lambda escape: chr(int(escape[1], 16)), text)
+    return "".join(re.sub("_x([0-9A-Fa-f]{4})_", lambda escape: chr(int(escape[1], 16)), run)
+                   for run in cell.itertext())
 
 
 def row_values(row: ElementTree.Element) -> list[Cell]:

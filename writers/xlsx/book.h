@@ -45,3 +45,5 @@ bool pd_book_write(struct pd_book *book, struct pd_output *output);
 
 /* A pd_name_cache escape, whose context is the target: the text of a cell, with a NUL after it. */
 bool pd_xlsx_escape(void *capture, struct pd_span text, struct pd_buffer *escaped);
+/* Where that text must be split into runs. It is otherwise escaped, as XML cannot hold it. */
+#define PD_XLSX_RUN_BREAK '\1'

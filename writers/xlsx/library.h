@@ -34,6 +34,7 @@
 	X(worksheet_set_column)                                                                    \
 	X(worksheet_write_boolean)                                                                 \
 	X(worksheet_write_number)                                                                  \
+	X(worksheet_write_rich_string)                                                             \
 	X(worksheet_write_string)
 
 struct pd_xlsx_library {

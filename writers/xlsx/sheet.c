@@ -25,6 +25,30 @@ static void widen(struct pd_sheet *sheet, size_t length)
 	sheet->widths.items[sheet->column] = PD_MAX(sheet->widths.items[sheet->column], width);
 }
 
+static void write_runs(struct pd_sheet *sheet, struct pd_span escaped, enum pd_style style)
+{
+	struct pd_book *book = sheet->book;
+	PD_AUTO_FREE char *text = pd_format(book->job, "%s", (const char *)escaped.data);
+	PD_AUTO_FREE lxw_rich_string_tuple *runs = pd_alloc(escaped.size, sizeof(*runs), book->job);
+	PD_AUTO_FREE lxw_rich_string_tuple **list =
+		pd_alloc(escaped.size, sizeof(void *), book->job);
+	char *rest = text;
+	size_t count = 0;
+
+	if (!text || !runs || !list)
+		return;
+	for (; rest; count++) {
+		runs[count] = (lxw_rich_string_tuple){
+			.string = strsep(&rest, (char[]){ PD_XLSX_RUN_BREAK, 0 })
+		};
+		list[count] = &runs[count];
+	}
+	list[count] = NULL;
+	pd_book_check(book, book->lib.worksheet_write_rich_string(sheet->page, sheet->rows - 1,
+								  sheet->column, list,
+								  book->styles[style]));
+}
+
 /* A string cell is never evaluated, whatever it starts with. */
 static void write_text(struct pd_sheet *sheet, struct pd_span escaped, enum pd_style style)
 {
@@ -33,6 +57,8 @@ static void write_text(struct pd_sheet *sheet, struct pd_span escaped, enum pd_s
 	if (escaped.size <= 1)
 		return;
 	widen(sheet, escaped.size - 1 + (style == PD_STYLE_HEADER ? FILTER_BUTTON : 0));
+	if (memchr(escaped.data, PD_XLSX_RUN_BREAK, escaped.size))
+		return write_runs(sheet, escaped, style);
 	pd_book_check(book, book->lib.worksheet_write_string(
 				    sheet->page, sheet->rows - 1, sheet->column,
 				    (const char *)escaped.data, book->styles[style]));

@@ -71,12 +71,25 @@ def test_where_integers_become_text():
 
 
 def test_what_xml_cannot_hold_is_escaped():
-    names = ["a\x01\r\x1b", "_x0041_", "\uffff", " 1 ", "<r>&</r>"]
+    names = ["a\x01\r\x1b", "_x0041_", "\uffff", " 1 ", "<r>&</r>", "_x0041\x01", "<& _x0041_x0042_ "]
     capture = Capture()
     for pid, name in enumerate(names, 1):
         capture.comm(name, pid)
         capture.sample(pid, pid=pid)
     assert [row["comm"] for row in convert(capture.save())] == names
+
+
+def test_names_that_look_like_escapes_need_no_unescaping():
+    """pandas does none."""
+    names = ["__x64_sys_read", "a_x0041_b", "_x9_", "_x0041_" * 400]
+    capture = Capture()
+    for pid, name in enumerate(names, 1):
+        capture.comm(name, pid)
+        capture.sample(pid, pid=pid)
+    assert [row["comm"] for row in convert(capture.save())] == names
+    with zipfile.ZipFile(BOOK) as book:
+        text = re.sub("<[^>]*>", "", "".join(book.read(part).decode() for part in book.namelist() if "sheet" in part))
+    assert all(name in text for name in names[:3]) and "__x005F_x64" not in text
 
 
 def test_text_too_long_for_a_cell_is_cut_with_a_warning():
