@@ -2,6 +2,7 @@
 
 #include "format/base/compress.h"
 #include "format/base/files.h"
+#include "format/base/read_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,6 +104,11 @@ bool pd_output_commit(struct pd_output *output)
 	drain(output, PD_FLUSH_END);
 	if (pd_failed(output->job) || !output->file.path)
 		return !pd_failed(output->job);
+	if (pd_is_read_file(output->file.path, output->job))
+		return pd_fail(output->job, PD_BAD_USAGE,
+			       "%s: the output would overwrite a file that symbols were read from; "
+			       "choose another name",
+			       output->name);
 	return pd_new_file_publish(&output->file, &output->fd, output->job) || write_failed(output);
 }
 

@@ -2,6 +2,7 @@
 
 #include "format/base/decompress.h"
 #include "format/base/files.h"
+#include "format/base/read_files.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -126,7 +127,10 @@ bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job)
 {
 	if (!strcmp(path, PD_OWN_VDSO))
 		return begin(file, open_own_vdso(job), job);
-	return begin(file, unpack_if_packed(pd_open_regular(path, job), job), job);
+	if (!begin(file, unpack_if_packed(pd_open_regular(path, job), job), job))
+		return false;
+	pd_note_read_file(path, job);
+	return true;
 }
 
 bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_job *job)

@@ -46,6 +46,7 @@ struct pd_job {
 	struct pd_budget budget;
 	struct pd_names names;
 	struct pd_notes notes;
+	struct pd_hash read_files; /* by device and inode; see read_files.h */
 	struct pd_worker worker;
 };
 

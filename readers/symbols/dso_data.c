@@ -1,5 +1,7 @@
 #include "readers/symbols/dso_data.h"
 
+#include "format/base/read_files.h"
+
 u64 pd_identity_key(const struct pd_identity *identity)
 {
 	u64 place = (u64)identity->path->id << 16 | (u64)identity->kind << 8 | identity->cpumode;
@@ -26,6 +28,8 @@ bool pd_dso_address(const struct pd_dso_data *dso_data, u64 offset, u64 *address
 void pd_dso_report(struct pd_dso_data *dso_data, enum pd_symbol_status status, const char *file,
 		   struct pd_capture *capture)
 {
+	if (file)
+		pd_note_read_file(file, capture->job);
 	if (status <= dso_data->dso.status)
 		return;
 	dso_data->dso.status = status;

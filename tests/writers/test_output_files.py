@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from support.capture import Capture
 from support.commands import PDCONV, TESTDATA, message, need_perf, pdconv, strict_json
 
 CAPTURE = TESTDATA / "s390x/callgraph.data"
@@ -89,6 +90,21 @@ def test_a_file_that_an_option_names_is_not_overwritten(command, option, source)
     os.link("given", "other-name")
     assert "would overwrite" in message(*command, option, "given", "-f", "csv", "-o", "other-name")
     assert Path("other-name").read_bytes() == (TESTDATA / "s390x" / source).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["symfs/opt/demo/workload", "symfs/tmp/perf-1.map"])
+def test_nor_is_a_file_that_was_found(name):
+    shutil.copytree(TESTDATA / "s390x/symfs", "symfs")
+    Path("symfs/tmp").mkdir()
+    Path("symfs/tmp/perf-1.map").write_text("1000 10 jitted\n")
+    capture = Capture()
+    capture.mmap("//anon", 0x1000, 0x1000)
+    capture.sample(1)
+    command = [capture.save() if "map" in name else CAPTURE, "--symfs", "symfs", "-f", "csv", "-o"]
+    before = Path(name).read_bytes()
+    assert "would overwrite" in message(*command, name) and Path(name).read_bytes() == before
+    for _ in range(2):  # an earlier output that merely lies there is replaced
+        pdconv(*command, "symfs/out.csv")
 
 
 def test_a_killed_run_leaves_nothing():
