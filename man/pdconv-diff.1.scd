@@ -23,6 +23,7 @@ Compiler suffixes (_.isra.0_, _.part.1_, _.cold_, _.llvm.123_), default symbol
 versions and Rust hashes are dropped, and the parts of a function add up.
 Addresses without a symbol form one row, _[unknown]_. Events pair by name,
 whatever their precision: _cycles:u_ pairs with _cycles:uP_ but not with _cycles_.
+Events of one name pair in their order, and the second is shown as _cycles #2_.
 
 |[ *Verdict*
 :[ *Meaning*
