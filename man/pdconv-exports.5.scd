@@ -67,6 +67,8 @@ a formula. Headers are frozen and have filters.
 
 After 1,048,576 rows a table continues on *Samples 2*, and so on. Text beyond
 the 32,767 characters of a cell is cut, with an ellipsis and a warning.
+A name that looks like an escape of the format, such as *\_x0041\_*, is stored in
+several runs, so that Excel, LibreOffice and pandas all read it as it is.
 
 Rows wait in nameless files in *TMPDIR*, which needs room for about 1.5 KB a
 sample, and more with stacks. xlsx needs _/proc_ and libxlsxwriter, which is
@@ -104,11 +106,16 @@ The file holds the first event that has samples. A warning lists any others;
 A profile.proto, gzipped once under either extension.
 
 - Each event with samples is a sample type, in _nanoseconds_ for cpu-clock and
-  task-clock and otherwise a _count_. The first is the default.
+  task-clock and otherwise a _count_. The first is the default, and gives the
+  period's type; at a frequency, the period is its mean.
+- The profile's time is *captured-on*.
 - A sample's tags are *comm* and the labels.
 - A mapping has its object's path and build id, and covers the pages that stacks
   pass through. pprof is left to look for missing symbols itself only where it
-  has a build id to check.
+  has a build id to check. The busiest program's has id 1.
+- The kernel's mapping starts at the symbol that ends its name, as in
+  *[kernel.kallsyms]\_text*, and a module's where it was loaded. pprof relocates
+  their files by that.
 - With *--srcline*, locations have files and lines. With *--inline*, they have a
   line for each inlined function.
 - The warnings are the profile's comments.

@@ -40,7 +40,10 @@ struct pd_dso {
 	enum pd_symbol_status status;
 	bool has_only_exports;	      /* its file was stripped of all but the dynamic symbols */
 	const struct pd_name *source; /* the file that the status is about, or NULL */
-	u64 samples;		      /* that passed the filters with their own address in it */
+	/* Of a kernel: the symbol that its map record names, such as _text, and where that was. */
+	const struct pd_name *reference;
+	u64 reference_address;
+	u64 samples; /* that passed the filters with their own address in it */
 };
 
 struct pd_symbol {

@@ -14,8 +14,8 @@
 /* The numbers of the fields of each message. */
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_COMMENT = 13,
-       PROFILE_DEFAULT_TYPE };
+       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_PERIOD_TYPE,
+       PROFILE_PERIOD, PROFILE_COMMENT, PROFILE_DEFAULT_TYPE };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
@@ -39,7 +39,7 @@ struct profile {
 	const struct pd_stacks *stacks;
 	struct pd_labels labels;
 	PD_VECTOR(const struct pd_event *) events; /* those with samples */
-	PD_VECTOR(struct mapping) mappings;
+	PD_VECTOR(struct mapping) mappings;	   /* in the order of their ids */
 	struct pd_hash string_ids, function_ids, location_ids, mapping_ids; /* each counts from 1 */
 	u32 *node_locations;
 	struct pd_buffer ready;		   /* whole fields of the profile */
@@ -130,8 +130,22 @@ static u64 function_id(struct profile *profile, const struct pd_frame *frame)
 	return id;
 }
 
-/* Widens the frame's mapping to take it in. 0 if it has none. */
+static struct pd_hash_entry *find_mapping_id(struct profile *profile, const struct pd_dso *dso,
+					     u64 base)
+{
+	return pd_hash_find(&profile->mapping_ids, (uintptr_t)dso, base);
+}
+
+/* 0 if it has none. */
 static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
+{
+	const struct pd_hash_entry *id =
+		find_mapping_id(profile, frame->dso, frame->ip - frame->offset);
+
+	return id ? id->number : 0;
+}
+
+static void widen_mapping(struct profile *profile, const struct pd_frame *frame)
 {
 	struct mapping first = { frame->dso, frame->ip, frame->ip, .first_offset = frame->offset };
 	u64 id = 0;
@@ -140,7 +154,7 @@ static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
 				    frame->ip - frame->offset, &id))
 		(void)pd_push(&profile->mappings, first, profile->job);
 	if (!id || id > profile->mappings.count)
-		return 0;
+		return;
 	struct mapping *mapping = &profile->mappings.items[id - 1];
 
 	if (frame->ip < mapping->first) {
@@ -150,7 +164,6 @@ static u64 mapping_id(struct profile *profile, const struct pd_frame *frame)
 	mapping->last = PD_MAX(mapping->last, frame->ip);
 	mapping->has_lines |= frame->source != NULL;
 	mapping->has_inline |= frame->inlined;
-	return id;
 }
 
 /* The node that this one was inlined into, or NULL. */
@@ -230,18 +243,39 @@ static void add_sample(struct profile *profile, const struct pd_stack_node *leaf
 	end_message(profile, PROFILE_SAMPLE);
 }
 
+/*
+ * pprof relocates a kernel by taking the mapping's start for the symbol that follows its name, as
+ * in
+ * "[kernel.kallsyms]_text", and a module by taking that for the start of its code.
+ */
+static void put_start_and_path(struct profile *profile, const struct mapping *mapping)
+{
+	const struct pd_dso *dso = mapping->dso;
+	const struct pd_name *path = dso->path;
+	u64 slack = dso->kind == PD_DSO_MODULE
+			    ? mapping->first_offset
+			    : PD_MIN(mapping->first % PAGE, mapping->first_offset);
+
+	if (dso->reference && dso->reference_address && dso->reference_address <= mapping->first) {
+		slack = mapping->first - dso->reference_address;
+		if (dso->cpumode == PD_CPUMODE_KERNEL)
+			path = pd_intern_format(profile->job, PD_KERNEL_NAME "%s",
+						dso->reference->text);
+	}
+	put_number(profile, MAPPING_START, mapping->first - slack);
+	put_number(profile, MAPPING_OFFSET, mapping->first_offset - slack);
+	put_name(profile, &profile->message, MAPPING_PATH, path);
+}
+
 static void add_mapping(struct profile *profile, const struct mapping *mapping)
 {
 	const struct pd_dso *dso = mapping->dso;
-	u64 slack = PD_MIN(mapping->first % PAGE, mapping->first_offset);
 	u64 page_end = mapping->last | (PAGE - 1);
 	char build_id[PD_BUILD_ID_TEXT_SIZE];
 
 	put_number(profile, MAPPING_ID, (u64)(mapping - profile->mappings.items) + 1);
-	put_number(profile, MAPPING_START, mapping->first - slack);
+	put_start_and_path(profile, mapping);
 	put_number(profile, MAPPING_LIMIT, page_end + (page_end < UINT64_MAX));
-	put_number(profile, MAPPING_OFFSET, mapping->first_offset - slack);
-	put_name(profile, &profile->message, MAPPING_PATH, dso->path);
 	put_name(profile, &profile->message, MAPPING_BUILD_ID,
 		 intern(profile, pd_build_id_text(&dso->build_id, build_id)));
 	/* Otherwise pprof looks for names itself, which is safe only with a build id to check. */
@@ -258,31 +292,56 @@ static bool is_program(const struct pd_dso *dso)
 	return dso->kind == PD_DSO_FILE && !pd_dso_is_library(dso);
 }
 
-/* pprof takes the first for the main program. */
-static void add_mappings(struct profile *profile)
+/* pprof takes the first for the main program, and Parca wants the ids to count up from it. */
+static bool plan_mappings(struct profile *profile)
 {
-	const struct mapping *busiest = NULL;
+	struct mapping *busiest = NULL;
 
+	pd_for_each(node, &profile->stacks->tree.nodes)
+		if (node->depth)
+			widen_mapping(profile, pd_stack_frame(profile->stacks, node));
 	pd_for_each(mapping, &profile->mappings)
 		if (is_program(mapping->dso) &&
 		    (!busiest || mapping->dso->samples > busiest->dso->samples))
 			busiest = mapping;
-	if (busiest)
-		add_mapping(profile, busiest);
-	pd_for_each(mapping, &profile->mappings)
-		if (mapping != busiest)
-			add_mapping(profile, mapping);
+	if (!busiest || pd_failed(profile->job))
+		return !pd_failed(profile->job);
+	struct mapping program = *busiest, *all = profile->mappings.items;
+
+	memmove(all + 1, all, (size_t)(busiest - all) * sizeof(*all));
+	*all = program;
+	for (size_t i = 0; i < profile->mappings.count; i++)
+		find_mapping_id(profile, all[i].dso, all[i].first - all[i].first_offset)->number =
+			i + 1;
+	return true;
+}
+
+static void put_value_type(struct profile *profile, unsigned field, const struct pd_event *event)
+{
+	put_name(profile, &profile->message, TYPE_NAME, event->name);
+	put_name(profile, &profile->message, TYPE_UNIT,
+		 intern(profile, pd_event_counts_time(event) ? "nanoseconds" : "count"));
+	end_message(profile, field);
+}
+
+/* At a frequency, the period is the mean of the samples'. */
+static void add_default_type(struct profile *profile, const struct pd_event *event)
+{
+	struct pd_cost cost = pd_event_cost(profile->capture, event);
+	u64 period = pd_fixed_period(event) ? pd_fixed_period(event)
+					    : cost.period / PD_MAX(cost.samples, 1);
+
+	put_name(profile, &profile->ready, PROFILE_DEFAULT_TYPE, event->name);
+	put_value_type(profile, PROFILE_PERIOD_TYPE, event);
+	pd_proto_number(&profile->ready, PROFILE_PERIOD, period, profile->job);
 }
 
 static void add_sample_type(struct profile *profile, const struct pd_event *event)
 {
 	if (!profile->events.count)
-		put_name(profile, &profile->ready, PROFILE_DEFAULT_TYPE, event->name);
+		add_default_type(profile, event);
 	(void)pd_push(&profile->events, event, profile->job);
-	put_name(profile, &profile->message, TYPE_NAME, event->name);
-	put_name(profile, &profile->message, TYPE_UNIT,
-		 intern(profile, pd_event_counts_time(event) ? "nanoseconds" : "count"));
-	end_message(profile, PROFILE_SAMPLE_TYPE);
+	put_value_type(profile, PROFILE_SAMPLE_TYPE, event);
 }
 
 static void add_header(struct profile *profile)
@@ -294,7 +353,8 @@ static void add_header(struct profile *profile)
 	pd_for_each(event, &capture->header.events)
 		if (pd_event_cost(capture, *event).samples || !totals->samples)
 			add_sample_type(profile, *event);
-	pd_proto_number(&profile->ready, PROFILE_TIME, capture->header.start_date, profile->job);
+	pd_proto_number(&profile->ready, PROFILE_TIME, pd_header_date_ns(&capture->header),
+			profile->job);
 	pd_proto_number(&profile->ready, PROFILE_DURATION, totals->last_time - totals->first_time,
 			profile->job);
 	pd_for_each(note, &capture->notes)
@@ -316,7 +376,8 @@ static bool write_profile(const struct pd_target *target)
 
 	profile.node_locations =
 		pd_alloc(profile.stacks->tree.nodes.count, sizeof(u32), profile.job);
-	if (!profile.node_locations || !pd_parse_labels(&profile.labels, target))
+	if (!profile.node_locations || !pd_parse_labels(&profile.labels, target) ||
+	    !plan_mappings(&profile))
 		return false;
 	add_header(&profile);
 	pd_for_each(node, &profile.stacks->tree.nodes) {
@@ -327,7 +388,8 @@ static bool write_profile(const struct pd_target *target)
 		if (!write_ready(&profile, target->output))
 			return false;
 	}
-	add_mappings(&profile);
+	pd_for_each(mapping, &profile.mappings)
+		add_mapping(&profile, mapping);
 	return write_ready(&profile, target->output);
 }
 

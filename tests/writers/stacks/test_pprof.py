@@ -1,10 +1,11 @@
 """pprof profiles, read by the field numbers of profile.proto."""
 import gzip
+import os
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, Capture, Event
+from support.capture import BASIC, CALLCHAIN, KERNEL, Capture, Event
 from support.commands import compile_program, pdconv, tool
 from support.exports import AWKWARD, AWKWARD_NAMES, AWKWARD_PERIOD, bundled, packed, perf_periods, proto
 
@@ -84,6 +85,31 @@ def test_a_program_is_not_taken_for_a_library_by_part_of_its_name():
         capture.sample(moment, address)
     profile = Profile(capture.save())
     assert [profile.text(mapping, 5) for mapping in profile.mappings.values()] == ["/bin/bubble.sort", "/lib/libc.so.6"]
+    assert list(profile.mappings) == [1, 2]
+    assert {first(location, 3): first(location, 2) for location in profile.locations.values()} == {
+        0x10010: 1, 0x70010: 2}
+
+
+def test_the_kernel_and_its_modules_start_where_they_were_loaded():
+    text, module = 0xffffffff9a000000, 0xffffffffc0100000
+    capture = Capture()
+    capture.mmap("[kernel.kallsyms]_text", text, 0x100000, offset=text, pid=-1, misc=KERNEL)
+    capture.mmap("/lib/modules/xfs.ko", module, 0x8000, pid=-1, misc=KERNEL)
+    for moment, address in enumerate([text + 0x2010, text + 0x3010, module + 0x5010], 1):
+        capture.sample(moment, address, mode=KERNEL)
+    profile = Profile(capture.save())
+    assert [(profile.text(mapping, 5), first(mapping, 2), first(mapping, 4)) for mapping in profile.mappings.values()
+            ] == [("[kernel.kallsyms]_text", text, text), ("/lib/modules/xfs.ko", module, 0)]
+
+
+def test_period_and_time():
+    capture = Capture("<", Event("cpu-clock", type=1, period=250000))
+    capture.sample(1, period=250000)
+    os.utime(capture.save(), (86400, 86400))
+    profile = Profile("capture.data")
+    kind = proto(profile.fields[11][0])
+    assert (profile.text(kind, 1), profile.text(kind, 2)) == ("cpu-clock", "nanoseconds")
+    assert (profile.fields[12], profile.fields[9]) == ([250000], [86400 * 10**9])
 
 
 def test_names_and_labels():
