@@ -92,6 +92,22 @@ static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u32
 
 /* Each of the functions below writes at @out, a place in the output's room, and returns the next.
  */
+static PD_RARE char *flush_all_but_last(struct pd_output *output, char *out)
+{
+	char last = out[-1];
+
+	output->next = out - 1;
+	pd_output_flush(output);
+	*output->next = last;
+	return output->next + 1;
+}
+
+/* The last separator stays in the buffer: the line's end replaces it, if no field follows. */
+static inline char *make_room(struct pd_output *output, char *out)
+{
+	return out < output->limit ? out : flush_all_but_last(output, out);
+}
+
 static inline char *put_separator(const struct pd_line_writer *writer, char *out)
 {
 	*out = writer->style.separator;
@@ -185,7 +201,7 @@ static PD_RARE char *put_task_afresh(struct pd_line_writer *writer, const struct
 	const char *start = out;
 
 	for (const struct step *step = first; step < first->next; step++)
-		out = put_any_field(writer, step, site, pd_output_room_at(writer->output, out));
+		out = put_any_field(writer, step, site, make_room(writer->output, out));
 	if (flushed != writer->output->flushed || out - start > TASK_TEXT_SIZE)
 		return out;
 	*known = (struct pd_task_text){ .first_step = first,
@@ -260,7 +276,7 @@ void pd_write_line(struct pd_line_writer *writer, const struct pd_sample *sample
 	}
 	for (struct step *step = writer->plan->steps, *end = writer->plan->end; step < end;
 	     step = step->next) {
-		out = pd_output_room_at(output, out);
+		out = make_room(output, out);
 		if (step->method == BY_GETTER)
 			out = put_by_getter(writer, step, &site, out);
 		else if (step->method == BY_TASK)

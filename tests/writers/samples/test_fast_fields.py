@@ -28,3 +28,10 @@ def test_elapsed_time_before_and_after_the_first_sample(first):
     times = [first] + [time for time in TIMES + TIMES[::-1] if time < 2**63]
     expected = ["-" * (time < first) + "{}.{:09}".format(*divmod(abs(time - first), 10**9)) for time in times]
     assert [row["elapsed"] for row in as_csv(capture_in_file_order(times))] == expected
+
+
+def test_absent_last_field_where_the_output_buffer_fills():
+    capture = Capture("<")
+    for number in range(40000):
+        capture.sample(1, ip=0x10000 + number)
+    assert samples(capture.save(), "--fields", "ip,symbol") == [{"ip": hex(0x10000 + n)} for n in range(40000)]
