@@ -5,28 +5,12 @@
 #pragma once
 
 #include "arch/instructions.h"
+#include "arch/unwinding.h"
 #include "format/model/capture.h"
 
 struct pd_plt_layout {
 	u8 header_size, entry_size; /* both 0 if its PLT holds no code */
 	u32 jump_slot, irelative;   /* the relocation types that have an entry */
-};
-
-#define PD_NO_REGISTER UINT8_MAX
-
-/* Registers whose numbers are consecutive both in DWARF and in perf. */
-struct pd_register_run {
-	u8 dwarf, perf, count;
-};
-
-/* What it takes to follow call frame information. Registers have perf's numbers. */
-struct pd_unwinding {
-	const struct pd_register_run *runs; /* the last is empty */
-	u8 pc, sp;
-	u8 link;	     /* where a call leaves its return address; 0 if on the stack */
-	u8 cfa_above_sp;     /* how far the CFA lies above the caller's stack pointer */
-	bool saves_below_sp; /* functions keep registers where a dump does not reach */
-	bool signs_return_addresses;
 };
 
 struct pd_arch {
@@ -52,6 +36,12 @@ extern const struct pd_arch pd_arch_x86_64, pd_arch_i386, pd_arch_aarch64, pd_ar
 /* These return NULL for an architecture that we do not know. */
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture);
 const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine);
+
+/* Whether the chains that the kernel walks need mending with it. @arch may be NULL. */
+static inline bool pd_records_link_register(const struct pd_arch *arch)
+{
+	return arch && arch->unwinding && arch->unwinding->recorded_link;
+}
 
 /* Empty if @arch is NULL or has no name for the register. */
 struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number);

@@ -6,8 +6,29 @@
 
 /* The size of a frame that holds SVE vectors depends on vg. */
 static const struct pd_register_run aarch64_runs[] = { { 0, 0, 32 }, { 46, 46, 1 }, { 0 } };
-static const struct pd_unwinding aarch64_unwinding = { aarch64_runs, .pc = 32, .sp = 31, .link = 30,
-						       .signs_return_addresses = true };
+
+static bool aarch64_ends_with_call(struct pd_code code)
+{
+	return code.bytes.size >= 4 &&
+	       pd_effect_aarch64(pd_code_tail(code, 4)).flow == PD_FLOW_CALL;
+}
+
+static const struct pd_unwinding aarch64_unwinding = {
+	aarch64_runs,
+	.pc = 32,
+	.sp = 31,
+	.link = 30,
+	.preserved = 0x3ff80000, /* x19 to x29 */
+	.signs_return_addresses = true,
+	.has_trampoline_in_vdso = true,
+	.ends_with_call = aarch64_ends_with_call,
+	.effect = pd_effect_aarch64,
+	.recorded_link = PD_LINK_BESIDE_CHAIN,
+	.frame_records = { { .fp = 29, .next = 0, .return_address = 1, .cfa = 2 } },
+	.locals_above_record = true,
+	.signal_frames = { { { 312, 0, 33 } } },
+	.sigreturns = { PD_SIGRETURN("\x68\x11\x80\xd2\x01\x00\x00\xd4", 4) },
+};
 
 const struct pd_arch pd_arch_aarch64 = {
 	.name = "aarch64",
@@ -25,7 +46,52 @@ const struct pd_arch pd_arch_aarch64 = {
 };
 
 static const struct pd_register_run arm_runs[] = { { 0, 0, 16 }, { 0 } };
-static const struct pd_unwinding arm_unwinding = { arm_runs, .pc = 15, .sp = 13, .link = 14 };
+
+static bool arm_ends_with_call(struct pd_code code)
+{
+	const u32 mov_lr_pc = 0xe1a0e00f; /* before a jump, where there is no blx */
+
+	for (size_t size = code.is_thumb ? 2 : 4; size <= 4 && size <= code.bytes.size; size += 2) {
+		struct pd_effect effect = pd_effect_arm(pd_code_tail(code, size));
+
+		if (effect.flow == PD_FLOW_CALL && effect.size == size)
+			return true;
+	}
+	return !code.is_thumb && code.bytes.size >= 8 &&
+	       pd_load_u32(pd_code_tail(code, 8).bytes.data, PD_LITTLE) == mov_lr_pc;
+}
+
+/* blx with a register. */
+static bool arm_ends_with_indirect_call(struct pd_code code)
+{
+	u32 word =
+		code.bytes.size < 4 ? 0 : pd_load_u32(pd_code_tail(code, 4).bytes.data, PD_LITTLE);
+
+	return code.is_thumb ? (word >> 16 & 0xff87) == 0x4780 : (word & 0x0ffffff0) == 0x012fff30;
+}
+
+static const struct pd_unwinding arm_unwinding = {
+	arm_runs,
+	.pc = 15,
+	.sp = 13,
+	.link = 14,
+	.preserved = 0xff0, /* r4 to r11 */
+	.ends_with_call = arm_ends_with_call,
+	.effect = pd_effect_arm,
+	.ends_with_indirect_call = arm_ends_with_indirect_call,
+	/* As clang and JITs make them in Arm code, as gcc does, and as clang does in Thumb. */
+	.frame_records = { { .fp = 11, .next = 0, .return_address = 1, .cfa = 2 },
+			   { .fp = 11, .next = -1, .return_address = 0, .cfa = 1 },
+			   { .fp = 7, .next = 0, .return_address = 1, .cfa = 2 } },
+	/* Without a siginfo, and with one. */
+	.signal_frames = { { { 32, 0, 16 } }, { { 160, 0, 16 } } },
+	/* sigreturn and rt_sigreturn in Arm, in Thumb, and in Thumb-2. */
+	.sigreturns = { PD_SIGRETURN("\x77\x70\xa0\xe3\x00\x00\x00\xef", 4),
+			PD_SIGRETURN("\xad\x70\xa0\xe3\x00\x00\x00\xef", 4),
+			PD_SIGRETURN("\x77\x27\x00\xdf", 2), PD_SIGRETURN("\xad\x27\x00\xdf", 2),
+			PD_SIGRETURN("\x4f\xf0\x77\x07\x00\xdf", 4),
+			PD_SIGRETURN("\x4f\xf0\xad\x07\x00\xdf", 4) },
+};
 
 const struct pd_arch pd_arch_arm = {
 	.name = "arm",

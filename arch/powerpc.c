@@ -11,8 +11,30 @@ static const char registers[] =
 static const struct pd_register_run powerpc_runs[] = {
 	{ 0, 0, 32 }, { 65, 36, 1 }, { 108, 36, 1 }, { 0 }
 };
-static const struct pd_unwinding ppc64_unwinding = { powerpc_runs, .pc = 32, .sp = 1, .link = 36,
-						     .saves_below_sp = true };
+
+/* bl, bcl, bclrl or bcctrl. */
+static bool ends_with_call(struct pd_code code)
+{
+	if (code.bytes.size < 4)
+		return false;
+	u32 word = pd_load_u32(pd_code_tail(code, 4).bytes.data, code.order), opcode = word >> 26;
+
+	return (word & 1) && (opcode == 16 || opcode == 18 || opcode == 19);
+}
+
+static const struct pd_unwinding ppc64_unwinding = {
+	powerpc_runs,
+	.pc = 32,
+	.sp = 1,
+	.link = 36,
+	.saves_below_sp = true,
+	.has_trampoline_in_vdso = true,
+	.ends_with_call = ends_with_call,
+	.recorded_link = PD_LINK_IN_CHAIN,
+	.frame_records = { { .fp = 1, .return_address = 2, .is_back_chain = true } },
+	/* Before the trampoline has dropped the handler's parameter area, and after. */
+	.signal_frames = { { { 360, 0, 37 } }, { { 232, 0, 37 } } },
+};
 
 const struct pd_arch pd_arch_ppc64 = {
 	.name = "ppc64",
@@ -26,7 +48,18 @@ const struct pd_arch pd_arch_ppc64 = {
 	.unwinding = &ppc64_unwinding,
 };
 
-static const struct pd_unwinding ppc_unwinding = { powerpc_runs, .pc = 32, .sp = 1, .link = 36 };
+static const struct pd_unwinding ppc_unwinding = {
+	powerpc_runs,
+	.pc = 32,
+	.sp = 1,
+	.link = 36,
+	.has_trampoline_in_vdso = true,
+	.ends_with_call = ends_with_call,
+	.recorded_link = PD_LINK_IN_CHAIN,
+	.frame_records = { { .fp = 1, .return_address = 1, .is_back_chain = true } },
+	/* Without a siginfo, and with one. */
+	.signal_frames = { { { 96, 0, 37 } }, { { 400, 0, 37 } } },
+};
 
 const struct pd_arch pd_arch_ppc = {
 	.name = "ppc",

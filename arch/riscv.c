@@ -6,7 +6,28 @@
 
 /* perf has the pc in the place of the zero register. */
 static const struct pd_register_run riscv_runs[] = { { 1, 1, 31 }, { 0 } };
-static const struct pd_unwinding riscv_unwinding = { riscv_runs, .pc = 0, .sp = 2, .link = 1 };
+
+/* jal or jalr that links in ra; c.jalr; or RV32's c.jal. */
+static bool ends_with_call(struct pd_code code)
+{
+	if (code.bytes.size < 4)
+		return false;
+	u32 word = pd_load_u32(pd_code_tail(code, 4).bytes.data, PD_LITTLE), half = word >> 16;
+
+	return (word & 0xff7) == 0x0e7 || (half & 0xf07f) == 0x9002 || (half & 0xe003) == 0x2001;
+}
+
+static const struct pd_unwinding riscv_unwinding = {
+	riscv_runs,
+	.pc = 0,
+	.sp = 2,
+	.link = 1,
+	.has_trampoline_in_vdso = true,
+	.ends_with_call = ends_with_call,
+	.frame_records = { { .fp = 8, .next = -2, .return_address = -1, .cfa = 0 } },
+	/* Of RV64, and of RV32. */
+	.signal_frames = { { { 304, 0, 32 } }, { { 288, 0, 32 } } },
+};
 
 const struct pd_arch pd_arch_riscv = {
 	.name = "riscv",

@@ -5,11 +5,55 @@
 #define SHARED_REGISTERS "ax bx cx dx si di bp sp ip flags cs ss ds es fs gs"
 #define XMM(n) " xmm" #n "_low xmm" #n "_high"
 
+/* Of an instruction that is an opcode, a ModRM byte and what that asks for. */
+static size_t size_with_operand(u8 modrm, u8 sib)
+{
+	static const u8 displacements[] = { 0, 1, 4 };
+	unsigned mode = modrm >> 6;
+	bool has_sib = (modrm & 7) == 4;
+
+	if (mode == 3)
+		return 2;
+	bool has_no_base = !mode && ((has_sib ? sib : modrm) & 7) == 5;
+
+	return 2 + has_sib + (has_no_base ? 4U : displacements[mode]);
+}
+
+/* FF /2. Prefixes come before that, so they do not matter. */
+static bool ends_with_indirect_call(struct pd_code code)
+{
+	for (size_t size = 2; size <= 7 && size <= code.bytes.size; size++) {
+		const u8 *start = pd_code_tail(code, size).bytes.data;
+
+		if (start[0] == 0xff && pd_bits(start[1], 3, 3) == 2 &&
+		    size_with_operand(start[1], size > 2 ? start[2] : 0) == size)
+			return true;
+	}
+	return false;
+}
+
+static bool ends_with_call(struct pd_code code)
+{
+	return (code.bytes.size >= 5 && pd_code_tail(code, 5).bytes.data[0] == 0xe8) ||
+	       ends_with_indirect_call(code);
+}
+
 /* DWARF has ax dx cx bx si di bp sp, r8 to r15, ip. */
 static const struct pd_register_run x86_64_runs[] = { { 0, 0, 1 },  { 1, 3, 1 }, { 2, 2, 1 },
 						      { 3, 1, 1 },  { 4, 4, 4 }, { 8, 16, 8 },
 						      { 16, 8, 1 }, { 0 } };
-static const struct pd_unwinding x86_64_unwinding = { x86_64_runs, .pc = 8, .sp = 7 };
+static const struct pd_unwinding x86_64_unwinding = {
+	x86_64_runs,
+	.pc = 8,
+	.sp = 7,
+	.ends_with_call = ends_with_call,
+	.frame_records = { { .fp = 6, .next = 0, .return_address = 1, .cfa = 2 } },
+	/* The kernel saves r8 to r15, di si bp bx dx ax cx sp ip; of those, what callers rely on.
+	 */
+	.signal_frames = { { { 40, 16, 8 }, { 120, 6, 1 }, { 128, 1, 1 }, { 160, 7, 2 } } },
+	.sigreturns = { PD_SIGRETURN("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 7),
+			PD_SIGRETURN("\xb8\x0f\x00\x00\x00\x0f\x05", 5) },
+};
 
 const struct pd_arch pd_arch_x86_64 = {
 	.name = "x86_64",
@@ -28,7 +72,14 @@ const struct pd_arch pd_arch_x86_64 = {
 static const struct pd_register_run i386_runs[] = { { 0, 0, 1 }, { 1, 2, 2 }, { 3, 1, 1 },
 						    { 4, 7, 1 }, { 5, 6, 1 }, { 6, 4, 2 },
 						    { 8, 8, 1 }, { 0 } };
-static const struct pd_unwinding i386_unwinding = { i386_runs, .pc = 8, .sp = 7 };
+static const struct pd_unwinding i386_unwinding = {
+	i386_runs,
+	.pc = 8,
+	.sp = 7,
+	.ends_with_indirect_call = ends_with_indirect_call,
+	.ends_with_call = ends_with_call,
+	.frame_records = { { .fp = 6, .next = 0, .return_address = 1, .cfa = 2 } },
+};
 
 const struct pd_arch pd_arch_i386 = {
 	.name = "i386",

@@ -11,7 +11,7 @@ and its user part may come from one of the sources below. Where there is no
 chain at all, it holds the sampled address alone.
 
 *--call-graph fp*
-	The addresses as recorded.
+	The addresses as recorded; on AArch64 and PowerPC see *THE LINK REGISTER*.
 
 *--call-graph dwarf*
 	The stack dump is unwound; see *UNWINDING*. A sample whose recorded chain
@@ -31,7 +31,32 @@ Deferred callchains
 simpleperf's callchain records
 	A joined chain adds the frames that its sample lacks.
 
-LBR call stacks and deferred callchains were tested on constructed captures only.
+Deferred callchains were tested on constructed captures only.
+
+Output as *perf* or *records* keeps chains and dumps as they were recorded. With
+*--embed-symbols* it has the chains that this page describes instead, so that
+reading it needs no files.
+
+# THE LINK REGISTER
+
+The kernel follows frames, and the sampled function may have none: it is a leaf,
+or is in its prologue or epilogue. Its caller is then in the link register, which
+at other times holds an address that is spent. The function's call frame
+information says which it is.
+
+AArch64
+	*perf record -g* records the register beside the chain. It is inserted if
+	the chain lacks that caller. Native perf also inserts it at other times.
+
+PowerPC
+	The chain has both the register and the slot where it may have been saved.
+	The one that is spent, stale or a repeat is dropped, as are the zeros in
+	the kernel's own part. While an epilogue has dropped the frame but not yet
+	restored the register, the caller is in neither, and stays missing.
+
+Without call frame information, the register is a caller if it points into
+another function. A warning counts the stacks that a missing file leaves in
+doubt, if they are over 1%. *--no-symbols* gives the chains as recorded.
 
 # UNWINDING
 
@@ -40,25 +65,55 @@ capture has been normalized. A 32-bit program on a 64-bit x86, Arm or PowerPC
 kernel is unwound as such.
 
 [[ *Architecture*
-:[ *Tested on*
+:[ *Tested on real captures*
 |  x86-64
-:  real captures, against perf script
+:  against perf script; of Node and Python; with precise samples
 |  i386
-:  real captures of a 32-bit program on an x86-64 kernel
+:  of a 32-bit program on an x86-64 kernel
+|  AArch64, Arm
+:  against the source of programs by gcc and clang, with and without tables
 |  s390x
-:  a real capture, against that machine's own perf
-|  PowerPC 32 and 64
-:  real big-endian captures, against the program's source
-|  AArch64, Arm, RISC-V
-:  constructed captures only
+:  against that machine's own perf, and the source
+|  PowerPC 32 and 64, RISC-V 64
+:  against the source
 
-The rules come from *.eh_frame*, or else *.debug_frame*, of the files that supply
-the symbols, so a file of another build is never used. *--no-symbols* turns
-unwinding off. Frame pointers are not guessed at, and 32-bit Arm's *.ARM.exidx*
-is not read: Arm programs need *-g*, and their libraries need debug files.
-AArch64's signatures are removed from return addresses. Rules are taken as they
-are: where a compiler does not describe prologues and epilogues, as clang 14 does
-not for AArch64, a sample inside one can skip or repeat a caller.
+Each step is by the first of these that applies. They come from the files that
+supply the symbols, so a file of another build is never used. *--no-symbols*
+turns unwinding off.
+
+Signal frames
+	The registers are read as the kernel saves them, so the vdso's file is not
+	needed. A handler on a stack of its own leaves the interrupted stack out of
+	the dump: the chain then ends with the interrupted function.
+
+The code itself, on Arm and AArch64
+	*.ARM.exidx* holds only where a function calls, and some compilers' DWARF is
+	no better. So a sample in a prologue or epilogue is unwound by following
+	the instructions to the return. A function that has no table at all, as is
+	usual for C on 32-bit Arm, is followed likewise, or from its start. The
+	result counts only if it leads to just after a call.
+
+Call frame information
+	*.eh_frame*, *.debug_frame* or *.ARM.exidx*, chosen for each address.
+	AArch64's signatures are removed from return addresses.
+
+PLT stubs
+	Those that the linker has not described have no frame.
+
+Frame pointers
+	JIT code, cgo, assembly and a vdso without its file are passed by frame
+	pointer, or PowerPC's and s390x's back chain. The record must lie further
+	up in the dump, and either lead to just after a call or to another such
+	record. A leaf without a record is left by the link register or the top of
+	the stack, and so is a thunk like those of *python -X perf*. This is a
+	guess: code that leaves the frame pointer alone hides its callers up to the
+	next that uses it. No guess is made in any other file that is missing.
+
+A precise sample (*:p*) can have its registers from after the sampled
+instruction. Its chain still starts at that instruction. After an x86 *ret* the
+return address is no longer in the dump, so the caller is that of an earlier
+sample whose two innermost frames lay at the same place and returned to the same
+address; its line may be that of another call in the same function.
 
 As in perf, the *ip* of an unwound caller is its return address less one, which
 lies inside the call. Unlike in perf, a stack is not cut at 127 frames.
@@ -78,8 +133,7 @@ names the commonest cause if they are over 1% of the stacks.
 	*--symfs*.
 
 *no_rule*
-	The code has no call frame information, as is usual for JIT code and common
-	for a process's entry point.
+	The code has no call frame information, and no plausible frame pointer.
 
 *no_register*
 	A rule needs a register that was not recorded, or was saved outside the
@@ -97,6 +151,9 @@ names the commonest cause if they are over 1% of the stacks.
 
 *no_deferred*
 	The record with the deferred user part was lost, or recording ended first.
+
+*returned*
+	A precise sample is at a *ret*, and no earlier one tells the caller.
 
 # INLINE FRAMES AND SOURCE LINES
 

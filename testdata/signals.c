@@ -23,6 +23,7 @@
 #define REGISTERS "r0", "r3", "r4", "r5", "r6", "sc"
 #endif
 
+#ifdef REGISTERS
 #define TRAP(...) TRAP_WITH(__VA_ARGS__)
 #define TRAP_WITH(N, A, B, C, D, instruction)                                                      \
 	register long n asm(N) = number, r0 asm(A) = a, r1 asm(B) = b, r2 asm(C) = c, r3 asm(D) = d; \
@@ -50,3 +51,4 @@ static inline __attribute__((always_inline)) void send(void (*handler)(int), lon
 FN void send_plain(void) { send(on_plain, 0); }
 FN void send_info(void) { send(on_info, SA_SIGINFO); }
 FN void start(void) { send_plain(); send_info(); system_call(__NR_exit, 0, 0, 0, 0); }
+#endif

@@ -1,13 +1,16 @@
 #include "convert/resolve/stacks.h"
 
+#include "convert/resolve/unwind/link_register.h"
+
 #include <inttypes.h>
 
 /* A callchain as far as it has been read. */
 struct chain {
 	struct pd_stack_resolver *stacks;
 	const struct pd_thread *thread;
-	size_t user_depth, user_limit; /* in addresses */
-	bool is_deferred;
+	size_t user_depth, user_limit;	     /* in addresses */
+	const struct pd_raw_sample *to_mend; /* NULL unless the link register needs seeing to */
+	bool is_deferred, is_in_doubt;
 };
 
 void pd_stack_resolver_init(struct pd_stack_resolver *stacks, struct pd_address_cache *addresses,
@@ -92,6 +95,32 @@ static enum pd_cpumode cpumode_after(u64 marker)
 	}
 }
 
+/* Adds a context's first address, which is at @at, and any that it goes on with. Returns how many
+ * entries that took. */
+static size_t add_with_link(struct chain *chain, enum pd_cpumode cpumode, struct pd_words entries,
+			    size_t at)
+{
+	u64 addresses[3] = { 0 };
+	size_t count = 0;
+
+	for (; count < PD_COUNT(addresses) && at + count < entries.count &&
+	       pd_word(entries, at + count) < PD_CONTEXT_FIRST;
+	     count++)
+		addresses[count] = pd_word(entries, at + count);
+	struct pd_link_mend mend = pd_mend_link(&chain->stacks->unwinder, chain->thread,
+						chain->to_mend, cpumode, addresses, count);
+
+	add_address(chain, cpumode, addresses[0], false);
+	if (mend.insert)
+		add_address(chain, cpumode, mend.insert, true);
+	if (count > 1 && !mend.drop_second)
+		add_address(chain, cpumode, addresses[1], true);
+	if (count > 2 && !mend.drop_third)
+		add_address(chain, cpumode, addresses[2], true);
+	chain->is_in_doubt |= mend.is_in_doubt;
+	return count;
+}
+
 /* The first address after a marker is where that context stopped; the rest are return addresses. */
 static void add_entries(struct chain *chain, struct pd_words entries, size_t first)
 {
@@ -102,7 +131,10 @@ static void add_entries(struct chain *chain, struct pd_words entries, size_t fir
 		u64 address = pd_word(entries, i);
 
 		if (address < PD_CONTEXT_FIRST) {
-			add_address(chain, cpumode, address, is_return_address);
+			if (chain->to_mend && !is_return_address)
+				i += add_with_link(chain, cpumode, entries, i) - 1;
+			else
+				add_address(chain, cpumode, address, is_return_address);
 			is_return_address = true;
 			continue;
 		}
@@ -146,26 +178,46 @@ static bool has_stack_dump(const struct pd_resolving *work)
 		work->sample->frame.cpumode == PD_CPUMODE_KERNEL);
 }
 
+/* A chain that pdconv has already mended ends with a marker. */
+static bool needs_link_mended(const struct pd_stack_resolver *stacks, struct pd_words entries)
+{
+	return stacks->unwinds && pd_records_link_register(stacks->unwinder.arch) &&
+	       entries.count && pd_word(entries, entries.count - 1) != PD_CONTEXT_USER;
+}
+
+static void add_unwound_stack(struct chain *chain, const struct pd_resolving *work)
+{
+	u64 *ends = chain->stacks->capture->totals.stacks;
+	struct pd_unwound unwound =
+		pd_unwind(&chain->stacks->unwinder, chain->thread, work->raw, &work->sample->frame);
+
+	ends[unwound.end]++;
+	chain->to_mend = NULL;
+	add_entries(chain, unwound.chain, 0);
+}
+
 static void add_recorded_stack(struct chain *chain, const struct pd_resolving *work)
 {
 	struct pd_stack_resolver *stacks = chain->stacks;
-	struct pd_words unwound;
 	u64 *ends = stacks->capture->totals.stacks;
 
 	if (has_branch_call_stack(work)) {
 		add_branch_call_stack(chain, work);
 		return;
 	}
+	if (!stacks->unwinder.arch)
+		stacks->unwinder.arch = pd_arch_of_capture(stacks->capture);
+	chain->to_mend = needs_link_mended(stacks, work->raw->callchain) ? work->raw : NULL;
 	add_entries(chain, work->raw->callchain, 0);
 	if (work->user_chain) {
 		ends[PD_STACK_COMPLETE]++;
 		add_entries(chain, *work->user_chain, chain->user_depth);
 	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(work)) {
-		ends[pd_unwind(&stacks->unwinder, chain->thread, work->raw, &unwound)]++;
-		add_entries(chain, unwound, 0);
+		add_unwound_stack(chain, work);
 	} else if (chain->is_deferred) {
 		ends[PD_STACK_NO_DEFERRED]++;
 	}
+	stacks->doubtful_links += chain->is_in_doubt;
 }
 
 void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_resolving *work)
@@ -243,8 +295,25 @@ static void warn_of_unfinished_stacks(struct pd_capture *capture)
 				unfinished, all, ends[commonest], pd_stack_end_text(commonest));
 }
 
+static void warn_of_doubtful_links(const struct pd_stack_resolver *stacks)
+{
+	struct pd_capture *capture = stacks->capture;
+
+	if (stacks->doubtful_links > capture->totals.samples / 100)
+		pd_capture_warn(capture,
+				"in %" PRIu64 " of %" PRIu64
+				" stacks the innermost function's caller may be %s, "
+				"which only that function's file can tell ('pdconv info' lists the "
+				"missing files)",
+				stacks->doubtful_links, capture->totals.samples,
+				stacks->unwinder.arch->unwinding->recorded_link == PD_LINK_IN_CHAIN
+					? "wrong"
+					: "missing");
+}
+
 void pd_stack_resolver_finish(struct pd_stack_resolver *stacks)
 {
+	warn_of_doubtful_links(stacks);
 	warn_of_unfinished_stacks(stacks->capture);
 	pd_lines_finish(&stacks->lines);
 }

@@ -15,6 +15,7 @@ static const struct {
 	[PD_STACK_UNKNOWN_ARCH] = { "unknown_arch",
 				    "are of an architecture that pdconv cannot unwind" },
 	[PD_STACK_NO_DEFERRED] = { "no_deferred", "never got their deferred user part" },
+	[PD_STACK_RETURNED] = { "returned", "were sampled just as their function had returned" },
 };
 
 const char *pd_stack_end_name(enum pd_stack_end end)

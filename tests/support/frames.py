@@ -1,9 +1,13 @@
-"""ELF files that hold nothing but call frame information, for machines that we have no compiler for."""
+"""ELF files with call frame information and a little code, for machines that we have no compiler for."""
 import struct
 from dataclasses import dataclass
-from typing import Sequence
+from typing import Mapping, Optional, Sequence
 
-CODE_START, FUNCTION_SIZE = 0x1000, 0x100
+CODE_START, FUNCTION_SIZE, EXIDX_START = 0x1000, 0x100, 0x1c00
+
+
+def start_of(function: int) -> int:
+    return CODE_START + function * FUNCTION_SIZE
 
 
 def uleb(number: int) -> bytes:
@@ -52,25 +56,64 @@ class Target:
         body += bytes(-len(body) % 8)
         return self.pack("II", 4 + len(body), link) + body
 
-    def eh_frame(self, functions: Sequence[bytes]) -> bytes:
+    def eh_frame(self, functions: Sequence[Optional[bytes]]) -> bytes:
         table = self.entry(0, b"\x01\x00\x01\x01" + bytes([self.return_column]))
         for index, rules in enumerate(functions):
-            table += self.entry(len(table) + 4, self.words(CODE_START + index * FUNCTION_SIZE, FUNCTION_SIZE) + rules)
+            if rules is not None:
+                table += self.entry(len(table) + 4, self.words(start_of(index), FUNCTION_SIZE) + rules)
         return table + bytes(4)
 
-    def elf(self, functions: Sequence[bytes]) -> bytes:
-        """Function N lies at CODE_START + N * FUNCTION_SIZE, and has those rules throughout."""
-        is_wide, table_at = self.word_size == 8, 2 * CODE_START
-        table, names = self.eh_frame(functions), b"\0.text\0.eh_frame\0.shstrtab\0".ljust(36, b"\0")
-        names_at = table_at + len(table)
-        sections = [self.pack("IIWWWWIIWW", name, kind, flags, at if flags else 0, at, size, 0, 0, 1, 0)
-                    for name, kind, flags, at, size in [(0, 0, 0, 0, 0), (1, 1, 6, CODE_START, CODE_START),
-                                                        (7, 1, 2, table_at, len(table)),
-                                                        (17, 3, 0, names_at, len(names))]]
-        segment = (self.pack("II6Q", 1, 5, 0, 0, 0, names_at, names_at, 0x1000) if is_wide else
-                   self.pack("8I", 1, 0, 0, 0, names_at, names_at, 5, 0x1000))
-        header_size = 64 if is_wide else 52
-        header = b"\x7fELF" + bytes([1 + is_wide, 1 + (self.order == ">"), 1]) + bytes(9) + self.pack(
-            "HHIWWWI6H", 3, self.elf_machine, 1, 0, header_size, names_at + len(names), 0, header_size,
-            len(segment), 1, len(sections[0]), len(sections), 3)
-        return (header + segment).ljust(table_at, b"\0") + table + names + b"".join(sections)
+    def symbols(self, count: int, thumb_bit: int) -> bytes:
+        """Function N is called "fN"; its name is at 1 + 3 * N."""
+        global_function, text = 0x12, 1
+        return bytes(8 + 2 * self.word_size) + b"".join(
+            self.pack("IBBHQQ", 1 + 3 * n, global_function, 0, text, start_of(n), FUNCTION_SIZE) if self.word_size == 8
+            else self.pack("IIIBBH", 1 + 3 * n, start_of(n) + thumb_bit, FUNCTION_SIZE, global_function, 0, text)
+            for n in range(count))
+
+    def exidx(self, entries: Sequence[Sequence[int]]) -> bytes:
+        """The table, and behind it the words of each entry that has several."""
+        table, extab = b"", b""
+        for function, words in enumerate(entries):
+            table += self.words((start_of(function) - EXIDX_START - len(table)) % 2**31)
+            table += self.words(words[0] if len(words) == 1 else 8 * len(entries) + len(extab) - len(table))
+            extab += self.words(*words) if len(words) > 1 else b""
+        return table + extab
+
+    def segment(self, kind: int, start: int, size: int) -> bytes:
+        return (self.pack("II6Q", kind, 5, start, start, 0, size, size, 4) if self.word_size == 8 else
+                self.pack("8I", kind, start, start, 0, size, size, 5, 4))
+
+    def elf(self, functions: Sequence[Optional[bytes]], code: Mapping[int, bytes] = {}, named: bool = False,
+            thumb_bit: int = 0, exidx: Sequence[Sequence[int]] = (), plt: Optional[int] = None) -> bytes:
+        """Function N lies at start_of(N), and has those rules throughout. @code goes by address."""
+        content = bytearray(EXIDX_START) + self.exidx(exidx).ljust(0x400, b"\0")
+        for address, instructions in code.items():
+            content[address:address + len(instructions)] = instructions
+        names, sections = b"\0", [self.pack("IIWWWWIIWW", *[0] * 10)]
+
+        def add(name: str, kind: int, flags: int, at: int, size: int, link: int = 0, entry_size: int = 0) -> None:
+            nonlocal names
+            sections.append(self.pack("IIWWWWIIWW", len(names), kind, flags, at if flags else 0, at, size, link,
+                                      bool(link), 1, entry_size))
+            names += name.encode() + b"\0"
+
+        def append(name: str, kind: int, flags: int, data: bytes, link: int = 0, entry_size: int = 0) -> None:
+            add(name, kind, flags, len(content), len(data), link, entry_size)
+            content.extend(data + bytes(-len(data) % 8))
+
+        add(".text", 1, 6, CODE_START, EXIDX_START - CODE_START)
+        if plt is not None:
+            add(".plt", 1, 6, start_of(plt), FUNCTION_SIZE)
+        append(".eh_frame", 1, 2, self.eh_frame(functions))
+        if named:
+            append(".symtab", 2, 0, self.symbols(len(functions), thumb_bit), len(sections) + 1, 8 + 2 * self.word_size)
+            append(".strtab", 3, 0, b"\0" + b"".join(b"f%d\0" % n for n in range(len(functions))))
+        append(".shstrtab", 3, 0, names + b".shstrtab\0")
+        segments = [self.segment(1, 0, len(content))]
+        segments += [self.segment(0x70000001, EXIDX_START, 8 * len(exidx))] if exidx else []
+        header_size = 64 if self.word_size == 8 else 52
+        header = b"\x7fELF" + bytes([self.word_size // 4, 1 + (self.order == ">"), 1]) + bytes(9) + self.pack(
+            "HHIWWWI6H", 3, self.elf_machine, 1, 0, header_size, len(content), 0, header_size, len(segments[0]),
+            len(segments), len(sections[0]), len(sections), len(sections) - 1) + b"".join(segments)
+        return header + content[len(header):] + b"".join(sections)

@@ -42,6 +42,15 @@ struct pd_expression pd_expression_of(const Dwarf_Op *operations, size_t count, 
 enum pd_stack_end pd_evaluate(const struct pd_expression *expression,
 			      const struct pd_frame_state *state, u64 *result);
 
+/* Where in memory a value was saved. False if it is not in memory, or there is no telling. */
+static inline bool pd_evaluate_slot(const struct pd_expression *value,
+				    const struct pd_frame_state *state, u64 *address)
+{
+	struct pd_expression slot = { value->operations, value->count, false };
+
+	return value->gives_address && !pd_evaluate(&slot, state, address);
+}
+
 static inline bool pd_register_is_known(const struct pd_register_file *registers, unsigned index)
 {
 	return index < PD_REGISTER_COUNT && (registers->known & PD_BIT(index));

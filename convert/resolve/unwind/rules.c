@@ -1,6 +1,6 @@
 #include "convert/resolve/unwind/rules.h"
 
-#include "format/base/elf_file.h"
+#include "convert/resolve/unwind/inference.h"
 #include "readers/lines/dwarf_file.h"
 
 #include <dwarf.h>
@@ -10,6 +10,8 @@ struct tables {
 	struct pd_dwarf_file eh_frame, debug_frame;
 	bool tried_debug_frame;
 };
+
+const struct pd_unwind_site pd_no_site;
 
 struct reading {
 	struct pd_capture *capture;
@@ -33,8 +35,11 @@ void pd_rules_free(struct pd_rules *rules)
 		pd_dwarf_close(&tables->eh_frame);
 		pd_dwarf_close(&tables->debug_frame);
 	}
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->images, entry));)
+		pd_image_close(entry->pointer);
 	pd_hash_free(&rules->tables);
-	pd_hash_free(&rules->by_address);
+	pd_hash_free(&rules->images);
+	pd_hash_free(&rules->sites);
 }
 
 static struct tables *tables_of(struct pd_rules *rules, const struct pd_dso_data *dso_data)
@@ -171,25 +176,65 @@ static void answer(void *context)
 		query->answer = read_rule(&reading);
 }
 
-const struct pd_rule *pd_rule_at(struct pd_rules *rules, const struct pd_arch *arch,
-				 struct pd_dso *dso, u64 offset, enum pd_stack_end *cause)
+const struct pd_image *pd_image_at(struct pd_rules *rules, const struct pd_frame *frame,
+				   u64 *address)
+{
+	const struct pd_dso_data *dso_data = pd_dso_data_of(frame->dso);
+	struct pd_job *job = rules->dsos->capture->job;
+
+	pd_dsos_load(rules->dsos, frame->dso);
+	if (!dso_data->code_file || !pd_dso_address(dso_data, frame->offset, address))
+		return NULL;
+	struct pd_image *image = pd_hash_get(&rules->images, (uintptr_t)dso_data, 0);
+
+	if (image)
+		return image;
+	image = pd_arena_new(&rules->dsos->capture->arena, struct pd_image, job);
+	if (!image || !pd_hash_put(&rules->images, (uintptr_t)dso_data, 0, image, job))
+		return NULL;
+	pd_image_open(image, dso_data->code_file, job);
+	return image;
+}
+
+static struct pd_unwind_site *read_site(struct pd_rules *rules, const struct pd_arch *arch,
+					const struct pd_frame *frame, enum pd_arrival arrival)
 {
 	struct pd_capture *capture = rules->dsos->capture;
-	const struct pd_dso_data *dso_data = pd_dso_data_of(dso);
-	bool is_file = dso->kind == PD_DSO_FILE || dso->kind == PD_DSO_VDSO;
+	struct pd_unwind_site *site =
+		pd_arena_new(&capture->arena, struct pd_unwind_site, capture->job);
+	struct query query = { rules, arch, pd_dso_data_of(frame->dso), frame->offset, NULL };
+	struct pd_inference inference = { capture, arch, .frame = frame, .arrival = arrival };
 
-	pd_dsos_load(rules->dsos, dso);
-	*cause = is_file && !dso_data->code_file ? PD_STACK_NO_FILE : PD_STACK_NO_RULE;
-	if (!dso_data->code_file && !dso_data->debug_file)
+	if (!site)
 		return NULL;
-	const struct pd_hash_entry *entry =
-		pd_hash_find(&rules->by_address, (uintptr_t)dso_data, offset);
-
-	if (entry)
-		return entry->pointer;
-	struct query query = { rules, arch, dso_data, offset, NULL };
-
 	pd_dwarf_guard(answer, &query, capture->job);
-	pd_hash_put(&rules->by_address, (uintptr_t)dso_data, offset, query.answer, capture->job);
-	return query.answer;
+	site->from_table = query.answer;
+	if (!site->from_table || arch->unwinding->effect)
+		inference.image = pd_image_at(rules, frame, &inference.address);
+	if (inference.image)
+		pd_infer_site(&inference, site);
+	return site;
+}
+
+const struct pd_unwind_site *pd_unwind_site_at(struct pd_rules *rules, const struct pd_arch *arch,
+					       const struct pd_frame *frame,
+					       enum pd_arrival arrival)
+{
+	static const struct pd_unwind_site without_file = { .lacks_file = true };
+	const struct pd_dso_data *dso_data = pd_dso_data_of(frame->dso);
+	bool is_file = frame->dso->kind == PD_DSO_FILE || frame->dso->kind == PD_DSO_VDSO;
+	/* A dso's address is a multiple of four. */
+	u64 key = (uintptr_t)dso_data | arrival;
+	struct pd_unwind_site *site = pd_hash_get(&rules->sites, key, frame->offset);
+
+	if (site)
+		return site;
+	pd_dsos_load(rules->dsos, frame->dso);
+	if (dso_data->code_file || dso_data->debug_file)
+		site = read_site(rules, arch, frame, arrival);
+	if (!site)
+		return is_file ? &without_file : &pd_no_site;
+	site->lacks_file = is_file && !dso_data->code_file && !site->from_table;
+	pd_hash_put(&rules->sites, key, frame->offset, site, rules->dsos->capture->job);
+	return site;
 }

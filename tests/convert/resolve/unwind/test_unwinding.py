@@ -50,7 +50,11 @@ def test_s390x_stacks_are_those_that_its_own_perf_printed():
     for sample, frames in zip(found, printed_frames(script), strict=True):
         # The C library is not bundled, so a stack ends with its first frame there.
         end = next((i + 1 for i, frame in enumerate(frames) if frame[-1].startswith(("(/lib", "([vdso"))), None)
-        assert places(sample) == [int(frame[0], 16) % PAGE for frame in frames[:end]]
+        expected = [int(frame[0], 16) % PAGE for frame in frames[:end]]
+        # Nor did that perf have the vdso, whose caller the link register still tells.
+        if end and frames[end - 1][-1].startswith("([vdso"):
+            expected.append((int(sample["regs_user"]["r14"], 16) - 1) % PAGE)
+        assert places(sample) == expected
 
 
 @pytest.mark.parametrize("machine", CAPTURES)

@@ -1,71 +1,9 @@
-"""Constructed stacks for every architecture. The register numbers are those of each ABI and of the kernel."""
-from dataclasses import dataclass
-from pathlib import Path
-
+"""Constructed stacks that call frame information describes."""
 import pytest
 
-from support.capture import BASIC, CALLCHAIN, CONTEXT_KERNEL, CONTEXT_USER, KERNEL, REGS_USER, STACK_USER, USER
-from support.capture import Capture, Event
-from support.commands import as_json
-from support.frames import CODE_START, FUNCTION_SIZE, Target, cfa_is, cfa_is_expression, saved_at, saved_in, undefined
-
-BASE, STACK = 0x400000, 0x7000000
-
-
-@dataclass
-class Machine:
-    uname: str
-    target: Target
-    dwarf_sp: int
-    dwarf_fp: int
-    pc: int
-    sp: int
-    fp: int
-    link: int = 0
-    cfa_above_sp: int = 0
-
-
-MACHINES = {
-    "x86_64": Machine("x86_64", Target(62, "<", 8, 16), 7, 6, 8, 7, 6),
-    "x86_64 by rbx": Machine("x86_64", Target(62, "<", 8, 16), 7, 3, 8, 7, 1),
-    "i386": Machine("i686", Target(3, "<", 4, 8), 4, 5, 8, 7, 6),
-    "i386 on x86_64": Machine("x86_64", Target(3, "<", 4, 8), 4, 5, 8, 7, 6),
-    "aarch64": Machine("aarch64", Target(183, "<", 8, 30), 31, 29, 32, 31, 29, 30),
-    "aarch64_be": Machine("aarch64_be", Target(183, ">", 8, 30), 31, 29, 32, 31, 29, 30),
-    "arm": Machine("armv7l", Target(40, "<", 4, 14), 13, 11, 15, 13, 11, 14),
-    "arm on aarch64": Machine("aarch64", Target(40, "<", 4, 14), 13, 11, 32, 31, 11, 14),
-    "ppc": Machine("ppc", Target(20, ">", 4, 65), 1, 31, 32, 1, 31, 36),
-    "ppc on ppc64": Machine("ppc64", Target(20, ">", 4, 65), 1, 31, 32, 1, 31, 36),
-    "ppc64": Machine("ppc64", Target(21, ">", 8, 65), 1, 31, 32, 1, 31, 36),
-    "ppc64le": Machine("ppc64le", Target(21, "<", 8, 65), 1, 31, 32, 1, 31, 36),
-    "s390x": Machine("s390x", Target(22, ">", 8, 14), 15, 11, 33, 15, 11, 14, 160),
-    "riscv64": Machine("riscv64", Target(243, "<", 8, 1), 2, 8, 0, 2, 8, 1),
-    "riscv32": Machine("riscv32", Target(243, "<", 4, 1), 2, 8, 0, 2, 8, 1),
-}
-X86, AARCH64 = MACHINES["x86_64"], MACHINES["aarch64"]
-PUSHED = cfa_is(7, 8) + saved_at(16, -8)
-OUTERMOST = cfa_is(7, 8) + undefined(16)
-
-
-def inside(function, offset=0x10):
-    return BASE + CODE_START + function * FUNCTION_SIZE + offset
-
-
-def unwind(machine, functions, registers, stack, *options, recorded=(), mode=USER):
-    """The callchain, and the causes that the summary counts."""
-    target, registers = machine.target, {machine.pc: inside(0), machine.sp: STACK, **registers}
-    if functions:
-        Path("program").write_bytes(target.elf(functions))
-    event = Event(sample_type=BASIC | CALLCHAIN | REGS_USER | STACK_USER, regs_user=sum(1 << n for n in registers))
-    capture = Capture(target.order, event, arch=machine.uname)
-    capture.mmap("/program", BASE, 0x3000)
-    dump = target.words(*stack)
-    room = dump + bytes(-len(dump) % 8 + 8)
-    capture.sample(1, recorded[1] if recorded else inside(0), mode=mode, rest=capture.callchain(*recorded)
-                   + capture.words(target.word_size // 4, *(registers[n] for n in sorted(registers)), len(room))
-                   + room + capture.words(len(dump)))
-    result = as_json(capture.save(), "--symfs", ".", *options)
-    return [int(frame["ip"], 16) for frame in result["samples"][0]["callchain"]], result["summary"]["unfinished_stacks"]
+from support.capture import CONTEXT_KERNEL, CONTEXT_USER, KERNEL
+from support.frames import Target, cfa_is, cfa_is_expression, saved_at, saved_in, undefined
+from support.stacks import AARCH64, MACHINES, OUTERMOST, PUSHED, STACK, X86, Machine, inside, unwind
 
 
 @pytest.mark.parametrize("name", MACHINES)
