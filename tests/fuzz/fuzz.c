@@ -7,7 +7,10 @@
 #include "format/base/compress.h"
 #include "format/base/files.h"
 #include "format/layout/binary.h"
+#include "tests/fuzz/arm_frames.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -118,9 +121,27 @@ static void run(const char *command_line, char *input_path)
 	sigprocmask(SIG_SETMASK, &signals, NULL);
 }
 
+/* An ELF file takes the place of the program that a capture is unwound by. */
+static void fuzz_exidx(struct pd_span bytes)
+{
+	if (!pd_span_starts_with(bytes, ELFMAG)) {
+		fuzz_arm_frames(bytes);
+		return;
+	}
+	PD_AUTO_CLOSE int fd = open("opt/demo/frames-exidx", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	pd_write_all(fd, bytes);
+	run("convert stacks.data --symfs . -f folded", NULL);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const char *chosen = getenv("PDCONV_FUZZ"), *parser = chosen ? chosen : "file";
+
+	if (!strcmp(parser, "exidx")) {
+		fuzz_exidx((struct pd_span){ data, size });
+		return 0;
+	}
 	PD_AUTO_CLOSE int fd = memfd_create("input", 0);
 	char path[32];
 

@@ -2,7 +2,7 @@
 # What a fuzzer finds is left in $(BUILD)/fuzz/PARSER/, beside its log and corpus.
 
 FUZZ_SECONDS ?= 600
-FUZZED := file pipe compressed tracing coresight embedded records baseline kallsyms
+FUZZED := file pipe compressed tracing coresight exidx embedded records baseline kallsyms
 
 .PHONY: fuzz fuzzer
 
@@ -21,7 +21,8 @@ $(filter-out $(COMPARING),$(CORE_OBJECTS) $(CLI_OBJECTS)): \
 	private COMPILE += -fno-sanitize-coverage=trace-cmp
 endif
 
-$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(CORE_OBJECTS)
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/tests/fuzz/arm_frames.o \
+		$(filter-out %/main.o,$(CLI_OBJECTS)) $(CORE_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer $^ $(LIBRARIES) $(LDLIBS) -o $@
 
 fuzz-%: fuzzer
