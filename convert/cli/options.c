@@ -168,6 +168,17 @@ static bool is_abbreviated(const struct parser *parser, int code, const char *wo
 	       strcspn(word + 2, "=") != strlen(parser->longs[code - FIRST_LONG_CODE].name);
 }
 
+/* musl's getopt stops at a lone "-", where glibc's returns it like any operand. */
+static int next_option(const struct parser *parser, int argc, char **argv, int at)
+{
+	int code = getopt_long(argc, argv, parser->letters, parser->longs, NULL);
+
+	if (code != -1 || optind != at || at >= argc || parser->arguments->ends_at_operand)
+		return code;
+	optarg = argv[optind++];
+	return 1;
+}
+
 bool cli_parse_options(int argc, char **argv, const struct cli_option_group *groups,
 		       struct cli_arguments *arguments, struct pd_job *job)
 {
@@ -182,9 +193,7 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 	for (; groups->title; groups++)
 		for (const struct cli_option *option = groups->options; option->name; option++)
 			add_option(&parser, option, groups->values);
-	for (int at = 1, code;
-	     (code = getopt_long(argc, argv, parser.letters, parser.longs, NULL)) != -1;
-	     at = optind) {
+	for (int at = 1, code; (code = next_option(&parser, argc, argv, at)) != -1; at = optind) {
 		if (is_abbreviated(&parser, code, argv[at]))
 			return pd_fail(job, PD_BAD_USAGE,
 				       "there is no option %s; did you mean --%s?", argv[at],

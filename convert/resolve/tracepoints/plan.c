@@ -133,7 +133,7 @@ static void plan_fields(struct pd_tracepoint_plan *plan, struct pd_event *event,
 static const char *cut_dimension(char *declaration, char dimension[static 16])
 {
 	/* "__data_loc char[] name" has brackets too, but a space after them. */
-	const char *type_end = strstr(declaration, "[] ");
+	char *type_end = strstr(declaration, "[] ");
 	char *name_end = strchr(type_end ? type_end + 1 : declaration, '[');
 	int length = 0;
 

@@ -90,10 +90,9 @@ static int stay_on_this_cpu(void)
 	return cpu;
 }
 
-static void expect_all_faults(struct pd_source *source, int cpu, int *over)
+static void expect_all_faults(struct pd_source *source, int cpu, int *over, u8 *pages)
 {
 	size_t page_size = (size_t)sysconf(_SC_PAGESIZE), size = PAGES * page_size;
-	u8 *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	fault_pages(pages, page_size);
 	__atomic_store_n(over, 1, __ATOMIC_RELEASE);
@@ -106,6 +105,10 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 	struct pd_job job = { 0 };
 	int cpu = stay_on_this_cpu(), over = 0;
 	char list[64], pid[16];
+	/* Before recording starts: musl's malloc() could touch these addresses and give them back.
+	 */
+	u8 *pages = mmap(NULL, PAGES * (size_t)sysconf(_SC_PAGESIZE), PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	snprintf(list, sizeof(list), "%d,%d,%d\n", cpu, GONE_CPU, GONE_CPU + 2);
 	snprintf(pid, sizeof(pid), "%d", getpid());
@@ -117,7 +120,7 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 		pd_live_open(capture, &options, (struct pd_live_ending){ -1, is_over, &over });
 
 	if (source) {
-		expect_all_faults(source, cpu, &over);
+		expect_all_faults(source, cpu, &over, pages);
 		assert_int_equal(capture->notes.count, 2);
 		assert_non_null(strstr(capture->notes.items[0].text->text, "CPU 100000 was left"));
 		assert_int_equal(capture->header.cpus_available, GONE_CPU + 3);

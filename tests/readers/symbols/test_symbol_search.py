@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import threading
 from pathlib import Path
-from time import monotonic, sleep
+from time import CLOCK_MONOTONIC_RAW, clock_gettime, monotonic, sleep
 
 import pytest
 from support.capture import Capture
@@ -203,6 +203,9 @@ def record_spinner(*options, name="old_name", build="sha1"):
 def test_a_rebuilt_program_never_lends_its_names(options, in_place):
     program = record_spinner(*options.split())
     assert "old_name" in names("perf.data")
+    # A stream is dated by perf's clock, which can be some tenths of a second ahead of the system's.
+    lead = samples("perf.data")[-1]["timestamp"] / 1e9 - clock_gettime(CLOCK_MONOTONIC_RAW)
+    sleep(min(max(lead + 0.02, 0), 5))
     rebuilt = compile_program("rebuilt" if in_place else "spinner", SPINNER, "-DNAME=new_name", "-g", "-Wl,--build-id")
     if in_place:
         program.write_bytes(rebuilt.read_bytes())
