@@ -31,6 +31,7 @@ warning says that something was left out.
   is provably the one recorded.
 - From simpleperf, the first maps that it keeps in a feature become records, and
   the traces of *simpleperf record -z* are unpacked.
+- Lists of CPUs are padded to a multiple of 8 bytes, as perf 7.2 demands.
 - A mirrored *data_src* is written in the canonical layout.
 - A killed or damaged recording comes out as a whole file of what could be
   saved. That run exits with 3; reading its output exits with 0 and a warning.

@@ -150,6 +150,18 @@ static void repair_coresight(struct normalizer *self)
 	self->has_seen_coresight = true;
 }
 
+/* Older perfs left lists of CPUs unpadded, and perf 7.2 refuses a record that is. */
+static bool align(struct normalizer *self, struct pd_record *record)
+{
+	if (record->opaque ||
+	    (record->type != PD_RECORD_CPU_MAP && record->type != PD_RECORD_EVENT_UPDATE))
+		return true;
+	if (pd_round_up(self->body.count, 8) <= PD_MAX_BODY_SIZE)
+		pd_buffer_append_zeros(&self->body, -self->body.count % 8, self->form.capture->job);
+	record->body = pd_buffer_span(&self->body);
+	return !pd_failed(self->form.capture->job);
+}
+
 static bool normalize_record(void *context, const struct pd_record *original)
 {
 	struct normalizer *self = context;
@@ -169,6 +181,8 @@ static bool normalize_record(void *context, const struct pd_record *original)
 	record.order = (u8)self->form.normal->order;
 	if (record.type == PD_RECORD_AUXTRACE_INFO && fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
 		repair_coresight(self);
+	if (!align(self, &record))
+		return false;
 	self->form.refusable_records += !is_known_to_old_perf(&record);
 	self->form.has_counts |= record.type == PD_RECORD_STAT_CONFIG && !record.opaque;
 	return emit(self, &record);

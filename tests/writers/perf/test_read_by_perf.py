@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, Capture, Event
 from support.commands import PDCONV, TESTDATA, as_json, need_perf, pdconv, samples, symbol_options
-from support.perf_file import real_captures, short_name
+from support.perf_file import PerfFile, real_captures, short_name
 
 ROOT = os.environ.get("S390X_ROOT")
 PERF = ["qemu-s390x-static", "-L", ROOT, f"{ROOT}/usr/bin/perf"] if ROOT else ["perf"]
@@ -135,6 +135,15 @@ def test_each_record_of_a_pipe_is_aligned_as_the_newest_perf_demands(name):
         assert size % 8 == 0
         at += size + payload * (kind == 66)
     assert at == len(piped)
+
+
+def test_an_old_perfs_list_of_cpus_is_aligned_too():
+    capture = Capture()
+    capture.record(74, capture.pack("6H", 0, 4, 0, 1, 2, 3))
+    capture.sample(10**9)
+    write(capture.save(), "-o", "out.data")
+    assert [len(record.body) for record in PerfFile("out.data").of_kind(74)] == [16]
+    assert run_every_command("out.data") == ["1.000000000:"]
 
 
 @pytest.mark.parametrize("numbers, options", [(range(32, 128), []), (range(32, 240), ["--compat"])])
