@@ -15,6 +15,7 @@
 
 #define LARGEST_UNPACKED (1 << 30)
 #define CHUNK_SIZE 65536
+#define XZ_IS_LACKING (-2) /* in the place of a descriptor */
 
 /* It gives up at once on what does not start as ELF, as a capture may have mapped any archive. */
 static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_span packed,
@@ -40,6 +41,11 @@ static bool unpack_into(int fd, struct pd_decompressor *decompressor, struct pd_
 static int unpack(struct pd_span packed, struct pd_job *job)
 {
 	enum pd_compression compression = pd_compression_of_elf(packed);
+
+#ifndef PD_HAVE_LZMA
+	if (compression == PD_XZ)
+		return XZ_IS_LACKING;
+#endif
 	struct pd_decompressor *decompressor =
 		compression ? pd_decompressor_new(compression, NULL, job) : NULL;
 	int fd = decompressor ? pd_open_memory(pd_span_of(""), job) : -1;
@@ -131,6 +137,13 @@ bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job)
 		return false;
 	pd_note_read_file(path, job);
 	return true;
+}
+
+const char *pd_elf_lack(const struct pd_elf_file *file)
+{
+	return file->fd == XZ_IS_LACKING ? "reading symbols that are compressed with xz needs a "
+					   "pdconv built with liblzma-dev"
+					 : NULL;
 }
 
 bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_job *job)

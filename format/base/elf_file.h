@@ -22,6 +22,8 @@ struct pd_elf_file {
 bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job);
 /* Likewise for a compressed one in memory. */
 bool pd_elf_open_packed(struct pd_elf_file *file, struct pd_span packed, struct pd_job *job);
+/* After either was false: what this build lacks to open the file, as a message; or NULL. */
+const char *pd_elf_lack(const struct pd_elf_file *file);
 /* Does nothing to a zeroed or closed file. */
 void pd_elf_close(struct pd_elf_file *file);
 /* The first section of that name, or NULL. */

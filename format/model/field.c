@@ -329,5 +329,10 @@ bool pd_check_member(const struct pd_field_ref *ref, const struct pd_capture *ca
 		pd_for_each(member, &(*event)->dynamic_names[ref->field->members])
 			if (*member == ref->member)
 				return true;
+#ifndef PD_HAVE_TRACEEVENT
+	if (ref->field->members == PD_TRACEPOINT_FIELDS)
+		return pd_capture_refuse(capture, "%s needs a pdconv built with libtraceevent-dev",
+					 ref->name->text);
+#endif
 	return pd_capture_refuse(capture, "none of its events has %s", ref->name->text);
 }

@@ -119,9 +119,13 @@ void pd_candidates_try(struct pd_candidates *candidates, const char *path, enum 
 
 	if (!path || pd_candidates_complete(candidates) ||
 	    (is_other_host && trust == PD_SAME_INODE) ||
-	    (needs_build_id && !candidates->build_id.size) ||
-	    !pd_elf_open(&file, path, capture->job))
+	    (needs_build_id && !candidates->build_id.size))
 		return;
+	if (!pd_elf_open(&file, path, capture->job)) {
+		if (pd_elf_lack(&file))
+			pd_capture_warn(capture, "%s", pd_elf_lack(&file));
+		return;
+	}
 	enum pd_symbol_status verdict = judge(candidates, &file, trust);
 
 	if (verdict != PD_SYMBOLS_LOADED) {
@@ -148,7 +152,7 @@ void pd_candidates_finish(struct pd_candidates *candidates)
 	if (source)
 		pd_dso_report(dso_data,
 			      pd_load_elf_symbols(dso_data, &candidates->code, &candidates->debug,
-						  capture->job),
+						  capture),
 			      source->text, capture);
 	pd_elf_close(&candidates->code);
 	pd_elf_close(&candidates->debug);

@@ -5,6 +5,7 @@
 struct loading {
 	struct pd_dso_data *dso_data;
 	const struct pd_arch *arch; /* or NULL */
+	struct pd_capture *capture;
 	struct pd_job *job;
 	u64 reference_address;
 	/* ppc64's function descriptors. */
@@ -152,8 +153,12 @@ static void add_mini_debug_symbols(struct loading *loading, const struct pd_elf_
 {
 	struct pd_elf_file inner;
 
-	if (!pd_elf_open_packed(&inner, pd_elf_section_bytes(code, ".gnu_debugdata"), loading->job))
+	if (!pd_elf_open_packed(&inner, pd_elf_section_bytes(code, ".gnu_debugdata"),
+				loading->job)) {
+		if (pd_elf_lack(&inner))
+			pd_capture_warn(loading->capture, "%s", pd_elf_lack(&inner));
 		return;
+	}
 	add_symbols(loading, &inner, SHT_SYMTAB);
 	pd_elf_close(&inner);
 }
@@ -209,11 +214,12 @@ static bool place_symbols(struct loading *loading, const struct pd_elf_file *cod
 
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *code,
-					  const struct pd_elf_file *debug, struct pd_job *job)
+					  const struct pd_elf_file *debug,
+					  struct pd_capture *capture)
 {
 	struct loading loading = {
 		dso_data, pd_arch_of_elf_machine((code->elf ? code : debug)->header.e_machine),
-		.job = job
+		capture, .job = capture->job
 	};
 
 	if (loading.arch && loading.arch->has_descriptors)
@@ -230,8 +236,8 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 	     is_placed = place_symbols(&loading, code, debug);
 
 	if (code->elf && is_placed)
-		pd_add_plt_symbols(&dso_data->symtab, code, job);
-	pd_elfutils_had_memory(job);
+		pd_add_plt_symbols(&dso_data->symtab, code, capture->job);
+	pd_elfutils_had_memory(capture->job);
 	if (!is_placed)
 		pd_symtab_free(&dso_data->symtab);
 	dso_data->dso.has_only_exports = has_symbols && is_placed && !own_symbols;

@@ -12,7 +12,8 @@ bool pd_elf_has_code(const struct pd_elf_file *file);
 /* Either file may be closed, but not both. */
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *code,
-					  const struct pd_elf_file *debug, struct pd_job *job);
+					  const struct pd_elf_file *debug,
+					  struct pd_capture *capture);
 
 /* Adds "name@plt" for each stub to a sealed table, and seals it again. */
 void pd_add_plt_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file,

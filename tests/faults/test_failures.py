@@ -111,10 +111,11 @@ def test_conversions_where_brk_fails(name):
     tool("gcc", "-shared", "-fPIC", ROOT / "tests/faults/block_brk.c", "-o", "block.so")
     pdconv(MEMORY, "-o", "in.records.jsonl")
     pdconv("report", MEMORY, "-o", "base.json")
+    whole = pdconv(*COMMANDS[name], "-q").stdout
     blocked = subprocess.run([PDCONV, *COMMANDS[name], "-q"], capture_output=True,
                              env={**os.environ, "LD_PRELOAD": os.path.abspath("block.so")})
     assert (blocked.returncode, blocked.stderr) == (0, b"")
-    assert blocked.stdout == pdconv(*COMMANDS[name], "-q").stdout
+    assert blocked.stdout == whole
 
 
 def test_a_workbook_under_each_limit_on_memory():

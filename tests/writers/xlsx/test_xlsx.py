@@ -150,7 +150,8 @@ def test_a_full_disk_gives_one_message_and_keeps_the_old_file(limit):
     Path(BOOK).write_text("old")
     result = subprocess.run([PDCONV, *bundled("s390x/group"), "-o", BOOK], capture_output=True, text=True,
                             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
-    assert result.returncode == 2 and re.fullmatch("pdconv: .*(TMPDIR|file in memory).*File too large\n", result.stderr)
+    assert re.fullmatch("pdconv: .*(TMPDIR|file in memory).*File too large\n", result.stderr), result.stderr
+    assert result.returncode == 2
     assert os.listdir() == [BOOK] and Path(BOOK).read_text() == "old"
 
 
