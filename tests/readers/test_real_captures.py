@@ -1,4 +1,4 @@
-"""Captures from real big-endian machines, against what each machine's own perf read in them."""
+"""Captures from real machines, against what each machine's own perf read in them."""
 import csv
 import gzip
 

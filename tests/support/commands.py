@@ -71,8 +71,9 @@ def as_csv(*arguments: Argument, status: int = 0, delimiter: str = ",") -> list[
 
 
 def symbol_options(machine: str) -> list[Argument]:
-    """For the captures in testdata/s390x, ppc32 and ppc64."""
-    return ["--symfs", TESTDATA / machine / "symfs", "--kallsyms", TESTDATA / machine / "kallsyms"]
+    """For the captures in one folder of testdata."""
+    return [word for name in ("symfs", "kallsyms") if (TESTDATA / machine / name).exists()
+            for word in (f"--{name}", TESTDATA / machine / name)]
 
 
 def tool(*arguments: Argument) -> str:
