@@ -138,6 +138,10 @@ _time_enabled_, _time_running_, _count_†
 _transaction_, _cgroup_, _cgroup_id_, _id_†, _stream_id_†, _user_stack_†, _aux_†
 	As recorded. _cgroup_ is the path; the last two are bytes in hexadecimal.
 
+The samples of *perf record --off-cpu* are the event *offcpu-time*: each has the
+thread that waited, the stack that began the wait, and its nanoseconds as the
+period. Those that perf adds up until the recording ends have no time.
+
 # SEE ALSO
 
 *pdconv*(1), *pdconv-exports*(5), *pdconv-records*(5)

@@ -135,7 +135,8 @@ IPC is the instructions of all its blocks that have a cycle count, over their
 cycles. perf keeps only the longest block that ends at each address; pdconv
 counts them all, so the two differ where a loop is entered in the middle. Blocks
 that do not lie within one function whose code is at hand are left out, with a
-warning.
+warning. So, without one, is the newest block if its branch appears exactly twice,
+since Skylake may record that one doubled.
 
 *--sort block* lists the blocks, as _symbol_+_first_.._last_, with *min_cycles*,
 *mean_cycles* and *max_cycles*, and *start* and *end* as *objdump* has them.
@@ -151,6 +152,8 @@ Reads *perf stat record* files. It gives totals, or a row for each interval of
 *elapsed*, *cpu*, *tid* and *comm*, as far as they were recorded. Text and JSON
 add the totals, and the counts by CPU. An interval has its own count, as
 *perf stat -I* prints it, where perf 6.12's *perf stat report* has running totals.
+Newer perfs give no ids to their own events, such as *duration_time*; those counts
+are told apart by their order.
 
 [[ *count*
 :[ scaled for multiplexing, on each CPU and in each interval by itself; empty if it was never counted

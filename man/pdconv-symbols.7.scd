@@ -110,9 +110,10 @@ whose function descriptors are in the real file.
 The first of these that gives symbols is used:
 
 . *--kallsyms*, a copy of _/proc/kallsyms_ made as root, plain or gzipped. It is
-  taken on trust, and may come from another boot.
+  taken on trust, and may come from another boot. If it is shifted by part of a
+  page, or its code is not as long as the recorded kernel's, there is a warning.
 . *--vmlinux*. If that is given and does not fit, there is a warning and no names.
-. The _kallsyms_ in a build-id cache.
+. The _kallsyms_ of a *perf record --kcore* directory, or else in a build-id cache.
 . simpleperf's kernel-symbol record.
 . The running kernel, if its build id matches. Without one, the host must be the
   same, with the reference symbol at the recorded address.

@@ -21,8 +21,8 @@ samples, or a normalized capture. *info* says what it is and holds, and for each
 object where its symbols came from or why there are none. The other commands
 have pages of their own. A command's name comes before its options.
 
-_INPUT_ is a file, a directory of *perf record --threads*, or *-* for standard
-input. Its kind is found from its bytes: file mode or pipe mode, with or without
+_INPUT_ is a file, a directory of *perf record --threads* or *--kcore*, or *-* for
+standard input. Its kind is found from its bytes: file mode or pipe mode, with or without
 compressed records, the whole of it gzipped or zstd-compressed, or a dump in
 *pdconv-records*(5). Record types, features and architectures that pdconv does
 not know are counted and passed over.
@@ -180,9 +180,24 @@ Long options cannot be abbreviated, so that new ones never break a script.
 
 *3*
 	The input is damaged or unfinished. The output is valid and holds all that
-	could be saved, and a message gives the byte offset. After damage in the
-	middle, reading goes on at the next sound record. *diff* also exits so for a
-	repaired capture, or a report saved from a damaged one.
+	could be saved, and a message gives the byte offset. *diff* also exits so for
+	a repaired capture, or a report saved from a damaged one.
+
+# DAMAGE
+
+perf.data has no checksums, so damage is found where the records contradict
+themselves. A flipped bit in an address or a period cannot be.
+
+- After bytes that are no records, reading goes on at the next sound one. The
+  record that zeros cut into is left out, as is one with unlikely fields just
+  before other damage.
+- A record that is longer than its fields is searched for those that it covers,
+  and a sample with one wrong bit in its type is recognized. Both are saved.
+- Compressed records resume at the next zstd frame. *perf record -z* and pdconv
+  write a single frame, so in their files all after the damage is lost.
+- A capture whose line feeds were changed to CRLF is refused.
+- Of captures that were joined by *cat* the first is read, and the message says
+  how to get the rest.
 
 # LIMITS
 
@@ -195,10 +210,10 @@ anything is allocated for it. Past these limits a capture is refused:
 :  65,519 bytes; 16 MiB
 |  One record, and so a callchain
 :  65,535 bytes, about 8,000 frames
-|  Decompression
-:  1,000 times the input, once past 64 MiB
-|  A zstd window
-:  128 MiB
+|  Compressed records in a compressed file
+:  32,768 times the file, once past 64 MiB
+|  Unpacked input in temporary files
+:  twice *--memory-budget*, or 1,000 times the input if that is more
 |  Names in one symbol table
 :  256 MiB
 |  A gzipped kallsyms
@@ -209,7 +224,7 @@ anything is allocated for it. Past these limits a capture is refused:
 A header feature, a hardware trace buffer and a line of a dump are each held
 whole, and must fit the last limit along with their copies. It does not depend on how
 well the input compresses. What other libraries allocate, such as libdw for debug
-information, is not counted.
+information or zstd for its window, is not counted.
 
 Header features are decoded up to 500,000 fields in all, where 16 bytes of text
 count as one, and event names up to 4,096 bytes; more is passed over with a

@@ -3,7 +3,7 @@
 #include "format/base/clock.h"
 #include "format/base/files.h"
 
-#include <errno.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,7 +24,7 @@ static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 		return false;
 	do
 		got = read(input->fd, room, READ_SIZE);
-	while (got < 0 && errno == EINTR);
+	while (got < 0 && pd_may_retry(input->fd, POLLIN));
 	bytes->count -= READ_SIZE - (size_t)PD_MAX(got, 0);
 	if (got < 0)
 		return read_failed(input);
@@ -141,6 +141,7 @@ bool pd_input_make_seekable(struct pd_input *input)
 		if (!pd_write_all(copy, bytes))
 			pd_scratch_failed("write", job);
 		pd_input_skip(input, bytes.size);
+		pd_capture_may_spool(input->capture, input->offset);
 	}
 	pd_close(&input->fd);
 	pd_decompressor_free(input->decompressor);

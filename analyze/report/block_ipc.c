@@ -97,12 +97,30 @@ static bool add_run(struct pd_report *report, const struct pd_sample *sample,
 			 ending->raw.cycles);
 }
 
+static bool is_same_branch(const struct pd_branch *first, const struct pd_branch *second)
+{
+	return first->raw.from == second->raw.from && first->raw.to == second->raw.to;
+}
+
+/*
+ * Skylake may record its newest branch twice, and the code between the two never ran straight
+ * through. A loop of one block repeats a branch too, but then more than once.
+ */
+static bool is_newest_doubled(const struct pd_sample_details *details)
+{
+	const struct pd_branch *branches = details->branches;
+
+	return details->branch_count > 2 && is_same_branch(&branches[0], &branches[1]) &&
+	       !is_same_branch(&branches[1], &branches[2]);
+}
+
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
 	/* The members of a group all have their leader's stack. */
 	if (sample->event != sample->sampled_event || !records_all_branches(&sample->event->attr))
 		return true;
-	for (size_t i = 0; i + 1 < sample->details->branch_count; i++)
+	for (size_t i = is_newest_doubled(sample->details); i + 1 < sample->details->branch_count;
+	     i++)
 		if (sample->details->branches[i].raw.cycles &&
 		    !add_run(report, sample, &sample->details->branches[i]))
 			return false;

@@ -159,8 +159,10 @@ static bool apply_kernel_mmap(struct pd_machine *machine, const struct pd_mmap *
 	machine->kernel_version = ++machine->last_version;
 	if (!kernel || !mapping.dso)
 		return !pd_failed(machine->capture->job);
+	/* With kernel addresses hidden, perf puts every module at 0, which says nothing. */
 	if (mapping.dso->kind == PD_DSO_MODULE)
-		return pd_maps_insert(&kernel->modules, mapping, machine->capture->job);
+		return !mmap->start ||
+		       pd_maps_insert(&kernel->modules, mapping, machine->capture->job);
 	/* Without privileges, or in old versions, perf gives no start or no length. */
 	if (!mmap->start && (!mmap->length || mmap->pgoff < mmap->length))
 		mapping.start = mmap->pgoff;

@@ -1,5 +1,6 @@
 #include "convert/resolve/resolver.h"
 
+#include "convert/resolve/bpf_off_cpu.h"
 #include "convert/resolve/details.h"
 #include "convert/resolve/scheduler.h"
 #include "format/base/text.h"
@@ -14,7 +15,7 @@ struct plan {
 	const struct pd_event *event;
 	u32 recorded;
 	u64 period;
-	bool needs_line, needs_callchain;
+	bool needs_line, needs_callchain, is_off_cpu;
 	bool is_plain; /* it needs neither those, nor details, filters or the scheduler */
 };
 
@@ -120,7 +121,7 @@ static PD_RARE bool plan_event(struct pd_resolver *resolver, const struct pd_eve
 {
 	struct plan *plan = &resolver->plan;
 	unsigned parts = resolver->demand->parts;
-	u32 type = event->attr.sample_type & PD_SAMPLE_KNOWN;
+	u32 type = pd_event_fields(event) & PD_SAMPLE_KNOWN;
 	u32 chain_fields = PD_SAMPLE_CALLCHAIN | (resolver->stacks.with_inlines ? PD_SAMPLE_IP : 0);
 
 	if (event->index >= resolver->events_named && !pd_resolver_take_in_events(resolver))
@@ -132,6 +133,7 @@ static PD_RARE bool plan_event(struct pd_resolver *resolver, const struct pd_eve
 		.needs_line = (type & PD_SAMPLE_IP) &&
 			      ((parts & PD_PART_SOURCE_LINE) || resolver->stacks.with_lines),
 		.needs_callchain = (type & chain_fields) && (parts & PD_PART_CALLCHAIN),
+		.is_off_cpu = pd_event_is_off_cpu(event),
 	};
 	plan->is_plain = !plan->needs_line && !plan->needs_callchain &&
 			 !(type & PD_SAMPLE_DETAILS) && !resolver->filter.count &&
@@ -200,6 +202,8 @@ static inline void count_sample(struct pd_capture *capture, const struct pd_samp
 	pd_cost_add(&capture->totals.events.items[sample->event->index], cost);
 	if (sample->frame.dso)
 		sample->frame.dso->samples++;
+	else if (sample->frame.ip)
+		capture->totals.unmapped[sample->frame.cpumode]++;
 }
 
 static void count_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,
@@ -284,14 +288,19 @@ static PD_RARE void complete_sample(struct pd_resolver *resolver, const struct p
 		count_if_wanted(resolver, work->sample, work->batch);
 }
 
+static inline bool plan_for(struct pd_resolver *resolver, const struct pd_event *event)
+{
+	return resolver->plan.event == event || plan_event(resolver, event);
+}
+
+/* The plan must be that of the record's event. */
 static PD_ALWAYS_INLINE void add_sample(struct pd_resolver *resolver,
 					const struct pd_record *record,
 					const struct pd_raw_sample *raw, struct pd_batch *batch)
 {
 	struct pd_sample *sample = next_place(batch);
 
-	if (!sample ||
-	    (resolver->plan.event != record->event && !plan_event(resolver, record->event)))
+	if (!sample)
 		return;
 	pd_prefetch_sample(sample, LOOKAHEAD, 1);
 	const struct pd_thread *thread =
@@ -318,7 +327,41 @@ void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event 
 		.type = PD_RECORD_SAMPLE, .misc = cpumode, .event = event, .offset = PD_NO_OFFSET
 	};
 
-	add_sample(resolver, &record, raw, batch);
+	if (plan_for(resolver, event))
+		add_sample(resolver, &record, raw, batch);
+}
+
+/* False if its fields do not fit. */
+static PD_RARE bool add_off_cpu_sample(struct pd_resolver *resolver, const struct pd_record *record,
+				       struct pd_batch *batch)
+{
+	struct pd_raw_sample raw = resolver->raw;
+	const u32 recorded = resolver->plan.recorded;
+
+	if ((raw.attr->sample_type & PD_SAMPLE_RAW) &&
+	    !pd_unpack_off_cpu(&raw, resolver->capture->header.payload_order))
+		return false;
+	if (raw.id.time >= PD_OFF_CPU_PLACEHOLDER_TIME) {
+		resolver->plan.recorded &= ~(u32)PD_SAMPLE_TIME;
+		raw.id.time = 0;
+	}
+	pd_resolver_add_sample(resolver, record->event, PD_CPUMODE_USER, &raw, batch);
+	resolver->plan.recorded = recorded;
+	return true;
+}
+
+/* Likewise. */
+static inline bool feed_sample(struct pd_resolver *resolver, const struct pd_record *record,
+			       struct pd_batch *batch)
+{
+	if (!pd_sample_decode(record->event->layout, record->body, record->order, &resolver->raw))
+		return false;
+	if (!plan_for(resolver, record->event))
+		return true;
+	if (resolver->plan.is_off_cpu)
+		return add_off_cpu_sample(resolver, record, batch);
+	add_sample(resolver, record, &resolver->raw, batch);
+	return true;
 }
 
 void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
@@ -363,17 +406,13 @@ bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *reco
 
 	if (pd_batch_is_full(batch))
 		return false;
-	if (record->type != PD_RECORD_SAMPLE) {
+	if (record->type != PD_RECORD_SAMPLE)
 		feed_other(resolver, record, batch);
-	} else if (!pd_sample_decode(record->event->layout, record->body, record->order,
-				     &resolver->raw)) {
+	else if (!feed_sample(resolver, record, batch))
 		pd_capture_damage(resolver->capture, record->offset,
 				  "skipped a sample whose fields do not fit its size");
-	} else {
-		add_sample(resolver, record, &resolver->raw, batch);
-		if (resolver->demand->sample_records)
-			pd_batch_add_record(batch, record, first_sample);
-	}
+	else if (resolver->demand->sample_records)
+		pd_batch_add_record(batch, record, first_sample);
 	return true;
 }
 

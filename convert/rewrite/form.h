@@ -38,11 +38,6 @@ static inline bool pd_rewrites_callchains(const struct pd_normal_form *form,
 }
 
 /* Zeros, or nothing, are the same in either byte order. */
-static inline bool pd_is_blank(struct pd_span bytes)
-{
-	return !bytes.size ||
-	       (!bytes.data[0] && !memcmp(bytes.data, bytes.data + 1, bytes.size - 1));
-}
 
 /* Adds the normal events for those that the capture has gained. */
 bool pd_normalize_new_events(struct pd_normal_form *form);

@@ -1,5 +1,7 @@
 #include "format/base/decompress.h"
 
+#include "format/base/cursor.h"
+
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
@@ -10,8 +12,8 @@
 
 #define XZ_MEMORY_LIMIT (128 << 20)
 
-/* Far beyond what captures reach, and what keeps a small file from being endless work. */
-#define LARGEST_RATIO 1000
+/* No single stream passes this, as zstd needs 4 bytes for a block of 128 KiB. Nested ones can. */
+#define LARGEST_RATIO 32768
 #define SIZE_AT_ANY_RATIO (64 << 20)
 
 struct pd_decompressor {
@@ -22,8 +24,8 @@ struct pd_decompressor {
 	lzma_stream xz;
 #endif
 	const char *fault;
-	bool finished;
-	u64 bytes_in, bytes_out;
+	bool finished, is_in_padding;
+	u64 bytes_out;
 	const u64 *whole_input;
 	struct pd_job *job;
 };
@@ -32,11 +34,14 @@ enum pd_compression pd_compression_of(struct pd_span first_bytes)
 {
 	if (pd_span_starts_with(first_bytes, "\x1f\x8b"))
 		return PD_GZIP;
-	/* The second magic is the skippable frame that pzstd starts with. */
-	if (pd_span_starts_with(first_bytes, "\x28\xb5\x2f\xfd") ||
-	    pd_span_starts_with(first_bytes, "\x50\x2a\x4d\x18"))
-		return PD_ZSTD;
-	return PD_UNCOMPRESSED;
+	if (first_bytes.size < sizeof(u32))
+		return PD_UNCOMPRESSED;
+	u32 magic = pd_load_u32(first_bytes.data, PD_LITTLE);
+
+	return magic == ZSTD_MAGICNUMBER ||
+			       (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START
+		       ? PD_ZSTD
+		       : PD_UNCOMPRESSED;
 }
 
 enum pd_compression pd_compression_of_elf(struct pd_span first_bytes)
@@ -101,6 +106,16 @@ static void end_xz(struct pd_decompressor *decompressor)
 
 #endif
 
+/* By default the library refuses the windows of 'zstd --long=28' and up. */
+static bool start_zstd(struct pd_decompressor *decompressor)
+{
+	decompressor->zstd = ZSTD_createDCtx();
+	if (decompressor->zstd)
+		ZSTD_DCtx_setParameter(decompressor->zstd, ZSTD_d_windowLogMax,
+				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+	return decompressor->zstd;
+}
+
 struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, const u64 *whole_input,
 					    struct pd_job *job)
 {
@@ -111,9 +126,8 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, con
 	decompressor->job = job;
 	decompressor->whole_input = whole_input;
 	decompressor->compression = compression;
-	if (compression == PD_ZSTD)
-		decompressor->zstd = ZSTD_createDCtx();
-	if (decompressor->zstd || (compression == PD_XZ && start_xz(decompressor)) ||
+	if ((compression == PD_ZSTD && start_zstd(decompressor)) ||
+	    (compression == PD_XZ && start_xz(decompressor)) ||
 	    (compression == PD_GZIP &&
 	     inflateInit2(&decompressor->gzip, PD_GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
@@ -170,12 +184,13 @@ static void step_gzip(struct pd_decompressor *decompressor, ZSTD_inBuffer *in, Z
 		decompressor->fault = gzip->msg ? gzip->msg : "invalid data";
 }
 
-/* A stream inside a compressed file goes by the size of that file, lest the ratios multiply. */
-static u64 stored_size(const struct pd_decompressor *decompressor)
+/* A tape or a block device pads a file with zeros. No frame or member starts with one. */
+static void skip_padding(struct pd_decompressor *decompressor, ZSTD_inBuffer *in)
 {
-	u64 whole_input = decompressor->whole_input ? *decompressor->whole_input : 0;
-
-	return whole_input ? PD_MIN(whole_input, decompressor->bytes_in) : decompressor->bytes_in;
+	decompressor->is_in_padding = true;
+	in->pos = in->size;
+	if (!pd_is_blank((struct pd_span){ in->src, in->size }))
+		decompressor->fault = "data follows zeros after its end";
 }
 
 bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
@@ -187,18 +202,21 @@ bool pd_decompress(struct pd_decompressor *decompressor, struct pd_span *input,
 
 	if (!out.dst)
 		return false;
-	if (!decompressor->fault)
+	if (decompressor->is_in_padding || (decompressor->finished && in.size && !input->data[0]))
+		skip_padding(decompressor, &in);
+	else if (!decompressor->fault)
 		steps[decompressor->compression](decompressor, &in, &out);
 	if (in.pos)
 		*input = pd_span_after(*input, in.pos);
 	output->count -= room - out.pos;
-	decompressor->bytes_in += in.pos;
+
 	decompressor->bytes_out += out.pos;
-	if (decompressor->bytes_out >
-	    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * stored_size(decompressor)))
+	if (decompressor->whole_input &&
+	    decompressor->bytes_out >
+		    PD_MAX(SIZE_AT_ANY_RATIO, LARGEST_RATIO * *decompressor->whole_input))
 		return pd_fail(decompressor->job, PD_BAD_INPUT,
-			       "compressed data expands past the limit of %d times its size; if "
-			       "you trust it, unpack it first",
+			       "compressed records in a compressed file expand past the limit of "
+			       "%d times its size; unpack the file first",
 			       LARGEST_RATIO);
 	return !decompressor->fault && !pd_failed(decompressor->job);
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,12 +15,19 @@ void pd_close(int *fd)
 	*fd = -1;
 }
 
+bool pd_may_retry(int fd, short event)
+{
+	if (errno == EAGAIN && poll(&(struct pollfd){ .fd = fd, .events = event }, 1, -1) >= 0)
+		return true;
+	return errno == EINTR;
+}
+
 bool pd_write_all(int fd, struct pd_span bytes)
 {
 	while (bytes.size) {
 		ssize_t written = write(fd, bytes.data, bytes.size);
 
-		if (written < 0 && errno != EINTR)
+		if (written < 0 && !pd_may_retry(fd, POLLOUT))
 			return false;
 		bytes = pd_span_after(bytes, written < 0 ? 0 : (size_t)written);
 	}

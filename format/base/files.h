@@ -18,6 +18,9 @@ static inline bool pd_is_same_file(const struct stat *first, const struct stat *
 
 /* Closes *@fd if it is open, and marks it closed. */
 void pd_close(int *fd);
+/* After a failed read or write: whether to try again. For a non-blocking @fd it waits for @event.
+ */
+bool pd_may_retry(int fd, short event);
 #define PD_AUTO_CLOSE PD_SCOPED(pd_close)
 
 /* These return false with errno set. */

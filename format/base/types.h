@@ -110,3 +110,10 @@ static inline void pd_add_capped(u64 *sum, u64 amount)
 	if (__builtin_add_overflow(*sum, amount, sum))
 		*sum = UINT64_MAX;
 }
+
+/* Whether all of @bytes, which may be none, are zero. */
+static inline bool pd_is_blank(struct pd_span bytes)
+{
+	return !bytes.size ||
+	       (!bytes.data[0] && !memcmp(bytes.data, bytes.data + 1, bytes.size - 1));
+}

@@ -97,11 +97,27 @@ static void describe_branches(struct pd_walk *walk, struct pd_sample_layout layo
 		pd_walk_numbers(walk, PD_ITEM_HEX, "branch_counters", 8, count);
 }
 
+static void describe_simd_registers(struct pd_walk *walk)
+{
+	u64 vectors = pd_walk_u64(walk, "nr_vectors", NULL);
+	u64 vector_words = pd_walk_u64(walk, "vector_qwords", NULL);
+	u64 predicates = pd_walk_u64(walk, "nr_pred", NULL);
+	u64 predicate_words = pd_walk_u64(walk, "pred_qwords", NULL);
+
+	pd_walk_numbers(walk, PD_ITEM_HEX, "vectors", 8, pd_simd_words(vectors, vector_words));
+	pd_walk_numbers(walk, PD_ITEM_HEX, "predicates", 8,
+			pd_simd_words(predicates, predicate_words));
+}
+
 static void describe_registers(struct pd_walk *walk, const char *name, u64 mask)
 {
 	pd_walk_begin(walk, PD_ITEM_GROUP, name);
-	if (pd_walk_u64(walk, "abi", NULL))
+	u64 abi = pd_walk_u64(walk, "abi", NULL);
+
+	if (abi)
 		pd_walk_numbers(walk, PD_ITEM_HEX, "values", 8, pd_count_bits(mask));
+	if (abi & PD_REGS_ABI_SIMD)
+		describe_simd_registers(walk);
 	pd_walk_end(walk);
 }
 

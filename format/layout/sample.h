@@ -15,6 +15,17 @@
 #define PD_CONTEXT_GUEST_KERNEL ((u64)-2176)
 #define PD_CONTEXT_GUEST_USER ((u64)-2560)
 
+/* The fields that come first and are one word each; most samples have no others. */
+#define PD_SAMPLE_LEADING_FIELDS                                                                   \
+	(PD_SAMPLE_ID_FIELDS | PD_SAMPLE_IP | PD_SAMPLE_ADDR | PD_SAMPLE_PERIOD)
+/* Beside the callchain, those that are not one word each. */
+#define PD_SAMPLE_SIZED_FIELDS                                                                     \
+	(PD_SAMPLE_READ | PD_SAMPLE_RAW | PD_SAMPLE_BRANCH_STACK | PD_SAMPLE_REGS_USER |           \
+	 PD_SAMPLE_STACK_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_AUX)
+
+/* In the abi word of registers: vector and predicate registers follow the others. */
+#define PD_REGS_ABI_SIMD 4
+
 /* All that decides how an event's records are laid out. */
 struct pd_sample_layout {
 	const struct pd_attr *attr;
@@ -48,6 +59,7 @@ struct pd_counters {
 struct pd_raw_sample {
 	const struct pd_attr *attr;
 	size_t leading_size; /* the decoder's: how many bytes of its fields have a fixed place */
+	size_t later_size;   /* and how many the others take */
 	struct pd_sample_id id;
 	u64 ip, addr, period;
 	struct pd_counters counters;
@@ -78,12 +90,20 @@ extern const struct pd_bitfield pd_branch_flags[];
  */
 bool pd_sample_decode(struct pd_sample_layout layout, struct pd_span body, enum pd_order order,
 		      struct pd_raw_sample *sample);
+/* How many bytes the fields take, or SIZE_MAX if @body is too short for them. */
+size_t pd_sample_size(struct pd_sample_layout layout, struct pd_span body, enum pd_order order);
 struct pd_counter pd_counter_at(const struct pd_raw_sample *sample, size_t index);
 struct pd_raw_branch pd_branch_at(const struct pd_raw_sample *sample, size_t index);
 
 static inline size_t pd_branch_count(const struct pd_raw_sample *sample)
 {
 	return sample->branches.count / 3;
+}
+
+/* Capped, so that the product cannot wrap round to what a record could hold. */
+static inline u64 pd_simd_words(u64 registers, u64 words_each)
+{
+	return PD_MIN(registers, UINT16_MAX) * PD_MIN(words_each, UINT16_MAX);
 }
 
 void pd_describe_sample(struct pd_walk *walk, struct pd_sample_layout layout);

@@ -1,9 +1,6 @@
 #include "format/layout/binary.h"
 #include "format/layout/sample.h"
 
-/* The fields that come first and are one word each; most samples have no others. */
-#define LEADING_FIELDS (PD_SAMPLE_ID_FIELDS | PD_SAMPLE_IP | PD_SAMPLE_ADDR | PD_SAMPLE_PERIOD)
-
 static inline u64 next_word(const u8 **bytes, enum pd_order order)
 {
 	*bytes += sizeof(u64);
@@ -124,13 +121,26 @@ struct pd_raw_branch pd_branch_at(const struct pd_raw_sample *sample, size_t ind
 	};
 }
 
+static void skip_simd_registers(struct pd_cursor *cursor)
+{
+	u64 vectors = pd_take_u64(cursor), vector_words = pd_take_u64(cursor);
+	u64 predicates = pd_take_u64(cursor), predicate_words = pd_take_u64(cursor);
+
+	pd_take_words(cursor, pd_simd_words(vectors, vector_words));
+	pd_take_words(cursor, pd_simd_words(predicates, predicate_words));
+}
+
 static struct pd_registers decode_registers(struct pd_cursor *cursor, u64 mask)
 {
 	u64 abi = pd_take_u64(cursor);
+	struct pd_registers registers = { abi & ~(u64)PD_REGS_ABI_SIMD,
+					  pd_take_words(cursor, abi ? pd_count_bits(mask) : 0) };
 
+	if (abi & PD_REGS_ABI_SIMD)
+		skip_simd_registers(cursor);
 	/* A later abi may append data of a size that we cannot know. */
-	cursor->overrun |= abi > 2;
-	return (struct pd_registers){ abi, pd_take_words(cursor, abi ? pd_count_bits(mask) : 0) };
+	cursor->overrun |= registers.abi > 2;
+	return registers;
 }
 
 static struct pd_span decode_user_stack(struct pd_cursor *cursor)
@@ -151,7 +161,7 @@ static void decode_later_fields(struct pd_cursor *cursor, struct pd_sample_layou
 		decode_counters(cursor, layout.attr->read_format, &sample->counters);
 	if (type & PD_SAMPLE_CALLCHAIN)
 		sample->callchain = pd_take_words(cursor, pd_take_u64(cursor));
-	if (!(type & ~(u64)(LEADING_FIELDS | PD_SAMPLE_READ | PD_SAMPLE_CALLCHAIN)))
+	if (!(type & ~(u64)(PD_SAMPLE_LEADING_FIELDS | PD_SAMPLE_READ | PD_SAMPLE_CALLCHAIN)))
 		return;
 	if (type & PD_SAMPLE_RAW)
 		sample->raw = pd_take_bytes(cursor, pd_take_u32(cursor));
@@ -186,15 +196,16 @@ static PD_RARE bool decode_rest(struct pd_sample_layout layout, struct pd_span r
 		cursor = pd_cursor_over(rest, order);
 		decode_later_fields(&cursor, layout, sample);
 	}
+	sample->later_size = rest.size - pd_cursor_left(&cursor);
 	return !cursor.overrun;
 }
 
 static PD_RARE bool decode_first_of_event(struct pd_sample_layout layout, struct pd_span body,
 					  enum pd_order order, struct pd_raw_sample *sample)
 {
-	*sample = (struct pd_raw_sample){ layout.attr,
-					  .leading_size = pd_sample_words_size(
-						  layout.attr->sample_type & LEADING_FIELDS) };
+	*sample = (struct pd_raw_sample){ layout.attr, .leading_size = pd_sample_words_size(
+							       layout.attr->sample_type &
+							       PD_SAMPLE_LEADING_FIELDS) };
 	return pd_sample_decode(layout, body, order, sample);
 }
 
@@ -212,6 +223,15 @@ bool pd_sample_decode(struct pd_sample_layout layout, struct pd_span body, enum 
 		decode_leading_fields(body.data, PD_BIG, type, sample);
 	else
 		decode_leading_fields(body.data, PD_LITTLE, type, sample);
-	return !(type & ~(u64)LEADING_FIELDS) ||
+	return !(type & ~(u64)PD_SAMPLE_LEADING_FIELDS) ||
 	       decode_rest(layout, pd_span_after(body, sample->leading_size), order, sample);
+}
+
+size_t pd_sample_size(struct pd_sample_layout layout, struct pd_span body, enum pd_order order)
+{
+	struct pd_raw_sample sample;
+
+	return decode_first_of_event(layout, body, order, &sample)
+		       ? sample.leading_size + sample.later_size
+		       : SIZE_MAX;
 }

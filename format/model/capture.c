@@ -4,6 +4,8 @@
 
 #define MAX_EVENT_NAME 4096
 #define MAX_SHARED_NAME 255
+/* Past twice the memory budget, temporary files may take this many times the stored input. */
+#define LARGEST_SPOOL_RATIO 1000
 
 struct pd_capture *pd_capture_new(const char *name, struct pd_job *job)
 {
@@ -46,6 +48,18 @@ void pd_inherit_notes(struct pd_notes *heir, const struct pd_capture *capture)
 				       note->text->text);
 		else
 			pd_warn(capture->job, heir, "%s: %s", capture->name, note->text->text);
+}
+
+bool pd_capture_may_spool(const struct pd_capture *capture, u64 size)
+{
+	u64 limit = PD_MAX(2 * PD_MIN((u64)capture->job->budget.limit, INT64_MAX),
+			   LARGEST_SPOOL_RATIO * capture->read.stored_bytes);
+
+	return size <= limit || pd_capture_refuse(capture,
+						  "unpacked, it needs more than %" PRIu64
+						  " MiB of temporary files; pass a larger "
+						  "--memory-budget, which bounds those too",
+						  limit >> 20);
 }
 
 struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct pd_attr *attr)

@@ -19,6 +19,13 @@ struct pd_read_counts {
 	u64 bytes_matched, feature_fields; /* work on the header, which is limited */
 };
 
+/* The reader's: the last count that had no id; see readers/perf/tool_counts.h. */
+struct pd_tool_counts {
+	struct pd_event *event; /* NULL at the start of a round */
+	u64 place;		/* its CPU and thread */
+	u8 body[40];
+};
+
 struct pd_cost {
 	u64 samples, period;
 };
@@ -27,6 +34,7 @@ struct pd_cost {
 struct pd_sample_counts {
 	u64 samples;			  /* that passed the filters */
 	PD_VECTOR(struct pd_cost) events; /* the same, by event; see pd_event_cost() */
+	u64 unmapped[PD_CPUMODE_COUNT];	  /* those at an address that no record maps */
 	u64 first_time, last_time;	  /* of all samples; PD_NO_TIME before the first */
 	u64 stacks[PD_STACK_END_COUNT];	  /* that were unwound or deferred, by how they ended */
 };
@@ -40,6 +48,7 @@ struct pd_capture {
 	struct pd_arena arena;	   /* for readers and the resolver */
 	bool events_need_features; /* one or the other has arrived since they were matched */
 	struct pd_read_counts read;
+	struct pd_tool_counts tool_counts;
 	struct pd_sample_counts totals;
 	PD_VECTOR(struct pd_dso *) dsos;
 	struct pd_notes notes;
@@ -69,6 +78,9 @@ static inline bool pd_capture_holds_counts(const struct pd_capture *capture)
 	return !capture->read.sample_records &&
 	       pd_hash_find(&capture->read.other_records, PD_RECORD_STAT, false);
 }
+
+/* Fails the job if @size bytes in temporary files are out of all proportion to the input. */
+bool pd_capture_may_spool(const struct pd_capture *capture, u64 size);
 
 /* For readers: these keep to the limits, and warn of what they leave out. */
 struct pd_event *pd_capture_add_event(struct pd_capture *capture, const struct pd_attr *attr);

@@ -63,20 +63,8 @@ static void name_numbered_level(struct label *label, u64 value)
 		NULL, "core, same node", "node, same socket", "socket, same board", "board",
 	};
 	static const char *const levels[LEVEL_NUMBER_UNKNOWN] = {
-		NULL,
-		"L1",
-		"L2",
-		"L3",
-		"L4",
-		"L2 MHB",
-		"Memory-side Cache",
-		"Unknown level 7",
-		"Uncached",
-		"CXL",
-		"I/O",
-		"Any cache",
-		"LFB/MAB",
-		"RAM",
+		NULL,	"L1",	    "L2",  "L3",  "L4",	       "L2 MHB",  "Memory-side Cache",
+		"L0",	"Uncached", "CXL", "I/O", "Any cache", "LFB/MAB", "RAM",
 		"PMEM",
 	};
 

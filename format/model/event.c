@@ -17,6 +17,10 @@ void pd_event_plan(struct pd_event *event)
 	event->layout.attr = &event->attr;
 	event->layout.branch_counters = event->attr.branch_sample_type & PD_BRANCH_COUNTERS;
 	event->sample_id_size = pd_sample_words_size(sample_id);
+	event->has_sized_fields = type & PD_SAMPLE_SIZED_FIELDS;
+	event->words_size = pd_sample_words_size(type & PD_SAMPLE_KNOWN);
+	event->callchain_from_start =
+		position_after(type, PD_SAMPLE_CALLCHAIN, PD_SAMPLE_LEADING_FIELDS);
 	event->time_from_start = position_after(type, PD_SAMPLE_TIME, before_time);
 	if (type & PD_SAMPLE_IDENTIFIER) {
 		event->id_from_start = 0;

@@ -4,6 +4,9 @@
 #include "format/base/job.h"
 #include "format/layout/record.h"
 
+#define PD_OFF_CPU_EVENT "offcpu-time"
+#define PD_SOFTWARE_BPF_OUTPUT 10
+
 /* Where an event's name came from; a later one overrules an earlier one. */
 enum pd_name_source {
 	PD_NAMED_BY_CONFIG,
@@ -33,8 +36,11 @@ struct pd_event {
 
 	struct pd_sample_layout layout;
 	/* Byte positions, or -1. In a sample they count from the start, else back from the end. */
-	int id_from_start, time_from_start, id_from_end;
+	int id_from_start, time_from_start, callchain_from_start, id_from_end;
 	size_t sample_id_size;
+	/* Without sized fields, a sample takes this many bytes, and a word for each frame. */
+	size_t words_size;
+	bool has_sized_fields;
 
 	/* The resolver sets them before the first sample of the event. */
 	PD_VECTOR(const struct pd_name *) dynamic_names[PD_DYNAMIC_GROUPS];
@@ -57,10 +63,31 @@ static inline bool pd_has_place_in_time(const struct pd_record *record)
 	return record->time && record->time != PD_NO_TIME && record->event->sample_id_size;
 }
 
-/* Whether its periods are nanoseconds: cpu-clock and task-clock. */
+/* Whether each of its samples is a wait, with the stack that began it. */
+static inline bool pd_event_is_off_cpu(const struct pd_event *event)
+{
+	return event->attr.type == PD_TYPE_SOFTWARE &&
+	       event->attr.config == PD_SOFTWARE_BPF_OUTPUT &&
+	       !strcmp(event->name->text, PD_OFF_CPU_EVENT);
+}
+
+/* Whether its periods are nanoseconds: cpu-clock, task-clock and offcpu-time. */
 static inline bool pd_event_counts_time(const struct pd_event *event)
 {
-	return event->attr.type == PD_TYPE_SOFTWARE && event->attr.config <= 1;
+	return (event->attr.type == PD_TYPE_SOFTWARE && event->attr.config <= 1) ||
+	       pd_event_is_off_cpu(event);
+}
+
+/* The fields of its samples once they are resolved, as sample_type bits. */
+static inline u64 pd_event_fields(const struct pd_event *event)
+{
+	u64 type = event->attr.sample_type;
+
+	/* Newer perfs pack the real sample into the raw data. */
+	if ((type & PD_SAMPLE_RAW) && pd_event_is_off_cpu(event))
+		return (type & ~(u64)PD_SAMPLE_RAW) | PD_SAMPLE_IP | PD_SAMPLE_TID |
+		       PD_SAMPLE_PERIOD | PD_SAMPLE_CALLCHAIN;
+	return type;
 }
 
 /* The period of all its samples, or 0 if that varies. */

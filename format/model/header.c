@@ -55,7 +55,7 @@ u64 pd_header_sample_types(const struct pd_header *header)
 	u64 types = 0;
 
 	pd_for_each(event, &header->events)
-		types |= (*event)->attr.sample_type;
+		types |= pd_event_fields(*event);
 	return types;
 }
 

@@ -41,7 +41,8 @@ struct pd_header {
 	void (*before_change)(void *context);
 	void *context;
 
-	const char *container; /* the name of its reader */
+	const char *container;		 /* the name of its reader */
+	const struct pd_name *kcore_dir; /* of 'perf record --kcore', or NULL */
 	bool from_stdin;
 	enum pd_compression compression;
 	enum pd_order order;

@@ -184,6 +184,7 @@ static bool admit(struct joiner *joiner, struct pd_record *record)
 		return !pd_failed(job) && attach_chain(joiner, held.chain, record);
 	pd_spool_append(&joiner->queue, &held, sizeof(held));
 	pd_spool_put_record(&joiner->queue, record);
+	pd_capture_may_spool(joiner->capture, pd_spool_size(&joiner->queue));
 	return false;
 }
 

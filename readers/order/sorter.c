@@ -74,6 +74,15 @@ static bool spill_level(struct sorter *sorter, unsigned level)
 	return pd_heap_add(&sorter->heap, merged, job);
 }
 
+static u64 spilled_size(const struct sorter *sorter)
+{
+	u64 size = 0;
+
+	pd_for_each(run, &sorter->heap.runs)
+		size += pd_spool_size(&(*run)->spilled);
+	return size;
+}
+
 static bool finish_run(struct sorter *sorter)
 {
 	struct pd_run *run = sorter->growing;
@@ -88,6 +97,8 @@ static bool finish_run(struct sorter *sorter)
 	if (sorter->memory <= sorter->memory_limit)
 		return true;
 	sorter->memory = 0;
+	if (!pd_capture_may_spool(sorter->capture, spilled_size(sorter)))
+		return false;
 	for (unsigned level = 0; !level || sorter->spilled_runs[level] == RUNS_PER_LEVEL; level++)
 		if (!spill_level(sorter, level))
 			return false;

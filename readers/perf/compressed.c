@@ -4,15 +4,28 @@
 
 #define DECOMPRESS_SIZE 131072
 
-/* Nothing after a fault in a zstd stream can be read. */
+/* After a fault nothing can be read until a new frame starts, and perf writes only one. */
 static bool break_off(struct pd_inner_stream *inner, const char *fault)
 {
 	if (fault && !inner->broken)
 		pd_capture_damage(inner->capture, inner->offset,
-				  "the compressed records%s are lost from here on (%s)",
+				  "the compressed records%s are lost from here to the end of their "
+				  "zstd frame (%s)",
 				  inner->part, fault);
 	inner->broken = true;
 	return false;
+}
+
+static void start_frame(struct pd_inner_stream *inner)
+{
+	if (!pd_decompressor_finished(inner->decompressor))
+		break_off(inner, "it is cut short");
+	if (!inner->broken)
+		return;
+	pd_decompressor_free(inner->decompressor);
+	inner->decompressor = NULL;
+	inner->bytes.count = inner->next = 0;
+	inner->broken = false;
 }
 
 void pd_inner_start_chunk(struct pd_inner_stream *inner, const struct pd_record *record)
@@ -24,11 +37,21 @@ void pd_inner_start_chunk(struct pd_inner_stream *inner, const struct pd_record 
 			       : pd_take_bytes(&cursor, pd_take_u64(&cursor));
 	inner->offset = record->offset;
 	inner->has_more = inner->chunk.size;
+	if (inner->decompressor && pd_compression_of(inner->chunk) == PD_ZSTD)
+		start_frame(inner);
 	if (cursor.overrun)
 		break_off(inner, "a wrong length");
 	if (!inner->decompressor)
 		inner->decompressor = pd_decompressor_new(
 			PD_ZSTD, &inner->capture->read.stored_bytes, inner->capture->job);
+}
+
+/* Later chunks refer back to the missing ones, and might decode to wrong samples. */
+void pd_inner_miss_chunks(struct pd_inner_stream *inner, u64 offset)
+{
+	inner->offset = offset;
+	if (inner->decompressor)
+		break_off(inner, "some of it is missing");
 }
 
 static bool decompress_more(struct pd_inner_stream *inner)

@@ -22,6 +22,8 @@ struct pd_inner_stream {
 
 /* The bytes of @record must last until pd_inner_next() is false. */
 void pd_inner_start_chunk(struct pd_inner_stream *inner, const struct pd_record *record);
+/* Chunks may have been lost to damage at @offset. */
+void pd_inner_miss_chunks(struct pd_inner_stream *inner, u64 offset);
 /* False if the chunks so far hold no further whole record. */
 bool pd_inner_next(struct pd_inner_stream *inner, struct pd_record *record);
 /* No more chunks will come. */

@@ -146,6 +146,9 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 		{ next_record, close_directory, next_samples }, capture, progress, .fd = fd
 	};
 	capture->header.container = CONTAINER;
+	if (!faccessat(fd, "kcore_dir", F_OK, 0))
+		capture->header.kcore_dir =
+			pd_intern_format(capture->job, "%s/kcore_dir", capture->name);
 	if (!list_parts(directory) || !start_part(directory, "data") ||
 	    !pd_read_file_header(directory->framer)) {
 		close_directory(&directory->source);

@@ -2,6 +2,7 @@
 #include "readers/perf/framing.h"
 
 #include "format/layout/binary.h"
+#include "readers/perf/damage.h"
 #include "readers/perf/features.h"
 #include "readers/perf/magic.h"
 #include "readers/source.h"
@@ -20,6 +21,7 @@ struct header {
 	u64 attr_stride;
 	struct section attrs, data, event_types;
 	u64 features[BITMAP_WORDS];
+	u64 end; /* of the last section */
 };
 
 static struct section take_section(struct pd_cursor *cursor)
@@ -32,6 +34,12 @@ static struct section take_section(struct pd_cursor *cursor)
 static bool holds(const struct pd_input *input, struct section section)
 {
 	return !section.size || pd_input_holds(input, section.offset, section.size);
+}
+
+static void note_section(struct header *header, struct section section)
+{
+	if (section.size)
+		header->end = PD_MAX(header->end, section.offset + section.size);
 }
 
 static bool read_section(struct pd_input *input, struct section section, struct pd_buffer *bytes)
@@ -192,9 +200,12 @@ static bool read_feature(struct pd_framer *framer, struct header *header, u32 id
 		pd_cursor_over(pd_buffer_span(&bytes), input->capture->header.order);
 	struct section section = take_section(&cursor);
 
-	if (!holds(input, section) || section.size > *budget)
+	/* At offset 0 lies the header, so such an entry has been zeroed. */
+	if (!section.offset || !holds(input, section) || section.size > *budget)
 		return false;
 	*budget -= section.size;
+	note_section(header, (struct section){ entry_offset, PD_SECTION_SIZE });
+	note_section(header, section);
 	if (id == PD_FEATURE_SIMPLEPERF_INIT_MAP && section.size) {
 		start_with(framer, &header->data, section);
 		return true;
@@ -203,11 +214,30 @@ static bool read_feature(struct pd_framer *framer, struct header *header, u32 id
 	       pd_take_in_feature(input->capture, id, &bytes);
 }
 
+/* Recorders leave stale bytes after the last section, and tapes add zeros. A capture is more. */
+static bool check_what_follows(struct pd_input *input, u64 end)
+{
+	if (end >= input->size)
+		return true;
+	if (!pd_input_seek(input, end))
+		return false;
+	if (pd_compression_of(pd_input_peek(input, sizeof(u32))))
+		pd_note_second_capture(input);
+	else
+		while (pd_input_peek(input, 1).size && !pd_meets_second_capture(input))
+			pd_input_skip(input, 1);
+	return !pd_failed(input->capture->job);
+}
+
 static bool read_features(struct pd_framer *framer, struct header *header)
 {
 	struct pd_input *input = framer->input;
 	u64 table = header->data.offset + header->data.size, budget = input->size;
 	unsigned count = 0, missing = 0;
+
+	note_section(header, header->attrs);
+	note_section(header, header->event_types);
+	note_section(header, header->data);
 
 	for (u32 id = 0; id < PD_FEATURE_LIMIT; id++)
 		if (header->features[id / 64] & PD_BIT(id % 64))
@@ -218,7 +248,8 @@ static bool read_features(struct pd_framer *framer, struct header *header)
 				  "the file ends without %u of its %u header features (host, event "
 				  "names, build ids); copy it again",
 				  missing, count);
-	return !pd_failed(input->capture->job);
+	return !pd_failed(input->capture->job) &&
+	       (missing || check_what_follows(input, header->end));
 }
 
 bool pd_read_file_header(struct pd_framer *framer)
@@ -227,7 +258,8 @@ bool pd_read_file_header(struct pd_framer *framer)
 	struct pd_capture *capture = input->capture;
 	struct header header = { 0 };
 
-	if (!parse_header(input, &header) || !pd_input_make_seekable(input) ||
+	if (!pd_check_line_ends(capture, pd_input_peek(input, UINT16_MAX)) ||
+	    !parse_header(input, &header) || !pd_input_make_seekable(input) ||
 	    !read_events(input, &header) || !read_event_types(input, header.event_types))
 		return false;
 	capture->header.data_offset = header.data.offset;

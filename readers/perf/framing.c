@@ -1,83 +1,11 @@
 #include "readers/perf/framing.h"
 
-#include "readers/perf/extent.h"
+#include "readers/perf/damage.h"
 #include "readers/perf/features.h"
 #include "readers/perf/intake.h"
+#include "readers/perf/plausible.h"
 
 #include <inttypes.h>
-
-#define LARGEST_LIKELY_TYPE 255
-/* After damage, this many sound records in a row show where reading can go on. */
-#define RECORDS_TO_RESUME 3
-
-/* Peeks at @size bytes if the records hold them, without reading on for a size that is absurd. */
-static inline const u8 *peek_within(struct pd_framer *framer, u64 size)
-{
-	struct pd_input *input = framer->input;
-
-	if (size > framer->end - input->offset ||
-	    (input->seekable && size > UINT16_MAX && !pd_input_holds(input, input->offset, size)))
-		return NULL;
-	struct pd_span bytes = pd_input_peek(input, size);
-
-	return bytes.size >= size ? bytes.data : NULL;
-}
-
-/* Whether @count records of known types, or fewer and then the end, start @at bytes ahead. */
-static bool records_follow(struct pd_framer *framer, u64 at, int count)
-{
-	for (const u8 *bytes; count--;) {
-		if (!(bytes = peek_within(framer, at + PD_RECORD_HEADER_SIZE)))
-			return at && peek_within(framer, at) && !peek_within(framer, at + 1);
-		struct pd_extent extent =
-			pd_read_extent(bytes + at, framer->input->capture->header.order);
-
-		if (!pd_record_layout(extent.type) || extent.size < PD_RECORD_HEADER_SIZE ||
-		    extent.size > UINT16_MAX)
-			return false;
-		if (extent.type == PD_RECORD_AUXTRACE && at)
-			return true;
-		at += extent.size;
-	}
-	return true;
-}
-
-static bool is_sound(struct pd_framer *framer, struct pd_extent extent)
-{
-	return extent.size >= PD_RECORD_HEADER_SIZE &&
-	       (extent.type - 1 < LARGEST_LIKELY_TYPE || pd_is_simpleperf_type(extent.type) ||
-		records_follow(framer, extent.size, 1));
-}
-
-/* Moves on to where records resume, and says whether they do. */
-static bool skip_damage(struct pd_framer *framer)
-{
-	while (peek_within(framer, 1)) {
-		pd_input_skip(framer->input, 1);
-		if (records_follow(framer, 0, RECORDS_TO_RESUME))
-			return true;
-	}
-	return false;
-}
-
-static void recover(struct pd_framer *framer, bool seems_cut)
-{
-	struct pd_input *input = framer->input;
-	u64 start = input->offset;
-	bool is_message = pd_span_starts_with(pd_input_peek(input, 8), "[ perf ");
-
-	framer->finished = !skip_damage(framer);
-	if (seems_cut && framer->finished && input->offset != framer->end)
-		pd_capture_damage(
-			input->capture, start,
-			"the capture is cut short inside this record%s; all before it was saved",
-			framer->part);
-	else
-		pd_capture_damage(input->capture, start, "skipped %" PRIu64 " bytes%s that are %s",
-				  input->offset - start, framer->part,
-				  is_message ? "perf's own messages; record without '2>&1'"
-					     : "not records");
-}
 
 static void finish(struct pd_framer *framer)
 {
@@ -95,32 +23,19 @@ static void finish(struct pd_framer *framer)
 }
 
 /* False if there is no sound record here, in which case it has moved on or finished. */
-static inline bool frame_outer(struct pd_framer *framer, struct pd_record *record)
+static bool frame_outer(struct pd_framer *framer, struct pd_record *record)
 {
 	struct pd_input *input = framer->input;
-	enum pd_order order = input->capture->header.order;
-	const u8 *bytes = peek_within(framer, PD_RECORD_HEADER_SIZE);
+	struct pd_extent extent;
 
-	if (!bytes) {
-		if (peek_within(framer, 1))
-			recover(framer, true);
-		else
-			finish(framer);
+	if (!pd_framer_peek(framer, 1)) {
+		finish(framer);
 		return false;
 	}
-	struct pd_extent extent = pd_read_extent(bytes, order);
-	bool sound = is_sound(framer, extent);
-
-	bytes = sound ? peek_within(framer, extent.size) : NULL;
-	if (bytes && extent.type >= PD_RECORD_FIRST_USER) {
-		extent.payload_size = pd_payload_size(extent, bytes, order);
-		bytes = peek_within(framer, extent.size + extent.payload_size);
-	}
-	if (!bytes) {
-		recover(framer, sound);
+	if (!pd_find_extent(framer, &extent))
 		return false;
-	}
-	pd_frame_record(record, extent, bytes, order, input->offset);
+	pd_frame_record(record, extent, pd_input_peek(input, 0).data, input->capture->header.order,
+			input->offset);
 	pd_input_skip(input, (size_t)(extent.size + extent.payload_size));
 	return true;
 }
@@ -131,7 +46,6 @@ static bool join_split(struct pd_framer *framer, struct pd_record *record)
 	struct pd_buffer *joined = &framer->joined;
 
 	if (record->type == PD_RECORD_SIMPLEPERF_SPLIT) {
-
 		pd_buffer_append(joined, record->body, framer->input->capture->job);
 		return false;
 	}
@@ -202,6 +116,12 @@ static bool start_sequel(struct pd_framer *framer)
 	return pd_input_seek(framer->input, offset);
 }
 
+static void note_time(struct pd_framer *framer, const struct pd_record *record)
+{
+	if (record->time && record->time != PD_NO_TIME)
+		framer->last_time = record->time;
+}
+
 static bool next_record(struct pd_source *source, struct pd_record *record)
 {
 	struct pd_framer *framer = (struct pd_framer *)source;
@@ -213,13 +133,15 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 			frame_outer(framer, record);
 
 		if (framed && (record->type < PD_RECORD_FIRST_USER || unwrap(framer, record)) &&
-		    pd_take_in_record(capture, record))
+		    pd_take_in_record(capture, record)) {
+			note_time(framer, record);
 			return true;
+		}
 	}
 	return false;
 }
 
-/* Nearly every record is a sample that has already been read in whole. */
+/* Nearly every record is a sample that is beyond suspicion, and has been read in whole. */
 static size_t next_samples(struct pd_source *source, struct pd_record *records)
 {
 	struct pd_framer *framer = (struct pd_framer *)source;
@@ -229,19 +151,31 @@ static size_t next_samples(struct pd_source *source, struct pd_record *records)
 	size_t ready = (size_t)PD_MIN(pd_input_peek(input, 0).size, framer->end - input->offset);
 	size_t count = 0, used = 0;
 
-	if (framer->finished || framer->inner.decompressor || pd_failed(capture->job))
+	if (framer->finished || framer->inner.decompressor || capture->events_need_features ||
+	    pd_failed(capture->job) || ready < PD_RECORD_HEADER_SIZE)
 		return 0;
-	while (count < PD_BATCH_RECORDS && ready - used >= PD_RECORD_HEADER_SIZE) {
-		struct pd_extent extent = pd_read_extent(bytes + used, capture->header.order);
+	const enum pd_order order = capture->header.order;
+	struct pd_extent extent = pd_read_extent(bytes, order);
+
+	for (; count < PD_BATCH_RECORDS; count++) {
+		struct pd_record *record = &records[count];
 
 		if (extent.type != PD_RECORD_SAMPLE || extent.size < PD_RECORD_HEADER_SIZE ||
-		    extent.size > ready - used)
+		    extent.size + PD_RECORD_HEADER_SIZE > ready - used)
 			break;
-		pd_frame_record(&records[count], extent, bytes + used, capture->header.order,
-				input->offset + used);
-		used += (size_t)extent.size;
-		count += pd_take_in_record(capture, &records[count]);
+		size_t end = used + (size_t)extent.size;
+
+		pd_frame_record(record, extent, bytes + used, order, input->offset + used);
+		const struct pd_event *event = pd_event_of_sample(capture, record);
+
+		extent = pd_read_extent(bytes + end, order);
+		if (!event || !pd_sample_is_exact(event, record) || !pd_is_likely_header(extent))
+			break;
+		pd_take_in_sample_of(capture, event, record);
+		used = end;
 	}
+	if (count)
+		note_time(framer, &records[count - 1]);
 	pd_input_skip(input, used);
 	return count;
 }

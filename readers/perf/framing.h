@@ -1,4 +1,4 @@
-/* Cuts a run of bytes into records, inside compressed records too, and gets past damage. */
+/* Cuts a run of bytes into records, inside compressed records too. */
 #pragma once
 
 #include "readers/perf/compressed.h"
@@ -15,6 +15,7 @@ struct pd_framer {
 	} sequel;      /* where more records lie, if its offset is not 0 */
 	char part[48]; /* " of data.2" in a directory, for messages */
 	bool finished;
+	u64 last_time; /* of the latest record that had one, or 0 */
 	struct pd_inner_stream inner;
 	struct pd_buffer joined; /* the pieces so far of a split record or feature */
 };
@@ -22,6 +23,19 @@ struct pd_framer {
 /* Takes over @input, also on failure, and reads on from its current offset. */
 struct pd_framer *pd_framer_new(struct pd_input *input);
 void pd_framer_free(struct pd_framer *framer);
+
+/* Peeks at @size bytes if the records hold them, without reading on for a size that is absurd. */
+static inline const u8 *pd_framer_peek(struct pd_framer *framer, u64 size)
+{
+	struct pd_input *input = framer->input;
+
+	if (size > framer->end - input->offset ||
+	    (input->seekable && size > UINT16_MAX && !pd_input_holds(input, input->offset, size)))
+		return NULL;
+	struct pd_span bytes = pd_input_peek(input, size);
+
+	return bytes.size >= size ? bytes.data : NULL;
+}
 
 /* Reads a file-mode header into the capture, and points @framer at the records. */
 bool pd_read_file_header(struct pd_framer *framer);

@@ -2,31 +2,9 @@
 
 #include "arch/coresight.h"
 #include "readers/perf/features.h"
+#include "readers/perf/tool_counts.h"
 
 #include <inttypes.h>
-
-/* Where ids can be read at all, every event keeps them in the same place. */
-static bool find_sample_event(struct pd_capture *capture, struct pd_record *record)
-{
-	int id_at = record->event->id_from_start;
-
-	if (id_at < 0) {
-		pd_capture_warn(capture, "its samples do not say which event they belong to, so "
-					 "all count for the first");
-		return true;
-	}
-	if (record->body.size < (size_t)id_at + sizeof(u64))
-		return true;
-	u64 id = pd_load_u64(record->body.data + id_at, record->order);
-
-	if (id)
-		record->event = pd_header_event(&capture->header, id);
-	if (!record->event)
-		pd_capture_damage(capture, record->offset,
-				  "skipped a sample whose id, %" PRIu64 ", belongs to no event",
-				  id);
-	return record->event;
-}
 
 static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 {
@@ -35,15 +13,27 @@ static bool take_in_sample(struct pd_capture *capture, struct pd_record *record)
 				  "skipped a sample that no event attr describes");
 		return false;
 	}
-	record->event = capture->header.events.items[0];
-	if (capture->header.events.count > 1 && !find_sample_event(capture, record))
+	const struct pd_event *first = capture->header.events.items[0];
+	int id_at = first->id_from_start;
+	const struct pd_event *event = pd_event_of_sample(capture, record);
+
+	if (event)
+		return pd_take_in_sample_of(capture, event, record);
+	if (id_at < 0) {
+		pd_capture_warn(capture, "its samples do not say which event they belong to, so "
+					 "all count for the first");
+	} else if (record->body.size >= (size_t)id_at + sizeof(u64)) {
+		pd_capture_damage(capture, record->offset,
+				  "skipped a sample whose id, %" PRIu64 ", belongs to no event",
+				  pd_load_u64(record->body.data + id_at, record->order));
+		record->event = NULL;
 		return false;
-	return pd_take_in_sample_of(capture, record->event, record);
+	}
+	return pd_take_in_sample_of(capture, first, record);
 }
 
-/* A record that the recorder made up has no id, or rubbish, and follows the first event. */
-static const struct pd_event *event_of_sample_id(const struct pd_capture *capture,
-						 const struct pd_record *record)
+const struct pd_event *pd_event_of_sample_id(const struct pd_capture *capture,
+					     const struct pd_record *record)
 {
 	const struct pd_event *first =
 		capture->header.events.count ? capture->header.events.items[0] : NULL;
@@ -61,7 +51,7 @@ static bool take_in_kernel_record(struct pd_capture *capture, struct pd_record *
 {
 	struct pd_record_fields fields;
 
-	record->event = event_of_sample_id(capture, record);
+	record->event = pd_event_of_sample_id(capture, record);
 	const char *misfit = pd_record_decode(record, &fields);
 
 	if (misfit) {
@@ -201,6 +191,10 @@ static bool take_in_user_record(struct pd_capture *capture, struct pd_record *re
 	if (!record->opaque && record->type == PD_RECORD_AUXTRACE_INFO &&
 	    fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
 		pd_coresight_take_in(capture, record);
+	if (!record->opaque && record->type == PD_RECORD_STAT && !fields.stat.id)
+		pd_identify_tool_count(capture, record, &fields.stat);
+	if (record->type == PD_RECORD_STAT_ROUND)
+		capture->tool_counts.event = NULL;
 	return record->opaque || !absorb(capture, record, &fields);
 }
 

@@ -4,6 +4,29 @@
 
 bool pd_take_in_any_record(struct pd_capture *capture, struct pd_record *record);
 
+/* NULL if the sample does not say, or names none. */
+static inline const struct pd_event *pd_event_of_sample(const struct pd_capture *capture,
+							const struct pd_record *record)
+{
+	const struct pd_header *header = &capture->header;
+
+	if (header->events.count <= 1)
+		return header->events.count ? header->events.items[0] : NULL;
+	/* Where ids can be read at all, every event keeps them in the same place. */
+	int id_at = header->events.items[0]->id_from_start;
+
+	if (id_at < 0 || record->body.size < (size_t)id_at + sizeof(u64))
+		return NULL;
+	u64 id = pd_load_u64(record->body.data + id_at, record->order);
+
+	return id ? pd_header_event(header, id) : header->events.items[0];
+}
+
+/* The same for the kernel's other records. One that the recorder made up follows the first event.
+ */
+const struct pd_event *pd_event_of_sample_id(const struct pd_capture *capture,
+					     const struct pd_record *record);
+
 /* The rest of a sample is checked when it is decoded. */
 static inline bool pd_take_in_sample_of(struct pd_capture *capture, const struct pd_event *event,
 					struct pd_record *record)

@@ -1,6 +1,7 @@
 #include "readers/symbols/host.h"
 
 #include "format/base/clock.h"
+#include "readers/live/perf_clock.h"
 
 #include <inttypes.h>
 #include <linux/fs.h>
@@ -26,30 +27,31 @@ bool pd_is_recording_host(const struct pd_capture *capture)
 }
 
 /*
- * A stream has no date, but its samples count from boot. If that was this boot, this is when the
- * latest was taken, give or take the drift between the clocks; if an earlier one, it is later.
+ * A stream has no date, but its samples count from boot. If that was this boot, and their clock now
+ * reads @since_boot, this is when the latest was taken; if an earlier one, it is later.
  */
-static u64 date_of_stream(const struct pd_capture *capture)
+static u64 date_of_stream(const struct pd_capture *capture, u64 since_boot)
 {
-	u64 since_boot = pd_now(CLOCK_MONOTONIC_RAW);
-
 	return pd_now(CLOCK_REALTIME) - since_boot + PD_MIN(capture->totals.last_time, since_boot);
 }
 
-/*
- * Copying a capture renews its date, so perf's samples have a say too. They get the benefit of the
- * doubt: its clock drifts from the others by some millionths of the uptime.
- */
-static u64 date_of_capture(const struct pd_capture *capture)
+/* Copying a capture renews its date, so perf's samples have a say too. */
+static bool is_older_than_capture(const struct pd_capture *capture, u64 date)
 {
-	if (!capture->header.file_date)
-		return date_of_stream(capture);
-	if (!pd_header_feature(&capture->header, PD_FEATURE_VERSION) || !capture->totals.last_time)
-		return capture->header.file_date;
-	u64 latest =
-		date_of_stream(capture) + PD_NS_PER_SECOND + pd_now(CLOCK_MONOTONIC_RAW) / 5000;
+	const struct pd_header *header = &capture->header;
+	u64 since_boot = pd_now(CLOCK_MONOTONIC_RAW), latest = date_of_stream(capture, since_boot);
+	/* perf's clock drifts from this one by some millionths of the uptime. */
+	u64 doubt = PD_NS_PER_SECOND + since_boot / 5000;
 
-	return PD_MIN(capture->header.file_date, latest);
+	if (header->file_date)
+		return date <= header->file_date &&
+		       (date <= latest + doubt || !capture->totals.last_time ||
+			!pd_header_feature(header, PD_FEATURE_VERSION));
+	/* Reading that clock can take milliseconds, so only a close call does. */
+	bool is_close = date + doubt >= latest && date <= latest + doubt && header->events.count;
+	u64 exactly = is_close ? pd_read_perf_clock(&header->events.items[0]->attr) : 0;
+
+	return date <= (exactly ? date_of_stream(capture, exactly) : latest);
 }
 
 /*
@@ -110,5 +112,5 @@ bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode
 
 	return !fstat(fd, &file) && mapped->number && is_same_inode(mapped, &file, fd) &&
 	       has_generation(fd, mapped->generation) &&
-	       date_of_contents(&file) <= date_of_capture(capture);
+	       is_older_than_capture(capture, date_of_contents(&file));
 }

@@ -1,5 +1,5 @@
 /* Naming addresses: from what the capture stores, and else from files, each loaded on first use. */
-#include "format/base/text.h"
+#include "readers/symbols/advice.h"
 #include "readers/symbols/paged_list.h"
 #include "readers/symbols/search.h"
 
@@ -112,44 +112,9 @@ void pd_dsos_name_frame(struct pd_dsos *dsos, struct pd_frame *frame)
 			  address, frame);
 }
 
-static bool lacks_symbols(const struct pd_dso *dso)
-{
-	return dso->samples && dso->status > PD_SYMBOLS_DISABLED &&
-	       dso->status != PD_SYMBOLS_LOADED;
-}
-
-static void warn_of_missing_symbols(struct pd_capture *capture)
-{
-	const struct pd_dso *hottest = NULL;
-	bool for_kernel = false, for_files = false;
-	size_t count = 0;
-	u64 samples = 0;
-
-	pd_for_each(dso, &capture->dsos) {
-		if (!lacks_symbols(*dso))
-			continue;
-		count++;
-		samples += (*dso)->samples;
-		*((*dso)->cpumode == PD_CPUMODE_USER ? &for_files : &for_kernel) = true;
-		if (!hottest || (*dso)->samples > hottest->samples)
-			hottest = *dso;
-	}
-	/* A stray sample in the vdso is not worth a warning. */
-	if (!hottest || samples < capture->totals.samples / 100)
-		return;
-	pd_capture_warn(capture,
-			"no symbols for %zu object%s with %u%% of the samples, chiefly %s; pass "
-			"%s%s%s from the recording machine ('pdconv info' has the details)",
-			count, pd_plural(count),
-			(unsigned)(100.0 * (double)samples / (double)capture->totals.samples),
-			hottest->name->text, for_files ? "--symfs DIR" : "",
-			for_files && for_kernel ? " and " : "",
-			for_kernel ? "--kallsyms FILE" : "");
-}
-
 void pd_dsos_finish(struct pd_dsos *dsos)
 {
 	pd_for_each(dso, &dsos->capture->dsos)
 		adopt_recorded_build_id(dsos, *dso);
-	warn_of_missing_symbols(dsos->capture);
+	pd_warn_of_unnamed_samples(dsos);
 }

@@ -11,11 +11,13 @@
 
 #define LIVE_KALLSYMS "/proc/kallsyms"
 #define SMALLEST_PAGE 4096
+#define LARGEST_KERNEL (256 << 20)
 
 /* Which list it is decides what it must prove. */
 enum list_location {
 	GIVEN,	    /* nothing */
 	RECORDED,   /* nothing either: simpleperf put it in the capture */
+	COPIED,	    /* nor this: 'perf record --kcore' put it beside the capture */
 	SAME_BUILD, /* where its reference symbol is, for the shift */
 	SAME_HOST,  /* that there is no shift */
 };
@@ -41,6 +43,29 @@ static enum pd_symbol_status judge_list(const struct pd_dso_data *kernel,
 	return location == SAME_HOST && list->reference_address != kernel->load_address
 		       ? PD_SYMBOLS_UNVERIFIED
 		       : PD_SYMBOLS_LOADED;
+}
+
+/* Old perfs stretch the kernel's map to the first module, or to the top. */
+static bool has_true_length(const struct pd_dsos *dsos, const struct pd_dso_data *kernel)
+{
+	pd_for_each(dso, &dsos->capture->dsos)
+		if ((*dso)->kind == PD_DSO_MODULE &&
+		    pd_dso_data_of(*dso)->load_address ==
+			    kernel->load_address + kernel->code_length)
+			return false;
+	return kernel->code_length && kernel->code_length < LARGEST_KERNEL;
+}
+
+/* A kernel moves from boot to boot by whole pages, and perf maps it up to _etext or _edata. */
+static bool is_of_another_kernel(const struct pd_dsos *dsos, const struct pd_dso_data *kernel,
+				 const struct pd_kallsyms *list)
+{
+	u64 end = list->reference_address + kernel->code_length;
+
+	if (!kernel->load_address || !list->reference_address)
+		return false;
+	return kernel->bias % SMALLEST_PAGE || (list->text_end && has_true_length(dsos, kernel) &&
+						end != list->text_end && end != list->data_end);
 }
 
 static int open_list(struct pd_dsos *dsos, const char *path, enum list_location location)
@@ -81,8 +106,23 @@ static bool try_list(struct pd_dsos *dsos, struct pd_dso_data *kernel, const cha
 	kernel->bias = kernel->load_address && list.reference_address
 			       ? list.reference_address - kernel->load_address
 			       : 0;
+	if (location == GIVEN && is_of_another_kernel(dsos, kernel, &list))
+		pd_capture_warn(capture,
+				"--kallsyms %s is from another kernel than the recorded one, whose "
+				"code has another place or length, so the kernel's names are "
+				"probably wrong; copy /proc/kallsyms from the recording machine",
+				path);
 	dsos->module_list = pd_intern_text(capture->job, path);
 	return true;
+}
+
+static bool try_copied_list(struct pd_dsos *dsos, struct pd_dso_data *kernel)
+{
+	const struct pd_name *folder = dsos->capture->header.kcore_dir;
+	PD_AUTO_FREE char *path =
+		folder ? pd_format(dsos->capture->job, "%s/kallsyms", folder->text) : NULL;
+
+	return path && try_list(dsos, kernel, path, COPIED);
 }
 
 static bool try_running_kernel(struct pd_dsos *dsos, struct pd_dso_data *kernel)
@@ -112,7 +152,7 @@ static bool try_module_list(struct pd_dsos *dsos, struct pd_dso_data *kernel)
 		return try_list(dsos, kernel, dsos->options.kallsyms, GIVEN);
 	if (dsos->recorded_kallsyms.count)
 		return try_list(dsos, kernel, PD_EMBEDDED_SOURCE, RECORDED);
-	return try_running_kernel(dsos, kernel);
+	return try_copied_list(dsos, kernel) || try_running_kernel(dsos, kernel);
 }
 
 /* perf copies the list once per kernel build, so what it says of modules may be out of date. */
@@ -158,8 +198,9 @@ void pd_search_kernel(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 	if (prefers_vmlinux &&
 	    (try_vmlinux(dsos, dso_data) || (options->vmlinux && !options->kallsyms)))
 		return;
-	if ((!options->kallsyms && try_cached_lists(dsos, dso_data)) ||
-	    try_module_list(dsos, dso_data))
+	bool has_own_list = options->kallsyms || dsos->capture->header.kcore_dir;
+
+	if ((!has_own_list && try_cached_lists(dsos, dso_data)) || try_module_list(dsos, dso_data))
 		return;
 	if (!prefers_vmlinux)
 		try_vmlinux(dsos, dso_data);
@@ -196,7 +237,8 @@ static void seek_module_list(struct pd_dsos *dsos)
 	/* If the kernel did without it, a stand-in takes the kernel's part of the list. */
 	struct pd_dso_data stand_in = { .dso = dsos->kernel->dso,
 					.reference = dsos->kernel->reference,
-					.load_address = dsos->kernel->load_address };
+					.load_address = dsos->kernel->load_address,
+					.code_length = dsos->kernel->code_length };
 
 	try_module_list(dsos, &stand_in);
 	pd_symtab_free(&stand_in.symtab);

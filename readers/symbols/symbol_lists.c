@@ -115,6 +115,10 @@ bool pd_add_kallsyms_line(struct pd_kallsyms *list, const char *line, struct pd_
 		return false;
 	if (!module && pd_span_is(name, list->reference))
 		list->reference_address = entry.start;
+	if (!module && pd_span_is(name, "_etext"))
+		list->text_end = entry.start;
+	if (!module && pd_span_is(name, "_edata"))
+		list->data_end = entry.start;
 	if (!entry.start || (module && !list->module) || !strchr("twdbrv", type) ||
 	    *name_start == '$')
 		return true;

@@ -11,8 +11,8 @@ struct pd_kallsyms {
 	struct pd_symtab *(*module)(void *context, struct pd_span name);
 	void *context;
 	const char *reference;
-	u64 reference_address; /* set if that symbol is listed */
-	bool is_strict;	       /* a list that is damaged or useless is a failure */
+	u64 reference_address, text_end, data_end; /* set if it, _etext and _edata are listed */
+	bool is_strict; /* a list that is damaged or useless is a failure */
 };
 
 /* "ADDRESS TYPE NAME [MODULE]". False if the line is anything else. */

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support import capture as c
-from support.capture import Capture
+from support.capture import Capture, Event
 from support.commands import PDCONV, SANITIZED, message, pdconv, tool
 
 unsanitized = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
@@ -67,8 +67,13 @@ def test_a_small_board_needs_no_options(output):
     assert (limited.returncode, limited.stdout) == (0, pdconv("capture.data", "-f", output, "-j", "1").stdout)
 
 
-def test_a_decompression_bomb_is_refused():
-    capture = Capture()
-    Path("bomb").write_bytes(capture.pipe_bytes() + capture.framed(99, bytes(65520)) * 3000)
-    tool("zstd", "-q", "bomb")
-    assert "limit" in message("bomb.zst")
+@pytest.mark.parametrize("mode", ["file_bytes", "pipe_bytes"])
+def test_a_decompression_bomb_does_not_fill_the_disk(mode):
+    """A file is copied to find its features, and a pipe's samples wait for a round marker."""
+    capture = Capture("<", Event(sample_type=c.BASIC | c.RAW))
+    capture.sample(1, rest=capture.pack("I", 65004) + bytes(65004))
+    capture.records *= 1500
+    Path("bomb").write_bytes(getattr(capture, mode)())
+    tool("zstd", "-q", "--rm", "bomb")
+    assert "temporary files; pass a larger --memory-budget" in message("bomb.zst", "--memory-budget", "20M")
+    assert pdconv("bomb.zst", "--memory-budget", "100M", "-F", "pid").stdout == b'{"pid":1}\n' * 1500

@@ -9,4 +9,5 @@ test-faults: $(BUILD)/pdconv
 CORPUS ?= testdata
 test-damage: $(BUILD)/pdconv
 	PDCONV=$(abspath $<) PDCONV_THOROUGH=1 PDCONV_CORPUS=$(abspath $(CORPUS)) \
-		$(PYTEST) -q -n auto -p no:cacheprovider tests/faults/test_mutations.py
+		PDCONV_CAPTURES=$(abspath $(CORPUS)) $(PYTEST) -q -n auto -p no:cacheprovider \
+		tests/faults/test_mutations.py tests/readers/test_hidden_damage.py

@@ -2,7 +2,7 @@
 import pytest
 from support import capture as c
 from support.capture import Capture, Event
-from support.commands import as_json, samples
+from support.commands import TESTDATA, as_json, pdconv, samples
 
 
 def only_sample(capture, *options):
@@ -68,7 +68,7 @@ def access(order, value, *options):
 @pytest.mark.parametrize("value, key, label", [
     (0x400000442, "mem", "L2 hit"), (0x1e00000022, "mem", "N/A"), (0x3a00002042, "mem", "Remote RAM hit"),
     (2 << 43 | 1 << 37 | 11 << 33 | 1 << 7, "mem", "Remote node, same socket Any cache miss"),
-    (3 << 8 | 1 << 6, "mem", "L1 or LFB/MAB hit"), (1 << 22, "snoop", "Miss"),
+    (7 << 33 | 1 << 6, "mem", "L0 hit"), (3 << 8 | 1 << 6, "mem", "L1 or LFB/MAB hit"), (1 << 22, "snoop", "Miss"),
     (1 << 23 | 1 << 38, "snoop", "HitM or Fwd"), (1 << 31 | 1 << 28, "tlb", "Walker miss"),
     (1 << 25, "locked", "Yes"), (0, "locked", "No"), (0x05080021, "locked", "N/A"), (3 << 41, "blocked", "Data Addr")])
 def test_data_src_in_perfs_words(order, value, key, label):
@@ -105,3 +105,13 @@ def test_inherited_counters_rise_per_thread():
     for time, tid, cycles in ((1, 5, 100), (2, 6, 130), (3, 5, 110)):
         capture.sample(time, tid=tid, rest=capture.words(1, 0, cycles, 1, 0))
     assert [sample["period"] for sample in samples(capture.save())] == [100, 130, 10]
+
+
+def test_simd_registers_are_stepped_over_and_kept(order):
+    capture = Capture(order, Event(sample_type=c.BASIC | c.REGS_USER | c.WEIGHT, regs_user=1 << 8))
+    capture.sample(1, rest=capture.words(2 | 4, 0x1234, 2, 4, 1, 1, *range(9), 77))
+    pdconv(capture.save(), "--endian", "big" if order == "<" else "little", "-o", "other.data")
+    pdconv("other.data", "-o", "dump.records.jsonl")
+    for path in ("capture.data", "other.data", "dump.records.jsonl"):
+        assert [(row["regs_user"], row["weight"]) for row in samples(path)] == [({"ip": "0x1234"}, 77)]
+    assert len(samples(TESTDATA / "faults/simd-registers.data")) == 1

@@ -1,10 +1,13 @@
 """The same records in every wrapping give the same samples."""
 import gzip
+import os
+import subprocess
 from pathlib import Path
+from time import sleep
 
 import pytest
 from support.capture import BASIC, ID, PRECISE_IP, SAMPLE_ID_ALL, Capture, Event, padded
-from support.commands import as_json, message, pdconv, samples, tool
+from support.commands import PDCONV, TESTDATA, as_json, message, pdconv, samples, tool
 from support.perf_file import AUXTRACE, PerfFile
 
 TIMES = list(range(10, 210))
@@ -36,6 +39,53 @@ def test_as_a_file_and_on_standard_input(order, mode, wrap):
     Path("any-name.txt").write_bytes(data)
     expect_simple(samples("any-name.txt"))
     expect_simple(samples("-", stdin=data))
+
+
+def test_zstd_with_a_long_window():
+    Path("plain").write_bytes(simple("<").pipe_bytes())
+    tool("sh", "-c", "zstd -q --long=30 <plain >long.zst")
+    expect_simple(samples("long.zst"))
+
+
+@pytest.mark.parametrize("magic", [0x184d2a50, 0x184d2a5e])
+def test_zstd_with_skippable_frames(magic):
+    capture = simple("<")
+    data, skippable = capture.file_bytes(), capture.pack("II", magic, 5) + b"notes"
+    expect_simple(samples("-", stdin=skippable + zstd(data[:999]) + skippable + zstd(data[999:]) + skippable))
+
+
+@pytest.mark.parametrize("wrap", [bytes, gzip.compress, zstd], ids=["plain", "gzip", "zstd"])
+@pytest.mark.parametrize("padding", [1, 511, 200000])
+def test_a_file_padded_with_zeros(wrap, padding):
+    expect_simple(samples("-", stdin=wrap(simple("<").file_bytes()) + bytes(padding)))
+
+
+def test_zeros_between_gzip_members_are_no_padding():
+    data = simple("<").pipe_bytes()
+    assert "data follows zeros" in message("-", stdin=gzip.compress(data) + bytes(99) + gzip.compress(data), status=3)
+
+
+def test_what_perf_compresses_best_is_read():
+    """2,150 times, and here gzipped as well."""
+    assert len(samples(TESTDATA / "x86_64/long-dumps.data.gz", "--no-symbols")) == 1762
+
+
+def test_pipes_that_do_not_block():
+    capture = simple("<")
+    capture.records += capture.records[-1:] * 5000
+    (source, feed), (drain, sink) = os.pipe2(0), os.pipe2(0)
+    os.set_blocking(source, False)
+    os.set_blocking(sink, False)
+    process = subprocess.Popen([PDCONV, "-"], stdin=source, stdout=sink)
+    os.close(source)
+    os.close(sink)
+    with open(feed, "wb") as writing, open(drain, "rb") as reading:
+        sleep(0.1)
+        writing.write(capture.pipe_bytes())
+        writing.close()
+        sleep(0.1)
+        assert reading.read().count(b"\n") == len(TIMES) + 5000
+    assert process.wait() == 0
 
 
 def test_gzip_in_several_members():

@@ -181,8 +181,7 @@ def test_compressed_records_in_a_compressed_file():
     plain = capture.framed(99, bytes(1000)) * 10
     frame = subprocess.run(["zstd", "-c"], input=plain, capture_output=True, check=True).stdout
     capture.records = [capture.framed(COMPRESSED, frame * 1000)] * 100
-    assert len(plain) < 1000 * len(frame)
-    assert "limit of 1000 times" in cheaply(gzip.compress(capture.pipe_bytes()), status=2)[1]
+    assert "limit of 32768 times" in cheaply(gzip.compress(capture.pipe_bytes()), status=2)[1]
 
 
 def test_a_very_long_line_of_a_dump():

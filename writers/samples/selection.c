@@ -96,7 +96,7 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 	bool is_raw = field->recorded_by == PD_SAMPLE_RAW && field->type == PD_BYTES;
 
 	pd_for_each(event, &capture->header.events)
-		if (pd_field_is_recorded(field, (*event)->attr.sample_type) &&
+		if (pd_field_is_recorded(field, pd_event_fields(*event)) &&
 		    !(is_raw && (*event)->dynamic_names[PD_TRACEPOINT_FIELDS].count))
 			return field->uses &
 			       (PD_IN_COLUMNS | (capture->has_source_lines ? PD_SOURCE_COLUMN : 0));

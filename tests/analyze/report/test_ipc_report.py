@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import BASIC, BRANCH_STACK, CYCLES, ID, READ, SAMPLE_ID_ALL, Capture, Event
-from support.commands import as_json, message, pdconv, tool
+from support.commands import TESTDATA, as_json, message, pdconv, tool
 
 EXCLUDE_USER, EXCLUDE_KERNEL = (4, 1), (5, 1)
 ANY_BRANCH, ANY_CALL = 1 << 3, 1 << 4
@@ -131,3 +131,15 @@ def test_what_branches_cannot_answer(branch_types, cycles, symfs, advice):
     program = Program("x86_64", branch_types)
     program.run((0, 3, cycles))
     assert advice in message("report", program.capture.save(), "--ipc=branches", "--symfs", symfs)
+
+
+def test_a_doubled_newest_branch_makes_no_block():
+    faults = TESTDATA / "faults"
+    rows = as_json("report", faults / "doubled-branch.data", "--ipc", "--sort", "block", "--symfs", faults / "symfs")
+    assert sorted(columns(rows["rows"], "start", "end")) == [("0x401000", "0x401001"), ("0x40103f", "0x401040")]
+
+
+def test_a_loop_of_one_block_keeps_all_its_runs():
+    program = Program("x86_64")
+    program.run(*[(0, 8, 3)] * 4)
+    assert columns(program.report()["rows"], "samples", "instructions") == [(4, 36)]

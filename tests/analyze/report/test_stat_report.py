@@ -99,3 +99,22 @@ def test_a_repaired_copy_keeps_the_counts_of_its_unfinished_interval():
     pdconv("convert", "cut", "-o", "repaired.data", status=3)
     for name, status in (("cut", 3), ("repaired.data", 0)):
         assert [row["count"] for row in as_json("report", name, "--stat", status=status)["rows"]] == [100, 30]
+
+
+def test_perfs_own_events_without_ids():
+    assert [row["event"] for row in counts(TESTDATA / "x86_64/stat.data")] == [
+        "task-clock", "page-faults", "duration_time", "user_time"]
+
+
+def test_counts_without_ids_go_to_their_events_in_turn(order):
+    """In the order of perf 7.2 with -a -I: the duration is read on one CPU, and the others on each."""
+    capture = Capture(order, Event("duration_time", IDENTIFIER), Event("task-clock", IDENTIFIER, ids=[5]),
+                      Event("user_time", IDENTIFIER), Event("system_time", IDENTIFIER))
+    for turn in (1, 2):
+        for counter, cpu, value in [(5, 0, 1), (0, 0, 10), (0, 0, 100), (0, 1, 200), (0, 0, 1000), (0, 1, 2000)]:
+            read(capture, counter, turn * value, turn, turn, cpu)
+        end_round(capture, turn * 10**9)
+    expected = [("duration_time", 10), ("task-clock", 1), ("user_time", 300), ("system_time", 3000)]
+    assert columns(counts(capture.save()), "event", "count") == expected * 2
+    pdconv("capture.data", "--event", "system_time", "-o", "cut.data")
+    assert columns(counts("cut.data"), "event", "count") == expected[-1:] * 2

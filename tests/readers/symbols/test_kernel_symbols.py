@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import KERNEL, Capture, padded
-from support.commands import compile_program, message, need_perf, samples, tool
+from support.commands import TESTDATA, compile_program, message, need_perf, samples, tool
 from support.programs import SOURCE, build_id, host_capture, names, place, statuses, symbol_addresses
 
 TEXT, MODULE = 0xffffffff9a000000, 0xffffffffc0100000
@@ -154,3 +154,23 @@ def test_the_running_kernel_gives_the_names_that_perf_does(option):
     if not pairs:
         pytest.skip("the kernel's samples or symbols are hidden from this user")
     assert all(ours == perfs for ours, perfs in pairs)
+
+
+def test_a_kcore_directory_brings_its_kallsyms():
+    assert names(TESTDATA / "faults/kcore") == ["memcpy", "tcp_sendmsg"]
+
+
+def test_a_module_with_a_hidden_address_takes_no_samples():
+    assert [row["dso"] for row in samples(TESTDATA / "faults/module-at-zero.data")] == ["[kernel.kallsyms]"]
+
+
+@pytest.mark.parametrize("start, length, is_another", [
+    (TEXT, 0x300, False), (TEXT, 0x340, True), (TEXT + 0x10, 0x300, True), (TEXT, 2**64 - 1 - TEXT, False),
+    (MODULE - 0x200000, 0x200000, False)], ids=["same", "longer", "off the page", "to the top", "to a module"])
+def test_kallsyms_of_another_kernel_gets_a_warning(start, length, is_another):
+    Path("kallsyms").write_text(KALLSYMS)
+    capture = host_capture()
+    capture.mmap("[kernel.kallsyms]_text", start, length, start, pid=-1, misc=KERNEL)
+    capture.mmap(MODULE_PATH, MODULE, 0x1000, pid=-1, misc=KERNEL)
+    capture.sample(1, start + 0x200, mode=KERNEL)
+    assert ("from another kernel" in message(capture.save(), "--kallsyms", "kallsyms", status=0)) == is_another

@@ -1,0 +1,147 @@
+#include "readers/symbols/advice.h"
+
+#include "format/base/text.h"
+#include "readers/symbols/host.h"
+
+#define HANDFUL 10
+
+/* A stray sample in the vdso is not worth a warning. */
+static bool matters(const struct pd_capture *capture, u64 samples)
+{
+	return samples && samples >= capture->totals.samples / 100;
+}
+
+static unsigned percent_of_all(const struct pd_capture *capture, u64 samples)
+{
+	return (unsigned)(100.0 * (double)samples / (double)capture->totals.samples);
+}
+
+static char *advise_on_kernel(const struct pd_dsos *dsos, const struct pd_dso *dso)
+{
+	struct pd_job *job = dsos->capture->job;
+	const char *name = dso->name->text;
+
+	if (dso->cpumode != PD_CPUMODE_KERNEL)
+		return pd_format(
+			job, "a guest's %s is found by its build id, so put its file under --symfs",
+			name);
+	if (dsos->options.kallsyms)
+		return pd_format(
+			job,
+			"%s does not list %s as it was loaded, so copy it in the boot that records",
+			dsos->options.kallsyms, name);
+	if (pd_is_recording_host(dsos->capture))
+		return pd_format(
+			job,
+			"record and read as root in one boot, or set kernel.kptr_restrict to 0");
+	return pd_format(job, "pass --kallsyms FILE from the recording machine");
+}
+
+static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
+{
+	struct pd_job *job = dsos->capture->job;
+	const char *path = dso->path->text, *found = dso->source ? dso->source->text : path;
+
+	if (dso->kind == PD_DSO_VDSO)
+		return pd_format(job,
+				 "the vdso has no file, so use --embed-symbols where you record");
+	if (dso->kind == PD_DSO_JIT &&
+	    (dso->source || dsos->options.symfs || pd_is_recording_host(dsos->capture)))
+		return pd_format(
+			job, "have the runtime write its names to %s, as pdconv-symbols(7) shows%s",
+			path, dsos->options.symfs ? ", and copy that under --symfs" : "");
+	if (dso->status == PD_SYMBOLS_STRIPPED)
+		return pd_format(job,
+				 "%s is stripped, so install its debug symbols or add its "
+				 "unstripped build to %s",
+				 found,
+				 dsos->options.symfs ? dsos->options.symfs : "a --symfs folder");
+	if (dsos->options.symfs && dso->status == PD_SYMBOLS_NOT_FOUND)
+		return pd_format(job, "copy %s from the recording machine into %s", path,
+				 dsos->options.symfs);
+	if (dsos->options.symfs)
+		return pd_format(job, "%s is %s, so copy the recorded %s into %s", found,
+				 pd_symbol_status_text(dso->status), path, dsos->options.symfs);
+	if (pd_is_recording_host(dsos->capture))
+		return pd_format(job,
+				 "%s has %s since it was recorded, so record again, or put the old "
+				 "file in a --symfs folder",
+				 path, dso->status == PD_SYMBOLS_NOT_FOUND ? "gone" : "changed");
+	return pd_format(job, "pass --symfs DIR from the recording machine");
+}
+
+static bool lacks_symbols(const struct pd_dso *dso)
+{
+	return dso->samples && dso->status > PD_SYMBOLS_DISABLED &&
+	       dso->status != PD_SYMBOLS_LOADED;
+}
+
+static const struct pd_dso *hotter(const struct pd_dso *first, const struct pd_dso *second)
+{
+	return !first || (second && second->samples > first->samples) ? second : first;
+}
+
+/* The advice is for the hottest file, and the hottest part of the kernel. */
+static void warn_of_missing_symbols(struct pd_dsos *dsos)
+{
+	struct pd_capture *capture = dsos->capture;
+	const struct pd_dso *file = NULL, *kernel = NULL;
+	size_t count = 0;
+	u64 samples = 0;
+
+	pd_for_each(dso, &capture->dsos) {
+		if (!lacks_symbols(*dso))
+			continue;
+		const struct pd_dso **hottest =
+			(*dso)->cpumode == PD_CPUMODE_USER ? &file : &kernel;
+
+		count++;
+		samples += (*dso)->samples;
+		*hottest = hotter(*hottest, *dso);
+	}
+	if (!matters(capture, samples))
+		return;
+	PD_AUTO_FREE char *on_file = file ? advise_on_file(dsos, file) : NULL;
+	PD_AUTO_FREE char *on_kernel = kernel ? advise_on_kernel(dsos, kernel) : NULL;
+
+	pd_capture_warn(capture,
+			"no symbols for %zu object%s with %u%% of the samples, chiefly %s; %s%s%s "
+			"('pdconv info' has the details)",
+			count, pd_plural(count), percent_of_all(capture, samples),
+			hotter(file, kernel)->name->text, on_file ? on_file : "",
+			on_file && on_kernel ? "; " : "", on_kernel ? on_kernel : "");
+}
+
+/* A recorder always asks for maps, so a few samples with none were put together by hand. */
+static bool is_made_by_hand(const struct pd_capture *capture)
+{
+	pd_for_each(event, &capture->header.events)
+		if ((*event)->attr.flags & (PD_ATTR_MMAP | PD_ATTR_MMAP2))
+			return false;
+	return !capture->dsos.count && capture->totals.samples <= HANDFUL;
+}
+
+static void warn_of_missing_maps(struct pd_capture *capture)
+{
+	u64 user = capture->totals.unmapped[PD_CPUMODE_USER],
+	    kernel = capture->totals.unmapped[PD_CPUMODE_KERNEL];
+
+	if (!matters(capture, user + kernel) || is_made_by_hand(capture))
+		return;
+	pd_capture_warn(capture,
+			"%u%% of the samples are at addresses that it has no map for, so they have "
+			"no names; %s",
+			percent_of_all(capture, user + kernel),
+			user < kernel ? "record as root, or with kernel.kptr_restrict at 0"
+			: capture->read.lost_records
+				? "the maps may be among the lost records"
+				: "a later piece of 'perf record --switch-output' has maps only if "
+				  "it was recorded with -p or -a");
+}
+
+void pd_warn_of_unnamed_samples(struct pd_dsos *dsos)
+{
+	warn_of_missing_symbols(dsos);
+	if (!dsos->options.no_symbols)
+		warn_of_missing_maps(dsos->capture);
+}
