@@ -19,7 +19,7 @@ endif
 PACKAGES := gcc libc6-dev scdoc libelf-dev libdw-dev libjson-c-dev libcsv-dev zlib1g-dev \
 	libzstd-dev libunistring-dev
 LIBRARIES = -ldw -lelf -ljson-c -lcsv -lzstd -lz -lunistring -lm $(foreach name,$(FOUND),$($(name).link))
-DEFINES = $(if $(MINIMAL),-DPD_MINIMAL) $(FOUND:%=-DPD_HAVE_%)
+DEFINES = $(FOUND:%=-DPD_HAVE_%)
 
 # $(call optional,NAME,FEATURE,PACKAGE,HEADER,SYMBOL,LINK FLAGS): where HEADER declares SYMBOL and
 # the flags link, they are used, PD_HAVE_NAME is defined and --version lists FEATURE.

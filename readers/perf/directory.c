@@ -1,7 +1,10 @@
 /* perf record --threads: "data" is an ordinary file, and each "data.N" is more records. */
 #include "readers/perf/framing.h"
 
+#include "format/base/files.h"
+
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,13 +18,13 @@ struct directory {
 	struct pd_capture *capture;
 	struct pd_progress progress;
 	int fd;
-	struct dirent **parts;
-	int part_count, next_part;
+	PD_VECTOR(const char *) parts;
+	size_t next_part;
 	u64 bytes_done, bytes_left;
 	struct pd_framer *framer;
 };
 
-static int is_part(const struct dirent *entry)
+static bool is_part(const struct dirent *entry)
 {
 	const char *suffix = entry->d_name + strlen("data.");
 
@@ -66,11 +69,11 @@ static bool next_record(struct pd_source *source, struct pd_record *record)
 		struct pd_source *part = &directory->framer->source;
 
 		while (part->next(part, record))
-			if (record->type != PD_RECORD_FINISHED_ROUND || !directory->part_count)
+			if (record->type != PD_RECORD_FINISHED_ROUND || !directory->parts.count)
 				return true;
 		if (pd_failed(directory->capture->job) ||
-		    directory->next_part == directory->part_count ||
-		    !start_part(directory, directory->parts[directory->next_part++]->d_name))
+		    directory->next_part == directory->parts.count ||
+		    !start_part(directory, directory->parts.items[directory->next_part++]))
 			return false;
 	}
 }
@@ -87,31 +90,57 @@ static void close_directory(struct pd_source *source)
 	struct directory *directory = (struct directory *)source;
 
 	pd_framer_free(directory->framer);
-	for (int i = 0; i < directory->part_count; i++)
-		free(directory->parts[i]);
-	free(directory->parts);
+	pd_free(directory->parts.items);
 	close(directory->fd);
 	pd_free(directory);
+}
+
+static int by_number(const void *first, const void *second)
+{
+	return strverscmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+/* musl has no scandirat(). */
+static bool find_parts(struct directory *directory)
+{
+	struct pd_job *job = directory->capture->job;
+	int fd = openat(directory->fd, ".", O_RDONLY | O_CLOEXEC);
+	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+
+	for (struct dirent *entry; listing && (errno = 0, entry = readdir(listing));) {
+		const struct pd_name *name =
+			is_part(entry) ? pd_intern_text(job, entry->d_name) : NULL;
+
+		if (name && !pd_push(&directory->parts, name->text, job))
+			break;
+	}
+	if (errno)
+		pd_fail_errno(job, "cannot list %s", directory->capture->name);
+	if (listing)
+		closedir(listing);
+	else
+		pd_close(&fd);
+	if (directory->parts.count)
+		qsort(directory->parts.items, directory->parts.count, sizeof(char *), by_number);
+	return !pd_failed(job);
 }
 
 /* perf numbers the parts from 0, so a gap is a lost file. */
 static bool list_parts(struct directory *directory)
 {
-	int count = scandirat(directory->fd, ".", &directory->parts, is_part, versionsort);
 	struct stat status;
+	int expected = 0;
 
-	if (count < 0)
-		return pd_fail_errno(directory->capture->job, "cannot list %s",
-				     directory->capture->name);
-	directory->part_count = count;
-	for (int i = 0, expected = 0; i < count; i++) {
-		const char *name = directory->parts[i]->d_name;
+	if (!find_parts(directory))
+		return false;
+	pd_for_each(part, &directory->parts) {
+		const char *name = *part;
 		long number = strtol(name + strlen("data."), NULL, 10);
 
 		if (number < expected)
 			return pd_capture_refuse(directory->capture,
 						 "it holds both %s and %s; remove the copy",
-						 directory->parts[i - 1]->d_name, name);
+						 part[-1], name);
 		if (number > expected)
 			pd_capture_damage(directory->capture, PD_NO_OFFSET,
 					  "data.%d is missing from the directory", expected);
@@ -154,7 +183,7 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 		close_directory(&directory->source);
 		return NULL;
 	}
-	if (!directory->part_count && pd_header_feature(&capture->header, PD_FEATURE_DIR_FORMAT))
+	if (!directory->parts.count && pd_header_feature(&capture->header, PD_FEATURE_DIR_FORMAT))
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "the data.N files that hold its samples are missing");
 	return &directory->source;

@@ -46,7 +46,9 @@ def test_memory_does_not_follow_the_length(has_rounds):
                                 for time in range(start + cpu, start + 1000, 2)]
             capture.records += [capture.framed(68)] * has_rounds
         peaks.append(peak_kilobytes(capture.save(), "--memory-limit", "1M"))
-    assert peaks[1] < peaks[0] + 1024 < 16000
+    # The merge may take up the limit, and musl's malloc() rounds its buffers up further.
+    room = 2048 if b"ld-musl" in Path(PDCONV).read_bytes() else 1024
+    assert peaks[1] < peaks[0] + room < 16000
 
 
 @unsanitized
