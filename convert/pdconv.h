@@ -41,7 +41,6 @@ struct pdconv_options {
 		*time;			    /* as the command's filters */
 	size_t memory_budget, memory_limit; /* in bytes */
 	size_t jobs;
-	const char *arch;
 };
 
 enum pdconv_write_flag {

@@ -2,7 +2,7 @@ pdconv-exports(5)
 
 # NAME
 
-pdconv-exports - what pdconv writes for spreadsheets, flame graphs, pprof and Perfetto
+pdconv-exports - what pdconv writes for spreadsheets, SQL, flame graphs, pprof and Perfetto
 
 # DESCRIPTION
 
@@ -20,6 +20,9 @@ becomes U+FFFD.
 |  csv, tsv
 :  .csv, .tsv
 :  spreadsheets, databases, *cut*(1)
+|  parquet
+:  .parquet
+:  DuckDB, Spark, pandas, Arrow
 |  folded
 :  .folded
 :  flamegraph.pl, inferno, speedscope
@@ -33,7 +36,7 @@ becomes U+FFFD.
 # LABELS
 
 *--label* _KEY_=_VALUE_, which may be repeated, adds a constant text to every
-sample: a key in json and jsonl, a column in csv, tsv and xlsx, a tag in pprof.
+sample: a key in json and jsonl, a column in csv, tsv, xlsx and parquet, a tag in pprof.
 A trace has it under *otherData*. Folded stacks have no place for it.
 
 Labels come last unless *--fields* names them. Blanks around the key and the
@@ -84,6 +87,45 @@ it quotes only text that is empty or has a tab, a line break or a quote.
 
 A table of more than 1,048,575 rows is written whole, with a warning that a
 spreadsheet will not show all of it.
+
+# PARQUET
+
+One row a sample; or, from *report* and *diff*, the main table. The columns and
+their types follow from the options and never from the capture, so the files of
+different hosts read as one table. Samples therefore have every column that CSV
+can have (*pdconv-formats*(5)), and _hw_idx_, with null for what was not
+recorded. _srcline_, _file_ and _line_ come with *--srcline*, and *--fields*
+picks others. A capture of *perf stat record* gives its table of counts.
+
+[[ *Column*
+:[ *Type*
+|  addresses, counts, _timestamp_, _period_, _data_src_
+:  unsigned 64-bit integer, which Spark reads as *decimal(20,0)*
+|  _pid_, _tid_, _cpu_, _hw_idx_
+:  signed 64-bit integer
+|  _elapsed_; a table's shares and ratios
+:  double
+|  names and labels
+:  text, dictionary-encoded
+|  _raw_, _user_stack_, _aux_
+:  bytes
+|  _callchain_, _branches_
+:  list of structs with the keys of JSON, null where JSON leaves one out. So test a flag with *inlined IS NOT TRUE*
+|  _regs_user_, _regs_intr_
+:  map from a register's name to an unsigned 64-bit integer
+|  _fields_
+:  map from a tracepoint field's name to its text in CSV, since its type differs between events and kernels. In SQL, *CAST(fields['next_pid'] AS INT)*
+
+In a table, a sort key that shows an address where it has no name, as _symbol_
+does, is text.
+
+Pages are compressed with zstd. A row group has at most 262,144 rows, and
+statistics for each column, without the range of bytes or of text over 1 KiB.
+The footer's key *pdconv* has what the same command writes as JSON, less the
+samples or rows: the headers, the events and the summary.
+
+pandas turns a column of integers that has a null into floating point, which
+rounds past 2^53; *read_parquet(..., dtype_backend="pyarrow")* keeps it exact.
 
 # FOLDED
 

@@ -129,10 +129,10 @@ static bool finish(struct pd_report *report)
 		{ "samples", "Samples", PD_COLUMN_COUNT },
 		{ "weight", "Weight", PD_COLUMN_COUNT },
 		{ "effective_samples", NULL, PD_COLUMN_DECIMAL },
-		{ "hitm", "HitM", PD_COLUMN_PLAIN },
-		{ "cpus", "CPUs", PD_COLUMN_PLAIN },
-		{ "threads", "Threads", PD_COLUMN_PLAIN },
-		{ "processes", "Processes", PD_COLUMN_PLAIN },
+		{ "hitm", "HitM", PD_COLUMN_COUNT },
+		{ "cpus", "CPUs", PD_COLUMN_COUNT },
+		{ "threads", "Threads", PD_COLUMN_COUNT },
+		{ "processes", "Processes", PD_COLUMN_COUNT },
 		{ 0 },
 	};
 	static const struct pd_column variable[] = { { "variable", .label = "Variable" }, { 0 } };

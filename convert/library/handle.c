@@ -41,7 +41,6 @@ static struct pd_resolver_options resolver_options(const struct pdconv_options *
 			.inlines = given->flags & PDCONV_INLINE,
 			.source_lines = given->flags & PDCONV_SRCLINE,
 		},
-		.arch = given->arch,
 		.filter.lists = {
 			[PD_FILTER_EVENT] = given->events,
 			[PD_FILTER_COMM] = given->comms,

@@ -53,8 +53,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 					     .data_src_layout = options->data_src_layout };
 	resolver->scheduler =
 		(struct pd_scheduler){ .machine = &resolver->machine, .filter = &resolver->filter };
-	if ((options->arch && !pd_give_arch(capture, options->arch)) ||
-	    !pd_filter_init(&resolver->filter, capture, &options->filter) ||
+	if (!pd_filter_init(&resolver->filter, capture, &options->filter) ||
 	    !pd_dsos_init(&resolver->dsos, capture, &options->symbols)) {
 		pd_resolver_free(resolver);
 		return NULL;

@@ -9,7 +9,6 @@ struct pd_resolver_options {
 	struct pd_symbol_options symbols;
 	struct pd_filter_options filter;
 	enum pd_data_src_layout data_src_layout;
-	const char *arch; /* or NULL */
 };
 
 /* What the consumers want, and so what goes into a batch beside the samples. */

@@ -246,7 +246,7 @@ static bool begin(struct pd_consumer *consumer)
 	const struct pd_normal_form *form = &((struct normalizer *)consumer)->form;
 
 	pd_for_each(event, &form->capture->header.events)
-		if (pd_rewrites_callchains(form, &(*event)->attr))
+		if (pd_edits_callchains(form, &(*event)->attr))
 			consumer->parts = PD_PART_CALLCHAIN;
 	return true;
 }

@@ -6,7 +6,7 @@
 
 /* What a column holds, and so how to show it to people. Programs get the bare values. */
 enum pd_column_kind {
-	PD_COLUMN_PLAIN,
+	PD_COLUMN_PLAIN,   /* text, in a format that gives columns types */
 	PD_COLUMN_KEY,	   /* a sort key: a name, an address or an identifying number */
 	PD_COLUMN_COUNT,   /* 1,234,567 */
 	PD_COLUMN_DECIMAL, /* 1.25 */

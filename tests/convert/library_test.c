@@ -85,17 +85,6 @@ static void options_from_another_release(void **state)
 	expect_failure(AWKWARD, &options, "newer than this libpdconv");
 }
 
-static void an_architecture_can_be_given(void **state)
-{
-	struct pdconv_options options = { .size = sizeof(options), .arch = "riscv64" };
-	struct pdconv *capture = pdconv_open(AWKWARD, &options);
-
-	assert_non_null(strstr(pdconv_metadata(capture), "\"riscv\""));
-	pdconv_close(capture);
-	options.arch = "vax";
-	expect_failure(AWKWARD, &options, "--arch vax");
-}
-
 static void metadata_can_be_asked_for_without_end(void **state)
 {
 	struct pdconv_options options = { .size = sizeof(options), .memory_budget = 8 << 20 };
@@ -196,7 +185,6 @@ int main(void)
 		cmocka_unit_test(metadata_gains_its_summary_by_converting),
 		cmocka_unit_test(failures_name_their_cause),
 		cmocka_unit_test(options_from_another_release),
-		cmocka_unit_test(an_architecture_can_be_given),
 		cmocka_unit_test(metadata_can_be_asked_for_without_end),
 		cmocka_unit_test(samples_are_pulled_through_the_filters),
 		cmocka_unit_test(a_report_is_a_table),

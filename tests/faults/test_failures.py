@@ -23,7 +23,7 @@ COMMANDS = {
     "perf": [*NAMED, "--embed-symbols", "-z", "-f", "perf"],
     "records": [MEMORY, "-f", "records"],
     "undump": ["in.records.jsonl", "-f", "perf"],
-    **{name: [MEMORY, "-f", name] for name in ("folded", "pprof", "trace", "html", "xlsx")},
+    **{name: [MEMORY, "-f", name] for name in ("parquet", "folded", "pprof", "trace", "html", "xlsx")},
     "info": ["info", TESTDATA / "made/etm4-old-all-be.data", "-f", "text"],
     "check": ["check", MEMORY, "-f", "text"],
     "report": ["report", *NAMED, "--children", "-f", "json"],

@@ -8,7 +8,7 @@ override PYTEST_FLAGS += --ignore=tests/interop
 .PHONY: test-interop
 
 # Debian has flamegraph.pl inside Devel::NYTProf, and neither DuckDB nor Firefox's driver.
-test-interop: $(BUILD)/pdconv
+test-interop: $(BUILD)/pdconv test-engines
 	@for package in $(INTEROP_PACKAGES); do \
 		.ci/install-packages $$package || echo "Cannot install $$package; its tests will be skipped"; \
 	done
@@ -20,4 +20,4 @@ test-interop: $(BUILD)/pdconv
 		echo "Cannot install conda-forge's geckodriver with micromamba; its tests will be skipped"
 	PDCONV=$(abspath $<) \
 		PATH="$$PATH:$(INTEROP_TOOLS)-gecko/bin:$(INTEROP_TOOLS)/bin:/usr/share/perl5/Devel/NYTProf" \
-		$(PYTEST) -q -rs -p no:cacheprovider tests/interop
+		$(PYTEST) -q -rs -p no:cacheprovider tests/interop --ignore=tests/interop/engines

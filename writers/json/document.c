@@ -53,7 +53,7 @@ static void add_summary(struct pd_json *json, const struct pd_document *document
 }
 
 /* Whoever reads converted captures finds the keys that they expect, and the rows beside them. */
-static void add_report(struct pd_json *json, const struct pd_document *document)
+void pd_json_add_report(struct pd_json *json, const struct pd_document *document)
 {
 	if (document->is_conversion)
 		pd_json_add_preamble(json, &document->capture->header);
@@ -67,9 +67,6 @@ static void add_report(struct pd_json *json, const struct pd_document *document)
 		pd_json_add_headers(json, &document->capture->header, true);
 	}
 	add_summary(json, document);
-	/* One row a line, so that a report under version control changes by the row. */
-	json->indented_depth = 2;
-	add_table(json, "rows", document->main);
 }
 
 /* A description of the capture is, in JSON, its converted form without the samples. */
@@ -80,7 +77,10 @@ bool pd_write_json_document(const struct pd_target *target, const struct pd_docu
 	pd_json_init(&json, target->output, PD_JSON_INDENTED);
 	pd_json_open(&json, NULL, "{}");
 	if (document->main) {
-		add_report(&json, document);
+		pd_json_add_report(&json, document);
+		/* One row a line, so that a report under version control changes by the row. */
+		json.indented_depth = 2;
+		add_table(&json, "rows", document->main);
 	} else {
 		pd_json_add_preamble(&json, &document->capture->header);
 		pd_json_add_ending(&json, document->capture);

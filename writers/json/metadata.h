@@ -18,6 +18,9 @@ void pd_json_add_ending(struct pd_json *json, struct pd_capture *capture);
 void pd_json_open_summary(struct pd_json *json, const struct pd_document *document,
 			  bool is_portable);
 
+/* All the keys of a document with a main table, but for "rows". */
+void pd_json_add_report(struct pd_json *json, const struct pd_document *document);
+
 /* One object; and the rows of the main table alone, one a line. */
 bool pd_write_json_document(const struct pd_target *target, const struct pd_document *document);
 bool pd_write_jsonl_document(const struct pd_target *target, const struct pd_document *document);

@@ -1,6 +1,7 @@
 #include "writers/json/sample.h"
 
 #include "format/base/digits.h"
+#include "writers/samples/members.h"
 
 /* Frames are most of the text of most captures, so they bypass the emitter's bookkeeping. */
 #define put_name(json, out, key, name)                                                             \
@@ -35,38 +36,18 @@ static void write_callchain(struct pd_json *json, const struct pd_sample *sample
 	json->output->next = pd_put_literal(out - (sample->depth > 0), "]");
 }
 
-static void add_branch(struct pd_json *json, const struct pd_branch *branch)
-{
-	const struct pd_raw_branch *raw = &branch->raw;
-
-	pd_json_add(json, "from", pd_hex(raw->from));
-	pd_json_add(json, "to", pd_hex(raw->to));
-	if (raw->mispredicted || raw->predicted)
-		pd_json_add(json, "mispredicted", pd_boolean(raw->mispredicted));
-	if (raw->cycles)
-		pd_json_add_count(json, "cycles", raw->cycles);
-	if (raw->in_transaction)
-		pd_json_add(json, "in_tx", pd_boolean(true));
-	if (raw->aborted)
-		pd_json_add(json, "abort", pd_boolean(true));
-	pd_json_add_text(json, "type", pd_branch_type_name(raw));
-	pd_json_add_text(json, "speculation", pd_branch_speculation_name(raw));
-	pd_json_add_text(json, "privilege", pd_branch_privilege_name(raw));
-	pd_json_add(json, "from_symbol", pd_frame_symbol(&branch->from));
-	pd_json_add(json, "from_dso", pd_frame_dso(&branch->from));
-	pd_json_add(json, "to_symbol", pd_frame_symbol(&branch->to));
-	pd_json_add(json, "to_dso", pd_frame_dso(&branch->to));
-}
-
 static void write_branches(struct pd_json *json, const struct pd_sample *sample)
 {
+	struct pd_value value;
+
 	pd_json_open(json, NULL, "[]");
 	for (size_t i = 0; i < sample->details->branch_count; i++) {
 		pd_json_open(json, NULL, "{}");
-		add_branch(json, &sample->details->branches[i]);
-		if (sample->details->has_branch_counters)
-			pd_json_add(json, "counters",
-				    pd_hex(sample->details->branches[i].counters));
+		for (const struct pd_member *member = pd_branch_members; member->name; member++) {
+			member->get(sample, i, 1, &value);
+			if (value.kind != PD_ABSENT)
+				pd_json_add(json, member->name, value);
+		}
 		pd_json_close(json);
 	}
 	pd_json_close(json);

@@ -2,8 +2,6 @@
 
 #include "writers/samples/labels.h"
 
-#define LEADING_COLUMNS "elapsed,timestamp,event,period,cpu,pid,tid,comm,cpumode,ip,symbol,dso"
-
 struct selecting {
 	struct pd_selection *selection;
 	struct pd_capture *capture;
@@ -105,7 +103,7 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 
 static bool add_defaults(struct selecting *selecting)
 {
-	if (selecting->as_columns && !add_listed(selecting, LEADING_COLUMNS))
+	if (selecting->as_columns && !add_listed(selecting, PD_LEADING_COLUMNS))
 		return false;
 	for (const struct pd_field *field = pd_fields; field->name; field++)
 		if ((selecting->as_columns ? has_column(selecting->capture, field)

@@ -7,6 +7,8 @@
 /* The most that Excel and LibreOffice hold on one sheet, the header included. */
 #define PD_SHEET_ROWS 1048576
 
+#define PD_LEADING_COLUMNS "elapsed,timestamp,event,period,cpu,pid,tid,comm,cpumode,ip,symbol,dso"
+
 struct pd_selection {
 	PD_VECTOR(struct pd_field_ref) list;
 	unsigned parts; /* of enum pd_sample_part */
