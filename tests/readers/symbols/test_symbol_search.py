@@ -233,8 +233,9 @@ def test_nor_does_a_later_copy_of_the_capture_make_it_old_enough():
 
 
 def test_two_builds_that_share_a_build_id_keep_their_own_names():
-    record_spinner("-o", "old.data", build="0x" + "5a" * 20)
-    record_spinner("-o", "new.data", build="0x" + "5a" * 20, name="new_name")
+    """Only their inodes differ, and newer perf records build ids in their place unless told not to."""
+    record_spinner("--no-buildid-mmap", "-o", "old.data", build="0x" + "5a" * 20)
+    record_spinner("--no-buildid-mmap", "-o", "new.data", build="0x" + "5a" * 20, name="new_name")
     assert {"old_name", "new_name"} & set(names("old.data")) == {"old_name"}
     assert {"old_name", "new_name"} & set(names("new.data")) == {"new_name"}
 
