@@ -228,6 +228,8 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 		add_symbols(&loading, pd_elf_has_symtab(debug) ? debug : code, SHT_SYMTAB);
 	else
 		add_mini_debug_symbols(&loading, code);
+	if (!dso_data->symtab.entries.count)
+		pd_add_go_symbols(&dso_data->symtab, code, loading.job);
 	size_t own_symbols = dso_data->symtab.entries.count;
 
 	add_symbols(&loading, code, SHT_DYNSYM);

@@ -15,6 +15,10 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *debug,
 					  struct pd_capture *capture);
 
+/* Adds the functions of a Go program, if it is one. */
+void pd_add_go_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file,
+		       struct pd_job *job);
+
 /* Adds "name@plt" for each stub to a sealed table, and seals it again. */
 void pd_add_plt_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file,
 			struct pd_job *job);
