@@ -22,6 +22,16 @@ SIGINT (Ctrl-C), SIGTERM and SIGHUP end the recording and finish the file; a
 _COMMAND_ that is still running then gets SIGTERM. Options end at the first word
 of _COMMAND_.
 
+Names outlast the processes. Each mapped file is held open, as is the root of each
+container, so programs that are deleted, replaced or in a container get their
+symbols too; but a process that lives under 0.1 s may be gone before it is seen.
+Times are on CLOCK_MONOTONIC, as those of a jitdump are.
+
+A runtime may write its perf map or jitdump only as it exits. So once a process has
+JIT code, records wait in _$TMPDIR_ until the recording ends. They do not with
+*--no-embed-symbols*, or when they stream to a pipe, where a warning says that names
+may be missing.
+
 Tracepoints, PMU-specific events, stack dumps and hardware traces need
 *perf-record*(1).
 
@@ -148,4 +158,4 @@ ssh board pdconv record -o - -- ./app | pdconv report -
 
 # SEE ALSO
 
-*pdconv*(1), *pdconv-report*(1), *perf-record*(1), *perf_event_open*(2)
+*pdconv*(1), *pdconv-report*(1), *pdconv-symbols*(7), *perf-record*(1), *perf_event_open*(2)

@@ -49,6 +49,9 @@ objects that appear only in callchains. Then:
 
 - A file at the recorded path under *--symfs*, and *--vmlinux*, are used if their
   architecture and byte order fit. They are taken on trust.
+- A file elsewhere under *--symfs* is used if it has the object's name, and is the
+  only such file whose code has the offset and length of the mapping; but not if
+  the capture has a like mapping of that name from another path.
 - This host's own file is used if the hostname, kernel release and architecture
   are this host's, the mapping's device, inode and generation (where it can be
   read) are the file's, and the file is not newer than the capture. A file with
@@ -67,20 +70,24 @@ except by a symbolic link to a file with the right build id.
 
 The search stops once it has the code and a full symbol table, or with
 *--inline* or *--srcline* the code and debug information. Each absolute path is
-tried under *--symfs* and then on this host.
+tried under *--symfs* and then on this host, and a recorded one also without
+_ (deleted)_ at its end.
 
 . The recorded path; on this host, only if it is still the recorded inode.
 . perf's build-id cache: *--buildid-dir*, or _~/.debug_. Then _SYMFS/.debug_ and
   _SYMFS_ itself, so an unpacked *perf archive* can be given to either option.
 . _/usr/lib/debug/.build-id/XX/REST.debug_, _/usr/lib/debug/PATH.debug_ and
   _/usr/lib/debug/PATH_.
-. Whatever is now at the recorded path on this host.
+. Whatever is now at the recorded path on this host, and what a running process
+  has mapped.
 . The name in *.gnu_debuglink*: in the object's folder, in _.debug_ there, and in
   that folder under _/usr/lib/debug_.
 . Any file under *--symfs* with the build id, whatever its path. This reads up
   to 500,000 entries of the tree for a program, library or module that was not
   found at all, and otherwise up to 5,000. It follows no links, enters no other
   file systems, and is left out for *--symfs /*.
+. Without a build id, a file of the same name in the first 5,000 entries of
+  *--symfs*, as in a flat folder of binaries.
 . With *--debuginfod*, the servers in *DEBUGINFOD_URLS*.
 
 A file may be compressed with gzip, zstd or xz, up to 1 GiB unpacked; but away from
@@ -90,7 +97,8 @@ Debug sections may be compressed with zlib, or with zstd given elfutils 0.189.
 # WHAT IS READ
 
 Functions, variables and assembly labels come from *.symtab* and *.dynsym*. Where
-there is no *.symtab*, MiniDebugInfo (*.gnu_debugdata*) takes its place. A
+there is no *.symtab*, MiniDebugInfo (*.gnu_debugdata*) takes its place, or in
+a Go program (1.2 on) the functions of *.gopclntab*, without their source lines. A
 separate debug file is enough by itself for code, though not on ppc64 ELFv1,
 whose function descriptors are in the real file.
 
@@ -101,7 +109,8 @@ whose function descriptors are in the real file.
   from mold, which names them itself.
 - Arm's mapping symbols (*$a*, *$d*, *$t*, *$x*) are dropped.
 - C++ and Rust names are demangled, without parameters or hash, unless
-  *--no-demangle* is given.
+  *--no-demangle* is given. With *--signatures*, C++ names are as *c++filt* prints
+  them, so that overloads stay apart.
 - A data address in zero-filled memory past the end of the file gets its
   variable and its program, where perf shows anonymous memory.
 
@@ -140,17 +149,83 @@ This host's own is used if its build id matches or, without one, if the host is
 the same. Otherwise it comes from _/lib/modules/RELEASE/vdso_ or any place that
 goes by build id.
 
-## JIT code
+## Android
 
-Executable anonymous memory takes its names from _/tmp/perf-PID.map_, under
-*--symfs* or on the recording host. Each line has a start and a size in
-hexadecimal, and a name; of two lines with one start, the later wins. Nothing
+The symbols in simpleperf's FILE and FILE2 features are read: those of libraries,
+Java, JIT code and perf maps. They count as embedded. ART's code is in the objects
+_[JIT app cache]_ and _[JIT zygote cache]_.
+
+A library is read from inside its APK under *--symfs*, whether it was recorded as
+_base.apk!/lib/arm64-v8a/libapp.so_ or as an offset in _base.apk_. In the first
+form, given a build id, the APK may also lie at the top of *--symfs*.
+
+# JIT CODE
+
+Code in anonymous memory or in a memfd is named by the process's jitdump, and else
+by its perf map. Either way its object is _[JIT] tid PID_.
+
+[[ *Runtime*
+:[ *Jitdump*
+:[ *Perf map*
+|  Node
+:  --perf-prof
+:  --perf-basic-prof
+|  Python
+:  -X perf_jit (3.13)
+:  -X perf (3.12)
+|  Java
+:  -agentpath:libperf-jvmti.so
+:  -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit
+
+## Jitdump
+
+A jitdump is read directly, in either byte order; *perf inject* is not needed. It
+says when each function was loaded or moved, so a sample gets the name of the code
+that was there at its time. It also gives source lines, and unwind data for stack
+dumps. The field *offset* is that of the code in the jitdump.
+
+The capture has its path, _jit-PID.dump_, since the runtime maps it. It is looked
+for at that path under *--symfs*, at the top of *--symfs*, and on the recording
+host, where it must be the recorded inode. One that is cut short or damaged is
+read as far as it goes, with a warning.
+
+Record with *perf record -k mono*, or with *pdconv record*, so that the samples have
+the jitdump's clock. A jitdump that counts cycles needs perf's default clock
+instead. Otherwise its times are taken as they are, unless that puts its first
+function before the runtime mapped it or over a second after; then they count from
+that moment. A function then also has the samples from before it was loaded, and
+a sample at a reused address gets a warning.
+
+## Perf maps
+
+_/tmp/perf-PID.map_ is looked for under *--symfs*, at the top of *--symfs*, and on
+the recording host. Each line has a start and a size in hexadecimal, and a name.
+A forked process has its own map, and then its parent's.
+
+A map has no times, so the last line that covers an address wins, and what is left
+of an earlier line counts as a function by itself. If lines with different names
+overlap there is a warning, since earlier samples may have the later name. Nothing
 ties a map to a capture but the PID, so embed it before the PID is used again.
 
-## simpleperf
+# CONTAINERS AND DELETED FILES
 
-The symbols in its FILE and FILE2 features are read, those of Java and JIT code
-included. They count as embedded.
+While a recorded process runs, on the recording host, its files are also looked
+for under its own root, and its perf map under its own PID. A program or library
+that has been deleted or replaced is read through _/proc_; a library, only by root.
+Each file must have the build id or the inode, like any other. A process that
+started after the capture was written is not the recorded one.
+
+*pdconv record* does this as it records, so its captures outlast the container.
+Otherwise, once the container is gone, pass its files as *--symfs*, and record with
+*perf record --namespaces* so that its perf map can be found:
+
+- If the container started during the recording, the inner PID is counted from the
+  namespace records. The name of a jitdump gives it too. That map is also looked
+  for in the recording host's _/tmp_.
+- Failing that, the map is the only one in _SYMFS/tmp_, of up to 64, that fits.
+
+A map fits if it has a line in the process's JIT memory, and no other container
+that could own it has JIT memory at the same address.
 
 # EMBEDDING
 
@@ -191,7 +266,8 @@ _text_
 _list_
 	A number, and that many items.
 
-The feature is the version, a number, and then a list of objects. An object is:
+The feature is the version, a number; a list of objects; and a list of JIT
+details, which is left out if it is empty. An object is:
 
 [[ *Field*
 :[ *Type*
@@ -232,12 +308,13 @@ The feature is the version, a number, and then a list of objects. An object is:
 
 The first six fields say which mappings it is for. The kernel's path has no
 reference symbol, a 32-bit vdso on a 64-bit kernel is _[vdso32]_, and the path of
-JIT code is that of its map. The instance is a file's inode number, the address
-of the kernel's reference symbol, or a module's start. For JIT code it is 1 in
+JIT code is that of its perf map or jitdump. The instance is a file's inode number,
+the offset at which an APK's code was mapped, the address of the kernel's reference
+symbol, a module's start, or the PID that has a jitdump. For a perf map it is 1 in
 the heap and 2 in a stack. Otherwise it is 0.
 
-An _offset_ counts from the start of a file, vdso or module; for the kernel and
-JIT code it is the address. Each is stored as the difference from the one before
+An _offset_ counts from the start of a file, jitdump, vdso or module; for the kernel
+and a perf map it is the address. Each is stored as the difference from the one before
 in its list, the first from 0. A symbol is:
 
 [[ offset
@@ -268,10 +345,26 @@ An origin tells where the code at one offset came from:
 A level is a function (text, mangled; none in the last level, which is the symbol
 itself), a source file (text) and a line (number).
 
+The JIT details of an object are:
+
+[[ object
+:[ number
+:[ Its index, from 0; they ascend
+|  doubt
+:  number
+:  1 if lines of its perf map overlap, 2 if its jitdump had another clock, else 0
+|  placements
+:  list
+:  Of a jitdump, by time; a later one covers an earlier one
+
+A placement is four numbers: its time on the samples' clock, as the difference
+from the one before; an address; a size; and 1 + the offset of the code that lay
+there from then on, or 0 for none.
+
 # LIMITS
 
-Demangling, xz and *--debuginfod* need a build with libiberty, liblzma and
-libdebuginfod. *pdconv --version* lists those that it has.
+Demangling, xz, APKs and *--debuginfod* need a build with libiberty, liblzma,
+minizip and libdebuginfod. *pdconv --version* lists those that it has.
 
 Some linkers leave the symbol table out of the build id, so a rebuild that only
 renames a function can keep its build id. perf's cache then still has the right

@@ -1,5 +1,7 @@
 #include "convert/resolve/machine.h"
 
+#include "readers/symbols/jit/jit.h"
+
 #define KSYMBOL_UNREGISTER 1
 
 static void leave_space(struct pd_thread *thread)
@@ -86,8 +88,11 @@ static bool apply_fork(struct pd_machine *machine, const struct pd_task *task, u
 		child->comm = parent->comm;
 		child->named = true;
 	}
-	if (task->pid == task->tid && task->pid != task->ppid && !(misc & PD_MISC_FORK_SYNTHESIZED))
+	if (task->pid == task->tid && task->pid != task->ppid &&
+	    !(misc & PD_MISC_FORK_SYNTHESIZED)) {
 		child->space->maps = pd_maps_share(parent->space->maps);
+		child->space->jitdumps = parent->space->jitdumps;
+	}
 	return true;
 }
 
@@ -103,6 +108,7 @@ static bool apply_comm(struct pd_machine *machine, const struct pd_comm *comm, u
 		pd_machine_finish_exec(machine, thread);
 		thread->space->before_exec = thread->space->maps;
 		thread->space->maps = NULL;
+		thread->space->jitdumps = NULL;
 	}
 	return thread->comm;
 }
@@ -119,14 +125,38 @@ static u64 end_of(u64 start, u64 length)
 	return length > UINT64_MAX - start ? UINT64_MAX : start + length;
 }
 
-static bool apply_user_mmap(struct pd_machine *machine, const struct pd_mmap *mmap, u16 misc)
+static bool add_jitdump(struct pd_machine *machine, struct pd_address_space *space,
+			const struct pd_mmap *marker, u64 time)
 {
+	struct pd_capture *capture = machine->capture;
+	struct pd_dso *dso = pd_dsos_find_jitdump(machine->dsos, marker);
+
+	if (!dso || (space->jitdumps && space->jitdumps->dso == dso))
+		return dso;
+	struct pd_jitdumps *added = pd_arena_new(&capture->arena, struct pd_jitdumps, capture->job);
+
+	if (!added)
+		return false;
+	*added = (struct pd_jitdumps){ dso, space->jitdumps };
+	space->jitdumps = added;
+	pd_dso_data_of(dso)->jitdump->marker_time = time == PD_NO_TIME ? 0 : time;
+	return true;
+}
+
+static bool apply_user_mmap(struct pd_machine *machine, const struct pd_mmap *mmap,
+			    const struct pd_record *record)
+{
+	bool is_code = !(record->misc & PD_MISC_MMAP_DATA);
 	struct pd_thread *thread = pd_machine_find_thread(machine, mmap->pid, mmap->tid);
 	struct pd_mapping mapping = { mmap->start, end_of(mmap->start, mmap->length), mmap->pgoff,
-				      pd_dsos_find_user(machine->dsos, mmap,
-							!(misc & PD_MISC_MMAP_DATA)) };
+				      pd_dsos_find_user(machine->dsos, mmap, is_code) };
 
 	if (!thread || !mapping.dso)
+		return false;
+	if (pd_is_jitdump_marker(mmap) && !add_jitdump(machine, thread->space, mmap, record->time))
+		return false;
+	if ((mapping.dso->kind == PD_DSO_JIT || (is_code && pd_is_memfd(mmap->path))) &&
+	    !pd_processes_add_jit_memory(&machine->dsos->processes, mmap))
 		return false;
 	if (pd_dso_data_of(mapping.dso)->is_absolute)
 		mapping.offset = mapping.start;
@@ -173,16 +203,17 @@ static bool apply_kernel_mmap(struct pd_machine *machine, const struct pd_mmap *
 	return true;
 }
 
-static bool apply_mmap(struct pd_machine *machine, const struct pd_mmap *mmap, u16 misc)
+static bool apply_mmap(struct pd_machine *machine, const struct pd_mmap *mmap,
+		       const struct pd_record *record)
 {
-	enum pd_cpumode cpumode = pd_cpumode_of(misc);
+	enum pd_cpumode cpumode = pd_cpumode_of(record->misc);
 
 	if (cpumode == PD_CPUMODE_KERNEL || cpumode == PD_CPUMODE_GUEST_KERNEL)
 		return apply_kernel_mmap(machine, mmap, cpumode);
 	/* The first perfs marked no cpumode, and gave the kernel's maps to no process. */
 	if (cpumode == PD_CPUMODE_UNKNOWN && mmap->pid <= 0 && mmap->tid <= 0)
 		return apply_kernel_mmap(machine, mmap, PD_CPUMODE_KERNEL);
-	return cpumode == PD_CPUMODE_GUEST_USER || apply_user_mmap(machine, mmap, misc);
+	return cpumode == PD_CPUMODE_GUEST_USER || apply_user_mmap(machine, mmap, record);
 }
 
 static bool apply_ksymbol(struct pd_machine *machine, const struct pd_ksymbol *symbol)
@@ -203,15 +234,21 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 				PD_BIT(PD_RECORD_KSYMBOL) | PD_BIT(PD_RECORD_CGROUP);
 	bool is_wanted = record->type < PD_RECORD_FIRST_USER
 				 ? of_interest >> record->type & 1
-				 : record->type == PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL;
+				 : record->type == PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL ||
+					   record->type == PD_RECORD_TIME_CONV;
 	struct pd_record_fields fields;
 
+	if (record->type == PD_RECORD_NAMESPACES)
+		return pd_processes_take_namespaces(&machine->dsos->processes, record);
 	if (!is_wanted || pd_record_decode(record, &fields))
 		return true;
 	switch (record->type) {
 	case PD_RECORD_SIMPLEPERF_KERNEL_SYMBOL:
 		return pd_buffer_append(&machine->dsos->recorded_kallsyms, fields.text,
 					machine->capture->job);
+	case PD_RECORD_TIME_CONV:
+		machine->dsos->time_conv = fields.time_conv;
+		return true;
 	case PD_RECORD_COMM:
 		return apply_comm(machine, &fields.comm, record->misc);
 	case PD_RECORD_FORK:
@@ -223,7 +260,7 @@ bool pd_machine_apply(struct pd_machine *machine, const struct pd_record *record
 				   (void *)pd_intern(machine->capture->job, fields.cgroup.name),
 				   machine->capture->job);
 	default:
-		return apply_mmap(machine, &fields.mmap, record->misc);
+		return apply_mmap(machine, &fields.mmap, record);
 	}
 }
 

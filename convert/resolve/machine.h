@@ -6,10 +6,17 @@
 
 #define PD_RECENT_THREADS 64
 
+/* Newest first. A forked process shares its parent's, whose code it still has. */
+struct pd_jitdumps {
+	struct pd_dso *dso;
+	const struct pd_jitdumps *next;
+};
+
 struct pd_address_space {
 	struct pd_maps *maps;
 	/* While the kernel carries out an exec, stacks still return into the old program. */
 	struct pd_maps *before_exec;
+	const struct pd_jitdumps *jitdumps;
 	u64 version; /* changes with the maps, and is unique in the machine */
 	unsigned users;
 };

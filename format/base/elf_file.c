@@ -1,5 +1,6 @@
 #include "format/base/elf_file.h"
 
+#include "format/base/apk.h"
 #include "format/base/decompress.h"
 #include "format/base/files.h"
 #include "format/base/read_files.h"
@@ -133,7 +134,10 @@ bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job)
 {
 	if (!strcmp(path, PD_OWN_VDSO))
 		return begin(file, open_own_vdso(job), job);
-	if (!begin(file, unpack_if_packed(pd_open_regular(path, job), job), job))
+	int fd = pd_open_regular(path, job);
+
+	fd = fd < 0 ? pd_open_in_apk(path, LARGEST_UNPACKED, job) : unpack_if_packed(fd, job);
+	if (!begin(file, fd, job))
 		return false;
 	pd_note_read_file(path, job);
 	return true;

@@ -16,8 +16,8 @@ struct pd_elf_file {
 #define PD_OWN_VDSO "[this host's vdso]"
 
 /*
- * False if @path is no regular ELF file, plain or compressed, which is a failure only if memory
- * ran out.
+ * False if @path is no regular ELF file, plain, compressed or in an APK, which is a failure only
+ * if memory ran out.
  */
 bool pd_elf_open(struct pd_elf_file *file, const char *path, struct pd_job *job);
 /* Likewise for a compressed one in memory. */

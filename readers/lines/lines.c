@@ -1,7 +1,7 @@
 #include "readers/lines/lines.h"
 
 #include "readers/lines/debug_info.h"
-#include "readers/symbols/symtab.h"
+#include "readers/symbols/jit/jitdump.h"
 
 void pd_lines_free(struct pd_lines *lines)
 {
@@ -23,6 +23,31 @@ static struct pd_debug_info *debug_info_of(struct pd_lines *lines,
 	return entry ? entry->pointer = pd_debug_info_new(lines->dsos, dso_data) : NULL;
 }
 
+static struct pd_location *read_jitdump(struct pd_capture *capture,
+					const struct pd_dso_data *dso_data, u64 offset)
+{
+	const struct pd_symtab_entry *function = pd_symtab_entry_at(&dso_data->symtab, offset);
+	const struct pd_source_line *source =
+		function ? pd_jitdump_line(dso_data->jitdump, function->start, offset) : NULL;
+	struct pd_location *location = source ? pd_location_new(capture, 1) : NULL;
+
+	if (location) {
+		location->has_inlines = true; /* the format has none */
+		location->levels[0].source = *source;
+	}
+	return location;
+}
+
+static struct pd_location *read_location(struct pd_lines *lines, const struct pd_dso_data *dso_data,
+					 u64 offset)
+{
+	if (dso_data->jitdump)
+		return read_jitdump(lines->dsos->capture, dso_data, offset);
+	struct pd_debug_info *info = debug_info_of(lines, dso_data);
+
+	return info ? pd_debug_info_location(info, offset, lines->dsos->options.inlines) : NULL;
+}
+
 static struct pd_location *location_at(struct pd_lines *lines, struct pd_dso_data *dso_data,
 				       u64 offset)
 {
@@ -32,9 +57,7 @@ static struct pd_location *location_at(struct pd_lines *lines, struct pd_dso_dat
 
 	if (entry && (!known || known->has_inlines || !with_inlines))
 		return known;
-	struct pd_debug_info *info = debug_info_of(lines, dso_data);
-	struct pd_location *location =
-		info ? pd_debug_info_location(info, offset, with_inlines) : NULL;
+	struct pd_location *location = read_location(lines, dso_data, offset);
 
 	if (!location)
 		return known;
@@ -56,8 +79,7 @@ static const struct pd_symbol *symbol_of(struct pd_lines *lines, const struct pd
 
 	if (!symbol)
 		return NULL;
-	symbol->name =
-		lines->dsos->options.no_demangle ? function : pd_demangle(function->text, capture);
+	symbol->name = pd_demangle(function->text, pd_name_style_of(lines->dsos), capture);
 	return entry->pointer = symbol->name ? symbol : NULL;
 }
 

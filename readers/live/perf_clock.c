@@ -7,8 +7,6 @@
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 
-#define USE_CLOCKID PD_BIT(25)
-
 /* Mapping a page makes the kernel write a record, which ends with its time. */
 static u64 stamp_a_mapping(const struct pd_ring *ring)
 {
@@ -28,7 +26,8 @@ u64 pd_read_perf_clock(const struct pd_attr *recorded)
 				.config = PERF_COUNT_SW_DUMMY,
 				.sample_type = PD_SAMPLE_TIME,
 				.flags = PD_ATTR_EXCLUDE_KERNEL | PD_ATTR_MMAP_DATA |
-					 PD_ATTR_SAMPLE_ID_ALL | (recorded->flags & USE_CLOCKID),
+					 PD_ATTR_SAMPLE_ID_ALL |
+					 (recorded->flags & PD_ATTR_USE_CLOCKID),
 				.clockid = recorded->clockid };
 	struct pd_job ignored = { 0 };
 	PD_SCOPED(pd_close) int fd = pd_open_event(&attr, (struct pd_place){ 0, -1 }, -1, &ignored);

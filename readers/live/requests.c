@@ -1,11 +1,15 @@
 #include "readers/live/requests.h"
 
+#include "format/base/files.h"
+#include "readers/live/negotiate.h"
 #include "readers/live/procfs.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 #define DEFAULT_FREQUENCY 4000
-#define ATTR_SIZE 80 /* all that is set here, so that old kernels take it */
+#define ATTR_SIZE 80 /* all but the clock, so that old kernels take it */
+#define ATTR_SIZE_WITH_CLOCK 96
 #define HARDWARE_EVENTS 10
 #define SOFTWARE_EVENTS 12
 #define CACHES 7
@@ -224,6 +228,25 @@ static void configure(struct pd_requests *requests, size_t index,
 	attr->branch_sample_type = options->branches ? PD_BRANCH_ANY : 0;
 }
 
+/* JIT runtimes time their jitdumps by this clock. Linux offers it from 4.1 on. */
+static void use_monotonic_clock(struct pd_requests *requests, struct pd_job *job)
+{
+	struct pd_attr probe = { .type = PD_TYPE_SOFTWARE,
+				 .size = ATTR_SIZE_WITH_CLOCK,
+				 .flags = PD_ATTR_DISABLED | PD_ATTR_EXCLUDE_KERNEL |
+					  PD_ATTR_USE_CLOCKID,
+				 .clockid = CLOCK_MONOTONIC };
+	PD_AUTO_CLOSE int fd = pd_open_event(&probe, (struct pd_place){ 0, -1 }, -1, job);
+
+	if (fd < 0)
+		return;
+	pd_for_each(request, requests) {
+		request->attr.size = probe.size;
+		request->attr.flags |= PD_ATTR_USE_CLOCKID;
+		request->attr.clockid = probe.clockid;
+	}
+}
+
 bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options *options,
 		      struct pd_capture *capture)
 {
@@ -240,6 +263,7 @@ bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options
 		return false;
 	for (size_t i = 0; i < requests->count; i++)
 		configure(requests, i, options, rate);
+	use_monotonic_clock(requests, capture->job);
 	/* One event reports the maps and threads for all. */
 	requests->items[0].attr.flags |= PD_ATTR_MMAP | PD_ATTR_MMAP2 | PD_ATTR_BUILD_ID |
 					 PD_ATTR_COMM | PD_ATTR_COMM_EXEC | PD_ATTR_TASK |

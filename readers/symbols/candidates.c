@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-static bool fits_architecture(const struct pd_capture *capture, const struct pd_elf_file *file)
+bool pd_fits_architecture(const struct pd_capture *capture, const struct pd_elf_file *file)
 {
 	const GElf_Ehdr *header = &file->header;
 	const struct pd_arch *arch = pd_arch_of_capture(capture);
@@ -60,9 +60,10 @@ static enum pd_symbol_status judge(const struct pd_candidates *candidates,
 		return checksum_of(file->fd) == candidates->debug_checksum ? PD_SYMBOLS_LOADED
 									   : PD_SYMBOLS_WRONG_BUILD;
 	if (trust == PD_GIVEN_BY_USER && !dso_data->is_ambiguous)
-		return fits_architecture(capture, file) ? PD_SYMBOLS_LOADED : PD_SYMBOLS_WRONG_ARCH;
+		return pd_fits_architecture(capture, file) ? PD_SYMBOLS_LOADED
+							   : PD_SYMBOLS_WRONG_ARCH;
 	bool is_verified =
-		trust == PD_SAME_INODE ||
+		trust == PD_SAME_INODE || trust == PD_PINNED ||
 		(trust == PD_SAME_KERNEL && is_vdso_of_same_kind(dso_data, file, capture));
 
 	return is_verified ? PD_SYMBOLS_LOADED : PD_SYMBOLS_UNVERIFIED;
@@ -110,8 +111,8 @@ void pd_candidates_try(struct pd_candidates *candidates, const char *path, enum 
 {
 	struct pd_capture *capture = candidates->dsos->capture;
 	struct pd_dso *dso = &candidates->dso_data->dso;
-	bool is_from_host =
-		trust == PD_SAME_INODE || trust == PD_SAME_PATH || trust == PD_SAME_KERNEL;
+	bool is_from_host = trust == PD_SAME_INODE || trust == PD_SAME_PATH || trust == PD_PINNED ||
+			    trust == PD_SAME_KERNEL;
 	/* That this host has a file of the same name is no news if another one recorded. */
 	bool is_other_host = is_from_host && !pd_is_recording_host(capture);
 	bool needs_build_id = trust == PD_NEEDS_BUILD_ID || trust == PD_SAME_PATH || is_other_host;
@@ -154,6 +155,9 @@ void pd_candidates_finish(struct pd_candidates *candidates)
 			      pd_load_elf_symbols(dso_data, &candidates->code, &candidates->debug,
 						  capture),
 			      source->text, capture);
+	if (candidates->code.elf)
+		pd_for_each(segment, &dso_data->segments)
+			segment->offset += candidates->offset_in_apk;
 	pd_elf_close(&candidates->code);
 	pd_elf_close(&candidates->debug);
 }

@@ -2,9 +2,10 @@
 
 #ifndef PD_HAVE_IBERTY
 
-const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
+const struct pd_name *pd_demangle(const char *name, enum pd_name_style style,
+				  struct pd_capture *capture)
 {
-	if (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R"))
+	if (style != PD_MANGLED && (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R")))
 		pd_capture_warn(capture,
 				"C++ and Rust names stay mangled: demangling needs a pdconv "
 				"built with libiberty-dev; --no-demangle hides this");
@@ -30,24 +31,27 @@ static void append_piece(const char *piece, size_t size, void *context)
 }
 
 /* Rust goes first, because its older names are also valid C++ ones. */
-static bool demangle_into(struct demangling *demangling, const char *name)
+static bool demangle_into(struct demangling *demangling, const char *name, enum pd_name_style style)
 {
 	if (rust_demangle_callback(name, DMGL_NO_OPTS, append_piece, demangling))
 		return true;
 	demangling->text.count = 0;
-	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append_piece, demangling);
+	return cplus_demangle_v3_callback(
+		name, style == PD_SIGNATURES ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS, append_piece,
+		demangling);
 }
 
-const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture)
+const struct pd_name *pd_demangle(const char *name, enum pd_name_style style,
+				  struct pd_capture *capture)
 {
 	const char *start = name + (*name == '.'); /* ppc64's entry points */
 
-	if (!pd_starts_with(start, "_Z") && !pd_starts_with(start, "_R"))
+	if (style == PD_MANGLED || (!pd_starts_with(start, "_Z") && !pd_starts_with(start, "_R")))
 		return pd_intern_text(capture->job, name);
 	const char *suffix = strchrnul(start, '@'); /* "@plt", or a version */
 	PD_AUTO_FREE char *mangled = pd_format(capture->job, "%.*s", (int)(suffix - start), start);
 	struct demangling demangling = { .job = capture->job };
-	bool demangled = mangled && demangle_into(&demangling, mangled);
+	bool demangled = mangled && demangle_into(&demangling, mangled, style);
 	const struct pd_name *result =
 		demangled ? pd_intern_format(capture->job, "%s%s", pd_buffer_text(&demangling.text),
 					     suffix)

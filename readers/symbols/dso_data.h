@@ -12,8 +12,14 @@ struct pd_segment {
 struct pd_identity {
 	const struct pd_name *path;
 	u8 kind, cpumode;
-	u64 instance; /* a file's inode number, or where kernel code was loaded */
+	u64 instance; /* a file's inode number, or where code was loaded; see pdconv-symbols(7) */
 	struct pd_build_id build_id;
+};
+
+/* A file that a recording holds open. */
+struct pd_pin {
+	const struct pd_name *path;
+	u64 date; /* of its last change, when it was opened */
 };
 
 struct pd_dso_data {
@@ -24,10 +30,16 @@ struct pd_dso_data {
 	const struct pd_name *reference; /* the kernel's reference symbol */
 	u64 load_address;		 /* of that symbol, or of a module; 0 if hidden */
 
-	bool is_absolute;  /* its offsets are addresses */
-	bool is_ambiguous; /* the capture has several build ids for its path */
-	bool searched;
-	struct pd_stored *stored; /* what the capture itself holds for it, or NULL */
+	bool is_absolute : 1;  /* its offsets are addresses */
+	bool is_ambiguous : 1; /* the capture has several build ids for its path */
+	bool is_in_apk : 1; /* its path is the APK's, and its offsets count from the start of that
+			     */
+	bool searched : 1;
+	bool has_overlap : 1;	    /* its perf map gives some address several names */
+	s32 pid;		    /* of a process that has it, or 0 */
+	const struct pd_pin *pin;   /* or NULL */
+	struct pd_jitdump *jitdump; /* if it is one */
+	struct pd_stored *stored;   /* what the capture itself holds for it, or NULL */
 	struct pd_symtab symtab;
 	struct pd_paged_list *paged_list; /* the kernel may have this instead */
 	/* From a frame's offset to a symbol's address: by segment, or without any by @bias. */

@@ -2,7 +2,9 @@
 
 #include "arch/arch.h"
 #include "readers/symbols/debuginfod.h"
+#include "readers/symbols/jit/jit.h"
 #include "readers/symbols/paged_list.h"
+#include "readers/symbols/paths.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -29,7 +31,9 @@ static bool check_option(struct pd_dsos *dsos, const char *option, const char *p
 bool pd_dsos_init(struct pd_dsos *dsos, struct pd_capture *capture,
 		  const struct pd_symbol_options *options)
 {
-	*dsos = (struct pd_dsos){ .capture = capture, .options = *options };
+	*dsos = (struct pd_dsos){ .capture = capture,
+				  .options = *options,
+				  .processes.capture = capture };
 	return (!options->debuginfod || pd_debuginfod_check(capture->job)) &&
 	       check_option(dsos, "--symfs", options->symfs, true) &&
 	       check_option(dsos, "--buildid-dir", options->buildid_dir, true) &&
@@ -44,6 +48,7 @@ void pd_dsos_free(struct pd_dsos *dsos)
 		struct pd_dso_data *dso_data = entry->pointer;
 
 		pd_symtab_free(&dso_data->symtab);
+		pd_jitdump_free(dso_data->jitdump);
 		pd_paged_list_close(dso_data->paged_list);
 		pd_hash_free(&dso_data->locations);
 		pd_hash_free(&dso_data->instruction_sizes);
@@ -55,14 +60,15 @@ void pd_dsos_free(struct pd_dsos *dsos)
 	pd_hash_free(&dsos->by_identity);
 	pd_hash_free(&dsos->symfs_files);
 	pd_hash_free(&dsos->builds_by_path);
+	pd_hash_free(&dsos->namesakes);
 	pd_buffer_free(&dsos->recorded_kallsyms);
 	pd_store_free(&dsos->store);
+	pd_processes_free(&dsos->processes);
 	pd_hash_free(&dsos->module_symbols);
 }
 
-/* Finds or adds a dso. One path can be several, told apart by @instance and @generation. */
-static struct pd_dso_data *find_or_add(struct pd_dsos *dsos, struct pd_dso dso, u64 instance,
-				       u64 generation)
+struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso, u64 instance,
+					u64 generation)
 {
 	struct pd_capture *capture = dsos->capture;
 	struct pd_identity identity = { dso.path, (u8)dso.kind, (u8)dso.cpumode, instance,
@@ -84,11 +90,21 @@ static struct pd_dso_data *find_or_add(struct pd_dsos *dsos, struct pd_dso dso, 
 											: NULL;
 }
 
-static const char *base_name(const char *path)
+/* simpleperf maps each batch of ART's code as a piece of one file: "NAME_jit_app_cache:FROM-TO". */
+static const char *name_of_file(const char *path)
 {
-	const char *slash = strrchr(path, '/');
+	const char *name = pd_base_name(path);
 
-	return slash && slash[1] ? slash + 1 : path;
+	if (strstr(name, "_jit_app_cache:"))
+		return "[JIT app cache]";
+	return strstr(name, "_jit_zygote_cache:") ? "[JIT zygote cache]" : name;
+}
+
+/* Each is a dso of its own, known by its place in the APK. */
+static bool is_library_in_apk(const struct pd_mmap *mmap, const char *path)
+{
+	return pd_ends_with(path, ".apk") && mmap->pgoff &&
+	       (!mmap->prot || (mmap->prot & PROT_EXEC));
 }
 
 static enum pd_dso_kind kind_of_user_path(const char *path, bool executable)
@@ -126,8 +142,8 @@ static u64 describe_jit_code(struct pd_capture *capture, struct pd_dso *dso, s32
 							: ANONYMOUS;
 
 	if (instance == ANONYMOUS)
-		dso->name = pd_intern_format(capture->job, "[JIT] tid %d", pid);
-	dso->path = pd_intern_format(capture->job, "/tmp/perf-%d.map", pid);
+		dso->name = pd_intern_format(capture->job, PD_JIT_NAME, pid);
+	dso->path = pd_intern_format(capture->job, PD_PERF_MAP_PATH, pid);
 	return instance;
 }
 
@@ -141,24 +157,29 @@ struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mma
 	if (!dso.path)
 		return NULL;
 	dso.kind = kind_of_user_path(dso.path->text, executable);
-	dso.name = dso.kind == PD_DSO_FILE ? pd_intern_text(capture->job, base_name(dso.path->text))
-					   : dso.path;
+	dso.name = dso.kind == PD_DSO_FILE
+			   ? pd_intern_text(capture->job, name_of_file(dso.path->text))
+			   : dso.path;
 	struct pd_inode inode = dso.kind == PD_DSO_FILE ? mmap->inode : (struct pd_inode){ 0 };
 
 	if (dso.kind == PD_DSO_JIT)
 		inode.number = describe_jit_code(capture, &dso, mmap->pid);
 	if (dso.kind == PD_DSO_VDSO && is_compat_address(capture, mmap->start))
 		dso.path = pd_intern_format(capture->job, "[vdso32]");
-	struct pd_dso_data *dso_data = find_or_add(dsos, dso, inode.number, 0);
+	bool is_in_apk = executable && is_library_in_apk(mmap, dso.path->text);
+	u64 instance = is_in_apk ? mmap->pgoff : inode.number;
+	struct pd_dso_data *dso_data = pd_dsos_find_or_add(dsos, dso, instance, 0);
 
 	/* perf gives no generation for what was mapped before it started. */
 	if (dso_data && dso_data->inode.generation && inode.generation &&
 	    dso_data->inode.generation != inode.generation)
-		dso_data = find_or_add(dsos, dso, inode.number, inode.generation);
+		dso_data = pd_dsos_find_or_add(dsos, dso, instance, inode.generation);
 	if (!dso_data)
 		return NULL;
 	if (!dso_data->inode.generation)
 		dso_data->inode = inode;
+	dso_data->pid = mmap->pid;
+	dso_data->is_in_apk = is_in_apk;
 	dso_data->is_absolute |= dso.kind >= PD_DSO_JIT || (mmap->prot & PROT_JIT_SYMFILE);
 	/* simpleperf marks no mapping as data, and its older ones do not say which are code. */
 	if (executable &&
@@ -169,9 +190,15 @@ struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mma
 	return &dso_data->dso;
 }
 
+struct pd_dso *pd_dsos_find_jit_code(struct pd_dsos *dsos, s32 pid)
+{
+	return pd_dsos_find_user(dsos, &(struct pd_mmap){ pid, .path = pd_span_of("//anon") },
+				 true);
+}
+
 const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path)
 {
-	const char *base = base_name(path), *extension = strstr(base, ".ko");
+	const char *base = pd_base_name(path), *extension = strstr(base, ".ko");
 
 	if (*path == '[' || !extension)
 		return pd_intern_text(capture->job, base);
@@ -188,7 +215,7 @@ static const struct pd_name *kernel_path(struct pd_dsos *dsos, const struct pd_n
 {
 	pd_for_each(entry, &dsos->capture->header.build_ids)
 		if (entry->cpumode == cpumode && *entry->path->text != '[' &&
-		    strstr(base_name(entry->path->text), "vmlinux"))
+		    strstr(pd_base_name(entry->path->text), "vmlinux"))
 			return entry->path;
 	return map_name;
 }
@@ -205,7 +232,7 @@ static struct pd_dso *kernel_dso(struct pd_dsos *dsos, struct pd_dso dso,
 	dso.name = is_host ? pd_intern_format(capture->job, PD_KERNEL_NAME)
 			   : pd_intern_format(capture->job, "%.*s]", (int)strcspn(name, "]"), name);
 	dso.path = dso.name;
-	struct pd_dso_data *dso_data = find_or_add(dsos, dso, mmap->pgoff, 0);
+	struct pd_dso_data *dso_data = pd_dsos_find_or_add(dsos, dso, mmap->pgoff, 0);
 
 	if (!dso_data)
 		return NULL;
@@ -241,7 +268,7 @@ struct pd_dso *pd_dsos_find_kernel(struct pd_dsos *dsos, const struct pd_mmap *m
 	if (*path != '/' && *path != '[')
 		return NULL;
 	dso.name = pd_module_name(dsos->capture, path);
-	struct pd_dso_data *dso_data = find_or_add(dsos, dso, mmap->start, 0);
+	struct pd_dso_data *dso_data = pd_dsos_find_or_add(dsos, dso, mmap->start, 0);
 
 	if (!dso_data)
 		return NULL;
@@ -253,7 +280,7 @@ struct pd_dso *pd_dsos_find_kernel_code(struct pd_dsos *dsos, const struct pd_ks
 {
 	const struct pd_name *name = pd_intern(dsos->capture->job, symbol->name);
 	struct pd_dso dso = { name, name, PD_DSO_KERNEL_CODE, .cpumode = PD_CPUMODE_KERNEL };
-	struct pd_dso_data *dso_data = find_or_add(dsos, dso, symbol->length, 0);
+	struct pd_dso_data *dso_data = pd_dsos_find_or_add(dsos, dso, symbol->length, 0);
 
 	if (!dso_data)
 		return NULL;

@@ -1,11 +1,12 @@
 /* The capture's dsos, each made once, and their symbols, each loaded on first use. */
 #pragma once
 
+#include "readers/symbols/processes.h"
 #include "readers/symbols/stored/stored.h"
 
 struct pd_symbol_options {
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
-	bool no_symbols, no_demangle, debuginfod;
+	bool no_symbols, no_demangle, signatures, debuginfod;
 	bool inlines, source_lines;
 };
 
@@ -15,12 +16,18 @@ struct pd_dsos {
 	struct pd_hash by_identity; /* by path and identity */
 	struct pd_dso_data *kernel;
 	struct pd_store store;
+	struct pd_processes processes;
+	struct pd_time_conv time_conv; /* zeroed if the capture has none */
+	bool is_recording;	       /* so files that JIT runtimes write may not be whole yet */
+	bool has_warned_of_overlap, has_warned_of_clock;
 	struct pd_buffer recorded_kallsyms; /* simpleperf's */
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
 	const struct pd_name *module_list; /* where those came from, or NULL */
 	bool sought_module_list, module_list_is_live;
-	struct pd_hash symfs_files;    /* paths, by build id and rank */
+	struct pd_hash symfs_files;    /* paths, by build id or name, and rank */
 	size_t symfs_entries;	       /* how much of the tree that covers */
+	struct pd_hash namesakes;      /* whose path has each name and length of code... */
+	size_t namesakes_seen;	       /* ...among this many of the capture's dsos */
 	struct pd_hash builds_by_path; /* how many build ids each has... */
 	size_t build_ids_seen;	       /* ...in this much of the capture's table */
 };
@@ -30,17 +37,29 @@ static inline bool pd_wants_debug_info(const struct pd_dsos *dsos)
 	return dsos->options.inlines || dsos->options.source_lines;
 }
 
+static inline enum pd_name_style pd_name_style_of(const struct pd_dsos *dsos)
+{
+	if (dsos->options.no_demangle)
+		return PD_MANGLED;
+	return dsos->options.signatures ? PD_SIGNATURES : PD_DEMANGLED;
+}
+
 /* Checks that the files and folders in @options exist. */
 bool pd_dsos_init(struct pd_dsos *dsos, struct pd_capture *capture,
 		  const struct pd_symbol_options *options);
 void pd_dsos_free(struct pd_dsos *dsos);
 
+/* One path can be several dsos, told apart by @instance and @generation. */
+struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso, u64 instance,
+					u64 generation);
 struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mmap, bool executable);
 /* The kernel or a module; NULL for anything else. */
 struct pd_dso *pd_dsos_find_kernel(struct pd_dsos *dsos, const struct pd_mmap *mmap,
 				   enum pd_cpumode cpumode);
 struct pd_dso *pd_dsos_find_kernel_code(struct pd_dsos *dsos, const struct pd_ksymbol *symbol);
 
+/* Takes in what the capture itself holds for the dso. False if it can have no symbols. */
+bool pd_dsos_prepare(struct pd_dsos *dsos, struct pd_dso *dso);
 /* Looks for the dso's files and reads their symbols, if that has not been done. */
 void pd_dsos_load(struct pd_dsos *dsos, struct pd_dso *dso);
 /* Fills in the symbol of a frame that has its dso and offset. The capture's own come first. */

@@ -2,6 +2,7 @@
 
 #include "format/base/clock.h"
 #include "readers/live/perf_clock.h"
+#include "readers/live/procfs.h"
 
 #include <inttypes.h>
 #include <linux/fs.h>
@@ -11,6 +12,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 static bool is(const struct pd_name *recorded, const char *ours)
 {
@@ -106,11 +108,35 @@ static bool is_same_inode(const struct pd_inode *mapped, const struct stat *file
 	       is_mapped_as(mapped, fd);
 }
 
-bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd)
+bool pd_is_mapped_inode(const struct pd_inode *mapped, int fd)
 {
 	struct stat file;
 
 	return !fstat(fd, &file) && mapped->number && is_same_inode(mapped, &file, fd) &&
-	       has_generation(fd, mapped->generation) &&
+	       has_generation(fd, mapped->generation);
+}
+
+bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd)
+{
+	struct stat file;
+
+	return pd_is_mapped_inode(mapped, fd) && !fstat(fd, &file) &&
 	       is_older_than_capture(capture, date_of_contents(&file));
+}
+
+/* The line is "pid (name) state ...", and its 22nd field is the start, in ticks since boot. */
+bool pd_is_recorded_process(const struct pd_capture *capture, s32 pid)
+{
+	if (pid <= 0 || !pd_is_recording_host(capture))
+		return false;
+	PD_SCOPED(pd_proc_close)
+	struct pd_proc_file status = pd_proc_open(capture->job, "/proc/%d/stat", pid);
+	const char *field = pd_proc_next_line(&status) ? strrchr(status.line, ')') : NULL;
+
+	for (int number = 2; field && number < 22; number++)
+		field = strchr(field + 1, ' ');
+	u64 boot = pd_now(CLOCK_REALTIME) - pd_now(CLOCK_BOOTTIME);
+	u64 tick = PD_NS_PER_SECOND / (u64)sysconf(_SC_CLK_TCK);
+
+	return field && is_older_than_capture(capture, boot + strtoull(field, NULL, 10) * tick);
 }

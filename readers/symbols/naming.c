@@ -1,5 +1,6 @@
 /* Naming addresses: from what the capture stores, and else from files, each loaded on first use. */
 #include "readers/symbols/advice.h"
+#include "readers/symbols/jit/jit.h"
 #include "readers/symbols/paged_list.h"
 #include "readers/symbols/search.h"
 
@@ -46,6 +47,11 @@ static void adopt_stored(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 	dso_data->stored = stored;
 	dso_data->file_build_id = stored->build_id;
 	dso_data->dso.has_only_exports = stored->has_only_exports;
+	if (dso_data->is_in_apk && stored->name)
+		dso_data->dso.name = stored->name;
+	dso_data->has_overlap = stored->has_overlap;
+	if (stored->has_overlap)
+		pd_warn_of_overlap(dsos, dso_data);
 	dso_data->locations = stored->locations;
 	dso_data->instruction_sizes = stored->instruction_sizes;
 	stored->locations = stored->instruction_sizes = (struct pd_hash){ 0 };
@@ -53,10 +59,9 @@ static void adopt_stored(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 		      PD_EMBEDDED_SOURCE, dsos->capture);
 }
 
-/* False if it can have no symbols. */
-static bool prepare(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
+bool pd_dsos_prepare(struct pd_dsos *dsos, struct pd_dso *dso)
 {
-	struct pd_dso *dso = &dso_data->dso;
+	struct pd_dso_data *dso_data = pd_dso_data_of(dso);
 	bool is_disabled = dsos->options.no_symbols;
 
 	if (dso->kind == PD_DSO_MEMORY)
@@ -74,7 +79,7 @@ void pd_dsos_load(struct pd_dsos *dsos, struct pd_dso *dso)
 {
 	struct pd_dso_data *dso_data = pd_dso_data_of(dso);
 
-	if (dso_data->searched || !prepare(dsos, dso_data))
+	if (dso_data->searched || !pd_dsos_prepare(dsos, dso))
 		return;
 	dso_data->searched = true;
 	pd_search_symbols(dsos, dso_data);
@@ -84,7 +89,7 @@ static bool name_from(struct pd_dsos *dsos, struct pd_symtab *symtab, u64 addres
 		      struct pd_frame *frame)
 {
 	const struct pd_symbol *symbol =
-		pd_symtab_find(symtab, address, !dsos->options.no_demangle, dsos->capture);
+		pd_symtab_find(symtab, address, pd_name_style_of(dsos), dsos->capture);
 
 	if (!symbol || address - symbol->start > frame->offset)
 		return false;
@@ -98,7 +103,7 @@ void pd_dsos_name_frame(struct pd_dsos *dsos, struct pd_frame *frame)
 	struct pd_dso_data *dso_data = pd_dso_data_of(frame->dso);
 	u64 address;
 
-	if (!prepare(dsos, dso_data))
+	if (!pd_dsos_prepare(dsos, frame->dso))
 		return;
 	if (dso_data->stored &&
 	    pd_stored_address(dso_data->stored, dso_data, frame->offset, &address) &&

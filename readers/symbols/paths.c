@@ -4,6 +4,18 @@
 #include <limits.h>
 #include <stdlib.h>
 
+const char *pd_plain_path(const struct pd_dsos *dsos, const struct pd_dso *dso)
+{
+	struct pd_span path = pd_name_span(dso->path);
+
+	if (!pd_ends_with(dso->path->text, PD_DELETED))
+		return dso->path->text;
+	path.size -= strlen(PD_DELETED);
+	const struct pd_name *plain = pd_intern(dsos->capture->job, path);
+
+	return (plain ? plain : dso->path)->text;
+}
+
 /* perf's own, and the two places under --symfs where a 'perf archive' may have been unpacked. */
 char *pd_cache_path(const struct pd_dsos *dsos, unsigned cache, const struct pd_build_id *id,
 		    const char *file)

@@ -1,9 +1,12 @@
 /* The places where a dso's ELF files may be, the cheapest first. */
 #include "readers/symbols/candidates.h"
 #include "readers/symbols/debuginfod.h"
+#include "readers/symbols/running.h"
 #include "readers/symbols/search.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
+/* A host has few containers at a time, but a recording may outlast thousands. */
+#define MAX_OTHER_ROOTS 64
 
 static void try_and_free(struct pd_candidates *candidates, char *path, enum pd_trust trust)
 {
@@ -11,9 +14,9 @@ static void try_and_free(struct pd_candidates *candidates, char *path, enum pd_t
 	pd_free(path);
 }
 
-/* Under --symfs, and then on this host. */
-static void try_both_roots(struct pd_candidates *candidates, const char *path,
-			   enum pd_trust in_symfs, enum pd_trust on_host)
+/* Under --symfs, then on this host, and there under the root of the process. */
+static void try_all_roots(struct pd_candidates *candidates, const char *path,
+			  enum pd_trust in_symfs, enum pd_trust on_host)
 {
 	bool has_build_id = candidates->build_id.size;
 
@@ -21,6 +24,8 @@ static void try_both_roots(struct pd_candidates *candidates, const char *path,
 		return;
 	try_and_free(candidates, pd_symfs_path(candidates->dsos, path, has_build_id), in_symfs);
 	pd_candidates_try(candidates, path, on_host);
+	try_and_free(candidates, pd_path_in_root(candidates->dsos, candidates->process, path),
+		     on_host);
 }
 
 PD_PRINTF(3)
@@ -33,8 +38,8 @@ static void try_place(struct pd_candidates *candidates, enum pd_trust trust, con
 	PD_AUTO_FREE char *path = pd_vformat(candidates->dsos->capture->job, format, arguments);
 
 	va_end(arguments);
-	try_both_roots(candidates, path, trust,
-		       trust == PD_GIVEN_BY_USER ? PD_NEEDS_BUILD_ID : trust);
+	try_all_roots(candidates, path, trust,
+		      trust == PD_GIVEN_BY_USER ? PD_NEEDS_BUILD_ID : trust);
 }
 
 static void try_vmlinux_places(struct pd_candidates *candidates, const char *release)
@@ -85,16 +90,50 @@ static void try_recorded_place(struct pd_candidates *candidates)
 		if (release)
 			try_vdso_places(candidates, release->text);
 	}
-	try_both_roots(candidates, dso->path->text, PD_GIVEN_BY_USER, PD_SAME_INODE);
+	if (candidates->path != dso->path->text)
+		try_all_roots(candidates, dso->path->text, PD_GIVEN_BY_USER, PD_SAME_INODE);
+	try_all_roots(candidates, candidates->path, PD_GIVEN_BY_USER, PD_SAME_INODE);
 	if (dso->kind == PD_DSO_MODULE)
 		try_module_places(candidates, dso->path->text);
+}
+
+static enum pd_trust trust_in_host(const struct pd_candidates *candidates)
+{
+	return candidates->build_id.size ? PD_SAME_PATH : PD_SAME_INODE;
+}
+
+static void try_pinned_file(struct pd_candidates *candidates)
+{
+	const struct pd_pin *pin = candidates->dso_data->pin;
+
+	if (pin && pd_is_unchanged(pin))
+		pd_candidates_try(candidates, pin->path->text, PD_PINNED);
+}
+
+/* A process may end before the recorder can look at it, while its container goes on. */
+static void try_running_processes(struct pd_candidates *candidates)
+{
+	struct pd_dsos *dsos = candidates->dsos;
+	size_t count = dsos->processes.pinned_roots.count;
+
+	if (!candidates->code.elf && *candidates->path == '/')
+		try_and_free(candidates,
+			     pd_link_to_mapped(dsos, candidates->process, candidates->path),
+			     trust_in_host(candidates));
+	for (size_t i = count - PD_MIN(count, MAX_OTHER_ROOTS); i < count && !candidates->code.elf;
+	     i++)
+		try_and_free(candidates,
+			     pd_format(dsos->capture->job, "%s/%s",
+				       dsos->processes.pinned_roots.items[i]->text,
+				       candidates->path),
+			     trust_in_host(candidates));
 }
 
 static void try_build_id_places(struct pd_candidates *candidates)
 {
 	/* In old caches the link is the file itself. */
 	static const char *const cached[] = { "/elf", "/vdso", "/debug", "", ".debug" };
-	const char *path = candidates->dso_data->dso.path->text;
+	const char *path = candidates->path;
 	struct pd_build_id id = candidates->build_id;
 	char digits[PD_BUILD_ID_TEXT_SIZE];
 
@@ -117,10 +156,12 @@ static void try_build_id_places(struct pd_candidates *candidates)
 /* It goes after the cache: some linkers give the same build id when only a name has changed. */
 static void try_replaced_file(struct pd_candidates *candidates)
 {
-	const char *path = candidates->dso_data->dso.path->text;
+	const char *path = candidates->path;
 
 	if (*path == '/')
 		pd_candidates_try(candidates, path, PD_SAME_PATH);
+	try_and_free(candidates, pd_path_in_root(candidates->dsos, candidates->process, path),
+		     PD_SAME_PATH);
 }
 
 /* The link is a file's bare name, padding to four bytes, and that file's CRC-32. */
@@ -130,7 +171,7 @@ static void try_debug_link(struct pd_candidates *candidates)
 		pd_cursor_over(pd_elf_section_bytes(&candidates->code, ".gnu_debuglink"),
 			       pd_elf_order(&candidates->code));
 	struct pd_span name = pd_take_text(&link);
-	const char *path = candidates->dso_data->dso.path->text, *file = (const char *)name.data;
+	const char *path = candidates->path, *file = (const char *)name.data;
 
 	pd_take_bytes(&link, -(name.size + 1) % 4);
 	candidates->debug_checksum = pd_take_u32(&link);
@@ -187,13 +228,18 @@ static void try_debuginfod(struct pd_candidates *candidates)
 void pd_search_elf_files(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 {
 	static void (*const steps[])(struct pd_candidates *) = {
-		try_recorded_place, try_build_id_places, try_replaced_file,
-		try_debug_link,	    try_rest_of_symfs,	 try_debuginfod,
+		try_pinned_file,   try_recorded_place,	  pd_try_apks,	  try_build_id_places,
+		try_replaced_file, try_running_processes, try_debug_link, try_rest_of_symfs,
+		pd_try_by_name,	   try_debuginfod,
 	};
-	struct pd_candidates candidates = { dsos, dso_data,
-					    .build_id = dso_data->dso.build_id.size
-								? dso_data->dso.build_id
-								: dso_data->file_build_id };
+	struct pd_candidates candidates = {
+		dsos, dso_data, .path = pd_plain_path(dsos, &dso_data->dso),
+		.process = dso_data->dso.kind == PD_DSO_FILE
+				   ? pd_examine_process(dsos, dso_data->pid)
+				   : NULL,
+		.build_id = dso_data->dso.build_id.size ? dso_data->dso.build_id
+							: dso_data->file_build_id
+	};
 
 	for (size_t i = 0; i < PD_COUNT(steps) && !pd_candidates_complete(&candidates); i++)
 		steps[i](&candidates);

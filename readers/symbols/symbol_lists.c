@@ -162,13 +162,10 @@ bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_job *job)
 	for (const char *line; !pd_failed(job) && (line = next_line(&lines));) {
 		u64 start, size;
 
-		/* As unsized, later code takes the place of earlier code at the same address. */
-		if (take_hex(&line, &start) && take_hex(&line, &size))
-			pd_symtab_add(symtab,
-				      (struct pd_symtab_entry){ start, (u32)size, .unsized = true },
+		if (take_hex(&line, &start) && take_hex(&line, &size) && size && size <= UINT32_MAX)
+			pd_symtab_add(symtab, (struct pd_symtab_entry){ start, .size = (u32)size },
 				      pd_span_of(line), "", job);
 	}
 	close_lines(&lines, job);
-	pd_symtab_seal(symtab);
 	return !pd_failed(job);
 }

@@ -1,4 +1,4 @@
-/* Every ELF file under --symfs by its build id, for those that are not at their recorded paths. */
+/* Every ELF file under --symfs by build id and name, for those not at their recorded paths. */
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
 #include "readers/symbols/paths.h"
@@ -9,7 +9,6 @@
 
 #define MAX_ENTRIES 500000
 #define QUICK_ENTRIES 5000
-#define MAX_RANK 8 /* copies of one build: stripped, debug, and both */
 
 static u64 key_of_build(const struct pd_build_id *id)
 {
@@ -23,7 +22,7 @@ static void add_path(struct pd_dsos *dsos, u64 key, const char *path)
 
 	while (pd_hash_find(&dsos->symfs_files, key, rank))
 		rank++;
-	if (rank < MAX_RANK)
+	if (rank < PD_MAX_SYMFS_RANK)
 		pd_hash_put(&dsos->symfs_files, key, rank,
 			    (void *)pd_intern_text(capture->job, path), capture->job);
 }
@@ -46,6 +45,7 @@ static void add_file(struct pd_dsos *dsos, const FTSENT *entry)
 		if (pd_elf_open(&file, entry->fts_path, capture->job) && file.build_id.size)
 			add_path(dsos, key_of_build(&file.build_id), entry->fts_path);
 		pd_elf_close(&file);
+		add_path(dsos, pd_hash_bytes(pd_span_of(entry->fts_name)), entry->fts_path);
 	} else if (strstr(entry->fts_name, ".ko.")) {
 		const struct pd_name *name = pd_module_name(capture, entry->fts_name);
 
@@ -112,6 +112,11 @@ static const char *look_up(struct pd_dsos *dsos, u64 key, unsigned rank)
 const char *pd_symfs_file_with(struct pd_dsos *dsos, const struct pd_build_id *id, unsigned rank)
 {
 	return id->size ? look_up(dsos, key_of_build(id), rank) : NULL;
+}
+
+const char *pd_symfs_file_named(struct pd_dsos *dsos, const char *name, unsigned rank)
+{
+	return look_up(dsos, pd_hash_bytes(pd_span_of(name)), rank);
 }
 
 const char *pd_symfs_packed_module(struct pd_dsos *dsos, const struct pd_name *name, unsigned rank)

@@ -168,8 +168,8 @@ const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab,
 	return NULL;
 }
 
-const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
-				       struct pd_capture *capture)
+const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address,
+				       enum pd_name_style style, struct pd_capture *capture)
 {
 	if (symtab->entries.count && !symtab->slices.firsts && !index_entries(symtab, capture->job))
 		return NULL;
@@ -185,8 +185,7 @@ const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bo
 	if (*found)
 		return *found;
 	const char *text = pd_symtab_name(symtab, entry);
-	const struct pd_name *name =
-		demangle ? pd_demangle(text, capture) : pd_intern_text(capture->job, text);
+	const struct pd_name *name = pd_demangle(text, style, capture);
 
 	*found = name ? pd_arena_new(&capture->arena, struct pd_symbol, capture->job) : NULL;
 	if (*found)

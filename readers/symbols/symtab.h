@@ -13,6 +13,12 @@ enum pd_binding {
 	PD_BINDING_GLOBAL,
 };
 
+enum pd_name_style {
+	PD_MANGLED,
+	PD_DEMANGLED, /* as perf shows C++ and Rust names, without parameters or hash */
+	PD_SIGNATURES,
+};
+
 struct pd_symtab_entry {
 	u64 start;
 	u32 size;
@@ -46,8 +52,8 @@ size_t pd_symtab_count_up_to(const struct pd_symtab *symtab, u64 address);
 
 /* These return NULL if no symbol covers @address. */
 const struct pd_symtab_entry *pd_symtab_entry_at(const struct pd_symtab *symtab, u64 address);
-const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address, bool demangle,
-				       struct pd_capture *capture);
+const struct pd_symbol *pd_symtab_find(struct pd_symtab *symtab, u64 address,
+				       enum pd_name_style style, struct pd_capture *capture);
 
 static inline const char *pd_symtab_name(const struct pd_symtab *symtab,
 					 const struct pd_symtab_entry *entry)
@@ -55,5 +61,6 @@ static inline const char *pd_symtab_name(const struct pd_symtab *symtab,
 	return (const char *)symtab->text.items + entry->name;
 }
 
-/* A C++ or Rust name as perf shows it, without parameters or hash. Others stay as they are. */
-const struct pd_name *pd_demangle(const char *name, struct pd_capture *capture);
+/* Names that are not those of C++ or Rust stay as they are. */
+const struct pd_name *pd_demangle(const char *name, enum pd_name_style style,
+				  struct pd_capture *capture);

@@ -5,6 +5,7 @@
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/live/live.h"
+#include "readers/live/watcher.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -86,6 +87,17 @@ static void allow_many_descriptors(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+static bool shows_symbols(const struct cli_session *session)
+{
+	return !session->writer->open_records || session->destination.write.embed_symbols;
+}
+
+/* Whether someone may be reading its samples while they are recorded. */
+static bool is_streaming(const struct cli_session *session)
+{
+	return !session->target.output->file.path && !session->writer->analyses;
+}
+
 static bool start_recording(struct cli_session *session, struct pd_live_options *live,
 			    struct cli_workload *workload)
 {
@@ -103,8 +115,12 @@ static bool start_recording(struct cli_session *session, struct pd_live_options 
 	if (!session->pipeline)
 		return false;
 	session->target.capture = session->pipeline->capture;
-	return pd_pipeline_attach(session->pipeline,
-				  pd_live_open(session->target.capture, live, ending));
+	struct pd_source *source = pd_live_open(session->target.capture, live, ending);
+
+	if (shows_symbols(session))
+		source = pd_watcher_open(source, pd_resolver_dsos(session->pipeline->resolver),
+					 !is_streaming(session));
+	return pd_pipeline_attach(session->pipeline, source);
 }
 
 /* As in perf, a recording that nobody named does not destroy the one before. */

@@ -1,6 +1,7 @@
 #include "convert/resolve/unwind/rules.h"
 
 #include "convert/resolve/unwind/inference.h"
+#include "convert/resolve/unwind/jit_cfi.h"
 #include "readers/lines/dwarf_file.h"
 
 #include <dwarf.h>
@@ -168,9 +169,14 @@ static struct pd_rule *read_rule(const struct reading *reading)
 static void answer(void *context)
 {
 	struct query *query = context;
+	struct pd_capture *capture = query->rules->dsos->capture;
+	PD_SCOPED(pd_jit_cfi_close) struct pd_jit_cfi jit = { 0 };
 	PD_SCOPED(free_frame)
-	Dwarf_Frame *frame = find_frame(query->rules, query->dso_data, query->offset);
-	struct reading reading = { query->rules->dsos->capture, query->arch, frame };
+	Dwarf_Frame *frame =
+		query->dso_data->jitdump
+			? pd_jit_frame(&jit, query->dso_data, query->offset, capture->job)
+			: find_frame(query->rules, query->dso_data, query->offset);
+	struct reading reading = { capture, query->arch, frame };
 
 	if (frame)
 		query->answer = read_rule(&reading);
@@ -230,7 +236,7 @@ const struct pd_unwind_site *pd_unwind_site_at(struct pd_rules *rules, const str
 	if (site)
 		return site;
 	pd_dsos_load(rules->dsos, frame->dso);
-	if (dso_data->code_file || dso_data->debug_file)
+	if (dso_data->code_file || dso_data->debug_file || dso_data->jitdump)
 		site = read_site(rules, arch, frame, arrival);
 	if (!site)
 		return is_file ? &without_file : &pd_no_site;

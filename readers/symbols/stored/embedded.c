@@ -140,6 +140,43 @@ static void take_dso(struct reading *reading, struct pd_store *store, struct pd_
 	pd_hash_put(&store->by_identity, key, generation, stored, job);
 }
 
+static void take_history(struct reading *reading, struct pd_code_history *history)
+{
+	struct pd_job *job = reading->capture->job;
+	struct pd_placement placement = { 0 };
+
+	for (size_t left = take_count(reading); left && is_sound(reading); left--) {
+		placement.time += pd_take_varint(&reading->cursor);
+		placement.start = pd_take_varint(&reading->cursor);
+		placement.size = (u32)take_at_most(reading, UINT32_MAX);
+		placement.offset = pd_take_varint(&reading->cursor) - 1;
+		if (is_sound(reading))
+			pd_history_add(history, placement, job);
+	}
+	pd_history_seal(history, job);
+}
+
+/* The list is left out where it would be empty. Each object has one item at most. */
+static void take_jit_details(struct reading *reading, struct pd_store *store)
+{
+	size_t left = pd_cursor_left(&reading->cursor) ? take_count(reading) : 0;
+
+	for (u64 next = 0; left && is_sound(reading); left--) {
+		u64 index = pd_take_varint(&reading->cursor);
+
+		reading->cursor.overrun |= index < next || index >= store->all.count;
+		if (!is_sound(reading))
+			return;
+		struct pd_stored *stored = store->all.items[index];
+		u64 doubt = take_at_most(reading, PD_OTHER_CLOCK);
+
+		stored->has_overlap = doubt == PD_OVERLAPPING_LINES;
+		stored->history.is_approximate = doubt == PD_OTHER_CLOCK;
+		take_history(reading, &stored->history);
+		next = index + 1;
+	}
+}
+
 void pd_read_embedded(struct pd_store *store, struct pd_capture *capture)
 {
 	const struct pd_feature *feature =
@@ -165,6 +202,7 @@ void pd_read_embedded(struct pd_store *store, struct pd_capture *capture)
 		if (stored)
 			take_dso(&reading, store, stored);
 	}
+	take_jit_details(&reading, store);
 	if (reading.cursor.overrun)
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "its embedded symbols are damaged, so some names may be missing");

@@ -2,7 +2,7 @@
 
 #include "format/base/varint.h"
 #include "readers/lines/location.h"
-#include "readers/symbols/stored/stored.h"
+#include "readers/symbols/jit/jit.h"
 
 struct encoder {
 	struct pd_buffer *bytes;
@@ -127,6 +127,66 @@ static void put_dso(struct encoder *encoder, struct pd_touched_dso *touched)
 	put_locations(encoder, &dso_data->locations);
 }
 
+/* Those that only took code away count too, or a sample there would get the earlier name. */
+static bool is_needed(const struct pd_placement *placement, const struct pd_touched_dso *touched)
+{
+	struct pd_touched_symbol key = { .start = placement->offset };
+
+	return placement->was_found &&
+	       (placement->offset == PD_NO_CODE ||
+		(touched->symbols.count &&
+		 bsearch(&key, touched->symbols.items, touched->symbols.count, sizeof(key),
+			 compare_starts)));
+}
+
+static void put_history(struct encoder *encoder, const struct pd_touched_dso *touched)
+{
+	const struct pd_code_history *history = pd_code_history_of(touched->dso_data);
+	size_t count = 0;
+	u64 time = 0;
+
+	pd_for_each(placement, &history->placements)
+		count += is_needed(placement, touched);
+	put_number(encoder, history->is_approximate ? PD_OTHER_CLOCK : PD_NO_DOUBT);
+	put_number(encoder, count);
+	pd_for_each(placement, &history->placements) {
+		if (!is_needed(placement, touched))
+			continue;
+		put_number(encoder, placement->time - time);
+		put_number(encoder, placement->start);
+		put_number(encoder, placement->size);
+		put_number(encoder, placement->offset + 1);
+		time = placement->time;
+	}
+}
+
+static bool has_jit_details(const struct pd_touched_dso *touched)
+{
+	return touched->dso_data->jitdump || touched->dso_data->has_overlap;
+}
+
+static void put_jit_details(struct encoder *encoder, struct pd_touched_dso *const *touched_dsos,
+			    size_t count)
+{
+	size_t detailed = 0;
+
+	for (size_t i = 0; i < count; i++)
+		detailed += has_jit_details(touched_dsos[i]);
+	if (detailed)
+		put_number(encoder, detailed);
+	for (size_t i = 0; i < count; i++) {
+		if (!has_jit_details(touched_dsos[i]))
+			continue;
+		put_number(encoder, i);
+		if (touched_dsos[i]->dso_data->jitdump) {
+			put_history(encoder, touched_dsos[i]);
+		} else {
+			put_number(encoder, PD_OVERLAPPING_LINES);
+			put_number(encoder, 0);
+		}
+	}
+}
+
 bool pd_encode_embedded(struct pd_buffer *bytes, struct pd_touched_dso *const *touched_dsos,
 			size_t count, struct pd_job *job)
 {
@@ -136,6 +196,7 @@ bool pd_encode_embedded(struct pd_buffer *bytes, struct pd_touched_dso *const *t
 	put_number(&encoder, count);
 	for (size_t i = 0; i < count; i++)
 		put_dso(&encoder, touched_dsos[i]);
+	put_jit_details(&encoder, touched_dsos, count);
 	pd_hash_free(&encoder.texts);
 	return !pd_failed(job);
 }

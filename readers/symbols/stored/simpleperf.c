@@ -1,4 +1,5 @@
 /* The symbols that simpleperf leaves in its FILE feature, or as Protocol Buffers in FILE2. */
+#include "format/base/list.h"
 #include "format/base/varint.h"
 #include "readers/symbols/stored/stored.h"
 
@@ -126,7 +127,10 @@ static bool take_file_message(struct pd_cursor cursor, struct file *file)
 static void file_away(struct pd_store *store, struct pd_stored *stored, const struct file *file,
 		      struct pd_capture *capture)
 {
-	const struct pd_name *path = pd_intern(capture->job, file->path);
+	/* It has a perf map as "perf-PID.map". */
+	const struct pd_name *path =
+		pd_intern_format(capture->job, "%s%.*s", file->type == SYMBOL_MAP ? "/tmp/" : "",
+				 PD_SPAN_ARGUMENTS(file->path));
 
 	if (!path || !stored->symtab.entries.count || file->type > SYMBOL_MAP)
 		return;
@@ -139,6 +143,7 @@ static void file_away(struct pd_store *store, struct pd_stored *stored, const st
 		stored->counts_from = has_offset ? PD_FROM_FILE_START : PD_FROM_CODE_MAPPING;
 		stored->bias = file->code_address - (has_offset ? file->code_offset : 0);
 	}
+	store->has_perf_maps |= file->type == SYMBOL_MAP;
 	if (file->type == KERNEL)
 		store->kernel = stored;
 	else

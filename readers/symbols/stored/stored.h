@@ -2,6 +2,7 @@
 #pragma once
 
 #include "readers/symbols/dso_data.h"
+#include "readers/symbols/jit/history.h"
 
 /* The format is described in pdconv-symbols(7). */
 #define PD_EMBEDDED_VERSION 2
@@ -9,6 +10,13 @@ enum {
 	PD_NO_TEXT,
 	PD_NEW_TEXT,
 	PD_FIRST_EARLIER_TEXT
+};
+
+/* Why names of JIT code may be wrong. */
+enum {
+	PD_NO_DOUBT,
+	PD_OVERLAPPING_LINES,
+	PD_OTHER_CLOCK
 };
 
 /* Stands where a file's path would, as the source of a dso's symbols. */
@@ -30,6 +38,8 @@ struct pd_stored {
 	bool is_stripped, has_only_exports;
 	struct pd_build_id build_id; /* of the file that they came from */
 	struct pd_hash locations, instruction_sizes;
+	struct pd_code_history history; /* of a jitdump */
+	bool has_overlap;		/* in a perf map */
 };
 
 /* It starts zeroed, and is filled on first use. */
@@ -38,12 +48,14 @@ struct pd_store {
 	struct pd_hash by_identity; /* pdconv's */
 	struct pd_hash by_path;	    /* simpleperf's... */
 	struct pd_stored *kernel;   /* ...which has modules' symbols with the kernel's */
-	bool is_read;
+	bool is_read, has_perf_maps;
 };
 
 /* NULL if the capture has nothing for @dso_data. */
 struct pd_stored *pd_store_find(struct pd_store *store, const struct pd_dso_data *dso_data,
 				struct pd_capture *capture);
+/* Whether simpleperf has stored that of process @pid. */
+bool pd_store_has_perf_map(struct pd_store *store, s32 pid, struct pd_capture *capture);
 void pd_store_free(struct pd_store *store);
 /* False if the symbols do not cover that part of the dso. */
 bool pd_stored_address(const struct pd_stored *stored, const struct pd_dso_data *dso_data,

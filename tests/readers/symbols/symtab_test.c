@@ -26,7 +26,7 @@ static void expect_right_answers(struct pd_dso_data *image, u64 address, struct 
 	struct pd_symtab *symtab = &image->symtab;
 	struct pd_frame frame = { .offset = address,
 				  .dso = &image->dso,
-				  .symbol = pd_symtab_find(symtab, address, false, capture) };
+				  .symbol = pd_symtab_find(symtab, address, PD_MANGLED, capture) };
 	struct pd_symbol_range range = pd_range_of_name(&frame, (struct pd_symbol_range){ 30, 30 });
 	size_t earlier = 0;
 
@@ -35,7 +35,7 @@ static void expect_right_answers(struct pd_dso_data *image, u64 address, struct 
 	assert_int_equal(pd_symtab_count_up_to(symtab, address), earlier);
 	assert_true(range.onward);
 	for (u64 near = address - range.before; near != address + range.onward; near++)
-		assert_ptr_equal(pd_symtab_find(symtab, near, false, capture), frame.symbol);
+		assert_ptr_equal(pd_symtab_find(symtab, near, PD_MANGLED, capture), frame.symbol);
 }
 
 static void random_tables(void **state)
