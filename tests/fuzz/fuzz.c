@@ -134,6 +134,30 @@ static void fuzz_exidx(struct pd_span bytes)
 	run("convert stacks.data --symfs . -f folded", NULL);
 }
 
+/* False if @parser is not one whose input is a file that capture.data leads to. */
+static bool fuzz_symbol_file(const char *parser, struct pd_span bytes)
+{
+	static const char *const paths[][2] = {
+		{ "jitdump", "tmp/jit-77.dump" },
+		{ "apk", "tmp/a.apk" },
+		{ "go", "tmp/go" },
+	};
+
+	for (size_t i = 0; i < PD_COUNT(paths); i++) {
+		if (strcmp(parser, paths[i][0]) != 0)
+			continue;
+		PD_AUTO_CLOSE int fd = open(paths[i][1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+		pd_write_all(fd, bytes);
+		run(bytes.size % 4
+			    ? "convert capture.data --symfs . --srcline -f jsonl"
+			    : "convert capture.data --symfs . --srcline --embed-symbols -f perf",
+		    NULL);
+		return true;
+	}
+	return false;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const char *chosen = getenv("PDCONV_FUZZ"), *parser = chosen ? chosen : "file";
@@ -142,6 +166,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		fuzz_exidx((struct pd_span){ data, size });
 		return 0;
 	}
+	if (fuzz_symbol_file(parser, (struct pd_span){ data, size }))
+		return 0;
 	PD_AUTO_CLOSE int fd = memfd_create("input", 0);
 	char path[32];
 

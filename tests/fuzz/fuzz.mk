@@ -2,7 +2,8 @@
 # What a fuzzer finds is left in $(BUILD)/fuzz/PARSER/, beside its log and corpus.
 
 FUZZ_SECONDS ?= 600
-FUZZED := file pipe compressed tracing coresight exidx embedded records baseline kallsyms
+FUZZED := file pipe compressed tracing coresight exidx embedded records baseline kallsyms \
+	jitdump apk go
 
 .PHONY: fuzz fuzzer
 
@@ -16,7 +17,8 @@ fuzzer: $(BUILD)/pdconv
 # Tracing comparisons is slow, and pays only where the input must hit a certain number.
 ifdef FUZZING
 COMPARING := $(addprefix $(BUILD)/,arch/coresight.o readers/perf/intake.o readers/perf/features.o \
-	readers/perf/file.o format/layout/user_records.o readers/symbols/stored/%)
+	readers/perf/file.o format/layout/user_records.o readers/symbols/stored/% \
+	readers/symbols/jit/% readers/symbols/go_symbols.o)
 $(filter-out $(COMPARING),$(CORE_OBJECTS) $(CLI_OBJECTS)): \
 	private COMPILE += -fno-sanitize-coverage=trace-cmp
 endif
