@@ -240,10 +240,12 @@ static void use_monotonic_clock(struct pd_requests *requests, struct pd_job *job
 
 	if (fd < 0)
 		return;
-	pd_for_each(request, requests) {
-		request->attr.size = probe.size;
-		request->attr.flags |= PD_ATTR_USE_CLOCKID;
-		request->attr.clockid = probe.clockid;
+	for (size_t i = 0; i < requests->count; i++) {
+		struct pd_attr *attr = &requests->items[i].attr;
+
+		attr->size = probe.size;
+		attr->flags |= PD_ATTR_USE_CLOCKID;
+		attr->clockid = probe.clockid;
 	}
 }
 

@@ -29,7 +29,10 @@ struct table {
 /* Empty if it is past the end. */
 static struct pd_span from_offset(struct pd_span bytes, u64 offset)
 {
-	return pd_span_after(bytes, (size_t)PD_MIN(offset, bytes.size));
+	struct pd_cursor cursor = pd_cursor_over(bytes, PD_LITTLE);
+
+	pd_take_bytes(&cursor, offset);
+	return pd_cursor_rest(&cursor);
 }
 
 static bool read_header(struct pd_span bytes, enum pd_order order, struct table *table)
