@@ -26,7 +26,7 @@ lacking: set[str] = set()
 
 
 def note_what_is_lacking(output: bytes) -> None:
-    lacking.update(name.decode() for name in re.findall(rb"needs a pdconv built with ([\w+.-]+)", output))
+    lacking.update(name.decode() for name in re.findall(rb"needs? a pdconv built with ([\w+.-]+)", output))
 
 
 def pdconv(*arguments: Argument, status: int = 0, stdin: bytes = b"") -> Result:
