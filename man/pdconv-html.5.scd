@@ -38,7 +38,8 @@ different events are never added up.
 	threads in colours of their own. Time counts from the capture's first sample.
 	For cpu-clock and task-clock the height is the number of busy CPUs; for
 	offcpu-time it is the length of the waits that are dated in the slice; and for
-	other events it is their rate. The chart is left out if samples have no times.
+	other events it is their rate. Samples without a time are left out of the chart
+	and, as by *--time*, of any selection of time.
 
 *Flame graph*
 	See below.
@@ -75,8 +76,8 @@ narrow each other, as *--comm*, *--pid* and *--tid* do.
 
 The heading, the graph and the tables follow the selection. The page shows the
 filters with which *pdconv report* gives the same shares. In a selection, the
-memory tables lack percentiles and data symbols. Counts, and IPC that does not come
-from counters, stay those of the whole capture and say so.
+memory tables lack latencies and data symbols. Counts, and IPC from branches,
+stay those of the whole capture and say so.
 
 # LINKS
 

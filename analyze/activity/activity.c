@@ -51,8 +51,10 @@ static u32 number_stack(struct collector *collector, const struct pd_sample *sam
 	if (!begins_at_sample(sample) &&
 	    !add_to_chain(collector, pd_number_function(numbering, &own)))
 		return PD_NO_NODE;
-	own.ip = own.offset = sample->frame.offset;
-	if (!own.symbol && own.offset && !add_to_chain(collector, pd_number_frame(numbering, &own)))
+	own.ip = PD_OWN_ADDRESS;
+	own.offset = sample->frame.offset;
+	if (!own.symbol && (sample->recorded & PD_SAMPLE_IP) &&
+	    !add_to_chain(collector, pd_number_frame(numbering, &own)))
 		return PD_NO_NODE;
 	return pd_number_chain(numbering,
 			       (struct pd_chain){ .frames = collector->chain.items,
@@ -128,6 +130,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 	struct collector *collector = (struct collector *)self;
 	const struct pd_memory_access *access = sample->details->access;
 	struct pd_cell cell = { .stack = number_stack(collector, sample),
+				.time = PD_NO_TIME,
 				.cost = { .samples = 1, .period = sample->period } };
 
 	if (sample->recorded & PD_SAMPLE_TIME)

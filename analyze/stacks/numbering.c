@@ -37,11 +37,12 @@ static bool add_frame(struct pd_numbering *numbering, struct pd_frame frame)
 u32 pd_number_frame(struct pd_numbering *numbering, const struct pd_frame *frame)
 {
 	struct pd_stacks *stacks = numbering->stacks;
+	u64 address = pd_hash_words(frame->ip, frame->offset);
 	u64 place = (uintptr_t)frame->dso + 31 * (u64)(uintptr_t)symbol_name(frame);
 
 	for (u64 attempt = place;; attempt++) {
 		struct pd_hash_entry *entry =
-			pd_hash_add(&numbering->frames, frame->ip, attempt, numbering->job);
+			pd_hash_add(&numbering->frames, address, attempt, numbering->job);
 
 		if (!entry || (!entry->number && !add_frame(numbering, *frame)))
 			return PD_NO_NODE;
@@ -55,10 +56,10 @@ u32 pd_number_frame(struct pd_numbering *numbering, const struct pd_frame *frame
 /* The two keys say all about a function, so the frame need not be fetched to be compared. */
 u32 pd_number_function(struct pd_numbering *numbering, const struct pd_frame *frame)
 {
-	const struct pd_name *name = symbol_name(frame);
-	u64 key = (name ? (u64)name->id + 1 : 0) << 16 | (u64)frame->cpumode << 1 | frame->inlined;
+	u64 name = (u64)(uintptr_t)symbol_name(frame) * 2 + frame->inlined;
+	u64 place = (u64)(uintptr_t)frame->dso * PD_CPUMODE_COUNT + frame->cpumode;
 	struct pd_hash_entry *entry =
-		pd_hash_add(&numbering->functions, key, (uintptr_t)frame->dso, numbering->job);
+		pd_hash_add(&numbering->functions, name, place, numbering->job);
 
 	if (!entry || (!entry->number && !add_frame(numbering, pd_function_of(frame))))
 		return PD_NO_NODE;

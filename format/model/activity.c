@@ -13,7 +13,8 @@ void pd_merge_cells(pd_cells *cells, u64 width)
 	size_t count = 0;
 
 	pd_for_each(cell, cells)
-		cell->time -= cell->time % width;
+		if (cell->time != PD_NO_TIME)
+			cell->time -= cell->time % width;
 	if (cells->count)
 		qsort(cells->items, cells->count, sizeof(*cells->items), compare_cells);
 	pd_for_each(cell, cells) {

@@ -3,6 +3,9 @@
 
 #include "format/model/capture.h"
 
+/* The ip of a frame that is no function, but the offset of a sample without a symbol. */
+#define PD_OWN_ADDRESS 1
+
 /* What tells threads apart. Each has a filter of its name. */
 enum pd_thread_key {
 	PD_KEY_COMM,
@@ -22,7 +25,7 @@ struct pd_track {
 
 struct pd_cell {
 	u32 track, stack;
-	u64 time; /* elapsed, where its slice begins */
+	u64 time; /* elapsed, where its slice begins; or PD_NO_TIME */
 	struct pd_cost cost;
 };
 

@@ -246,6 +246,17 @@ def test_the_legend_and_the_list_pick_names_processes_and_threads(tab, fleet):
     assert_like_report(tab, fleet, "--event", "instructions", "--tid", "5")
 
 
+def test_waits_without_a_time_are_in_no_slice(tab):
+    capture = Capture("<", Event("offcpu-time", type=1, config=10))
+    for time, period in (1000 * MS, 100 * MS), (2000 * MS, 200 * MS), (2**64 - 2**32, 400 * MS):
+        capture.sample(time, period=period)
+    tab.open(capture.save())
+    assert tab.tiles()["Waiting"] == "700 ms" and len(tab.each(".columns i")) == 2
+    assert "1 sample, 400 ms" in tab.one("#activity .footnote").text
+    tab.point(tab.one(".columns"), 0.01, 0.5)
+    assert tab.tiles()["Waiting"] == "100 ms"
+
+
 def test_ipc_follows_the_selection(tab, fleet):
     tab.open(*fleet, fragment="#time=1,2&pid=4")
     rows = as_json("report", *fleet, "--ipc", "--time", "+1,+1.999999999", "--pid", "4")["rows"]
@@ -371,7 +382,7 @@ def test_a_diff_is_red_where_it_grew_and_blue_where_it_shrank(tab):
     assert tab.each("#flame-status .figures") == ["Base 25.00% · 2k cycles · 200 samples",
                                                   "New 60.00% · 6k cycles · 600 samples", "Change +200.00%"]
     tab.click("#shares")
-    assert tab.each("#flame-status .figures")[-1] == "Change +140.00%"
+    assert tab.each("#flame-status .figures")[-1] == "Change of share +140.00%"
 
 
 def test_a_diff_has_units_worded_intervals_and_its_thresholds(tab):

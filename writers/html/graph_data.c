@@ -87,7 +87,8 @@ static const struct pd_cell *add_slice(struct pd_json *json, const struct pd_cel
 	const struct pd_cell *cell = first;
 
 	pd_json_open(json, NULL, "[]");
-	pd_json_add_count(json, NULL, first->time / width);
+	pd_json_add(json, NULL,
+		    first->time == PD_NO_TIME ? pd_signed(-1) : pd_unsigned(first->time / width));
 	for (u32 last = 0; cell < end && cell->time == first->time; last = cell++->stack) {
 		pd_json_add_count(json, NULL, cell->stack - last);
 		pd_json_add_count(json, NULL, cell->cost.samples);

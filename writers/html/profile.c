@@ -11,7 +11,7 @@
 
 static enum pd_label_kind kind_of(const struct pd_frame *frame)
 {
-	if (frame->offset)
+	if (frame->ip == PD_OWN_ADDRESS)
 		return PD_LABEL_ADDRESS;
 	if (frame->cpumode == PD_CPUMODE_KERNEL || frame->cpumode == PD_CPUMODE_GUEST_KERNEL)
 		return PD_LABEL_KERNEL;
@@ -26,8 +26,9 @@ static bool label_frame(struct pd_profile *profile, const struct pd_frame *frame
 {
 	struct pd_job *job = profile->job;
 	struct pd_label label = {
-		.name = frame->offset ? pd_intern_format(job, "%#" PRIx64, frame->offset)
-				      : pd_frame_label(frame, job),
+		.name = frame->ip == PD_OWN_ADDRESS
+				? pd_intern_format(job, "0x%" PRIx64, frame->offset)
+				: pd_frame_label(frame, job),
 		.dso = frame->dso ? frame->dso->name : pd_intern_text(job, "[unknown]"),
 		.kind = kind_of(frame),
 		.inlined = frame->inlined,
@@ -134,7 +135,7 @@ static bool add_side(struct pd_profile *profile, const struct pd_stacks *stacks,
 		profile->cells.items[profile->cells.count++] =
 			(struct pd_cell){ .track = tracks[cell->track],
 					  .stack = first_stack + cell->stack,
-					  .time = profile->is_comparison ? 0 : cell->time,
+					  .time = profile->is_comparison ? PD_NO_TIME : cell->time,
 					  .cost = cell->cost };
 	}
 	return true;

@@ -58,9 +58,9 @@ def test_addresses_without_a_symbol_lie_below_their_object():
     capture = Capture()
     capture.comm("app")
     capture.mmap("/lib/libgone.so", 0x1000, 0x1000)
-    for time, ip in enumerate([0x1010, 0x1020, 0x9000]):
+    for time, ip in enumerate([0x1000, 0x1020, 0x9000]):
         capture.sample(time + 1, ip)
-    assert Page(capture.save()).stacks() == {("cycles", "app", "[libgone.so]", "0x10"): 1,
+    assert Page(capture.save()).stacks() == {("cycles", "app", "[libgone.so]", "0x0"): 1,
                                              ("cycles", "app", "[libgone.so]", "0x20"): 1,
                                              ("cycles", "app", "[unknown]", "0x9000"): 1}
 
@@ -198,6 +198,7 @@ def test_what_was_not_recorded_is_left_out():
     capture.sample(0, period=3)
     page = Page(capture.save())
     assert page.stacks().total() == 3
+    assert [cell["slice"] for cell in page.cells()] == [-1]
     assert "times" not in page.data["graph"] and "duration" not in page.data["capture"]
     assert not {"mem", "levels", "ipc", "stat"} & {table["head"].get("name") for table in page.data["tables"]}
 

@@ -110,9 +110,8 @@ class Timeline {
 	periodsOf(tracks) {
 		const periods = new Array(this.count).fill(0);
 		for (const track of tracks) {
-			// Samples without a time are in slice 0.
-			for (const slice of track.slices)
-				periods[Math.max(slice[0] - this.first, 0)] += costOfSlices(track, [slice]).period;
+			for (const slice of track.slices.filter(([at]) => at !== NO_SLICE))
+				periods[slice[0] - this.first] += costOfSlices(track, [slice]).period;
 		}
 		return periods;
 	}
@@ -159,9 +158,10 @@ class ActivityPanel {
 		this.timeline = times && times.last > times.first ? new Timeline(state, times) : null;
 		this.list = new ThreadList(state, keys);
 		this.legend = element("div", { class: "legend" });
+		this.untimed = element("p", { class: "footnote" });
 		this.element = panel("activity", this.timeline ? "Activity" : "Threads",
 			[this.legend, this.list.choice], this.timeline ? this.timeline.element : element("div"),
-			this.list.element);
+			this.untimed, this.list.element);
 		this.element.hidden = !this.timeline && !keys.length;
 	}
 
@@ -196,6 +196,11 @@ class ActivityPanel {
 			item.append(legendItem(color, name));
 			return item;
 		}));
+		const untimed = groups.flatMap(group => group.tracks).reduce((sum, track) =>
+			sum.add(costOfSlices(track, track.slices.filter(([at]) => at === NO_SLICE))), new Costs());
+		this.untimed.hidden = !this.timeline || !untimed.samples[NEW];
+		this.untimed.textContent = "The chart, and any selection of time, leave out what has no time: " +
+			`${counted(untimed.samples[NEW], "sample")}, ${cost(untimed.period[NEW], selection.event)}.`;
 		if (this.timeline)
 			this.timeline.show(selection, series);
 	}

@@ -15,7 +15,8 @@ function barChart(caption, bars) {
 	const rows = bars.flatMap(({ name, value, text, note, isUnsure }) => {
 		const bar = element("i");
 		bar.style.width = `${longest && 100 * value / longest}%`;
-		return [element("bdi", { class: "bar-name", title: name }, nameElement(name)),
+		const label = name.includes("::") ? nameElement(name) : name;
+		return [element("bdi", { class: "bar-name", title: name }, label),
 			element("span", { class: isUnsure ? "bar unsure" : "bar" }, bar),
 			element("span", { class: "number" }, text),
 			element("span", { class: "muted" }, note, isUnsure ? ", too few samples" : "")];

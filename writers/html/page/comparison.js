@@ -67,7 +67,8 @@ class Comparison {
 		const scope = this.facts.children ? "total, everywhere" : "self, everywhere";
 		const suffix = costs === frame.total ? "" : ` (${scope})`;
 		return [[`Base${suffix}`, ...this.selection.figures(costs, BASE)],
-			[`New${suffix}`, ...this.selection.figures(costs, NEW)], ["Change", this.change(costs)]];
+			[`New${suffix}`, ...this.selection.figures(costs, NEW)],
+			[this.comparesShares ? "Change of share" : "Change", this.change(costs)]];
 	}
 
 	/** What the reader must know before looking at the colours. */
@@ -108,6 +109,8 @@ function withWordedIntervals(table, facts) {
 	const columns = table.head.columns.map(column => {
 		if (column.name === "change_low")
 			return { ...column, label: `${facts.confidence}% interval` };
+		if (column.name === "change" && facts.normalize && table.head.name === "diff")
+			return { ...column, label: "Change of share" };
 		return column.name === "change_high" ? { ...column, label: undefined } : column;
 	});
 	const rows = table.rows.map(row => row.map((cell, place) => {
@@ -121,6 +124,6 @@ function withWordedIntervals(table, facts) {
 
 /** @param {PageData["facts"]} facts */
 function thresholdsText({ threshold, min_share: share, confidence }) {
-	return `A row counts if it has ${share}% of the cost, changed by more than ${threshold}%, ` +
-		`and its ${confidence}% interval leaves out no change.`;
+	return `To regress or improve, a row needs ${share}% of the cost, a change of more than ${threshold}%, ` +
+		`and a ${confidence}% interval that excludes zero.`;
 }

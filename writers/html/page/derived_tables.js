@@ -18,9 +18,10 @@ function functionCells({ profile }, label) {
  * @param {number[]} places of the numbers to rank by; the texts break ties
  */
 function ranked(rows, ...places) {
-	const key = (/** @type {Cell[]} */ row) => row.filter(cell => typeof cell === "string").join("\0");
-	return rows.sort((a, b) => places.reduce((order, place) =>
-		order || cellNumber(b[place]) - cellNumber(a[place]), 0) || compareValues(key(a), key(b)));
+	const keyed = rows.map(row => ({ row, texts: row.filter(cell => typeof cell === "string").join("\0") }));
+	keyed.sort((a, b) => places.reduce((order, place) =>
+		order || cellNumber(b.row[place]) - cellNumber(a.row[place]), 0) || compareValues(a.texts, b.texts));
+	return keyed.map(({ row }) => row);
 }
 
 /** @param {SampleSelection} selection */
@@ -37,7 +38,8 @@ function functionsTable(selection) {
 		["period", unitOf(event).title, "number"], ["symbol", "Symbol", "key"],
 		["dso", "Shared Object", "key"]], ranked(rows, 0, 1),
 	`${event.name}: ${counted(whole.samples[NEW], "sample")}, ${cost(whole.period[NEW], event)}`);
-	const hasAddresses = profile.labels.some(label => label.kind === ADDRESS);
+	const hasAddresses = profile.labels.some(label => label.kind === ADDRESS) &&
+		rows.some(row => cellText(row[4]).startsWith("["));
 	table.head.footnote = [profile.hasInlined && INLINING_NOTE, hasAddresses && ADDRESS_NOTE]
 		.filter(Boolean).join(" ");
 	return table;
@@ -68,23 +70,27 @@ function memoryTable(selection, name) {
 	});
 	const whole = parts.reduce((sum, { weight }) => sum + weight, 0);
 	const rows = parts.map(({ level, owner, samples, weight }) => [shareCell(weight, whole),
-		countCell(samples), countCell(weight), level, ...name === "mem" ? functionCells(selection, owner)
-			: [/** @type {Cell} */ ([hundredths(weight / samples), weight / samples])]]);
+		countCell(samples), countCell(weight), level,
+		...name === "mem" ? functionCells(selection, owner) : []]);
 	/** @type {Parameters<typeof makeTable>[1]} */
-	const more = name === "mem" ? [["symbol", "Symbol", "key"], ["dso", "Shared Object", "key"]]
-		: [["mean", "Mean", "number"]];
+	const more = [["symbol", "Symbol", "key"], ["dso", "Shared Object", "key"]];
 	const table = makeTable(name, [["overhead", "Overhead", "share"], ["samples", "Samples", "number"],
-		["weight", "Weight", "number"], ["mem", "Memory access", "key"], ...more], ranked(rows, 0),
-	`${events[event].name}: total weight ${GROUPED.format(whole)}`);
-	table.head.footnote = `${name === "mem" ? "Data symbols" : "Percentiles"} are known only for ` +
+		["weight", "Weight", "number"], ["mem", "Memory access", "key"], ...name === "mem" ? more : []],
+	ranked(rows, 0), `${events[event].name}: total weight ${GROUPED.format(whole)}`);
+	table.head.footnote = `${name === "mem" ? "Data symbols" : "Latencies"} are known only for ` +
 		"the whole capture.";
 	return table;
 }
 
-/** @param {SampleSelection} selection */
-function ipcTable(selection) {
-	const { events } = selection.profile.graph;
-	const paired = events.filter(event => events.some(other => other.index === event.instructions));
+/**
+ * @param {SampleSelection} selection
+ * @param {TableData} table for the whole capture, whose sections are those of cycles
+ * @param {boolean} isExact it comes from a trace, where few samples do no harm
+ */
+function ipcTable(selection, table, isExact) {
+	const { events } = selection.profile.graph, names = sectionsOf(table).map(section => section.event);
+	const paired = events.filter(event =>
+		names.includes(event.name) && events.some(other => other.index === event.instructions));
 	const cycles = paired.find(event =>
 		event === selection.event || event.instructions === selection.event.index) || paired[0];
 	if (!cycles)
@@ -97,7 +103,7 @@ function ipcTable(selection) {
 		shareCell(spent, whole), countCell(done), countCell(spent),
 		spent && instructionStacks.length
 			? /** @type {Cell} */ ([hundredths(done / spent), done / spent]) : "",
-		countCell(samples[0]), Math.min(...samples) < ENOUGH_SAMPLES ? "yes" : "",
+		countCell(samples[0]), !isExact && Math.min(...samples) < ENOUGH_SAMPLES ? "yes" : "",
 		...functionCells(selection, owner).reverse()]);
 	return makeTable("ipc", [["overhead", "Overhead", "share"], ["instructions", "Instructions", "number"],
 		["cycles", "Cycles", "number"], ["ipc", "IPC", "number"], ["samples", "Samples", "number"],
@@ -119,5 +125,7 @@ function tableForSelection(table, selection, facts) {
 		return table;
 	if ((name === "levels" || name === "mem") && selection.profile.graph.tracks.some(track => track.level))
 		return memoryTable(selection, name);
-	return name === "ipc" && facts.ipc_method === "counters" ? ipcTable(selection) : null;
+	if (name === "ipc" && facts.ipc_method !== "branches")
+		return ipcTable(selection, table, facts.ipc_method === "trace");
+	return null;
 }

@@ -6,7 +6,9 @@ const MIN_FRAME_WIDTH = 1.5, MIN_TEXT_WIDTH = 24;
 const MAX_ROWS_ABOVE = 200, MAX_ROWS_BELOW = 300, MAX_FRAMES = 8000;
 // A row is thin if none of its frames is wide, and only so many thin ones are drawn.
 const MIN_WIDE_FRAME = 12, MAX_THIN_ROWS = 3;
-const CHARACTER_WIDTH = 6.3, MARK_WIDTH = 3;
+const CHARACTER_WIDTH = 6.3, MARK_WIDTH = 4;
+// Ticks that touched would look like a wide match.
+const MARK_SPACING = 12;
 
 /**
  * @typedef {object} FlameLook
@@ -179,7 +181,7 @@ class FlameGraph {
 			const mark = element("div", { class: "mark" });
 			mark.style.left = `min(${100 * left}%, 100% - ${MARK_WIDTH}px)`;
 			mark.style.top = `${row * ROW_HEIGHT}px`;
-			free = left + MARK_WIDTH / this.drawnWidth;
+			free = left + MARK_SPACING / this.drawnWidth;
 			this.frames.set(mark, frame);
 			return [mark];
 		});
@@ -212,8 +214,10 @@ class FlameGraph {
 		const boxes = rows.flatMap((row, at) => row.map(placement => this.makeBox(placement, at)));
 		if (isCut)
 			boxes.push(element("div", { class: "cut" }, "Zoom in to see deeper frames"));
-		setChildren(this.canvas, [...boxes, ...undrawn.flatMap((row, at) => this.makeMarks(row, at))]);
-		this.canvas.style.height = `${(rows.length + Number(isCut)) * ROW_HEIGHT}px`;
+		const marks = undrawn.map((row, at) => this.makeMarks(row, at));
+		const hasMarkBelow = isCut && marks[rows.length].length > 0;
+		setChildren(this.canvas, [...boxes, ...marks.flat()]);
+		this.canvas.style.height = `${(rows.length + (isCut ? 1 + Number(hasMarkBelow) : 0)) * ROW_HEIGHT}px`;
 		this.select(this.boxes.has(this.selected) ? this.selected : this.zoomed);
 	}
 }

@@ -70,7 +70,8 @@ class FlamePanel {
 		this.flame = new FlameGraph(this, this.root);
 		this.element = panel("flame-panel", graph.isComparison ? "Differential flame graph" : "Flame graph",
 			[this.found, this.input, ...this.toggles.slice(graph.isComparison ? 0 : -1), this.reset],
-			this.warning, this.flame.element, this.status, this.legend(), ...footnotes(this.caveats()));
+			this.warning, element("div", {}, this.flame.element, this.status), this.legend(),
+			...footnotes(this.caveats()));
 		addEventListener("keydown", event => {
 			if (event.key === "/" && !(event.target instanceof HTMLInputElement)) {
 				event.preventDefault();
@@ -210,6 +211,7 @@ class FlamePanel {
 			element("span", { class: "figures" }, `${title} ${values.join(" · ")}`));
 		const more = this.origin(frame) && button("Callers and callees",
 			() => this.view.chooseFunction(frame.label, {}), { id: "calls", class: "link" });
+		this.status.classList.toggle("pinned", frame.parent !== null);
 		setChildren(this.status, [element("bdi", {}, this.name(frame)),
 			element("span", { class: "muted" }, this.origin(frame)), ...figures, more]);
 	}

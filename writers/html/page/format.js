@@ -66,7 +66,7 @@ function unitOf({ name, clock }) {
 	if (clock)
 		return { title: name.startsWith("offcpu-time") ? "Waiting" : "CPU time", word: "" };
 	const [word] = /instructions|cycles|faults|misses|branches|switches/.exec(name)
-		|| [/^memory|mem-(loads|stores)/.test(name) ? "accesses" : "events"];
+		|| [/^memory|mem.(loads|stores|access)/.test(name) ? "accesses" : "events"];
 	return { title: word[0].toUpperCase() + word.slice(1), word };
 }
 

@@ -1,5 +1,8 @@
 // Long C++ and Rust names: shortening them so that the function's own name survives, and finding them.
 
+/** The < of operator< opens no list, but one after it and a space does. */
+const BEFORE_ARGUMENTS = /(\w(?<!operator)|operator<<? )$/;
+
 /**
  * @param {string} name
  * @returns {[number, number][]} where each outermost list of template arguments begins and ends
@@ -13,7 +16,7 @@ function templateArguments(name) {
 			depth += Number(name[at] === "<") - Number(name[at] === ">");
 			if (!depth)
 				lists.push([start, at + 1]);
-		} else if (name[at] === "<" && /\w/.test(name[at - 1] || "") && !name.endsWith("operator", at)) {
+		} else if (name[at] === "<" && BEFORE_ARGUMENTS.test(name.slice(Math.max(at - 11, 0), at))) {
 			[depth, start] = [1, at];
 		}
 	}

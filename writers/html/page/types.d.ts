@@ -66,8 +66,8 @@ interface TrackData extends Partial<Record<ThreadKey, string | number>> {
 	/** Of each sample, or 0 if that varies. */
 	period: number;
 	/**
-	 * Each has its number, and then for each stack: how far its node is past the last one, its
-	 * samples and, if that varies, its period.
+	 * Each has its number, or -1 for samples without a time, and then for each stack: how far its
+	 * node is past the last one, its samples and, if that varies, its period.
 	 */
 	slices: number[][];
 }
