@@ -82,6 +82,10 @@ _timestamp_, _elapsed_
 	sample, filtered or not. _elapsed_ is for spreadsheets, which round past 15
 	digits, and is † in JSON.
 
+_tod_†
+	The date and time of day in UTC, as in "2026-03-01T09:30:00.123456789Z". It
+	needs the clock data of *perf record -k monotonic*.
+
 _pid_, _tid_, _cpu_, _comm_
 	A thread that was never named is *:*_tid_.
 
@@ -131,6 +135,10 @@ _fields_, _raw_
 	format that fits, the raw bytes in hexadecimal. Pointers and structures are
 	hexadecimal, arrays of *char* are text, and other arrays are lists. A repeated
 	name gets *#2*.
+
+_trace_text_
+	A tracepoint by its print format, as in "prev_state=R+"; see
+	*pdconv-script*(5).
 
 _time_enabled_, _time_running_, _count_†
 	Of a counter that was read; _count_ is its total so far.

@@ -18,6 +18,8 @@ struct pd_write_options {
 	bool csv_verbatim;     /* no guard against formulas */
 	bool bom;
 
+	bool nanoseconds, hide_call_graph, show_mmap_events; /* of script */
+
 	enum pd_endian_choice endian;
 	bool compress_records, compat, embed_symbols;
 };

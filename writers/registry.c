@@ -4,14 +4,14 @@
 
 extern const struct pd_writer pd_json_writer, pd_jsonl_writer, pd_csv_writer, pd_tsv_writer,
 	pd_perf_writer, pd_records_writer, pd_text_writer, pd_markdown_writer, pd_xlsx_writer,
-	pd_html_writer, pd_folded_writer, pd_pprof_writer, pd_trace_writer, pd_parquet_writer;
+	pd_html_writer, pd_script_writer, pd_folded_writer, pd_pprof_writer, pd_trace_writer,
+	pd_parquet_writer;
 
 const struct pd_writer *const pd_writers[] = {
-	&pd_json_writer,    &pd_jsonl_writer,	&pd_csv_writer,
-	&pd_tsv_writer,	    &pd_parquet_writer, &pd_perf_writer,
-	&pd_records_writer, &pd_text_writer,	&pd_markdown_writer,
-	&pd_xlsx_writer,    &pd_html_writer,	&pd_folded_writer,
-	&pd_pprof_writer,   &pd_trace_writer,	NULL,
+	&pd_json_writer,     &pd_jsonl_writer, &pd_csv_writer,	   &pd_tsv_writer,
+	&pd_parquet_writer,  &pd_perf_writer,  &pd_records_writer, &pd_text_writer,
+	&pd_markdown_writer, &pd_xlsx_writer,  &pd_html_writer,	   &pd_script_writer,
+	&pd_folded_writer,   &pd_pprof_writer, &pd_trace_writer,   NULL,
 };
 
 const struct pd_writer *pd_writer_named(const char *name)

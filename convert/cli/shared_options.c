@@ -56,6 +56,9 @@ const struct cli_option cli_symbol_options[] = {
 const struct cli_option cli_sample_options[] = {
 	{ "fields", 'F', CLI_LIST, IN_WRITE(fields), "NAMES", "these keys or columns, in this order" },
 	{ "label", 0, CLI_MANY, IN_WRITE(labels), "KEY=VALUE", "add a constant key or column" },
+	{ "ns", 0, CLI_FLAG, IN_WRITE(nanoseconds), NULL, "script: times to the nanosecond" },
+	{ "hide-call-graph", 'G', CLI_FLAG, IN_WRITE(hide_call_graph), NULL, "script: no callchains" },
+	{ "show-mmap-events", 0, CLI_FLAG, IN_WRITE(show_mmap_events), NULL, "script: mappings too" },
 	{ 0 },
 };
 

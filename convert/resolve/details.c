@@ -55,6 +55,8 @@ static void resolve_dynamic_fields(struct pd_detail_resolver *resolver,
 				      details->raw, work->batch, resolver->capture);
 	values[PD_USER_REGISTERS] = register_values(&work->raw->regs_user, work->batch);
 	values[PD_INTERRUPT_REGISTERS] = register_values(&work->raw->regs_intr, work->batch);
+	details->register_abis[PD_USER_REGISTERS] = (u8)work->raw->regs_user.abi;
+	details->register_abis[PD_INTERRUPT_REGISTERS] = (u8)work->raw->regs_intr.abi;
 }
 
 static const struct pd_memory_access *decode_access(struct pd_detail_resolver *resolver,
@@ -126,6 +128,8 @@ void pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_res
 						  work->sample->frame.cpumode, details->addr);
 	if (parts & PD_PART_DYNAMIC_FIELDS)
 		resolve_dynamic_fields(resolver, work, details);
+	if ((parts & PD_PART_TRACE_TEXT) && details->dynamic_values[PD_TRACEPOINT_FIELDS])
+		pd_tracepoints_print(&resolver->tracepoints, work, addresses, details);
 	if (type & PD_SAMPLE_DATA_SRC)
 		details->access = decode_access(resolver, details->recorded_data_src);
 	if (type & PD_SAMPLE_CGROUP)

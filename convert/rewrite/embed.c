@@ -56,6 +56,8 @@ static bool note_sample(struct pd_consumer *self, const struct pd_sample *sample
 	touch(embedder, &sample->details->data);
 	for (size_t i = 0; i < sample->depth; i++)
 		touch(embedder, &pd_callchain(sample)[i]);
+	for (size_t i = 0; i < sample->details->trace_frame_count; i++)
+		touch(embedder, &sample->details->trace_frames[i]);
 
 	for (size_t i = 0; i < sample->details->branch_count; i++) {
 		touch_branch_end(embedder, &sample->details->branches[i].from,
@@ -118,8 +120,7 @@ struct pd_consumer *pd_embedder_open(struct pd_dsos *dsos)
 		return NULL;
 	embedder->capture = dsos->capture;
 	embedder->consumer =
-		(struct pd_consumer){ .parts = (PD_USUAL_PARTS & ~PD_PART_DYNAMIC_FIELDS) |
-					       PD_PART_CODE,
+		(struct pd_consumer){ .parts = PD_USUAL_PARTS | PD_PART_TRACE_TEXT | PD_PART_CODE,
 				      .sample = note_sample,
 				      .finish = store_feature,
 				      .close = close_embedder };

@@ -76,8 +76,8 @@ static inline char *pd_put_signed(char *out, s64 value)
 	return pd_put_unsigned(out + (value < 0), value < 0 ? -(u64)value : (u64)value);
 }
 
-/* With "0x" and no leading zeros. Lengths vary from call to call, so it takes no branch. */
-static inline char *pd_put_hex(char *out, u64 value)
+/* Without leading zeros. Lengths vary from call to call, so it takes no branch. */
+static inline char *pd_put_hex_digits(char *out, u64 value)
 {
 	unsigned zeros = (unsigned)__builtin_clzll(value | 1) / 4;
 	pd_16_bytes bytes = (pd_16_bytes)(pd_2_words){ htobe64(value << 4 * zeros) };
@@ -86,7 +86,12 @@ static inline char *pd_put_hex(char *out, u64 value)
 			       high[4], low[4], high[5], low[5], high[6], low[6], high[7], low[7] };
 
 	digits += '0' + ((pd_16_bytes)(digits > 9) & ('a' - '0' - 10));
-	return pd_put_bytes(pd_put_literal(out, "0x"), &digits, sizeof(digits)) - zeros;
+	return pd_put_bytes(out, &digits, sizeof(digits)) - zeros;
+}
+
+static inline char *pd_put_hex(char *out, u64 value)
+{
+	return pd_put_hex_digits(pd_put_literal(out, "0x"), value);
 }
 
 /* Nanoseconds as seconds, with all nine decimals. */

@@ -70,3 +70,13 @@ bool pd_tracing_data_next(struct pd_tracing_data *data, struct pd_tracepoint_for
 	identify(format);
 	return !cursor->overrun;
 }
+
+struct pd_span pd_tracing_data_strings(struct pd_tracing_data *data)
+{
+	struct pd_cursor *cursor = &data->cursor;
+
+	pd_take_bytes(cursor, pd_take_u32(cursor)); /* kallsyms, which perf leaves empty */
+	struct pd_span strings = pd_take_bytes(cursor, pd_take_u32(cursor));
+
+	return cursor->overrun ? pd_span_of("") : strings;
+}

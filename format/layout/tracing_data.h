@@ -24,3 +24,5 @@ struct pd_tracepoint_format {
 bool pd_tracing_data_open(struct pd_tracing_data *data, struct pd_span bytes);
 /* False at the end, or where the data is cut short. */
 bool pd_tracing_data_next(struct pd_tracing_data *data, struct pd_tracepoint_format *format);
+/* After the last format: the text of the kernel's printk_formats. Empty if it is cut short. */
+struct pd_span pd_tracing_data_strings(struct pd_tracing_data *data);

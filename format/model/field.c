@@ -105,6 +105,7 @@ static struct pd_value get_block(struct pd_field_context *context, const struct 
 
 GET(elapsed, pd_number(PD_SECONDS, SAMPLE->elapsed))
 GET(timestamp, pd_unsigned(SAMPLE->id.time))
+GET(tod, pd_text_value(pd_wall_time(&context->clock, HEADER, SAMPLE->id.time)))
 GET(pid, pd_signed(SAMPLE->id.pid))
 GET(tid, pd_signed(SAMPLE->id.tid))
 GET(cpu, pd_signed(SAMPLE->id.cpu))
@@ -189,6 +190,7 @@ GET(regs_user, pd_members_text(context, SAMPLE, PD_USER_REGISTERS))
 GET(regs_intr, pd_members_text(context, SAMPLE, PD_INTERRUPT_REGISTERS))
 GET(fields, pd_members_text(context, SAMPLE, PD_TRACEPOINT_FIELDS))
 GET(trace, pd_members_text(context, SAMPLE, PD_TRACEPOINT_FIELDS))
+GET(trace_text, present_if(DETAILS->trace_text.size, pd_span_value(PD_TEXT, DETAILS->trace_text)))
 /* Bytes that were decoded into tracepoint fields are not shown again. */
 GET(raw, present_if(!DETAILS->dynamic_values[PD_TRACEPOINT_FIELDS], pd_span_value(PD_BYTES, DETAILS->raw)))
 GET(user_stack, pd_span_value(PD_BYTES, DETAILS->user_stack))
@@ -207,6 +209,7 @@ GET(aux, pd_span_value(PD_BYTES, DETAILS->aux))
 const struct pd_field pd_fields[] = {
 	FIELD(elapsed, "Elapsed", PD_SECONDS, PD_SAMPLE_TIME, .uses = PD_LEADING_COLUMN, .source = PD_OF_TIME, .group = group_elapsed),
 	FIELD(timestamp, "Timestamp", PD_UNSIGNED, PD_SAMPLE_TIME, ALWAYS, .source = PD_OF_TIME),
+	FIELD(tod, "Time of Day", PD_TEXT, PD_SAMPLE_TIME),
 	FIELD(pid, "Pid", PD_SIGNED, PD_SAMPLE_TID, ALWAYS, .source = PD_OF_TASK),
 	FIELD(tid, "Tid", PD_SIGNED, PD_SAMPLE_TID, ALWAYS, .source = PD_OF_TASK),
 	FIELD(cpu, "CPU", PD_SIGNED, PD_SAMPLE_CPU, ALWAYS, .source = PD_OF_TASK),
@@ -276,6 +279,7 @@ const struct pd_field pd_fields[] = {
 	DYNAMIC(fields, "Fields", PD_SAMPLE_RAW, PD_TRACEPOINT_FIELDS),
 	FIELD(trace, "Trace output", PD_TEXT, PD_SAMPLE_RAW, .parts = PD_PART_DYNAMIC_FIELDS),
 	FIELD(raw, "Raw Data", PD_BYTES, PD_SAMPLE_RAW, IF_RECORDED, .parts = PD_PART_DYNAMIC_FIELDS),
+	FIELD(trace_text, "Trace Text", PD_TEXT, PD_SAMPLE_RAW, IF_RECORDED, .parts = PD_PART_DYNAMIC_FIELDS | PD_PART_TRACE_TEXT),
 	FIELD(id, "Id", PD_UNSIGNED, PD_SAMPLE_ANY_ID),
 	FIELD(stream_id, "Stream Id", PD_UNSIGNED, PD_SAMPLE_STREAM_ID),
 	FIELD(user_stack, "Stack Dump", PD_BYTES, PD_SAMPLE_STACK_USER, .parts = PD_PART_STACK_DUMP),
@@ -323,6 +327,8 @@ struct pd_field_ref pd_field_ref_named(struct pd_span name, struct pd_job *job)
 
 bool pd_check_member(const struct pd_field_ref *ref, const struct pd_capture *capture)
 {
+	if (ref->field->get == get_tod)
+		return pd_need_wall_clock(capture);
 	if (!ref->member)
 		return true;
 	pd_for_each(event, &capture->header.events)

@@ -94,22 +94,28 @@ struct pd_value pd_branches_text(struct pd_field_context *context, const struct 
 	return context->text.count ? text_so_far(context) : PD_NO_VALUE;
 }
 
-struct pd_value pd_members_text(struct pd_field_context *context, const struct pd_sample *sample,
-				enum pd_dynamic_group group)
+void pd_append_members(struct pd_buffer *text, const struct pd_sample *sample,
+		       enum pd_dynamic_group group, struct pd_job *job)
 {
 	const struct pd_value *values = sample->details->dynamic_values[group];
 
-	if (!values)
-		return PD_NO_VALUE;
-	context->text.count = 0;
 	pd_for_each(name, &sample->sampled_event->dynamic_names[group]) {
 		struct pd_value value = *values++;
 
 		if (pd_starts_with((*name)->text, "common_"))
 			continue;
-		pd_buffer_join(&context->text, " ", pd_name_span(*name), context->job);
-		append(context, pd_span_of("="));
-		pd_append_value(&context->text, value, '.', context->job);
+		pd_buffer_join(text, " ", pd_name_span(*name), job);
+		pd_buffer_append(text, pd_span_of("="), job);
+		pd_append_value(text, value, '.', job);
 	}
+}
+
+struct pd_value pd_members_text(struct pd_field_context *context, const struct pd_sample *sample,
+				enum pd_dynamic_group group)
+{
+	if (!sample->details->dynamic_values[group])
+		return PD_NO_VALUE;
+	context->text.count = 0;
+	pd_append_members(&context->text, sample, group, context->job);
 	return text_so_far(context);
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "format/model/sample.h"
+#include "format/model/wall_clock.h"
 
 /* What getters keep between calls; each user of fields has its own. It starts zeroed but for @job.
  */
 struct pd_field_context {
 	struct pd_job *job;
 	u64 interval; /* of "elapsed" as a sort key; 0 leaves times as they are */
+	struct pd_wall_clock clock;
 	struct pd_buffer text;
 	struct pd_hash names; /* those made so far, by what they were made from */
 };
@@ -33,3 +35,6 @@ struct pd_value pd_branches_text(struct pd_field_context *context, const struct 
 /* "name=value name=value", without the fields that all tracepoints have. */
 struct pd_value pd_members_text(struct pd_field_context *context, const struct pd_sample *sample,
 				enum pd_dynamic_group group);
+/* Appends the same, for a sample that has such values. */
+void pd_append_members(struct pd_buffer *text, const struct pd_sample *sample,
+		       enum pd_dynamic_group group, struct pd_job *job);

@@ -17,6 +17,7 @@ enum pd_sample_part {
 	PD_PART_ALL_LINES = 1 << 6,   /* of callers and branches too */
 	PD_PART_CODE = 1 << 7,	      /* the instructions around timed branches */
 	PD_PART_STACK_DUMP = 1 << 8,
+	PD_PART_TRACE_TEXT = 1 << 9, /* only with PD_PART_DYNAMIC_FIELDS */
 };
 
 struct pd_branch {
@@ -51,6 +52,11 @@ struct pd_sample_details {
 	struct pd_span raw, user_stack, aux;
 	/* Values for the names in sampled_event->dynamic_names[]. */
 	const struct pd_value *dynamic_values[PD_DYNAMIC_GROUPS];
+	u8 register_abis[PD_DYNAMIC_GROUPS]; /* see struct pd_registers */
+	/* A tracepoint by its print format, and the kernel's functions that this names. */
+	u8 trace_frame_count;
+	const struct pd_frame *trace_frames;
+	struct pd_span trace_text;
 };
 
 extern const struct pd_sample_details pd_no_details;

@@ -1,5 +1,28 @@
 #include "convert/resolve/tracepoints/plan.h"
 
+bool pd_locate_tracepoint_field(const struct pd_tracepoint_field *field, struct pd_span raw,
+				enum pd_order order, struct pd_span *bytes)
+{
+	size_t offset = field->offset, size = field->size;
+
+	if (offset > raw.size || size > raw.size - offset)
+		return false;
+	if (field->place == PD_TO_THE_END) {
+		size = raw.size - offset;
+	} else if (field->place != PD_IN_PLACE) {
+		if (size != sizeof(u32))
+			return false;
+		u32 location = pd_load_u32(raw.data + offset, order);
+
+		offset = (location & 0xffff) + (field->place == PD_LOCATED ? 0 : offset + size);
+		size = location >> 16;
+		if (offset > raw.size || size > raw.size - offset)
+			return false;
+	}
+	*bytes = (struct pd_span){ raw.data + offset, size };
+	return true;
+}
+
 #ifndef PD_HAVE_TRACEEVENT
 
 void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
@@ -12,9 +35,6 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 #else
 
 #include <traceevent/event-parse.h>
-
-#define LONGEST_FORMAT 65536
-#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 static bool is_word_size(unsigned size)
 {
@@ -151,12 +171,12 @@ static bool simplify(char *declaration)
 	size_t length = strlen(declaration), name_start = 0;
 
 	for (size_t i = 0; i < length; i++) {
-		if (strchr(WORD_CHARACTERS, declaration[i]))
+		if (strchr(PD_WORD_CHARACTERS, declaration[i]))
 			continue;
 		declaration[i] = declaration[i] == '*' ? '*' : ' ';
 		name_start = i + 1;
 	}
-	return name_start && name_start < length && strchr(WORD_CHARACTERS, *declaration);
+	return name_start && name_start < length && strchr(PD_WORD_CHARACTERS, *declaration);
 }
 
 /* Appends @line in its plainest form. False if it declares no field. */
@@ -184,8 +204,9 @@ static bool restate_field(struct pd_buffer *text, const char *line, struct pd_jo
  */
 static bool restate(struct pd_buffer *text, struct pd_span format, struct pd_job *job)
 {
-	PD_AUTO_FREE char *copy = pd_format(job, "%.*s", (int)PD_MIN(format.size, LONGEST_FORMAT),
-					    (const char *)format.data);
+	PD_AUTO_FREE char *copy =
+		pd_format(job, "%.*s", (int)PD_MIN(format.size, PD_LONGEST_FORMAT),
+			  (const char *)format.data);
 	char *rest = copy ? strstr(copy, "\nformat:\n") : NULL;
 
 	if (!rest || !pd_buffer_append(text, pd_span_of("name: event\nID: 1\nformat:\n"), job))

@@ -1,5 +1,26 @@
 #include "convert/resolve/tracepoints/tracepoints.h"
 
+#include "format/base/list.h"
+#include "format/model/field_text.h"
+
+/* Each line is like: 0xffffffff82a0c1d2 : "Start context switch" */
+static void index_strings(struct pd_tracepoints *tracepoints, struct pd_span table,
+			  struct pd_job *job)
+{
+	PD_AUTO_FREE char *copy = pd_format(job, "%.*s", PD_SPAN_ARGUMENTS(table));
+
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		const char *first = strchr(line, '"'), *last = strrchr(line, '"');
+
+		if (first != last)
+			pd_hash_put(&tracepoints->strings, strtoull(line, NULL, 16), 0,
+				    (void *)pd_intern(
+					    job, (struct pd_span){ (const u8 *)first + 1,
+								   (size_t)(last - first) - 1 }),
+				    job);
+	}
+}
+
 static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture *capture)
 {
 	const struct pd_feature *feature =
@@ -15,6 +36,7 @@ static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture 
 	while (pd_tracing_data_next(&data, &format))
 		pd_hash_put(&tracepoints->formats, format.id, 0,
 			    (void *)pd_intern(capture->job, format.text), capture->job);
+	index_strings(tracepoints, pd_tracing_data_strings(&data), capture->job);
 }
 
 /* Thousands of events can share one format, which is parsed for the first alone. */
@@ -55,30 +77,6 @@ bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_even
 		pd_capture_warn(capture, "it lacks the formats of some tracepoints, which stay raw "
 					 "bytes");
 	return !pd_failed(capture->job);
-}
-
-/* False if the field lies outside the bytes that were recorded. */
-static bool locate(const struct pd_tracepoint_field *field, struct pd_span raw, enum pd_order order,
-		   struct pd_span *bytes)
-{
-	size_t offset = field->offset, size = field->size;
-
-	if (offset > raw.size || size > raw.size - offset)
-		return false;
-	if (field->place == PD_TO_THE_END) {
-		size = raw.size - offset;
-	} else if (field->place != PD_IN_PLACE) {
-		if (size != sizeof(u32))
-			return false;
-		u32 location = pd_load_u32(raw.data + offset, order);
-
-		offset = (location & 0xffff) + (field->place == PD_LOCATED ? 0 : offset + size);
-		size = location >> 16;
-		if (offset > raw.size || size > raw.size - offset)
-			return false;
-	}
-	*bytes = (struct pd_span){ raw.data + offset, size };
-	return true;
 }
 
 static struct pd_value number_at(const u8 *bytes, size_t size, enum pd_value_kind kind,
@@ -128,7 +126,8 @@ const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 	for (size_t i = 0; values && i < plan->fields.count; i++) {
 		const struct pd_tracepoint_field *field = &plan->fields.items[i];
 
-		if (!locate(field, raw, tracepoints->order, &bytes) || bytes.size > bytes_left) {
+		if (!pd_locate_tracepoint_field(field, raw, tracepoints->order, &bytes) ||
+		    bytes.size > bytes_left) {
 			if (!tracepoints->has_warned)
 				pd_capture_warn(capture, "some tracepoint samples do not fit their "
 							 "format, and stay raw bytes");
@@ -141,11 +140,70 @@ const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 	return values;
 }
 
+static const struct pd_trace_node *print_format_of(const struct pd_tracepoints *tracepoints,
+						   struct pd_tracepoint_plan *plan,
+						   const struct pd_event *event,
+						   struct pd_capture *capture)
+{
+	if (plan->was_parsed)
+		return plan->print_format;
+	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
+	const char *line =
+		format->length <= PD_LONGEST_FORMAT ? strstr(format->text, "\nprint fmt:") : NULL;
+	struct pd_trace_scope scope = { .capture = capture,
+					.event = event,
+					.plan = plan,
+					.long_size = tracepoints->long_size };
+
+	plan->was_parsed = true;
+	if (line)
+		plan->print_format =
+			pd_parse_trace_expressions(line + strlen("\nprint fmt:"), &scope);
+	return plan->print_format;
+}
+
+void pd_tracepoints_print(struct pd_tracepoints *tracepoints, const struct pd_resolving *work,
+			  struct pd_address_cache *addresses, struct pd_sample_details *details)
+{
+	struct pd_capture *capture = addresses->machine->capture;
+	const struct pd_event *first = pd_hash_get(&tracepoints->first_events,
+						   work->sample->sampled_event->attr.config, 0);
+	const struct pd_trace_node *format = print_format_of(
+		tracepoints, &tracepoints->plans.items[first->index], first, capture);
+	struct pd_buffer *text = &tracepoints->text;
+	struct pd_frame named[PD_MOST_NAMED];
+	struct pd_trace_printer printer = { .record = { .raw = details->raw,
+							.order = tracepoints->order },
+					    .long_size = tracepoints->long_size == 4 ? 4 : 8,
+					    .text = text,
+					    .job = capture->job,
+					    .addresses = addresses,
+					    .thread = work->thread,
+					    .strings = &tracepoints->strings,
+					    .named = named };
+
+	text->count = 0;
+	if (!format || !pd_print_trace(&printer, format)) {
+		text->count = 0;
+		pd_buffer_append(text, pd_span_of("[FAILED TO PARSE]"), capture->job);
+		pd_append_members(text, work->sample, PD_TRACEPOINT_FIELDS, capture->job);
+	}
+	struct pd_span frames = pd_batch_keep(
+		work->batch,
+		(struct pd_span){ (const u8 *)named, printer.named_count * sizeof(*named) });
+
+	details->trace_text = pd_batch_keep(work->batch, pd_buffer_span(text));
+	details->trace_frames = (const void *)frames.data;
+	details->trace_frame_count = (u8)(frames.size / sizeof(*named));
+}
+
 void pd_tracepoints_free(struct pd_tracepoints *tracepoints)
 {
 	pd_for_each(plan, &tracepoints->plans)
 		pd_free(plan->fields.items);
 	pd_free(tracepoints->plans.items);
 	pd_hash_free(&tracepoints->formats);
+	pd_hash_free(&tracepoints->strings);
+	pd_buffer_free(&tracepoints->text);
 	pd_hash_free(&tracepoints->first_events);
 }

@@ -1,7 +1,8 @@
-/* A tracepoint sample's raw bytes, as typed values. */
+/* A tracepoint sample's raw bytes, as typed values and as text. */
 #pragma once
 
-#include "convert/resolve/tracepoints/plan.h"
+#include "convert/resolve/stacks.h"
+#include "convert/resolve/tracepoints/printer.h"
 #include "format/model/batch.h"
 
 /* It starts zeroed. */
@@ -9,6 +10,8 @@ struct pd_tracepoints {
 	PD_VECTOR(struct pd_tracepoint_plan) plans; /* by event */
 	struct pd_hash formats;			    /* their texts, by id */
 	struct pd_hash first_events;		    /* to use each format, by its id */
+	struct pd_hash strings;			    /* the kernel's, by address */
+	struct pd_buffer text;
 	enum pd_order order;
 	unsigned long_size;
 
@@ -22,4 +25,7 @@ bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_even
 const struct pd_value *pd_tracepoints_decode(struct pd_tracepoints *tracepoints,
 					     const struct pd_event *event, struct pd_span raw,
 					     struct pd_batch *batch, struct pd_capture *capture);
+/* Gives a sample that was decoded its text, by the event's print format. */
+void pd_tracepoints_print(struct pd_tracepoints *tracepoints, const struct pd_resolving *work,
+			  struct pd_address_cache *addresses, struct pd_sample_details *details);
 void pd_tracepoints_free(struct pd_tracepoints *tracepoints);

@@ -17,6 +17,7 @@ TRACEPOINTS = [TESTDATA / "ppc32/tracepoints.data", *symbol_options("ppc32")]
 def save_capture_with_every_field():
     every = (1 << 25) - 1 - c.WEIGHT
     capture = Capture("<", c.Event(sample_type=every, regs_user=1, regs_intr=1, branch_sample_type=8, ids=[1]))
+    capture.features[29] = capture.pack("IIQQ", 1, 1, 10**18, 0)  # clock data
     for time in (1, 2):
         capture.sample(time, addr=64, rest=b"".join([
             capture.words(time), capture.callchain(0x1000), capture.pack("II", 4, 9),
