@@ -166,7 +166,8 @@ struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mma
 		inode.number = describe_jit_code(capture, &dso, mmap->pid);
 	if (dso.kind == PD_DSO_VDSO && is_compat_address(capture, mmap->start))
 		dso.path = pd_intern_format(capture->job, "[vdso32]");
-	bool is_in_apk = executable && is_library_in_apk(mmap, dso.path->text);
+	bool is_in_apk =
+		executable && dso.kind == PD_DSO_FILE && is_library_in_apk(mmap, dso.path->text);
 	u64 instance = is_in_apk ? mmap->pgoff : inode.number;
 	struct pd_dso_data *dso_data = pd_dsos_find_or_add(dsos, dso, instance, 0);
 

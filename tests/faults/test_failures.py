@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from support.commands import PDCONV, ROOT, SANITIZED, TESTDATA, THOROUGH, compile_program, pdconv, symbol_options, tool
+from support.jitdump import CODE, PID, Jitdump, jit_capture
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers have their own allocator")
 
@@ -21,6 +22,7 @@ COMMANDS = {
     "tracepoints": [TESTDATA / "ppc32/tracepoints.data", "--event", "sched:sched_process_exec", "-f", "jsonl"],
     "unwind": [TESTDATA / "s390x/dwarf.data", *symbol_options("s390x"), "--inline", "--srcline", "-f", "csv"],
     "perf": [*NAMED, "--embed-symbols", "-z", "-f", "perf"],
+    "jit": ["jit.data", "--symfs", "root", "--srcline", "--embed-symbols", "-f", "perf"],
     "records": [MEMORY, "-f", "records"],
     "undump": ["in.records.jsonl", "-f", "perf"],
     **{name: [MEMORY, "-f", name] for name in ("parquet", "folded", "pprof", "trace", "html", "xlsx")},
@@ -48,6 +50,18 @@ def run(arguments, **fault):
     return result, Path("out/result").read_bytes(), Path("report").read_text().split()
 
 
+def make_jit_capture():
+    """It has a jitdump with lines and a move, and a perf map with overlap."""
+    dump, capture = Jitdump(), jit_capture()
+    dump.lines(CODE, [(CODE, 3, b"a.js")])
+    dump.load(1, "first", CODE, 16)
+    dump.move(2, CODE, CODE + 16, 16, 0)
+    dump.save().with_name(f"perf-{PID}.map").write_text(f"{CODE:x} 40 old\n{CODE:x} 8 new\n")
+    for offset in 0, 16:
+        capture.sample(3, CODE + offset, pid=PID)
+    capture.save("jit.data")
+
+
 def spread(count):
     return range(1, count + 1, 1 if THOROUGH else count // 25 + 1)
 
@@ -58,6 +72,7 @@ def test_failures(name):
          ROOT / "tests/faults/inject.c", "-o", "inject.so")
     Path("out").mkdir()
     Path("in.gz").write_bytes(gzip.compress(MEMORY.read_bytes()))
+    make_jit_capture()
     pdconv(MEMORY, "-o", "in.records.jsonl")
     pdconv("report", MEMORY, "-o", "base.json")
     clean, whole, report = run(COMMANDS[name], LIST_SITES="1")
