@@ -30,6 +30,7 @@ enum pdconv_flag {
 	PDCONV_DEBUGINFOD = 1 << 4,
 	PDCONV_DATA_SRC_CANONICAL = 1 << 5,
 	PDCONV_DATA_SRC_MIRRORED = 1 << 6,
+	PDCONV_SIGNATURES = 1 << 7,
 };
 
 /* Zero means the default. The texts must last until pdconv_close(). */

@@ -37,6 +37,7 @@ static struct pd_resolver_options resolver_options(const struct pdconv_options *
 			.buildid_dir = given->buildid_dir,
 			.no_symbols = given->flags & PDCONV_NO_SYMBOLS,
 			.no_demangle = given->flags & PDCONV_NO_DEMANGLE,
+			.signatures = given->flags & PDCONV_SIGNATURES,
 			.debuginfod = given->flags & PDCONV_DEBUGINFOD,
 			.inlines = given->flags & PDCONV_INLINE,
 			.source_lines = given->flags & PDCONV_SRCLINE,
@@ -68,7 +69,7 @@ struct pdconv *pd_handle_new(const struct pdconv_options *options)
 		return NULL;
 	handle->sample = (struct pdconv_sample){ .capture = handle, .context.job = &handle->job };
 	if (pd_copy_options(handle, options, &known, sizeof(known)))
-		pd_check_known(handle, known.flags, 2 * PDCONV_DATA_SRC_MIRRORED - 1);
+		pd_check_known(handle, known.flags, 2 * PDCONV_SIGNATURES - 1);
 	handle->read = (struct pd_read_options){
 		.resolver = resolver_options(&known),
 		.jobs = (unsigned)PD_MIN(known.jobs, UINT_MAX),

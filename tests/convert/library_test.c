@@ -43,6 +43,35 @@ static void samples_come_until_the_caller_stops(void **state)
 	pdconv_close(capture);
 }
 
+static int check_signature(struct pdconv_sample *sample, void *context)
+{
+#ifdef PD_HAVE_IBERTY
+	assert_string_equal(pdconv_sample_text(sample, "symbol"), "work(int, double)");
+#else
+	assert_string_equal(pdconv_sample_text(sample, "symbol"), "_Z4workid");
+#endif
+	return ++*(int *)context;
+}
+
+static void names_can_keep_their_signatures(void **state)
+{
+	FILE *list = tmpfile();
+	char path[32];
+	struct pdconv_options options = { sizeof(options), PDCONV_SIGNATURES, .kallsyms = path,
+					  .dsos = "[kernel.kallsyms]" };
+	int count = 0;
+
+	fputs("100000 T _text\n100008 T _Z4workid\n1000000 T _etext\n", list);
+	fflush(list);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fileno(list));
+	struct pdconv *capture = pdconv_open("testdata/s390x/zstd.data", &options);
+
+	assert_int_equal(pdconv_each_sample(capture, check_signature, &count), PDCONV_DONE);
+	assert_int_equal(count, 1);
+	pdconv_close(capture);
+	fclose(list);
+}
+
 static void metadata_gains_its_summary_by_converting(void **state)
 {
 	struct pdconv *capture = pdconv_open("testdata/s390x/killed.data", NULL);
@@ -182,6 +211,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(samples_come_until_the_caller_stops),
+		cmocka_unit_test(names_can_keep_their_signatures),
 		cmocka_unit_test(metadata_gains_its_summary_by_converting),
 		cmocka_unit_test(failures_name_their_cause),
 		cmocka_unit_test(options_from_another_release),
