@@ -211,13 +211,25 @@ const char *pd_etm_register_name(const struct pd_etm *unit, size_t index)
 	return new[index + (unit->kind == PD_ETM_V4 && index == ETMV4_REGISTERS)];
 }
 
+bool pd_etm_has_option(const struct pd_etm *unit, enum pd_etm_option option)
+{
+	return unit->registers[0] &
+	       (unit->kind < PD_ETM_V4 ? options[option].config : options[option].trcconfigr);
+}
+
+bool pd_etm_has_kernel_time(const struct pd_etm *unit)
+{
+	size_t at = unit->kind == PD_ETM_ETE ? ETE_REGISTERS : ETMV4_REGISTERS;
+
+	return at < unit->register_count && unit->registers[at] == 1;
+}
+
 size_t pd_etm_options(const struct pd_etm *unit, const char *names[PD_ETM_MAX_OPTIONS])
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < PD_COUNT(options); i++)
-		if (unit->registers[0] &
-		    (unit->kind < PD_ETM_V4 ? options[i].config : options[i].trcconfigr))
+	for (enum pd_etm_option i = 0; i < PD_ETM_MAX_OPTIONS; i++)
+		if (pd_etm_has_option(unit, i))
 			names[count++] = options[i].name;
 	return count;
 }

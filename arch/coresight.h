@@ -4,7 +4,16 @@
 #include "format/model/capture.h"
 
 #define PD_AUXTRACE_CORESIGHT 3
-#define PD_ETM_MAX_OPTIONS 6
+
+enum pd_etm_option {
+	PD_ETM_BRANCH_BROADCAST,
+	PD_ETM_CYCACC,
+	PD_ETM_CONTEXTID,
+	PD_ETM_CONTEXTID2,
+	PD_ETM_TIMESTAMP,
+	PD_ETM_RETSTACK,
+	PD_ETM_MAX_OPTIONS,
+};
 
 /* Decodes an AUXTRACE_INFO of that kind into capture->coresight, and judges each TRCCONFIGR. */
 void pd_coresight_take_in(struct pd_capture *capture, const struct pd_record *record);
@@ -13,6 +22,9 @@ void pd_coresight_take_in_id(struct pd_capture *capture, s32 cpu, u64 hardware_i
 
 const char *pd_etm_kind_name(enum pd_etm_kind kind);
 const char *pd_etm_register_name(const struct pd_etm *unit, size_t index);
+bool pd_etm_has_option(const struct pd_etm *unit, enum pd_etm_option option);
+/* Whether its timestamps are of the counter that the kernel keeps time by. */
+bool pd_etm_has_kernel_time(const struct pd_etm *unit);
 /* The options that its configuration turns on, by perf's names. Returns how many. */
 size_t pd_etm_options(const struct pd_etm *unit, const char *names[PD_ETM_MAX_OPTIONS]);
 

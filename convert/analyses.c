@@ -59,6 +59,8 @@ bool pd_add_report(struct pd_pipeline *pipeline, struct pd_report_options option
 		   struct pd_document *document)
 {
 	options.filter = pipeline->options.resolver.filter;
+	if (options.kind == PD_REPORT_BRANCHES && !options.is_optional)
+		pd_resolver_itrace(pipeline->resolver)->for_branches = true;
 	return pd_pipeline_add(pipeline, pd_report_open(&options, document));
 }
 

@@ -61,10 +61,12 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 	if (pipeline->capture && pd_tee_init(&pipeline->tee, pipeline->capture, options->jobs))
 		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver,
 						     &pipeline->tee.demand);
-	if (pipeline->resolver)
-		return pipeline;
-	pd_pipeline_close(pipeline);
-	return NULL;
+	if (!pipeline->resolver) {
+		pd_pipeline_close(pipeline);
+		return NULL;
+	}
+	pd_resolver_itrace(pipeline->resolver)->jobs = options->jobs;
+	return pipeline;
 }
 
 static int open_path(struct pd_capture *capture, const char *path)

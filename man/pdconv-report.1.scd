@@ -103,8 +103,8 @@ capture's; if it gives none, 256 on s390, 128 on ppc64 and otherwise 64.
 
 # IPC
 
-Default keys: *dso*, *symbol*. Plain *--ipc* uses counters if the capture has
-them and otherwise branches; each section says which.
+Default keys: *dso*, *symbol*. Plain *--ipc* uses a trace that counts cycles (see
+*pdconv-itrace*(7)), or else counters, or else branches; each section says which.
 
 [[ *instructions*, *cycles*, *ipc*
 :[ and *overhead*, the percent of cycles
@@ -243,7 +243,7 @@ lost samples, damage, each object's symbol status), *summary* has:
 |  *totals*
 :  for each event, the report's columns over all rows, with *rows* and *rows_cut*
 |  *ipc_method*
-:  counters or branches
+:  counters, branches or trace
 |  *levels*, *cacheline_size*
 :  of a memory report; each level has *mean*, *median* and *p99*
 |  *cpus*, *elapsed*

@@ -154,6 +154,10 @@ A file supplies names only if it is known to be the one that was recorded;
 	Give up rather than hold more than this at once. The default is *8G* on top
 	of *--memory-limit*. See also *LIMITS*.
 
+*--itrace*[*=*_SPEC_], *--no-itrace*
+	Decode a hardware trace, or do not. One that is all that the capture sampled
+	is decoded by default. See *pdconv-itrace*(7).
+
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by
 	field would write it mirrored. Such values can be recognized, and are
@@ -263,4 +267,4 @@ perf record -o - -- make | pdconv - --fields comm,symbol | head
 *pdconv-report*(1), *pdconv-diff*(1), *pdconv-check*(1), *pdconv-record*(1),
 *pdconv-formats*(5), *pdconv-exports*(5), *pdconv-html*(5),
 *pdconv-normalized*(5), *pdconv-records*(5), *pdconv-stacks*(7),
-*pdconv-symbols*(7), *libpdconv*(3), *perf-record*(1)
+*pdconv-symbols*(7), *pdconv-itrace*(7), *libpdconv*(3), *perf-record*(1)

@@ -89,7 +89,7 @@ static bool check_keys(struct pd_diff *diff, struct pd_diff_run *run,
 static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 			   const struct pd_document *report)
 {
-	static const char *const methods[] = { NULL, "counters", "branches" };
+	static const char *const methods[] = { NULL, "counters", "branches", "trace" };
 	const struct pd_report_options *options = &diff->options.report;
 	const struct pd_filter_options *filter = &options->filter;
 	const char *given[PD_RUN_SETTINGS] = {

@@ -1,4 +1,5 @@
 #include "analyze/info/overview.h"
+#include "format/base/text.h"
 
 #include <inttypes.h>
 
@@ -67,6 +68,19 @@ static void add_machine_facts(struct facts *facts)
 	add_feature_text(facts, "Command", PD_FEATURE_CMDLINE);
 }
 
+static void add_trace_fact(struct facts *facts)
+{
+	const struct pd_trace_counts *trace = &facts->capture->trace;
+
+	if (trace->title && trace->is_decoded)
+		add_formatted(facts, "Trace",
+			      "%s, %" PRIu64 " bytes, decoded with %" PRIu64 " gap%s", trace->title,
+			      trace->bytes, pd_trace_gaps(trace), pd_plural(pd_trace_gaps(trace)));
+	else if (trace->title)
+		add_formatted(facts, "Trace", "%s, %" PRIu64 " bytes, not decoded", trace->title,
+			      trace->bytes);
+}
+
 static void add_content_facts(struct facts *facts)
 {
 	const struct pd_sample_counts *totals = &facts->capture->totals;
@@ -80,6 +94,7 @@ static void add_content_facts(struct facts *facts)
 			totals->first_time / PD_NS_PER_SECOND,
 			totals->first_time % PD_NS_PER_SECOND, totals->last_time / PD_NS_PER_SECOND,
 			totals->last_time % PD_NS_PER_SECOND);
+	add_trace_fact(facts);
 	add_fact(facts, "Lost samples",
 		 facts->capture->read.lost_samples ? pd_unsigned(facts->capture->read.lost_samples)
 						   : PD_NO_VALUE);

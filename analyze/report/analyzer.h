@@ -37,7 +37,7 @@ struct pd_analyzer {
 };
 
 extern const struct pd_analyzer pd_profile_analyzer, pd_branch_analyzer, pd_mem_analyzer,
-	pd_counter_ipc_analyzer, pd_block_ipc_analyzer, pd_stat_analyzer;
+	pd_counter_ipc_analyzer, pd_trace_ipc_analyzer, pd_block_ipc_analyzer, pd_stat_analyzer;
 
 /* How an analyzer's rows become the main table. Each section is that of the event of its index. */
 struct pd_measures {

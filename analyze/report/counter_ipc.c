@@ -1,4 +1,4 @@
-/* IPC from counters: the periods of an instructions event over those of its cycles event. */
+/* IPC from counters or a trace: the periods of an instructions event over those of its cycles. */
 #include "analyze/report/analyzer.h"
 
 #include "analyze/report/pairing.h"
@@ -18,13 +18,46 @@ struct counter_ipc {
 	bool lacks_periods;
 };
 
-static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
+/* Only the pairs that were decoded from a trace, or only the others. */
+static struct pd_ipc_pair *pairs_of(const struct pd_capture *capture, bool are_decoded)
 {
-	PD_AUTO_FREE struct pd_ipc_pair *pairs = pd_pair_ipc_events(capture);
+	struct pd_ipc_pair *pairs = pd_pair_ipc_events(capture);
+
+	for (size_t i = 0; pairs && i < capture->header.events.count; i++)
+		if (capture->header.events.items[i]->is_decoded != are_decoded)
+			pairs[i].cycles = NULL;
+	return pairs;
+}
+
+static bool has_pair(const struct pd_capture *capture, bool is_decoded)
+{
+	PD_AUTO_FREE struct pd_ipc_pair *pairs = pairs_of(capture, is_decoded);
 
 	for (size_t i = 0; pairs && i < capture->header.events.count; i++)
 		if (pairs[i].cycles)
-			return NULL;
+			return true;
+	return false;
+}
+
+static const char *trace_lacks(const struct pd_report_options *options,
+			       const struct pd_capture *capture)
+{
+	return has_pair(capture, true)
+		       ? NULL
+		       : "it has no decoded trace of both instructions and cycles; record with "
+			 "'perf record -e intel_pt/cyc/' or '-e cs_etm/cycacc/', and if need be "
+			 "pass --itrace without a SPEC";
+}
+
+static bool is_by_trace(const struct pd_report *report)
+{
+	return report->analyzer == &pd_trace_ipc_analyzer;
+}
+
+static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
+{
+	if (has_pair(capture, false))
+		return NULL;
 	if (pd_capture_holds_counts(capture))
 		return "it has no cycles and instructions events with the same modifiers and PMU; "
 		       "record with 'perf stat record -e cycles,instructions'";
@@ -37,7 +70,7 @@ static bool begin(struct pd_report *report)
 {
 	struct counter_ipc *ipc = report->state;
 
-	ipc->pairs = pd_pair_ipc_events(report->capture);
+	ipc->pairs = pairs_of(report->capture, is_by_trace(report));
 	ipc->event_count = report->capture->header.events.count;
 	return ipc->pairs;
 }
@@ -82,7 +115,11 @@ static void fill(const struct pd_report *report, const void *row_address, const 
 	*cells++ = ipc_of(row, total);
 	*cells++ = pd_unsigned(row->base.samples);
 	*cells++ = pd_unsigned(row->instructions.samples);
-	*cells = pd_boolean(PD_MIN(row->base.samples, row->instructions.samples) < ENOUGH_SAMPLES);
+	const struct pd_ipc_pair *pair =
+		&((const struct counter_ipc *)report->state)->pairs[total->base.section];
+
+	*cells = pd_boolean(!pair->instructions->is_traced &&
+			    PD_MIN(row->base.samples, row->instructions.samples) < ENOUGH_SAMPLES);
 }
 
 static const char *source_of(const struct pd_report *report, const struct pd_ipc_pair *pair)
@@ -102,11 +139,14 @@ static const struct pd_name *describe(const struct pd_report *report, const void
 	const struct counter_ipc *ipc = report->state;
 	const struct ipc_row *total = total_address;
 	const struct pd_ipc_pair *pair = &ipc->pairs[total->base.section];
+	struct pd_job *job = report->capture->job;
 
 	return pd_describe_ipc(report->capture, total->instructions.cost, total->base.cost,
-			       pd_intern_format(report->capture->job, "counters, with %s, %s",
-						pair->instructions->name->text,
-						source_of(report, pair)));
+			       is_by_trace(report)
+				       ? pd_intern_text(job, "trace")
+				       : pd_intern_format(job, "counters, with %s, %s",
+							  pair->instructions->name->text,
+							  source_of(report, pair)));
 }
 
 static bool has_ratio(const struct pd_hists *hists)
@@ -135,7 +175,9 @@ static bool finish(struct pd_report *report)
 	if (ipc->lacks_periods)
 		return pd_report_give_up(report, "its samples do not say how much each stands for; "
 						 "record with 'perf record --period'");
-	if (!has_ratio(&report->hists) && !report->capture->notes.has_damage)
+	/* The warnings tell why a trace gave nothing. */
+	if (!has_ratio(&report->hists) && !report->capture->notes.has_damage &&
+	    !is_by_trace(report))
 		return pd_report_give_up(
 			report, "it has cycles and instructions events, but no samples of one of "
 				"them; filter less, or record for longer with \"perf record -e "
@@ -143,7 +185,7 @@ static bool finish(struct pd_report *report)
 	if (pd_capture_holds_counts(report->capture))
 		columns[first_about_samples].name = NULL;
 	return pd_document_add_fact(report->document, NULL, "ipc_method",
-				    pd_text_value("counters")) &&
+				    pd_text_value(is_by_trace(report) ? "trace" : "counters")) &&
 	       pd_report_tabulate(report,
 				  &(struct pd_measures){ { columns }, fill, .describe = describe });
 }
@@ -159,6 +201,18 @@ const struct pd_analyzer pd_counter_ipc_analyzer = {
 	.state_size = sizeof(struct counter_ipc),
 	.row_size = sizeof(struct ipc_row),
 	.lacks = lacks,
+	.begin = begin,
+	.sample = add_sample,
+	.finish = finish,
+	.release = release,
+};
+
+const struct pd_analyzer pd_trace_ipc_analyzer = {
+	.name = "ipc",
+	.default_keys = "dso,symbol",
+	.state_size = sizeof(struct counter_ipc),
+	.row_size = sizeof(struct ipc_row),
+	.lacks = trace_lacks,
 	.begin = begin,
 	.sample = add_sample,
 	.finish = finish,

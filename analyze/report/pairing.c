@@ -68,9 +68,10 @@ static bool pair_by(const struct pd_capture *capture, struct likeness likeness,
 
 		if (role == NEITHER || pairs[event->index].cycles)
 			continue;
-		struct pd_hash_entry *entry =
-			pd_hash_add(&waiting, group << 32 | pmu_of(&event->attr),
-				    event->attr.flags & likeness.modifiers, capture->job);
+		struct pd_hash_entry *entry = pd_hash_add(
+			&waiting,
+			event->is_decoded ? UINT64_MAX : group << 32 | pmu_of(&event->attr),
+			event->attr.flags & likeness.modifiers, capture->job);
 
 		if (!entry)
 			return false;

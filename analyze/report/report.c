@@ -25,17 +25,32 @@ bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd
 		*method = PD_IPC_COUNTERS;
 	else if (!strcmp(text, "branches"))
 		*method = PD_IPC_BRANCHES;
+	else if (!strcmp(text, "trace"))
+		*method = PD_IPC_TRACE;
 	else if (*text)
-		return pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters or branches", text);
+		return pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters, branches or trace",
+			       text);
 	return true;
 }
 
-/* Counters see all of the code and need no binaries, so they come first. */
+/* A trace that counts no cycles is chosen only to say so. */
+static bool prefers_trace(const struct pd_report_options *options, const struct pd_capture *capture)
+{
+	return capture->trace.is_decoded && !sorts_by_blocks(options, capture->job) &&
+	       (!pd_trace_ipc_analyzer.lacks(options, capture) ||
+		(pd_counter_ipc_analyzer.lacks(options, capture) &&
+		 pd_block_ipc_analyzer.lacks(options, capture)));
+}
+
+/* A trace is exact. Counters see all of the code and need no binaries, so they come next. */
 static const struct pd_analyzer *choose_ipc(const struct pd_report_options *options,
 					    const struct pd_capture *capture)
 {
 	bool by_branches = options->ipc_method == PD_IPC_BRANCHES;
 
+	if (options->ipc_method == PD_IPC_TRACE ||
+	    (options->ipc_method == PD_IPC_BEST && prefers_trace(options, capture)))
+		return &pd_trace_ipc_analyzer;
 	if (options->ipc_method == PD_IPC_BEST)
 		by_branches = sorts_by_blocks(options, capture->job) ||
 			      (pd_counter_ipc_analyzer.lacks(options, capture) &&
@@ -72,6 +87,8 @@ static const char *what_is_lacking(const struct pd_report_options *options,
 
 	if (holds_counts && !takes_counts(options))
 		return "it has counts but no samples; pass --stat, or record with 'perf record'";
+	if (!capture->has_samples && capture->trace.bytes)
+		return capture->trace.why_undecoded;
 	const char *lack = choose_analyzer(options, capture)->lacks(options, capture);
 
 	/* Of a damaged capture, the damage is what the user must hear about. */

@@ -18,6 +18,7 @@ enum pd_ipc_method {
 	PD_IPC_BEST,
 	PD_IPC_COUNTERS,
 	PD_IPC_BRANCHES,
+	PD_IPC_TRACE,
 };
 
 /* @text is the value of --ipc, which may be empty. */

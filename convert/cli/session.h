@@ -44,9 +44,12 @@ struct cli_session {
 	enum cli_status status; /* if nothing fails */
 };
 
+extern const struct cli_option cli_itrace_options[]; /* into struct pd_itrace_options */
+
 /* The groups of options that every command that reads samples has. */
 #define CLI_READING_OPTIONS(session)                                                               \
-	{ "Filters", cli_filter_options, &(session)->read.resolver.filter },                       \
+	{ "Hardware traces", cli_itrace_options, &(session)->read.resolver.itrace },               \
+		{ "Filters", cli_filter_options, &(session)->read.resolver.filter },               \
 	{                                                                                          \
 		"Symbols", cli_symbol_options, &(session)->read.resolver.symbols                   \
 	}

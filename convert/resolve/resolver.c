@@ -2,6 +2,7 @@
 
 #include "convert/resolve/bpf_off_cpu.h"
 #include "convert/resolve/details.h"
+#include "convert/resolve/itrace/itrace.h"
 #include "convert/resolve/scheduler.h"
 #include "format/base/text.h"
 
@@ -29,6 +30,8 @@ struct pd_resolver {
 	struct pd_stack_resolver stacks;
 	struct pd_detail_resolver details;
 	struct pd_scheduler scheduler;
+	struct pd_itrace_request itrace_request;
+	struct pd_itrace *itrace; /* NULL unless the capture has announced a trace */
 	size_t events_named;
 	struct pd_hash counters; /* the last value read, by id and thread */
 	struct plan plan;
@@ -53,7 +56,9 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 					     .data_src_layout = options->data_src_layout };
 	resolver->scheduler =
 		(struct pd_scheduler){ .machine = &resolver->machine, .filter = &resolver->filter };
-	if (!pd_filter_init(&resolver->filter, capture, &options->filter) ||
+	resolver->itrace_request.options = options->itrace;
+	if (!pd_itrace_parse(&options->itrace, &resolver->itrace_request.spec, capture->job) ||
+	    !pd_filter_init(&resolver->filter, capture, &options->filter) ||
 	    !pd_dsos_init(&resolver->dsos, capture, &options->symbols)) {
 		pd_resolver_free(resolver);
 		return NULL;
@@ -67,6 +72,7 @@ void pd_resolver_free(struct pd_resolver *resolver)
 {
 	if (!resolver)
 		return;
+	pd_itrace_free(resolver->itrace);
 	pd_hash_free(&resolver->counters);
 	pd_scheduler_free(&resolver->scheduler);
 	pd_detail_resolver_free(&resolver->details);
@@ -83,10 +89,17 @@ struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver)
 	return &resolver->dsos;
 }
 
+struct pd_itrace_request *pd_resolver_itrace(struct pd_resolver *resolver)
+{
+	return &resolver->itrace_request;
+}
+
 bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 {
 	const struct pd_header *header = &resolver->capture->header;
 
+	if (!pd_itrace_add_events(resolver->itrace))
+		return false;
 	while (resolver->events_named < header->events.count)
 		if (!pd_name_dynamic_fields(&resolver->details,
 					    header->events.items[resolver->events_named++]))
@@ -97,7 +110,8 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 
 bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct pd_record *record)
 {
-	return record->type == PD_RECORD_SAMPLE;
+	return record->type == PD_RECORD_SAMPLE ||
+	       (record->type == PD_RECORD_AUXTRACE && pd_itrace_decodes(resolver->itrace));
 }
 
 bool pd_resolver_start(struct pd_resolver *resolver)
@@ -111,7 +125,8 @@ bool pd_resolver_start(struct pd_resolver *resolver)
 			capture->header.origin.first_sample_time;
 	pd_stack_resolver_init(&resolver->stacks, &resolver->addresses, &resolver->dsos);
 	pd_scheduler_start(&resolver->scheduler);
-	bool needs_symbols = resolver->stacks.with_lines ||
+	/* A traced block is cut where its function ends. */
+	bool needs_symbols = resolver->stacks.with_lines || capture->trace.is_decoded ||
 			     (parts & ~(unsigned)(PD_PART_DYNAMIC_FIELDS | PD_PART_STACK_DUMP));
 
 	return pd_address_cache_init(&resolver->addresses, &resolver->machine, needs_symbols);
@@ -393,19 +408,21 @@ static PD_RARE void feed_other(struct pd_resolver *resolver, const struct pd_rec
 {
 	if (!record->opaque && !pd_machine_apply(&resolver->machine, record))
 		return;
-	if (resolver->demand->records)
+	/* As in perf, the first trace that is announced is the capture's. */
+	if (record->type == PD_RECORD_AUXTRACE_INFO && !record->opaque && !resolver->itrace)
+		resolver->itrace = pd_itrace_open(resolver, &resolver->machine, resolver->demand,
+						  record, &resolver->itrace_request);
+	if (resolver->demand->records && !pd_itrace_replaces(resolver->itrace, record))
 		pd_batch_add_record(batch, record, 0);
 	if (resolver->demand->switches && !record->opaque)
 		pd_scheduler_take_record(&resolver->scheduler, record, batch);
 }
 
-bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
-		      struct pd_batch *batch)
+static PD_ALWAYS_INLINE void feed(struct pd_resolver *resolver, const struct pd_record *record,
+				  struct pd_batch *batch)
 {
 	size_t first_sample = batch->samples.count;
 
-	if (pd_batch_is_full(batch))
-		return false;
 	if (record->type != PD_RECORD_SAMPLE)
 		feed_other(resolver, record, batch);
 	else if (!feed_sample(resolver, record, batch))
@@ -413,12 +430,24 @@ bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *reco
 				  "skipped a sample whose fields do not fit its size");
 	else if (resolver->demand->sample_records)
 		pd_batch_add_record(batch, record, first_sample);
+}
+
+bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
+		      struct pd_batch *batch)
+{
+	if (pd_batch_is_full(batch))
+		return false;
+	if (!resolver->itrace || !pd_itrace_hold(resolver->itrace, record))
+		feed(resolver, record, batch);
 	return true;
 }
 
 bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch)
 {
-	return pd_scheduler_flush(&resolver->scheduler, batch);
+	for (const struct pd_record *record;
+	     (record = pd_itrace_next(resolver->itrace, &resolver->addresses, batch));)
+		feed(resolver, record, batch);
+	return !pd_batch_is_full(batch) && pd_scheduler_flush(&resolver->scheduler, batch);
 }
 
 void pd_resolver_finish(struct pd_resolver *resolver)
@@ -432,6 +461,10 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 				resolver->late_samples, pd_plural(resolver->late_samples));
 	if (resolver->samples_seen && !capture->totals.samples && resolver->filter.count)
 		pd_filter_warn_of_nothing(&resolver->filter);
+	if (resolver->itrace)
+		pd_itrace_finish(resolver->itrace);
+	else if (resolver->itrace_request.options.spec)
+		pd_capture_warn(capture, "it holds no hardware trace for --itrace to decode");
 	pd_stack_resolver_finish(&resolver->stacks);
 	pd_dsos_finish(&resolver->dsos);
 }

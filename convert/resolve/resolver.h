@@ -1,6 +1,7 @@
 /* Turns records, fed in time order, into batches of samples in their context. */
 #pragma once
 
+#include "convert/resolve/itrace/spec.h"
 #include "format/model/batch.h"
 #include "format/model/filter.h"
 #include "readers/symbols/dsos.h"
@@ -8,6 +9,7 @@
 struct pd_resolver_options {
 	struct pd_symbol_options symbols;
 	struct pd_filter_options filter;
+	struct pd_itrace_options itrace;
 	enum pd_data_src_layout data_src_layout;
 };
 
@@ -53,3 +55,5 @@ bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch);
 void pd_resolver_finish(struct pd_resolver *resolver);
 
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver);
+/* It may be added to until the first record is fed. */
+struct pd_itrace_request *pd_resolver_itrace(struct pd_resolver *resolver);

@@ -1,5 +1,5 @@
 /* The normal form of a capture's events. */
-#include "convert/rewrite/form.h"
+#include "convert/rewrite/decoded.h"
 
 /* The bits that perf 6.1 knows. */
 #define COMPAT_FLAGS (PD_BIT(38) - 1)
@@ -46,6 +46,8 @@ static struct pd_attr normal_attr(struct pd_normal_form *form, struct pd_attr at
 		attr.flags &= ~(u64)PD_ATTR_EXCLUDE_CALLCHAIN_USER;
 		attr.sample_stack_user = 0;
 	}
+	if (form->adds_identifiers)
+		attr.sample_type |= PD_SAMPLE_IDENTIFIER;
 	while (attr.newer_fields.size && !attr.newer_fields.data[attr.newer_fields.size - 1])
 		attr.newer_fields.size--;
 	return attr;
@@ -86,6 +88,8 @@ static bool complete_event(struct pd_normal_form *form, struct pd_event *copy, u
 		if (pd_header_event(&form->capture->header, *id) == event &&
 		    !pd_header_add_event_id(form->normal, copy, *id))
 			return false;
+	if (form->adds_identifiers)
+		pd_header_add_event_id(form->normal, copy, pd_identifier_of(form, event));
 	return !pd_failed(form->capture->job);
 }
 
@@ -93,6 +97,10 @@ bool pd_complete_events(struct pd_normal_form *form)
 {
 	if (!pd_normalize_new_events(form))
 		return false;
+	/* How a trace was set up is no reason for an older perf to refuse its samples. */
+	pd_for_each(event, &form->capture->header.events)
+		if ((*event)->is_replaced)
+			cut_to_compat(&form->normal->events.items[(*event)->index]->attr);
 	u32 attr_size = pd_header_attr_size(form->normal);
 
 	if ((u64)attr_size * form->normal->events.count > MAX_ATTRS_MIB << 20)

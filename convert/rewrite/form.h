@@ -16,6 +16,7 @@ struct pd_normal_form {
 	struct pd_header *normal;
 	const struct pd_write_options *options;
 	u64 first_time, last_time; /* of the samples written; PD_NO_TIME before the first */
+	bool adds_identifiers;	   /* see decoded.h */
 	bool has_counts;	   /* perf stat's */
 	u64 refusable_records;	   /* kept, though perf 6.1 does not know them */
 	struct {

@@ -2,6 +2,7 @@
 
 #include "arch/coresight.h"
 #include "convert/rewrite/count_cutter.h"
+#include "convert/rewrite/decoded.h"
 #include "convert/rewrite/sample_edit.h"
 #include "format/layout/container.h"
 #include "format/layout/spool.h"
@@ -16,7 +17,7 @@ struct normalizer {
 	struct pd_record_writer *writer;
 	struct pd_sample_editor editor;
 	struct pd_spool held;
-	struct pd_buffer body;
+	struct pd_buffer body, identified;
 	bool has_seen_coresight, is_for_perf;
 
 	size_t round_size;
@@ -96,6 +97,32 @@ static bool lose_record(struct normalizer *self, enum pd_loss loss)
 	return !pd_failed(self->form.capture->job);
 }
 
+static inline bool emit_sample(struct normalizer *self, struct pd_record *record)
+{
+	struct pd_normal_form *form = &self->form;
+
+	if (record->order != form->normal->order && !swap_sample(self, record))
+		return lose_record(self, PD_LOSS_ORDER);
+	if (record->time != PD_NO_TIME) {
+		form->first_time = PD_MIN(form->first_time, record->time);
+		form->last_time = PD_MAX(form->last_time, record->time);
+	}
+	return emit(self, record);
+}
+
+static bool take_decoded_sample(struct pd_consumer *consumer, const struct pd_sample *sample)
+{
+	struct normalizer *self = (struct normalizer *)consumer;
+	struct pd_record record;
+
+	if (!sample->event->is_decoded)
+		return true;
+	if (!pd_encode_decoded_sample(&self->form, sample, &record, &self->identified))
+		return false;
+	record.event = sample->event;
+	return take_normal_event(self, &record.event) && emit_sample(self, &record);
+}
+
 static bool take_sample_record(struct pd_consumer *consumer, const struct pd_record *original,
 			       const struct pd_sample *samples, size_t count)
 {
@@ -110,13 +137,12 @@ static bool take_sample_record(struct pd_consumer *consumer, const struct pd_rec
 	    !pd_edit_sample(&self->editor, &record, event, samples, count))
 		return false;
 	record.event = event;
-	if (pd_changes_order(form) && !swap_sample(self, &record))
-		return lose_record(self, PD_LOSS_ORDER);
-	if (record.time != PD_NO_TIME) {
-		form->first_time = PD_MIN(form->first_time, record.time);
-		form->last_time = PD_MAX(form->last_time, record.time);
-	}
-	return emit(self, &record);
+	if (form->adds_identifiers &&
+	    !pd_add_identifier(form, &record, original->event, &self->identified))
+		return false;
+	if (record.body.size > PD_MAX_BODY_SIZE)
+		return lose_record(self, PD_LOSS_MISREAD);
+	return emit_sample(self, &record);
 }
 
 static bool is_known_to_old_perf(const struct pd_record *record)
@@ -173,6 +199,9 @@ static bool normalize_record(void *context, const struct pd_record *original)
 	if (pd_changes_order(&self->form) && has_unknown_layout(&record) &&
 	    !pd_is_blank(record.body))
 		return lose_record(self, PD_LOSS_ORDER);
+	if (record.event && self->form.adds_identifiers &&
+	    !pd_add_identifier(&self->form, &record, record.event, &self->identified))
+		return false;
 	if (record.event && !take_normal_event(self, &record.event))
 		return false;
 	if (would_be_misread(&record) || (!record.opaque && !transcode(self, &record, &fields)) ||
@@ -238,6 +267,7 @@ static void close_normalizer(struct pd_consumer *consumer)
 	pd_sample_editor_free(&self->editor);
 	pd_spool_close(&self->held);
 	pd_buffer_free(&self->body);
+	pd_buffer_free(&self->identified);
 	pd_free(self);
 }
 
@@ -246,8 +276,10 @@ static bool begin(struct pd_consumer *consumer)
 	const struct pd_normal_form *form = &((struct normalizer *)consumer)->form;
 
 	pd_for_each(event, &form->capture->header.events)
-		if (pd_edits_callchains(form, &(*event)->attr))
-			consumer->parts = PD_PART_CALLCHAIN;
+		if ((*event)->is_decoded)
+			consumer->parts |= PD_PART_CALLCHAIN | PD_PART_BRANCHES;
+		else if (pd_edits_callchains(form, &(*event)->attr))
+			consumer->parts |= PD_PART_CALLCHAIN;
 	return true;
 }
 
@@ -282,6 +314,8 @@ bool pd_add_normalizer(struct pd_pipeline *pipeline, const struct pd_target *tar
 		.editor = { .form = &self->form },
 		.held.job = job,
 	};
-	pipeline->copies_capture = true;
+	self->form.adds_identifiers = pipeline->options.resolver.itrace.spec;
+	self->consumer.sample = self->form.adds_identifiers ? take_decoded_sample : NULL;
+	pipeline->copies_capture = pd_resolver_itrace(pipeline->resolver)->is_copy = true;
 	return pd_pipeline_add(pipeline, &self->consumer);
 }

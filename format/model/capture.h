@@ -7,6 +7,7 @@
 #include "format/model/dso.h"
 #include "format/model/header.h"
 #include "format/model/stack_end.h"
+#include "format/model/trace.h"
 
 #define PD_MAX_EVENTS 16384
 
@@ -50,6 +51,7 @@ struct pd_capture {
 	struct pd_read_counts read;
 	struct pd_tool_counts tool_counts;
 	struct pd_sample_counts totals;
+	struct pd_trace_counts trace;
 	PD_VECTOR(struct pd_dso *) dsos;
 	struct pd_notes notes;
 };

@@ -34,6 +34,10 @@ struct pd_event {
 	double scale;		       /* of its counts to that unit; 0 if not given */
 	const struct pd_event *leader; /* of its group, or NULL */
 
+	bool is_replaced; /* it recorded a hardware trace, which is decoded */
+	bool is_decoded;  /* its samples come from a hardware trace, and have no records */
+	bool is_traced;	  /* each is a block that ran, so their periods add up to the whole */
+
 	struct pd_sample_layout layout;
 	/* Byte positions, or -1. In a sample they count from the start, else back from the end. */
 	int id_from_start, time_from_start, callchain_from_start, id_from_end;

@@ -181,6 +181,20 @@ static void add_dsos(struct pd_json *json, const struct pd_capture *capture, boo
 	pd_json_close(json);
 }
 
+static void add_trace(struct pd_json *json, const struct pd_trace_counts *trace)
+{
+	pd_json_open(json, "trace", "{}");
+	pd_json_add_text(json, "kind", trace->title);
+	pd_json_add_count(json, "bytes", trace->bytes);
+	pd_json_add(json, "decoded", pd_boolean(trace->is_decoded));
+	pd_json_open(json, "gaps", "{}");
+	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++)
+		if (trace->gaps[cause])
+			pd_json_add_count(json, pd_gap_name(cause), trace->gaps[cause]);
+	pd_json_close(json);
+	pd_json_close(json);
+}
+
 void pd_json_open_summary(struct pd_json *json, const struct pd_document *document,
 			  bool is_portable)
 {
@@ -205,6 +219,8 @@ void pd_json_open_summary(struct pd_json *json, const struct pd_document *docume
 	}
 	add_event_totals(json, document->capture);
 	add_unfinished_stacks(json, totals);
+	if (document->capture && document->capture->trace.title)
+		add_trace(json, &document->capture->trace);
 	add_record_counts(json, read);
 	add_dsos(json, document->capture, is_portable);
 }

@@ -90,6 +90,9 @@ static u64 interval_of(const struct pd_sample *sample)
 {
 	const struct pd_event *event = sample->sampled_event;
 
+	if (event->is_traced) /* a block holds until the next, and the last one for about this long
+			       */
+		return sample->period;
 	if ((event->attr.flags & PD_ATTR_FREQ) && event->attr.sample_period)
 		return PD_NS_PER_SECOND / event->attr.sample_period;
 	if (pd_event_counts_time(event) && event->attr.sample_period)
@@ -127,6 +130,24 @@ static struct pd_track *track_of(struct pd_flames *flames, const struct pd_sampl
 	return track;
 }
 
+/* Timers jitter, so a sample that is a little late still follows on. */
+static bool follows_on(const struct flame *flame, const struct pd_sample *sample, u64 time)
+{
+	return flame->is_running && (sample->event->is_traced || time <= flame->end ||
+				     time - flame->end <= interval_of(sample) / 2);
+}
+
+/* A trace's clock is coarse, so each call and return moves it on enough to be seen. */
+static u64 earliest_time(const struct flame *flame, const struct pd_sample *sample)
+{
+	if (!sample->event->is_traced || !flame->open.count || flame->start > UINT64_MAX - 2)
+		return flame->start;
+	bool is_same =
+		flame->open.count == sample->depth && shared_depth(flame, sample) == sample->depth;
+
+	return flame->start + (is_same ? 0 : 2);
+}
+
 bool pd_flames_add(struct pd_flames *flames, const struct pd_sample *sample)
 {
 	struct pd_sample_id id = pd_sample_task(sample);
@@ -135,12 +156,11 @@ bool pd_flames_add(struct pd_flames *flames, const struct pd_sample *sample)
 
 	if (!flame)
 		return false;
-	u64 time = PD_MAX(id.time, flame->start), interval = interval_of(sample);
+	u64 time = PD_MAX(id.time, earliest_time(flame, sample)), interval = interval_of(sample);
 	/* speedscope has to guess the order of an end and a beginning at the same time. */
 	u64 just_before = time - (time > flame->start);
 
-	/* Timers jitter, so a sample that is a little late still follows on. */
-	if (flame->is_running && (time <= flame->end || time - flame->end <= interval / 2))
+	if (follows_on(flame, sample, time))
 		end_slices(flames->timeline, flame, shared_depth(flame, sample), just_before);
 	else
 		end_slices(flames->timeline, flame, 0, PD_MIN(flame->end, just_before));

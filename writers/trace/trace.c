@@ -91,7 +91,11 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 	}
 	if (is_tracepoint && sample->event == sample->sampled_event)
 		return take_tracepoint(writer, sample);
-	return (is_tracepoint || pd_flames_add(&writer->flames, sample)) &&
+	/* A trace's cycles are of the very blocks that its instructions draw. */
+	bool has_flames =
+		!is_tracepoint && !(sample->event->is_traced && !sample->event->attr.config);
+
+	return (!has_flames || pd_flames_add(&writer->flames, sample)) &&
 	       pd_counter_tracks_add(&writer->counters, sample);
 }
 

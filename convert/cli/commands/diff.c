@@ -23,7 +23,7 @@ static const struct cli_option diff_options[] = {
 	{ "sort", 's', CLI_LIST, AT(diff.report.sort), "KEYS", "pair rows by these (default symbol)" },
 	{ "children", 0, CLI_FLAG, AT(diff.report.children), NULL, "include all that a row called" },
 	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "compare the latency of memory accesses" },
-	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches]", "compare instructions per cycle" },
+	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches|trace]", "compare instructions per cycle" },
 	{ "exact", 0, CLI_FLAG, AT(exact), NULL, "check that two captures hold the same records" },
 	{ "ignore", 0, CLI_LIST, AT(ignored_fields), "FIELDS", "with --exact, leave these out" },
 	{ 0 },

@@ -14,7 +14,7 @@ struct request {
 /* clang-format off */
 static const struct cli_option report_options[] = {
 	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "where memory accesses were served" },
-	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches]", "instructions per cycle" },
+	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches|trace]", "instructions per cycle" },
 	{ "branches", 'b', CLI_FLAG, AT(branches), NULL, "taken branches and their mispredict rates" },
 	{ "stat", 0, CLI_FLAG, AT(stat), NULL, "the counts of a 'perf stat record' file" },
 	{ "sort", 's', CLI_LIST, AT(report.sort), "KEYS", "one row for each value of these, as in perf" },
