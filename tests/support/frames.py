@@ -85,7 +85,8 @@ class Target:
                 self.pack("8I", kind, start, start, 0, size, size, 5, 4))
 
     def elf(self, functions: Sequence[Optional[bytes]], code: Mapping[int, bytes] = {}, named: bool = False,
-            thumb_bit: int = 0, exidx: Sequence[Sequence[int]] = (), plt: Optional[int] = None) -> bytes:
+            thumb_bit: int = 0, exidx: Sequence[Sequence[int]] = (), plt: Optional[int] = None,
+            entry: int = 0) -> bytes:
         """Function N lies at start_of(N), and has those rules throughout. @code goes by address."""
         content = bytearray(EXIDX_START) + self.exidx(exidx).ljust(0x400, b"\0")
         for address, instructions in code.items():
@@ -114,6 +115,6 @@ class Target:
         segments += [self.segment(0x70000001, EXIDX_START, 8 * len(exidx))] if exidx else []
         header_size = 64 if self.word_size == 8 else 52
         header = b"\x7fELF" + bytes([self.word_size // 4, 1 + (self.order == ">"), 1]) + bytes(9) + self.pack(
-            "HHIWWWI6H", 3, self.elf_machine, 1, 0, header_size, len(content), 0, header_size, len(segments[0]),
+            "HHIWWWI6H", 3, self.elf_machine, 1, entry, header_size, len(content), 0, header_size, len(segments[0]),
             len(segments), len(sections[0]), len(sections), len(sections) - 1) + b"".join(segments)
         return header + content[len(header):] + b"".join(sections)

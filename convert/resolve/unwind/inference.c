@@ -154,7 +154,6 @@ static void read_code(const struct pd_inference *inference, struct pd_unwind_sit
 
 void pd_infer_site(const struct pd_inference *inference, struct pd_unwind_site *site)
 {
-	static const struct pd_rule outermost = { .is_outermost = true };
 	const struct pd_rule *dwarf = site->from_table;
 	struct pd_frame_layout layout;
 
@@ -168,7 +167,5 @@ void pd_infer_site(const struct pd_inference *inference, struct pd_unwind_site *
 	if (inference->arch->unwinding->effect)
 		read_code(inference, site,
 			  site->from_table && !site->from_table->returns_by_register);
-	/* Last, because older linkers give a library its first function as an entry point. */
-	if (!site->from_table && !site->from_code[0] && is_entry_point(inference))
-		site->from_table = &outermost;
+	site->is_entry_point = !site->from_table && is_entry_point(inference);
 }

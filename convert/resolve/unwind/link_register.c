@@ -32,7 +32,8 @@ static struct pd_link_mend mend_by_register(struct pd_stack_walk *walk, u64 pc, 
 	const struct pd_unwind_site *site = site_of(walk, &frame);
 	const struct pd_rule *rule = site->from_code[0] ? site->from_code[0] : site->from_table;
 
-	if (!pd_is_code(&call) || (rule && rule->is_outermost) || site->is_sigreturn)
+	if (!pd_is_code(&call) || (rule && rule->is_outermost) || site->is_sigreturn ||
+	    (!rule && site->is_entry_point))
 		return (struct pd_link_mend){ 0 };
 	if (site->is_in_plt || (rule && (is_register(&rule->return_address, unwinding->link) ||
 					 rule->awaits_frame_pointer)))

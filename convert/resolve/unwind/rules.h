@@ -32,7 +32,7 @@ struct pd_unwind_site {
 	const struct pd_rule *from_table; /* DWARF or .ARM.exidx; or NULL */
 	/* From the code itself, or NULL. These come first, if they lead to just after a call. */
 	const struct pd_rule *from_code[2];
-	bool lacks_file, is_in_plt;
+	bool lacks_file, is_in_plt, is_entry_point;
 	bool is_sigreturn; /* the code there returns from a signal handler */
 };
 

@@ -82,6 +82,11 @@ static enum pd_stack_end step(struct pd_stack_walk *walk, const struct pd_frame 
 		if (end != PD_STACK_NO_REGISTER && end != PD_STACK_NO_RULE)
 			return end;
 	}
+	/* Only now, because older linkers give a library its first function as an entry point. */
+	if (site->is_entry_point) {
+		walk->pc = 0;
+		return PD_STACK_COMPLETE;
+	}
 	if (site->is_in_plt && pd_step_out_of_plt(walk))
 		return PD_STACK_COMPLETE;
 	return pd_step_by_guess(walk, frame, end);

@@ -158,6 +158,12 @@ def test_code_that_leads_to_no_call_is_not_believed():
     assert found == ([inside(0)], {"no_rule": 1})
 
 
+def test_entry_point_without_a_table_ends_the_stack():
+    code = {start_of(1) + 0x10: assembled("bd10")}  # what follows a call that never returns
+    found = unwind(ARM, [cfa_is(13, 0), None], {LR: inside(1) + 1}, [0, 0], code=code, entry=start_of(1) + 1)
+    assert found == ([inside(0), inside(1) - 1], {})
+
+
 def test_out_of_the_vdso_without_its_file():
     code = {**before(inside(1), BLX_R3), **before(inside(2), BLX_R3)}
     found = unwind(ARM, [None, cfa_is(13, 8) + saved_at(LR, -4), ARM.outermost()], {15: VDSO + 0x500, LR: 7},
