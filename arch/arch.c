@@ -15,14 +15,22 @@ const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine)
 	return NULL;
 }
 
-const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
+const struct pd_arch *pd_arch_of_uname(const char *machine)
 {
-	for (size_t i = 0; capture->header.arch && i < PD_COUNT(architectures); i++)
+	for (size_t i = 0; i < PD_COUNT(architectures); i++)
 		for (const char *const *prefix = architectures[i]->uname_prefixes; *prefix;
 		     prefix++)
-			if (pd_starts_with(capture->header.arch->text, *prefix))
+			if (pd_starts_with(machine, *prefix))
 				return architectures[i];
-	return pd_arch_of_elf_machine(capture->header.elf_machine);
+	return NULL;
+}
+
+const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
+{
+	const struct pd_header *header = &capture->header;
+	const struct pd_arch *arch = header->arch ? pd_arch_of_uname(header->arch->text) : NULL;
+
+	return arch ? arch : pd_arch_of_elf_machine(header->elf_machine);
 }
 
 struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number)

@@ -36,6 +36,7 @@ extern const struct pd_arch pd_arch_x86_64, pd_arch_i386, pd_arch_aarch64, pd_ar
 /* These return NULL for an architecture that we do not know. */
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture);
 const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine);
+const struct pd_arch *pd_arch_of_uname(const char *machine);
 
 /* Whether the chains that the kernel walks need mending with it. @arch may be NULL. */
 static inline bool pd_records_link_register(const struct pd_arch *arch)

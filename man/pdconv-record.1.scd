@@ -52,7 +52,8 @@ Tracepoints, PMU-specific events, stack dumps and hardware traces need
 	Instead, one sample every _N_ events.
 
 *-g*, *--callchains*
-	Call stacks. In user space they need frame pointers.
+	Call stacks. In user space they need frame pointers. On AArch64 the link
+	register is recorded with them; see *pdconv-stacks*(7).
 
 *-d*, *--data*
 	Data addresses and sources, and the mappings of data.

@@ -1,15 +1,18 @@
 #include "readers/live/requests.h"
 
+#include "arch/arch.h"
 #include "format/base/files.h"
 #include "readers/live/negotiate.h"
 #include "readers/live/procfs.h"
 
 #include <inttypes.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 #define DEFAULT_FREQUENCY 4000
 #define ATTR_SIZE 80 /* all but the clock, so that old kernels take it */
 #define ATTR_SIZE_WITH_CLOCK 96
+#define ATTR_SIZE_WITH_REGISTERS 96
 #define HARDWARE_EVENTS 10
 #define SOFTWARE_EVENTS 12
 #define CACHES 7
@@ -202,6 +205,20 @@ static u64 choose_sample_type(const struct pd_live_options *options, size_t even
 	       (options->weights ? PD_SAMPLE_WEIGHT : 0);
 }
 
+/* AArch64's kernel leaves a leaf's caller out of the chain. It is in the link register. */
+static void ask_for_link_register(struct pd_attr *attr)
+{
+	struct utsname host;
+	const struct pd_arch *arch = uname(&host) ? NULL : pd_arch_of_uname(host.machine);
+
+	if (!pd_records_link_register(arch) ||
+	    arch->unwinding->recorded_link != PD_LINK_BESIDE_CHAIN)
+		return;
+	attr->size = ATTR_SIZE_WITH_REGISTERS;
+	attr->sample_type |= PD_SAMPLE_REGS_USER;
+	attr->sample_regs_user = PD_BIT(arch->unwinding->link);
+}
+
 static void configure(struct pd_requests *requests, size_t index,
 		      const struct pd_live_options *options, u64 rate)
 {
@@ -222,6 +239,8 @@ static void configure(struct pd_requests *requests, size_t index,
 			       (pd_records_only_command(options) ? PD_ATTR_ENABLE_ON_EXEC : 0);
 	if (!leads && is_read)
 		return;
+	if (options->callchains)
+		ask_for_link_register(attr);
 	attr->sample_period = rate;
 	attr->flags |= options->period ? 0 : PD_ATTR_FREQ;
 	attr->sample_type |= options->branches ? PD_SAMPLE_BRANCH_STACK : 0;
