@@ -27,7 +27,8 @@ static const struct pd_unwinding aarch64_unwinding = {
 	.frame_records = { { .fp = 29, .next = 0, .return_address = 1, .cfa = 2 } },
 	.locals_above_record = true,
 	.signal_frames = { { { 312, 0, 33 } } },
-	.sigreturns = { PD_SIGRETURN("\x68\x11\x80\xd2\x01\x00\x00\xd4", 4) },
+	.exits = { PD_SYSTEM_CALL("\xa8\x0b\x80\xd2\x01\x00\x00\xd4", 4) },
+	.sigreturns = { PD_SYSTEM_CALL("\x68\x11\x80\xd2\x01\x00\x00\xd4", 4) },
 };
 
 const struct pd_arch pd_arch_aarch64 = {
@@ -85,12 +86,16 @@ static const struct pd_unwinding arm_unwinding = {
 			   { .fp = 7, .next = 0, .return_address = 1, .cfa = 2 } },
 	/* Without a siginfo, and with one. */
 	.signal_frames = { { { 32, 0, 16 } }, { { 160, 0, 16 } } },
+	.exits = { PD_SYSTEM_CALL("\x01\x70\xa0\xe3\x00\x00\x00\xef", 4),
+		   PD_SYSTEM_CALL("\x01\x27\x00\xdf", 2),
+		   PD_SYSTEM_CALL("\x4f\xf0\x01\x07\x00\xdf", 4) },
 	/* sigreturn and rt_sigreturn in Arm, in Thumb, and in Thumb-2. */
-	.sigreturns = { PD_SIGRETURN("\x77\x70\xa0\xe3\x00\x00\x00\xef", 4),
-			PD_SIGRETURN("\xad\x70\xa0\xe3\x00\x00\x00\xef", 4),
-			PD_SIGRETURN("\x77\x27\x00\xdf", 2), PD_SIGRETURN("\xad\x27\x00\xdf", 2),
-			PD_SIGRETURN("\x4f\xf0\x77\x07\x00\xdf", 4),
-			PD_SIGRETURN("\x4f\xf0\xad\x07\x00\xdf", 4) },
+	.sigreturns = { PD_SYSTEM_CALL("\x77\x70\xa0\xe3\x00\x00\x00\xef", 4),
+			PD_SYSTEM_CALL("\xad\x70\xa0\xe3\x00\x00\x00\xef", 4),
+			PD_SYSTEM_CALL("\x77\x27\x00\xdf", 2),
+			PD_SYSTEM_CALL("\xad\x27\x00\xdf", 2),
+			PD_SYSTEM_CALL("\x4f\xf0\x77\x07\x00\xdf", 4),
+			PD_SYSTEM_CALL("\x4f\xf0\xad\x07\x00\xdf", 4) },
 };
 
 const struct pd_arch pd_arch_arm = {

@@ -25,13 +25,13 @@ struct pd_saved_run {
 
 #define PD_SIGNAL_FRAME_RUNS 4
 
-/* The code that a C library has signal handlers return to: one instruction and a system call. */
-struct pd_sigreturn {
+/* The code of a system call: an instruction that sets its number, and the trap. */
+struct pd_system_call {
 	const char *bytes;
 	u8 size, first_size;
 };
 
-#define PD_SIGRETURN(bytes, first_size)                                                            \
+#define PD_SYSTEM_CALL(bytes, first_size)                                                          \
 	{                                                                                          \
 		bytes, sizeof(bytes) - 1, first_size                                               \
 	}
@@ -63,7 +63,8 @@ struct pd_unwinding {
 	u32 preserved; /* with @effect: the registers that keep their values across a call */
 	struct pd_frame_record frame_records[4];
 	struct pd_saved_run signal_frames[3][PD_SIGNAL_FRAME_RUNS];
-	struct pd_sigreturn sigreturns[7];
+	/* What a C library has signal handlers return to, and the functions of threads. */
+	struct pd_system_call sigreturns[7], exits[4];
 };
 
 static inline struct pd_code pd_code_tail(struct pd_code code, size_t size)

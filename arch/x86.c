@@ -51,8 +51,8 @@ static const struct pd_unwinding x86_64_unwinding = {
 	/* The kernel saves r8 to r15, di si bp bx dx ax cx sp ip; of those, what callers rely on.
 	 */
 	.signal_frames = { { { 40, 16, 8 }, { 120, 6, 1 }, { 128, 1, 1 }, { 160, 7, 2 } } },
-	.sigreturns = { PD_SIGRETURN("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 7),
-			PD_SIGRETURN("\xb8\x0f\x00\x00\x00\x0f\x05", 5) },
+	.sigreturns = { PD_SYSTEM_CALL("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 7),
+			PD_SYSTEM_CALL("\xb8\x0f\x00\x00\x00\x0f\x05", 5) },
 };
 
 const struct pd_arch pd_arch_x86_64 = {

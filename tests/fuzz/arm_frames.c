@@ -12,6 +12,7 @@ static void read_code(struct pd_code_point point, size_t size)
 {
 	struct pd_frame_layout layout;
 
+	pd_layout_by_nearest_prologue(&point, &layout);
 	pd_layout_by_epilogue(&point, size % 2, &layout);
 	pd_layout_by_prologue(&point, (struct pd_address_range){ START + TABLE_SIZE, size },
 			      &layout);

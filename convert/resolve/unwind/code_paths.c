@@ -3,6 +3,8 @@
 /* These bound the work and the memory for one address. */
 #define MAX_STEPS 32768
 #define MAX_PENDING 1024
+#define LONGEST_UNNAMED_FUNCTION 4096
+#define MAX_PROLOGUES 3
 
 struct tracked_register {
 	struct pd_place value;
@@ -343,4 +345,51 @@ bool pd_layout_by_prologue(const struct pd_code_point *point, struct pd_address_
 	}
 	layout->registers[unwinding->sp] = sp;
 	return sp.is_known && layout->return_address.is_known;
+}
+
+static struct pd_effect effect_at(const struct pd_code_point *point, u64 address)
+{
+	return point->unwinding->effect(pd_image_code(point->image, address, point->is_thumb));
+}
+
+static bool lowers_sp(const struct pd_unwinding *unwinding, const struct pd_effect *effect)
+{
+	return writes_sp(unwinding, effect) &&
+	       (effect->action == PD_ACTION_ADD ? effect->offset : effect->writeback) < 0;
+}
+
+static bool pushes_link(const struct pd_unwinding *unwinding, const struct pd_effect *effect)
+{
+	return effect->action == PD_ACTION_STORE && lowers_sp(unwinding, effect) &&
+	       memchr(effect->registers, unwinding->link, effect->count);
+}
+
+/* A function with variable arguments pushes those first. */
+static u64 start_of_prologue(const struct pd_code_point *point, u64 push)
+{
+	struct pd_effect before = effect_at(point, push - (point->is_thumb ? 2 : 4));
+
+	return lowers_sp(point->unwinding, &before) ? push - before.size : push;
+}
+
+bool pd_layout_by_nearest_prologue(const struct pd_code_point *point,
+				   struct pd_frame_layout *layout)
+{
+	unsigned unit = point->is_thumb ? 2 : 4, tried = 0;
+
+	for (u64 back = unit; back < LONGEST_UNNAMED_FUNCTION && tried < MAX_PROLOGUES;
+	     back += unit) {
+		struct pd_effect effect = effect_at(point, point->address - back);
+
+		if (!pushes_link(point->unwinding, &effect))
+			continue;
+		struct pd_address_range function = {
+			start_of_prologue(point, point->address - back), LONGEST_UNNAMED_FUNCTION
+		};
+
+		if (pd_layout_by_prologue(point, function, layout))
+			return true;
+		tried++;
+	}
+	return false;
 }

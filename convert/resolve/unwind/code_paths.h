@@ -25,3 +25,6 @@ bool pd_layout_by_epilogue(const struct pd_code_point *point, bool has_table,
 /* By what lies between the start of @function and @point. */
 bool pd_layout_by_prologue(const struct pd_code_point *point, struct pd_address_range function,
 			   struct pd_frame_layout *layout);
+/* Likewise for a function that has no symbol, which is taken to start where it saves its link. */
+bool pd_layout_by_nearest_prologue(const struct pd_code_point *point,
+				   struct pd_frame_layout *layout);

@@ -82,13 +82,12 @@ static bool is_thumb(const struct pd_inference *inference)
 	return inference->address % 4 || looks_like_thumb(inference->image, inference->address);
 }
 
-static bool has_sigreturn_at(const struct pd_image *image, u64 address,
-			     const struct pd_sigreturn *sigreturn)
+static bool has_system_call_at(const struct pd_image *image, u64 address,
+			       const struct pd_system_call *call)
 {
 	struct pd_span code = pd_image_code(image, address, false).bytes;
 
-	return code.size >= sigreturn->size &&
-	       !memcmp(code.data, sigreturn->bytes, sigreturn->size);
+	return code.size >= call->size && !memcmp(code.data, call->bytes, call->size);
 }
 
 /* A handler returns to its start. A sample can also be inside it, or in its system call. */
@@ -97,13 +96,23 @@ static bool is_sigreturn(const struct pd_inference *inference)
 	const struct pd_image *image = inference->image;
 	u64 address = next_address(inference);
 
-	for (const struct pd_sigreturn *code = inference->arch->unwinding->sigreturns; code->size;
+	for (const struct pd_system_call *code = inference->arch->unwinding->sigreturns; code->size;
 	     code++)
-		if (has_sigreturn_at(image, address, code) ||
+		if (has_system_call_at(image, address, code) ||
 		    (inference->arrival == PD_INTERRUPTED &&
-		     (has_sigreturn_at(image, address - code->first_size, code) ||
-		      has_sigreturn_at(image, address - code->size, code))))
+		     (has_system_call_at(image, address - code->first_size, code) ||
+		      has_system_call_at(image, address - code->size, code))))
 			return true;
+	return false;
+}
+
+/* clone() calls a thread's function, and then exits. */
+static bool is_thread_start(const struct pd_inference *inference)
+{
+	for (const struct pd_system_call *code = inference->arch->unwinding->exits; code->size;
+	     code++)
+		if (has_system_call_at(inference->image, next_address(inference), code))
+			return inference->arrival != PD_INTERRUPTED;
 	return false;
 }
 
@@ -150,6 +159,8 @@ static void read_code(const struct pd_inference *inference, struct pd_unwind_sit
 		add_from_code(inference, site, &layout);
 	if (point.follows_call && pd_layout_by_epilogue(&point, false, &layout))
 		add_from_code(inference, site, &layout);
+	if (!frame->symbol && point.follows_call && pd_layout_by_nearest_prologue(&point, &layout))
+		add_from_code(inference, site, &layout);
 }
 
 void pd_infer_site(const struct pd_inference *inference, struct pd_unwind_site *site)
@@ -167,5 +178,6 @@ void pd_infer_site(const struct pd_inference *inference, struct pd_unwind_site *
 	if (inference->arch->unwinding->effect)
 		read_code(inference, site,
 			  site->from_table && !site->from_table->returns_by_register);
-	site->is_entry_point = !site->from_table && is_entry_point(inference);
+	site->is_entry_point =
+		!site->from_table && (is_entry_point(inference) || is_thread_start(inference));
 }

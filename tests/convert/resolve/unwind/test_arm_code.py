@@ -146,11 +146,19 @@ def test_every_instruction_of_a_64_bit_function(rules):
     check_every_instruction(AARCH64, A64, 1, rules, 0)
 
 
-def test_caller_without_a_table_that_never_returns():
-    code = {start_of(1): assembled("b510 b082 4798 e7fd"), **before(inside(2), BLX_R3)}  # push, sub sp, blx, b
-    found = unwind(ARM, [cfa_is(13, 0), None, ARM.outermost()], {LR: inside(1, 6) + 1}, [0, 0, 0, inside(2) + 1],
-                   code=code, named=True, thumb_bit=1)
-    assert found == ([inside(0), inside(1, 5), inside(2) - 1], {})
+@pytest.mark.parametrize("named", [True, False], ids=["symbols", "stripped"])
+def test_caller_without_a_table_that_never_returns(named):
+    # push {r2, r3}; push {r4, lr}; sub sp, #8; blx r3; b to that
+    code = {start_of(1): assembled("b40c b510 b082 4798 e7fd"), **before(inside(2), BLX_R3)}
+    found = unwind(ARM, [cfa_is(13, 0), None, cfa_is(13, 4) + saved_at(LR, -4), ARM.outermost()],
+                   {LR: inside(1, 8) + 1}, [0, 0, 0, inside(2) + 1, 0, 0, inside(3)], code=code, named=named,
+                   thumb_bit=1)
+    assert found == ([inside(0), inside(1, 7), inside(2) - 1, inside(3) - 1], {})
+
+
+def test_thread_starts_where_its_function_would_return_to_an_exit():
+    code = {start_of(1) + 0x10: assembled("f04f 0701 df00")}  # mov r7, #1; svc 0
+    assert unwind(ARM, [cfa_is(13, 0), None], {LR: inside(1) + 1}, [0], code=code) == ([inside(0), inside(1) - 1], {})
 
 
 def test_code_that_leads_to_no_call_is_not_believed():
