@@ -25,12 +25,55 @@ const struct pd_arch *pd_arch_of_uname(const char *machine)
 	return NULL;
 }
 
+static const struct pd_arch *arch_of_registers(u64 mask)
+{
+	for (size_t i = 0; mask && i < PD_COUNT(architectures); i++)
+		for (const u64 *own = architectures[i]->register_masks; *own; own++)
+			if (mask == *own)
+				return architectures[i];
+	return NULL;
+}
+
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
 {
 	const struct pd_header *header = &capture->header;
+
+	if (capture->given_elf_machine)
+		return pd_arch_of_elf_machine(capture->given_elf_machine);
+	if (!pd_header_names_arch(header))
+		return arch_of_registers(header->regs_user);
 	const struct pd_arch *arch = header->arch ? pd_arch_of_uname(header->arch->text) : NULL;
 
 	return arch ? arch : pd_arch_of_elf_machine(header->elf_machine);
+}
+
+const struct pd_arch *pd_assumed_arch(const struct pd_capture *capture, const char **reason)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+
+	*reason = capture->given_elf_machine ? "by --arch"
+		  : arch		     ? "by the sampled registers"
+					     : "by the mapped files";
+	if (!capture->given_elf_machine && pd_header_names_arch(&capture->header))
+		return NULL;
+	return arch ? arch : pd_arch_of_elf_machine(capture->elf_machine_of_files);
+}
+
+bool pd_give_arch(struct pd_capture *capture, const char *name)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
+
+	for (size_t i = 0; i < PD_COUNT(architectures); i++) {
+		if (architectures[i] == pd_arch_of_uname(name)) {
+			capture->given_elf_machine = architectures[i]->elf_machine;
+			return true;
+		}
+		pd_buffer_join(&names, ", ", pd_span_of(architectures[i]->name), capture->job);
+	}
+	return pd_fail(
+		capture->job, PD_BAD_USAGE,
+		"--arch %s: pass what 'uname -m' said on the recording machine, or one of %s", name,
+		pd_buffer_text(&names));
 }
 
 struct pd_span pd_register_name(const struct pd_arch *arch, unsigned number)

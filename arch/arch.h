@@ -20,6 +20,7 @@ struct pd_arch {
 	u16 compat_elf_machine; /* of the 32-bit programs that it also runs, or 0 */
 	/* In the order of perf's register numbers, separated by spaces; "-" skips a number. */
 	const char *register_names;
+	u64 register_masks[4]; /* those that perf samples here and nowhere else */
 	size_t (*instruction_size)(struct pd_code code);
 	u16 cache_line_size; /* where a capture does not say; 0 for the usual 64 */
 	struct pd_plt_layout plt;
@@ -37,6 +38,10 @@ extern const struct pd_arch pd_arch_x86_64, pd_arch_i386, pd_arch_aarch64, pd_ar
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture);
 const struct pd_arch *pd_arch_of_elf_machine(unsigned elf_machine);
 const struct pd_arch *pd_arch_of_uname(const char *machine);
+/* At the end: the one that was taken for want of the header's, or in spite of it; or NULL. */
+const struct pd_arch *pd_assumed_arch(const struct pd_capture *capture, const char **reason);
+/* For --arch. Fails the job if there is none of that name. */
+bool pd_give_arch(struct pd_capture *capture, const char *name);
 
 /* Whether the chains that the kernel walks need mending with it. @arch may be NULL. */
 static inline bool pd_records_link_register(const struct pd_arch *arch)

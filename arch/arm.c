@@ -41,6 +41,8 @@ const struct pd_arch pd_arch_aarch64 = {
 	.register_names =
 		"x0 x1 x2 x3 x4 x5 x6 x7 x8 x9 x10 x11 x12 x13 x14 x15 x16 x17 x18 x19 x20 "
 		"x21 x22 x23 x24 x25 x26 x27 x28 x29 lr sp pc - - - - - - - - - - - - - vg",
+	/* For a dump, without and with vg; and for -g. */
+	.register_masks = { 0x1ffffffff, 0x4001ffffffff, 0x40000000 },
 	.plt = { 32, 16, R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE },
 	.has_mapping_symbols = true,
 	.unwinding = &aarch64_unwinding,

@@ -46,6 +46,7 @@ const struct pd_arch pd_arch_s390 = {
 	.register_names =
 		"r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 r11 r12 r13 r14 r15 fp0 fp1 fp2 fp3 fp4 "
 		"fp5 fp6 fp7 fp8 fp9 fp10 fp11 fp12 fp13 fp14 fp15 mask pc",
+	.register_masks = { 0x3ffffffff },
 	.cache_line_size = 256,
 	.plt = { 32, 32, R_390_JMP_SLOT, R_390_IRELATIVE },
 	.unwinding = &s390_unwinding,

@@ -64,6 +64,7 @@ const struct pd_arch pd_arch_x86_64 = {
 	.register_names = SHARED_REGISTERS " r8 r9 r10 r11 r12 r13 r14 r15 - - - - - - - -" XMM(0)
 		XMM(1) XMM(2) XMM(3) XMM(4) XMM(5) XMM(6) XMM(7) XMM(8) XMM(9) XMM(10) XMM(11)
 			XMM(12) XMM(13) XMM(14) XMM(15),
+	.register_masks = { 0xff0fff },
 	.plt = { 16, 16, R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE },
 	.unwinding = &x86_64_unwinding,
 };

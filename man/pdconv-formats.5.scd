@@ -60,7 +60,8 @@ _summary_
 	each object's _dso_, _path_, _build_id_, _samples_, _symbol_file_ and
 	_symbols_: *loaded*, *not_found*, *unverified*, *wrong_build*, *wrong_arch*,
 	*stripped*, *disabled* or *unneeded*. _only_exports_ is there, and true, if
-	the file had just its dynamic symbols.
+	the file had just its dynamic symbols. For _unfinished_stacks_,
+	_frame_pointer_stacks_ and _assumed_arch_ see *pdconv-stacks*(7).
 
 # CSV
 

@@ -108,6 +108,8 @@ Frame pointers
 	the stack, and so is a thunk like those of *python -X perf*. This is a
 	guess: code that leaves the frame pointer alone hides its callers up to the
 	next that uses it. No guess is made in any other file that is missing.
+	*pdconv info* counts these stacks, and so does the JSON summary, as
+	*frame_pointer_stacks*, if there are any.
 
 A precise sample (*:p*) can have its registers from after the sampled
 instruction. Its chain still starts at that instruction. After an x86 *ret* the
@@ -149,11 +151,22 @@ names the commonest cause if they are over 1% of the stacks.
 *unknown_arch*
 	The architecture is none of the above.
 
+*no_arch*
+	Nothing tells the architecture; see below.
+
 *no_deferred*
 	The record with the deferred user part was lost, or recording ended first.
 
 *returned*
 	A precise sample is at a *ret*, and no earlier one tells the caller.
+
+# THE ARCHITECTURE
+
+A killed recording and an old pipe have no architecture in their header. The set
+of sampled registers then tells x86-64, AArch64 and s390x. For the stacks of any
+other, the first mapped program whose file is found tells it.
+*pdconv info* says which was used, and the JSON summary has it as
+*assumed_arch*.
 
 # INLINE FRAMES AND SOURCE LINES
 

@@ -1,4 +1,6 @@
 #include "analyze/info/overview.h"
+
+#include "arch/arch.h"
 #include "format/base/text.h"
 
 #include <inttypes.h>
@@ -50,6 +52,17 @@ static void add_feature_text(struct facts *facts, const char *label, u32 id)
 #define add_formatted(facts, label, ...)                                                           \
 	add_fact(facts, label, pd_name_value(pd_intern_format((facts)->capture->job, __VA_ARGS__)))
 
+static void add_arch_fact(struct facts *facts)
+{
+	const char *reason;
+	const struct pd_arch *assumed = pd_assumed_arch(facts->capture, &reason);
+
+	if (assumed)
+		add_formatted(facts, "Architecture", "%s, %s", assumed->name, reason);
+	else
+		add_feature_text(facts, "Architecture", PD_FEATURE_ARCH);
+}
+
 static void add_machine_facts(struct facts *facts)
 {
 	const struct pd_feature *cpus =
@@ -58,7 +71,7 @@ static void add_machine_facts(struct facts *facts)
 
 	add_feature_text(facts, "Host", PD_FEATURE_HOSTNAME);
 	add_feature_text(facts, "Kernel", PD_FEATURE_OSRELEASE);
-	add_feature_text(facts, "Architecture", PD_FEATURE_ARCH);
+	add_arch_fact(facts);
 	add_feature_text(facts, "Processor", PD_FEATURE_CPUDESC);
 	if (cpus &&
 	    pd_header_walk_feature(&facts->capture->header, cpus, &(struct pd_walk){ 0 }, &fields))
@@ -81,6 +94,20 @@ static void add_trace_fact(struct facts *facts)
 			      trace->bytes);
 }
 
+static void add_stack_fact(struct facts *facts)
+{
+	const struct pd_stack_counts *stacks = &facts->capture->totals.stacks;
+	u64 all = 0;
+
+	for (enum pd_stack_end end = 0; end < PD_STACK_END_COUNT; end++)
+		all += stacks->ends[end];
+	if (all)
+		add_formatted(facts, "User stacks",
+			      "%" PRIu64 " followed, %" PRIu64 " partly by frame pointer, %" PRIu64
+			      " not to their end",
+			      all, stacks->by_frame_pointer, all - stacks->ends[PD_STACK_COMPLETE]);
+}
+
 static void add_content_facts(struct facts *facts)
 {
 	const struct pd_sample_counts *totals = &facts->capture->totals;
@@ -95,6 +122,7 @@ static void add_content_facts(struct facts *facts)
 			totals->first_time % PD_NS_PER_SECOND, totals->last_time / PD_NS_PER_SECOND,
 			totals->last_time % PD_NS_PER_SECOND);
 	add_trace_fact(facts);
+	add_stack_fact(facts);
 	add_fact(facts, "Lost samples",
 		 facts->capture->read.lost_samples ? pd_unsigned(facts->capture->read.lost_samples)
 						   : PD_NO_VALUE);

@@ -58,6 +58,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 		(struct pd_scheduler){ .machine = &resolver->machine, .filter = &resolver->filter };
 	resolver->itrace_request.options = options->itrace;
 	if (!pd_itrace_parse(&options->itrace, &resolver->itrace_request.spec, capture->job) ||
+	    (options->arch && !pd_give_arch(capture, options->arch)) ||
 	    !pd_filter_init(&resolver->filter, capture, &options->filter) ||
 	    !pd_dsos_init(&resolver->dsos, capture, &options->symbols)) {
 		pd_resolver_free(resolver);

@@ -11,6 +11,7 @@ struct pd_resolver_options {
 	struct pd_filter_options filter;
 	struct pd_itrace_options itrace;
 	enum pd_data_src_layout data_src_layout;
+	const char *arch; /* or NULL */
 };
 
 /* What the consumers want, and so what goes into a batch beside the samples. */

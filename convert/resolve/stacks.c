@@ -178,6 +178,30 @@ static bool has_stack_dump(const struct pd_resolving *work)
 		work->sample->frame.cpumode == PD_CPUMODE_KERNEL);
 }
 
+/* Where the capture does not tell, the first program that is found does. */
+static const struct pd_arch *find_arch(struct pd_stack_resolver *stacks)
+{
+	struct pd_capture *capture = stacks->capture;
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+
+	if (arch || pd_header_names_arch(&capture->header) || !stacks->unwinds)
+		return arch;
+	while (!arch && stacks->dsos_tried < capture->dsos.count) {
+		struct pd_dso *dso = capture->dsos.items[stacks->dsos_tried++];
+		const struct pd_dso_data *dso_data = pd_dso_data_of(dso);
+		PD_SCOPED(pd_elf_close) struct pd_elf_file file = { 0 };
+
+		if (dso->kind != PD_DSO_FILE || !dso_data->code_length)
+			continue;
+		pd_dsos_load(stacks->lines.dsos, dso);
+		if (dso_data->code_file &&
+		    pd_elf_open(&file, dso_data->code_file->text, capture->job))
+			arch = pd_arch_of_elf_machine(file.header.e_machine);
+	}
+	capture->elf_machine_of_files = arch ? arch->elf_machine : 0;
+	return arch;
+}
+
 /* A chain that pdconv has already mended ends with a marker. */
 static bool needs_link_mended(const struct pd_stack_resolver *stacks, struct pd_words entries)
 {
@@ -187,11 +211,12 @@ static bool needs_link_mended(const struct pd_stack_resolver *stacks, struct pd_
 
 static void add_unwound_stack(struct chain *chain, const struct pd_resolving *work)
 {
-	u64 *ends = chain->stacks->capture->totals.stacks;
+	struct pd_stack_counts *counts = &chain->stacks->capture->totals.stacks;
 	struct pd_unwound unwound =
 		pd_unwind(&chain->stacks->unwinder, chain->thread, work->raw, &work->sample->frame);
 
-	ends[unwound.end]++;
+	counts->ends[unwound.end]++;
+	counts->by_frame_pointer += unwound.has_guesses;
 	chain->to_mend = NULL;
 	add_entries(chain, unwound.chain, 0);
 }
@@ -199,23 +224,23 @@ static void add_unwound_stack(struct chain *chain, const struct pd_resolving *wo
 static void add_recorded_stack(struct chain *chain, const struct pd_resolving *work)
 {
 	struct pd_stack_resolver *stacks = chain->stacks;
-	u64 *ends = stacks->capture->totals.stacks;
+	struct pd_stack_counts *counts = &stacks->capture->totals.stacks;
 
 	if (has_branch_call_stack(work)) {
 		add_branch_call_stack(chain, work);
 		return;
 	}
 	if (!stacks->unwinder.arch)
-		stacks->unwinder.arch = pd_arch_of_capture(stacks->capture);
+		stacks->unwinder.arch = find_arch(stacks);
 	chain->to_mend = needs_link_mended(stacks, work->raw->callchain) ? work->raw : NULL;
 	add_entries(chain, work->raw->callchain, 0);
 	if (work->user_chain) {
-		ends[PD_STACK_COMPLETE]++;
+		counts->ends[PD_STACK_COMPLETE]++;
 		add_entries(chain, *work->user_chain, chain->user_depth);
 	} else if (stacks->unwinds && !chain->user_depth && has_stack_dump(work)) {
 		add_unwound_stack(chain, work);
 	} else if (chain->is_deferred) {
-		ends[PD_STACK_NO_DEFERRED]++;
+		counts->ends[PD_STACK_NO_DEFERRED]++;
 	}
 	stacks->doubtful_links += chain->is_in_doubt;
 }
@@ -277,7 +302,7 @@ void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_resol
 
 static void warn_of_unfinished_stacks(struct pd_capture *capture)
 {
-	const u64 *ends = capture->totals.stacks;
+	const u64 *ends = capture->totals.stacks.ends;
 	enum pd_stack_end commonest = PD_STACK_COMPLETE + 1;
 	u64 unfinished = 0;
 

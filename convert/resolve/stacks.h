@@ -21,6 +21,7 @@ struct pd_stack_resolver {
 	struct pd_unwinder unwinder;
 	struct pd_lines lines;
 	bool unwinds, with_inlines, with_lines;
+	size_t dsos_tried;  /* for their architecture */
 	u64 doubtful_links; /* stacks whose link register may or may not be a caller */
 	PD_VECTOR(struct pd_frame) frames; /* of the current sample, until they are counted */
 };

@@ -1,4 +1,5 @@
 /* The normal form of a capture's header features. */
+#include "arch/arch.h"
 #include "convert/rewrite/form.h"
 #include "format/layout/binary.h"
 #include "format/layout/bpf.h"
@@ -239,6 +240,18 @@ static bool describe_origin(struct draft *draft)
 	return encode(draft, PD_FEATURE_PDCONV_ORIGIN, fields);
 }
 
+/* So that no later reader, perf included, needs --arch again. */
+static bool name_arch(struct draft *draft)
+{
+	const struct pd_capture *capture = draft->form->capture;
+
+	if (!capture->given_elf_machine)
+		return true;
+	struct pd_feature_fields fields = { .text = pd_span_of(pd_arch_of_capture(capture)->name) };
+
+	return encode(draft, PD_FEATURE_ARCH, fields);
+}
+
 static bool rebuild(struct draft *draft)
 {
 	const struct pd_normal_form *form = draft->form;
@@ -250,8 +263,8 @@ static bool rebuild(struct draft *draft)
 	    !encode(draft, PD_FEATURE_HOSTNAME, (struct pd_feature_fields){ 0 }))
 		return false;
 	return (form->first_time == PD_NO_TIME || encode(draft, PD_FEATURE_SAMPLE_TIME, times)) &&
-	       (!form->has_counts || keep(draft, PD_FEATURE_STAT)) && describe_events(draft) &&
-	       list_build_ids(draft) && describe_origin(draft);
+	       (!form->has_counts || keep(draft, PD_FEATURE_STAT)) && name_arch(draft) &&
+	       describe_events(draft) && list_build_ids(draft) && describe_origin(draft);
 }
 
 bool pd_normalize_features(struct pd_normal_form *form)

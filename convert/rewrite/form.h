@@ -1,6 +1,7 @@
 /* What the parts of the normalizer share: the capture, and its normal form as it takes shape. */
 #pragma once
 
+#include "arch/arch.h"
 #include "writers/writer.h"
 
 /* Why something could not be carried over. */
@@ -29,16 +30,26 @@ static inline bool pd_changes_order(const struct pd_normal_form *form)
 	return form->capture->header.order != form->normal->order;
 }
 
+/* Without an architecture, only the files will tell. */
+static inline bool pd_may_mend_links(const struct pd_capture *capture)
+{
+	const struct pd_arch *arch = pd_arch_of_capture(capture);
+
+	return arch ? pd_records_link_register(arch) : !pd_header_names_arch(&capture->header);
+}
+
 /* Whether its samples get the frames that were worked out for them as their callchain. */
 static inline bool pd_rewrites_callchains(const struct pd_normal_form *form,
 					  const struct pd_attr *attr)
 {
-	return (form->options->embed_symbols && (attr->sample_type & PD_SAMPLE_STACK_USER)) ||
-	       (form->options->compat && (attr->sample_type & PD_SAMPLE_CALLCHAIN) &&
-		(attr->flags & PD_ATTR_DEFER_CALLCHAIN));
-}
+	bool embeds = form->options->embed_symbols;
 
-/* Zeros, or nothing, are the same in either byte order. */
+	if (embeds && (attr->sample_type & PD_SAMPLE_STACK_USER))
+		return true;
+	return (attr->sample_type & PD_SAMPLE_CALLCHAIN) &&
+	       ((embeds && pd_may_mend_links(form->capture)) ||
+		(form->options->compat && (attr->flags & PD_ATTR_DEFER_CALLCHAIN)));
+}
 
 /* Adds the normal events for those that the capture has gained. */
 bool pd_normalize_new_events(struct pd_normal_form *form);

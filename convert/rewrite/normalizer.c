@@ -278,7 +278,7 @@ static bool begin(struct pd_consumer *consumer)
 	pd_for_each(event, &form->capture->header.events)
 		if ((*event)->is_decoded)
 			consumer->parts |= PD_PART_CALLCHAIN | PD_PART_BRANCHES;
-		else if (pd_edits_callchains(form, &(*event)->attr))
+		else if (pd_rewrites_callchains(form, &(*event)->attr))
 			consumer->parts |= PD_PART_CALLCHAIN;
 	return true;
 }

@@ -1,6 +1,5 @@
 #include "convert/rewrite/sample_edit.h"
 
-#include "arch/arch.h"
 #include "format/layout/container.h"
 
 #define WORD sizeof(u64)
@@ -22,13 +21,6 @@ void pd_sample_editor_free(struct pd_sample_editor *editor)
 	pd_hash_free(&editor->totals);
 	pd_buffer_free(&editor->body);
 	pd_buffer_free(&editor->chain);
-}
-
-bool pd_edits_callchains(const struct pd_normal_form *form, const struct pd_attr *attr)
-{
-	return pd_rewrites_callchains(form, attr) ||
-	       (form->options->embed_symbols && (attr->sample_type & PD_SAMPLE_CALLCHAIN) &&
-		pd_records_link_register(pd_arch_of_capture(form->capture)));
 }
 
 static bool needs_rebasing(const struct pd_sample_editor *editor, const struct pd_event *event)
@@ -134,7 +126,7 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 		pd_walk_u64(&walk, NULL, &frame.ip);
 	}
 	/* A marker with nothing after it says that the link register has been seen to. */
-	if (cpumode != PD_CPUMODE_COUNT && pd_records_link_register(pd_arch_of_capture(capture)))
+	if (cpumode != PD_CPUMODE_COUNT && pd_may_mend_links(capture))
 		pd_walk_u64(&walk, NULL, &(u64){ PD_CONTEXT_USER });
 	if (!walk.misfit)
 		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1,
@@ -167,7 +159,7 @@ static bool reshape(struct pd_sample_editor *editor, const struct pd_sample *sam
 		return false;
 	size_t others = editor->body.count - (map.callchain.end - map.callchain.start);
 
-	return !pd_edits_callchains(editor->form, attr) ||
+	return !pd_rewrites_callchains(editor->form, attr) ||
 	       (encode_callchain(editor, sample, PD_MAX_BODY_SIZE - others) &&
 		replace(editor, map.callchain, pd_buffer_span(&editor->chain)));
 }
@@ -219,7 +211,7 @@ bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 	const struct pd_sample *sample = count ? samples : NULL;
 	const struct pd_event *event = record->event;
 
-	if (!pd_edits_callchains(editor->form, &event->attr) &&
+	if (!pd_rewrites_callchains(editor->form, &event->attr) &&
 	    event->layout.branch_counters == normal->layout.branch_counters &&
 	    !needs_rebasing(editor, event) && !has_mirrored_data_src(sample) &&
 	    !stray_padding(record))

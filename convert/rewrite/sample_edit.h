@@ -13,9 +13,6 @@ struct pd_sample_editor {
 
 void pd_sample_editor_free(struct pd_sample_editor *editor);
 
-/* Embedding also stores the chains that only the files can mend. */
-bool pd_edits_callchains(const struct pd_normal_form *form, const struct pd_attr *attr);
-
 /* Makes the body of @record fit @normal, the event that it will have. It lasts until the next. */
 bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 		    const struct pd_event *normal, const struct pd_sample *samples, size_t count);

@@ -37,7 +37,7 @@ struct pd_sample_counts {
 	PD_VECTOR(struct pd_cost) events; /* the same, by event; see pd_event_cost() */
 	u64 unmapped[PD_CPUMODE_COUNT];	  /* those at an address that no record maps */
 	u64 first_time, last_time;	  /* of all samples; PD_NO_TIME before the first */
-	u64 stacks[PD_STACK_END_COUNT];	  /* that were unwound or deferred, by how they ended */
+	struct pd_stack_counts stacks;
 };
 
 struct pd_capture {
@@ -45,6 +45,9 @@ struct pd_capture {
 	const char *name; /* for messages */
 	struct pd_header header;
 	bool has_samples, is_filtered, has_source_lines; /* known when consumers begin */
+
+	/* Architectures, or 0: by --arch, and by the files of a capture that tells none. */
+	u16 given_elf_machine, elf_machine_of_files;
 
 	struct pd_arena arena;	   /* for readers and the resolver */
 	bool events_need_features; /* one or the other has arrived since they were matched */

@@ -37,6 +37,7 @@ struct pd_event *pd_header_add_event(struct pd_header *header, const struct pd_a
 	event->header = header;
 	event->index = (u32)header->events.count;
 	event->attr = *attr;
+	header->regs_user |= attr->sample_type & PD_SAMPLE_REGS_USER ? attr->sample_regs_user : 0;
 	event->attr.newer_fields = pd_name_span(newer_fields);
 	event->name = pd_name_of_config(attr, header->job);
 	pd_event_plan(event);

@@ -60,6 +60,7 @@ struct pd_header {
 	const struct pd_name *hostname, *os_release, *arch; /* each may be NULL */
 	u32 cpus_available, elf_machine;
 	u64 cache_line_size;
+	u64 regs_user; /* those that any event samples */
 	struct pd_numbers {
 		u64 *items;
 		size_t count, capacity;
@@ -84,6 +85,12 @@ bool pd_header_add_event_id(struct pd_header *header, struct pd_event *event, u6
 static inline struct pd_event *pd_header_event(const struct pd_header *header, u64 id)
 {
 	return pd_hash_get(&header->events_by_id, id, 0);
+}
+
+/* That of a killed recording does not, nor that of an old pipe. */
+static inline bool pd_header_names_arch(const struct pd_header *header)
+{
+	return (header->arch && header->arch->length) || header->elf_machine;
 }
 
 /* Every sample_type bit that some event has. */

@@ -1,5 +1,6 @@
 #include "writers/json/metadata.h"
 
+#include "arch/arch.h"
 #include "arch/coresight.h"
 #include "format/layout/tracing_data.h"
 #include "writers/json/walk_sink.h"
@@ -138,12 +139,21 @@ static void add_event_totals(struct pd_json *json, const struct pd_capture *capt
 	pd_json_close(json);
 }
 
+static void add_assumed_arch(struct pd_json *json, const struct pd_capture *capture)
+{
+	const char *reason;
+	const struct pd_arch *arch = capture ? pd_assumed_arch(capture, &reason) : NULL;
+
+	if (arch)
+		pd_json_add_text(json, "assumed_arch", arch->name);
+}
+
 static void add_unfinished_stacks(struct pd_json *json, const struct pd_sample_counts *totals)
 {
 	pd_json_open(json, "unfinished_stacks", "{}");
 	for (enum pd_stack_end end = PD_STACK_COMPLETE + 1; end < PD_STACK_END_COUNT; end++)
-		if (totals->stacks[end])
-			pd_json_add_count(json, pd_stack_end_name(end), totals->stacks[end]);
+		if (totals->stacks.ends[end])
+			pd_json_add_count(json, pd_stack_end_name(end), totals->stacks.ends[end]);
 	pd_json_close(json);
 }
 
@@ -218,7 +228,10 @@ void pd_json_open_summary(struct pd_json *json, const struct pd_document *docume
 		pd_json_add_count(json, "last_timestamp", totals->last_time);
 	}
 	add_event_totals(json, document->capture);
+	add_assumed_arch(json, document->capture);
 	add_unfinished_stacks(json, totals);
+	if (totals->stacks.by_frame_pointer)
+		pd_json_add_count(json, "frame_pointer_stacks", totals->stacks.by_frame_pointer);
 	if (document->capture && document->capture->trace.title)
 		add_trace(json, &document->capture->trace);
 	add_record_counts(json, read);

@@ -18,6 +18,8 @@ static enum pd_stack_end start(struct pd_stack_walk *walk, const struct pd_raw_s
 
 	if (!sample->user_stack.size)
 		return PD_STACK_NO_DUMP;
+	if (!walk->arch && !pd_header_names_arch(&walk->unwinder->rules.dsos->capture->header))
+		return PD_STACK_NO_ARCH;
 	if (!walk->arch || !walk->arch->unwinding)
 		return PD_STACK_UNKNOWN_ARCH;
 	pd_walk_take_registers(walk, sample);

@@ -70,13 +70,14 @@ def jit_stack(return_address=inside(1)):
     return [JIT + 0x10, 0, STACK + 48, JIT + 0x80, 0, 0, 77, return_address, inside(2)]
 
 
-def test_frame_pointers_lead_through_jit_code():
+def test_frame_pointers_lead_through_jit_code_and_are_counted():
     write_program(X86, [PUSHED, PUSHED, OUTERMOST], code=before(inside(1), CALL))
     stack = jit_stack()
     capture = dump_of(X86, {BP: STACK + 16}, stack).save()
     result = as_json(capture, "--symfs", ".")
     assert chain_of(result["samples"][0]) == [inside(0), JIT + 0xf, JIT + 0x7f, inside(1) - 1, inside(2) - 1]
-    assert result["summary"]["unfinished_stacks"] == {}
+    assert (result["summary"]["unfinished_stacks"], result["summary"]["frame_pointer_stacks"]) == ({}, 1)
+    assert b"1 followed, 1 partly by frame pointer, 0 not" in pdconv("info", capture, "--symfs", ".").stdout
 
 
 @pytest.mark.parametrize("bp, return_address, depth", [
