@@ -3,6 +3,7 @@
 #include "analyze/activity/activity.h"
 #include "analyze/info/overview.h"
 #include "analyze/stacks/collector.h"
+#include "readers/lines/source_text.h"
 
 #define TOP_ROWS 1000
 
@@ -55,12 +56,20 @@ bool pd_add_info(struct pd_pipeline *pipeline, struct pd_document *document)
 		pipeline, pd_deferred_open(document->job, PD_USUAL_PARTS, add_overview, document));
 }
 
+static const struct pd_name *source_text(void *dsos, const struct pd_frame *frame)
+{
+	return pd_source_text(dsos, frame);
+}
+
 bool pd_add_report(struct pd_pipeline *pipeline, struct pd_report_options options,
 		   struct pd_document *document)
 {
 	options.filter = pipeline->options.resolver.filter;
 	if (options.kind == PD_REPORT_BRANCHES && !options.is_optional)
 		pd_resolver_itrace(pipeline->resolver)->for_branches = true;
+	options.source_text = source_text;
+	options.source_context = pd_resolver_dsos(pipeline->resolver);
+	pd_resolver_filter(pipeline->resolver)->leaves_symbols |= options.children;
 	return pd_pipeline_add(pipeline, pd_report_open(&options, document));
 }
 

@@ -91,7 +91,8 @@ static bool settle_options(struct pd_comparison *comparison, struct pd_job *job)
 				       "a side takes at least one run, and at most %d runs",
 				       PD_MAX_RUNS);
 	}
-	if (options->report.kind == PD_REPORT_BRANCHES || options->report.kind == PD_REPORT_STAT)
+	if (options->report.kind == PD_REPORT_BRANCHES || options->report.kind == PD_REPORT_SCHED ||
+	    options->report.kind == PD_REPORT_STAT)
 		return pd_fail(job, PD_BAD_USAGE,
 			       "only profiles, memory accesses and IPC can be compared");
 	if (options->report.kind == PD_REPORT_IPC && options->normalize)

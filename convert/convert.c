@@ -76,6 +76,11 @@ bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 
 	target.capture = pipeline->capture;
 	target.analyses = &analyses;
+	if (pipeline->options.resolver.off_cpu && target.writer->open_records)
+		return pd_fail(
+			target.job, PD_BAD_USAGE,
+			"%s output keeps the switches as they are; pass --off-cpu when you read it",
+			target.writer->name);
 	if (target.options->embed_symbols && !target.writer->open_records)
 		return pd_fail(target.job, PD_BAD_USAGE,
 			       "--embed-symbols is for perf.data output, not %s",

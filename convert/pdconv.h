@@ -69,6 +69,7 @@ enum pdconv_report_kind {
 	PDCONV_IPC_COUNTERS,
 	PDCONV_IPC_BRANCHES,
 	PDCONV_STAT,
+	PDCONV_SCHED,
 };
 
 struct pdconv_report_options {
@@ -78,6 +79,7 @@ struct pdconv_report_options {
 	size_t top;
 	uint64_t interval; /* in nanoseconds */
 	double percent_limit;
+	const char *call_graph, *parent; /* as -g and --parent; "" is -g alone */
 };
 
 enum pdconv_diff_flag {

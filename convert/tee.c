@@ -148,6 +148,7 @@ static void sum_up_demand(struct pd_tee *tee)
 		tee->demand.records |= (*consumer)->record != NULL;
 		tee->demand.sample_records |= (*consumer)->sample_record != NULL;
 		tee->demand.switches |= (*consumer)->context_switch != NULL;
+		tee->demand.waits |= (*consumer)->times_waits;
 	}
 	/* A tracepoint may be all that tells of switches. */
 	tee->demand.parts |= tee->demand.switches ? PD_PART_DYNAMIC_FIELDS : 0;

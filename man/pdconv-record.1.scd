@@ -55,6 +55,11 @@ Tracepoints, PMU-specific events, stack dumps and hardware traces need
 	Call stacks. In user space they need frame pointers. On AArch64 the link
 	register is recorded with them; see *pdconv-stacks*(7).
 
+*--off-cpu*
+	Also every context switch, with its stack, so that *--off-cpu* can show where
+	threads waited. It implies *-g*. The stacks need a kernel.perf_event_paranoid
+	of at most 1, or root.
+
 *-d*, *--data*
 	Data addresses and sources, and the mappings of data.
 

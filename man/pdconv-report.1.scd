@@ -6,7 +6,7 @@ pdconv-report - where the time went, where memory was served, how efficiently co
 
 # SYNOPSIS
 
-*pdconv report* _INPUT_ [*--children* | *--branches* | *--mem-mode* | *--ipc* | *--stat*] [*--sort* _KEYS_] [*-o* _OUT_] [_options_]
+*pdconv report* [_INPUT_] [*--children* | *-g* | *--branches* | *--mem-mode* | *--ipc* | *--stat* | *--sched*] [*--sort* _KEYS_] [*-o* _OUT_] [_options_]
 
 # DESCRIPTION
 
@@ -29,6 +29,14 @@ could be saved, and exit status 3.
 	Also charge each sample to all of its callers, once each, and rank by
 	that. Unlike in perf, it is off unless asked for.
 
+*-g*, *--call-graph*[=*caller*|*callee*]
+	A call tree under each row; see *CALL TREES*.
+
+*-p*, *--parent* _REGEX_
+	Add the key *parent*: the innermost function of the callchain that fits this
+	extended regular expression, or *[other]*. As a key alone it has perf's
+	default, *^sys\_|^do\_page\_fault*.
+
 *--top* _N_, *--percent-limit* _PCT_
 	Keep only the _N_ largest rows of each event, or only those with at least
 	that share. Shares and totals still count every row.
@@ -39,7 +47,7 @@ could be saved, and exit status 3.
 	more. It is where each step starts, in seconds since the capture's first
 	sample. A step without samples has no row. *--top* applies to each step.
 
-*-b*, *--branches*, *--mem-mode*, *--ipc*[=*counters*|*branches*], *--stat*
+*-b*, *--branches*, *--mem-mode*, *--ipc*[=*counters*|*branches*], *--stat*, *--sched*
 	The other reports, below.
 
 perf's *--no-children*, *--branch-stack*, *-n*, *--show-total-period* and
@@ -59,6 +67,74 @@ Default keys: *comm*, *dso*, *symbol*. A sample costs its period.
 :  how many samples of equal period would be as noisy: period² over the sum of each sample's period²
 |  *children*, *children_samples*, *children_period*, *children_effective_samples*
 :  with *--children*: the same, with all that it called
+
+With *--children*, *--symbol* picks the frames that get rows, wherever on a stack
+they are, and shares stay those of all samples.
+
+*--symbol* _NAME_ *--sort srcline* adds the column *source*, the text of each line.
+The file is looked for under *--symfs* and then on this host, and is used only if
+the program's debug information is at hand and not older than it.
+
+# CALL TREES
+
+As in perf, the word after *-g* names what comes first:
+
+[[ *Options*
+:[ *Under each row*
+|  *-g*, *-g=callee*
+:  the function, then who called it in the row's own samples
+|  *-g=caller*
+:  the same stacks, from the outermost caller down
+|  *--children -g*, *--children -g=caller*
+:  the function, then all that it called
+|  *--children -g=callee*
+:  the function, then who called it, in all of its samples
+
+Shares are of the event's period. Calls under 0.5% of that, or under
+*--percent-limit*, are left out; *-g=callee,0.1* sets another limit, and *0* none.
+Text indents only where a tree forks. In JSON each row has *calls*: its tree's
+nodes, each before those under it, with *depth*, *overhead*, *symbol*, *dso*,
+*samples* and *period*. Markdown and the library have them in a table *calls*,
+whose *row* counts from 0. For a spreadsheet use *--sort symbol,caller*.
+
+# WAITING
+
+*--off-cpu* adds the event *offcpu-time* to any report, export or comparison: a
+sample for each time that a thread was off its CPU, asleep or not. It has the stack
+that began the wait, the nanoseconds as its period, and the time at which it ended.
+A wait that outlasts the capture counts up to its end. One that lost records may
+hide a run in is left out.
+
+[[ *Recorded with*
+:[ *Gives*
+|  *pdconv record --off-cpu*
+:  waits and their stacks
+|  *perf record -g -e sched:sched\_switch --switch-events*
+:  the same; also with *-a* in place of *--switch-events*
+|  *simpleperf record --trace-offcpu*
+:  the same; without switch records, a wait lasts until the thread's next sample
+|  *perf record --switch-events*
+:  waits without stacks
+|  *perf record --off-cpu*
+:  perf's own samples, without the option
+
+*--sched* has a row for each thread, under its last name. Its keys are *comm*, *pid*
+and *tid*. Text shows milliseconds, and the other formats nanoseconds.
+
+[[ *running*
+:[ on a CPU; rows are ranked by it
+|  *waiting*, *max_wait*
+:  for a CPU, after a wakeup or a preemption: in all, and the longest
+|  *sleeping*
+:  until a wakeup
+|  *off_cpu*
+:  waiting and sleeping together
+|  *switches*
+:  how often it left its CPU
+
+Telling waiting from sleeping takes the wakeups of all CPUs, which *perf sched
+record* has. Where they are missing for over 1% of a row's *off_cpu*, those three
+columns are empty, with a warning.
 
 # BRANCHES
 
@@ -178,7 +254,8 @@ Task and time
 
 Code
 	*dso*, *symbol*, *symoff* (symbol_iaddr), *symbol_size*, *ip*, *srcline*,
-	*srcfile*, *code_page_size*, *transaction*.
+	*srcfile*, *caller* (the function one frame up), *parent*, *code_page_size*,
+	*transaction*.
 
 Data
 	*symbol_daddr* (_variable_+_offset_), *dso_daddr* (also *[heap]* and
@@ -207,14 +284,14 @@ An unresolved *symbol* is its offset in the object, or its address if there is
 no object, whose *dso* is then *[unknown]*. Rows that would read the same are one
 row: two static functions of one name are not told apart as they are in perf.
 *event*, *overhead*, *period* and *sample* are accepted and change nothing.
-perf's *parent*, *dso_size* and data-type keys are not offered, and *cgroup_id* is
+perf's *dso_size* and data-type keys are not offered, and *cgroup_id* is
 the sample's own, not that of a namespace.
 
 # FORMATS
 
 *text*
 	On a terminal it is coloured, unless *NO_COLOR* is set, and made to fit:
-	long names are cut, and a last line names any columns left out. Control
+	long names are cut, sparing a C++ function's own, and a last line names any columns left out. Control
 	characters show as *?*.
 
 *markdown* (.md)
@@ -228,7 +305,7 @@ the sample's own, not that of a namespace.
 
 *json*
 	The stored form, which *pdconv diff* takes as a baseline. It has
-	*pdconv-schema* (1), *report* (profile, branches, mem, ipc or stat), the
+	*pdconv-schema* (1), *report* (profile, branches, mem, ipc, stat or sched), the
 	short *headers*, *summary*, and *rows*, one a line, without empty cells.
 
 Beside what it has for a converted capture (samples and period of each event,
@@ -254,6 +331,8 @@ lost samples, damage, each object's symbol status), *summary* has:
 ```
 pdconv report board.data --symfs rootfs/ --children --top 20
 pdconv report perf.data --mem-mode --sort cacheline --top 10
+pdconv report perf.data --symbol malloc -g
+pdconv report perf.data --off-cpu --event offcpu-time --children
 pdconv report perf.data --ipc --sort block
 pdconv report perf.data --interval 100ms --sort comm -o series.csv
 pdconv report stat.data --stat --sort elapsed,cpu -o counts.csv

@@ -22,7 +22,7 @@ object where its symbols came from or why there are none. The other commands
 have pages of their own. A command's name comes before its options.
 
 _INPUT_ is a file, a directory of *perf record --threads* or *--kcore*, or *-* for
-standard input. Its kind is found from its bytes: file mode or pipe mode, with or without
+standard input. Without one it is _./perf.data_. Its kind is found from its bytes: file mode or pipe mode, with or without
 compressed records, the whole of it gzipped or zstd-compressed, or a dump in
 *pdconv-records*(5). Record types, features and architectures that pdconv does
 not know are counted and passed over.
@@ -94,15 +94,18 @@ not know are counted and passed over.
 # FILTERS
 
 Every command that reads samples takes these, and a sample must pass all of
-them. Each but *--time* takes a comma-separated list and may be repeated.
+them. Each but *--time* takes a comma-separated list and may be repeated. In
+a name, a star stands for any text, unless a thread or object has just that name
+when samples begin, or it ends a C++ operator's.
 
 *--event* _NAMES_
 	A name that no event has exactly also matches with modifiers or a PMU:
-	*cycles* finds *cycles:u* and *cpu_core/cycles/*.
+	*cycles* finds *cycles:u* and *cpu_core/cycles/*, and *sched_switch* finds
+	*sched:sched_switch*.
 
-*--comm* _NAMES_, *--dso* _NAMES_
-	Threads by name; objects by short name or path. perf's *--comms* and
-	*--dsos* work too.
+*--comm* _NAMES_, *--dso* _NAMES_, *--symbol* _NAMES_
+	Threads by name; objects by short name or path; the sampled function. perf's
+	*--comms*, *--dsos* and *--symbols* work too.
 
 *--pid* _LIST_, *--tid* _LIST_, *-C*, *--cpu* _LIST_
 	Numbers and ranges, such as *0,4-7*.
@@ -157,6 +160,9 @@ A file supplies names only if it is known to be the one that was recorded;
 *--itrace*[*=*_SPEC_], *--no-itrace*
 	Decode a hardware trace, or do not. One that is all that the capture sampled
 	is decoded by default. See *pdconv-itrace*(7).
+
+*--off-cpu*
+	Add a sample for each wait; see *WAITING* in *pdconv-report*(1).
 
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by

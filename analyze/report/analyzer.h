@@ -18,7 +18,7 @@ struct pd_report {
 	struct pd_counts counts;
 };
 
-/* Any hook may be NULL but @lacks, @finish, and one of @sample and @samples. */
+/* Any hook may be NULL but @lacks, @finish, and one of @sample, @samples and @context_switch. */
 struct pd_analyzer {
 	const char *name;
 	const char *default_keys;
@@ -32,12 +32,14 @@ struct pd_analyzer {
 	/* The counts of a 'perf stat record' file come as samples too. */
 	bool (*sample)(struct pd_report *report, const struct pd_sample *sample);
 	bool (*samples)(struct pd_report *report, const struct pd_sample *samples, size_t count);
+	bool (*context_switch)(struct pd_report *report, const struct pd_switch *change);
 	bool (*finish)(struct pd_report *report);
 	void (*release)(void *state);
 };
 
 extern const struct pd_analyzer pd_profile_analyzer, pd_branch_analyzer, pd_mem_analyzer,
-	pd_counter_ipc_analyzer, pd_trace_ipc_analyzer, pd_block_ipc_analyzer, pd_stat_analyzer;
+	pd_counter_ipc_analyzer, pd_trace_ipc_analyzer, pd_block_ipc_analyzer, pd_stat_analyzer,
+	pd_sched_analyzer;
 
 /* How an analyzer's rows become the main table. Each section is that of the event of its index. */
 struct pd_measures {
@@ -50,6 +52,8 @@ struct pd_measures {
 	 */
 	const struct pd_name *(*describe)(const struct pd_report *report, const void *total);
 	const char *cost_name;
+	/* If set, it is told of each row that is kept, and of its place in the table. */
+	bool (*kept)(struct pd_report *report, const void *row, size_t index);
 };
 
 /* Ranks the rows, cuts them as the options ask, and adds the main table and "totals". */

@@ -63,11 +63,13 @@ static bool make_room(struct pd_hists *hists)
 	return true;
 }
 
-static bool add_total(struct pd_hists *hists, u32 section, struct pd_job *job)
+void *pd_hists_section(struct pd_hists *hists, u32 section)
 {
+	struct pd_job *job = hists->keys.context.job;
+
 	while (hists->totals.count <= section)
 		if (!pd_push(&hists->totals, NULL, job))
-			return false;
+			return NULL;
 	struct pd_row **total = &hists->totals.items[section];
 
 	if (!*total && (*total = pd_arena_alloc(&hists->storage, hists->row_size, job)))
@@ -82,7 +84,7 @@ static struct pd_row *add_row(struct pd_hists *hists, const struct pd_row *wante
 	size_t keys_size = hists->keys.count * sizeof(*wanted->keys);
 	struct pd_row *row = pd_arena_alloc(&hists->storage, keys_at + keys_size, job);
 
-	if (!row || !add_total(hists, wanted->section, job) || !pd_push(&hists->rows, row, job))
+	if (!row || !pd_hists_section(hists, wanted->section) || !pd_push(&hists->rows, row, job))
 		return NULL;
 	row->section = wanted->section;
 	row->hash = wanted->hash;

@@ -29,6 +29,9 @@ struct pd_hists {
 /* Finds or adds the row, and so its section's total too. Rows never move. NULL on failure. */
 void *pd_hists_row(struct pd_hists *hists, u32 section, const struct pd_site *site);
 
+/* Finds or adds the total of a section. NULL on failure. */
+void *pd_hists_section(struct pd_hists *hists, u32 section);
+
 /* Counts @sample in its own row, and in the total of its event. */
 bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *sample, u64 cost);
 /* The same for many, each at its period. This way their cache misses overlap. */

@@ -28,8 +28,10 @@ bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd
 	else if (!strcmp(text, "trace"))
 		*method = PD_IPC_TRACE;
 	else if (*text)
-		return pd_fail(job, PD_BAD_USAGE, "--ipc=%s: expected counters, branches or trace",
-			       text);
+		return pd_fail(
+			job, PD_BAD_USAGE,
+			"--ipc=%s: expected counters or branches, or trace for a hardware trace",
+			text);
 	return true;
 }
 
@@ -70,6 +72,8 @@ static const struct pd_analyzer *choose_analyzer(const struct pd_report_options 
 		return choose_ipc(options, capture);
 	case PD_REPORT_STAT:
 		return &pd_stat_analyzer;
+	case PD_REPORT_SCHED:
+		return &pd_sched_analyzer;
 	default:
 		return &pd_profile_analyzer;
 	}
@@ -156,7 +160,8 @@ static bool choose_keys(struct pd_report *report)
 	pd_keys_add(keys, first);
 	if (adds || (!list && !first))
 		add_default_keys(report);
-	return pd_keys_add(keys, list);
+	keys->context.parent_pattern = options->parent;
+	return pd_keys_add(keys, list) && pd_keys_add(keys, options->parent ? "parent" : NULL);
 }
 
 static bool begin(struct pd_consumer *self)
@@ -189,10 +194,17 @@ static bool take_samples(struct pd_consumer *self, const struct pd_sample *sampl
 
 	if (report->analyzer && report->analyzer->samples)
 		return report->analyzer->samples(report, samples, count);
-	for (size_t i = 0; report->analyzer && i < count; i++)
+	for (size_t i = 0; report->analyzer && report->analyzer->sample && i < count; i++)
 		if (!report->analyzer->sample(report, &samples[i]))
 			return false;
 	return true;
+}
+
+static bool take_switch(struct pd_consumer *self, const struct pd_switch *change)
+{
+	struct pd_report *report = (struct pd_report *)self;
+
+	return !report->analyzer || report->analyzer->context_switch(report, change);
 }
 
 static bool add_facts(const struct pd_report *report)
@@ -252,6 +264,8 @@ struct pd_consumer *pd_report_open(const struct pd_report_options *options,
 		.begin = begin,
 		.record = takes_counts(options) ? take_record : NULL,
 		.samples = take_samples,
+		.times_waits = options->kind == PD_REPORT_SCHED,
+		.context_switch = options->kind == PD_REPORT_SCHED ? take_switch : NULL,
 		.finish = finish,
 		.close = close_report,
 	};

@@ -80,7 +80,11 @@ static bool add_row(struct tabulator *tabulator, const struct pd_row *row)
 	out = put_cells(out, measured, tabulator->counts[0]);
 	out = put_cells(out, row->keys + leading, report->hists.keys.count - leading);
 	put_cells(out, measured + tabulator->counts[0], tabulator->counts[1]);
-	return pd_table_add_row(tabulator->main, cells, report->capture->job);
+	size_t index = pd_table_row_count(tabulator->main);
+
+	return pd_table_add_row(tabulator->main, cells, report->capture->job) &&
+	       (!tabulator->measures->kept ||
+		tabulator->measures->kept(tabulator->report, row, index));
 }
 
 static bool add_total(struct tabulator *tabulator, const struct pd_row *total, size_t rows,

@@ -52,7 +52,8 @@ static bool choose_input(struct cli_session *session)
 			       operands->items[!session->input]);
 	if (operands->count)
 		session->input = operands->items[0];
-	else if (!session->input && session->json_path) /* as 'perf data convert' would */
+	else if (!session->input &&
+		 (session->json_path || !access("perf.data", F_OK))) /* as in perf */
 		session->input = "perf.data";
 	return session->input || pd_fail(&session->job, PD_BAD_USAGE, "no input; usage: pdconv %s",
 					 session->command->usage);

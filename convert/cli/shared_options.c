@@ -17,6 +17,8 @@ const struct cli_option cli_basic_options[] = {
 	  "for putting records in order (default 6M)" },
 	{ "memory-budget", 0, CLI_SIZE, IN_SESSION(read.memory_budget), "SIZE",
 	  "give up past this much memory in all (default 8G)" },
+	{ "off-cpu", 0, CLI_FLAG, IN_SESSION(read.resolver.off_cpu), NULL,
+	  "add a sample for each wait, as the event offcpu-time" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),
 	  "auto|canonical|mirrored", "how to read data_src" },
 	/* As in perf. */
@@ -33,6 +35,8 @@ const struct cli_option cli_filter_options[] = {
 	{ "comms", 0, CLI_LIST, IN_FILTER(COMM), "NAMES", NULL },
 	{ "dso", 0, CLI_LIST, IN_FILTER(DSO), "NAMES", "only samples in these objects" },
 	{ "dsos", 0, CLI_LIST, IN_FILTER(DSO), "NAMES", NULL },
+	{ "symbol", 0, CLI_LIST, IN_FILTER(SYMBOL), "NAMES", "only samples in these functions" },
+	{ "symbols", 'S', CLI_LIST, IN_FILTER(SYMBOL), "NAMES", NULL },
 	{ "pid", 0, CLI_LIST, IN_FILTER(PID), "LIST", "only these processes" },
 	{ "tid", 0, CLI_LIST, IN_FILTER(TID), "LIST", "only these threads" },
 	{ "cpu", 'C', CLI_LIST, IN_FILTER(CPU), "LIST", "only these CPUs, such as 0,4-7" },

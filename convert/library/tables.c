@@ -13,6 +13,7 @@ static const struct pd_report_options kinds[] = {
 	[PDCONV_IPC_COUNTERS] = { .kind = PD_REPORT_IPC, .ipc_method = PD_IPC_COUNTERS },
 	[PDCONV_IPC_BRANCHES] = { .kind = PD_REPORT_IPC, .ipc_method = PD_IPC_BRANCHES },
 	[PDCONV_STAT] = { .kind = PD_REPORT_STAT },
+	[PDCONV_SCHED] = { .kind = PD_REPORT_SCHED },
 };
 
 static enum pdconv_status run_for_tables(struct pdconv *capture)
@@ -37,6 +38,10 @@ enum pdconv_status pdconv_report(struct pdconv *capture,
 	report.top = (unsigned)PD_MIN(known.top, UINT_MAX);
 	report.interval = known.interval;
 	report.percent_limit = known.percent_limit;
+	report.parent = known.parent;
+	if (known.call_graph && !pd_parse_call_graph(known.call_graph, &report.calls,
+						     &report.call_limit, &capture->job))
+		return PDCONV_FAILED;
 	capture->report = pd_document_of(capture->pipeline->capture);
 	pd_add_report(capture->pipeline, report, &capture->report);
 	return run_for_tables(capture);

@@ -16,6 +16,7 @@ struct plan {
 	const struct pd_event *event;
 	u32 recorded;
 	u64 period;
+	enum pd_scheduling_role role; /* where the scheduler is followed */
 	bool needs_line, needs_callchain, is_off_cpu;
 	bool is_plain; /* it needs neither those, nor details, filters or the scheduler */
 };
@@ -32,12 +33,16 @@ struct pd_resolver {
 	struct pd_scheduler scheduler;
 	struct pd_itrace_request itrace_request;
 	struct pd_itrace *itrace; /* NULL unless the capture has announced a trace */
+	struct pd_off_cpu off_cpu;
+	bool wants_off_cpu, follows_scheduler;
 	size_t events_named;
 	struct pd_hash counters; /* the last value read, by id and thread */
 	struct plan plan;
 	struct pd_raw_sample raw;
 	u64 samples_seen, late_samples;
 };
+
+static void deliver(void *context, const struct pd_sample *sample, struct pd_batch *batch);
 
 struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 				    const struct pd_resolver_options *options,
@@ -54,8 +59,12 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 		(struct pd_detail_resolver){ .capture = capture,
 					     .stacks = &resolver->stacks,
 					     .data_src_layout = options->data_src_layout };
-	resolver->scheduler =
-		(struct pd_scheduler){ .machine = &resolver->machine, .filter = &resolver->filter };
+	resolver->scheduler = (struct pd_scheduler){ .machine = &resolver->machine,
+						     .filter = &resolver->filter,
+						     .off_cpu = &resolver->off_cpu };
+	resolver->off_cpu =
+		(struct pd_off_cpu){ .capture = capture, .deliver = deliver, .context = resolver };
+	resolver->wants_off_cpu = options->off_cpu;
 	resolver->itrace_request.options = options->itrace;
 	if (!pd_itrace_parse(&options->itrace, &resolver->itrace_request.spec, capture->job) ||
 	    (options->arch && !pd_give_arch(capture, options->arch)) ||
@@ -76,6 +85,7 @@ void pd_resolver_free(struct pd_resolver *resolver)
 	pd_itrace_free(resolver->itrace);
 	pd_hash_free(&resolver->counters);
 	pd_scheduler_free(&resolver->scheduler);
+	pd_off_cpu_free(&resolver->off_cpu);
 	pd_detail_resolver_free(&resolver->details);
 	pd_stack_resolver_free(&resolver->stacks);
 	pd_address_cache_free(&resolver->addresses);
@@ -83,6 +93,11 @@ void pd_resolver_free(struct pd_resolver *resolver)
 	pd_dsos_free(&resolver->dsos);
 	pd_filter_free(&resolver->filter);
 	pd_free(resolver);
+}
+
+struct pd_filter *pd_resolver_filter(struct pd_resolver *resolver)
+{
+	return &resolver->filter;
 }
 
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver)
@@ -101,6 +116,9 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 
 	if (!pd_itrace_add_events(resolver->itrace))
 		return false;
+	if (resolver->wants_off_cpu && !resolver->events_named &&
+	    !pd_off_cpu_add_event(&resolver->off_cpu))
+		return false;
 	while (resolver->events_named < header->events.count)
 		if (!pd_name_dynamic_fields(&resolver->details,
 					    header->events.items[resolver->events_named++]))
@@ -111,8 +129,22 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver)
 
 bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct pd_record *record)
 {
+	if (pd_is_switch_type(record->type))
+		return resolver->wants_off_cpu || resolver->demand->switches;
 	return record->type == PD_RECORD_SAMPLE ||
 	       (record->type == PD_RECORD_AUXTRACE && pd_itrace_decodes(resolver->itrace));
+}
+
+static void note_names(struct pd_resolver *resolver)
+{
+	for (struct pd_hash_entry *entry = NULL;
+	     (entry = pd_hash_next(&resolver->machine.threads, entry));)
+		pd_filter_note_name(&resolver->filter, PD_FILTER_COMM,
+				    ((struct pd_thread *)entry->pointer)->comm);
+	pd_for_each(dso, &resolver->capture->dsos) {
+		pd_filter_note_name(&resolver->filter, PD_FILTER_DSO, (*dso)->name);
+		pd_filter_note_name(&resolver->filter, PD_FILTER_DSO, (*dso)->path);
+	}
 }
 
 bool pd_resolver_start(struct pd_resolver *resolver)
@@ -125,9 +157,12 @@ bool pd_resolver_start(struct pd_resolver *resolver)
 		capture->totals.first_time = capture->totals.last_time =
 			capture->header.origin.first_sample_time;
 	pd_stack_resolver_init(&resolver->stacks, &resolver->addresses, &resolver->dsos);
-	pd_scheduler_start(&resolver->scheduler);
+	resolver->follows_scheduler = resolver->off_cpu.event || resolver->demand->switches;
+	pd_scheduler_start(&resolver->scheduler, resolver->demand->switches);
+	note_names(resolver);
 	/* A traced block is cut where its function ends. */
 	bool needs_symbols = resolver->stacks.with_lines || capture->trace.is_decoded ||
+			     resolver->filter.options.lists[PD_FILTER_SYMBOL] ||
 			     (parts & ~(unsigned)(PD_PART_DYNAMIC_FIELDS | PD_PART_STACK_DUMP));
 
 	return pd_address_cache_init(&resolver->addresses, &resolver->machine, needs_symbols);
@@ -150,10 +185,11 @@ static PD_RARE bool plan_event(struct pd_resolver *resolver, const struct pd_eve
 			      ((parts & PD_PART_SOURCE_LINE) || resolver->stacks.with_lines),
 		.needs_callchain = (type & chain_fields) && (parts & PD_PART_CALLCHAIN),
 		.is_off_cpu = pd_event_is_off_cpu(event),
+		.role = resolver->follows_scheduler ? pd_scheduling_role(event) : PD_TELLS_NOTHING,
 	};
 	plan->is_plain = !plan->needs_line && !plan->needs_callchain &&
 			 !(type & PD_SAMPLE_DETAILS) && !resolver->filter.count &&
-			 !resolver->demand->switches;
+			 !resolver->follows_scheduler;
 	return true;
 }
 
@@ -222,14 +258,27 @@ static inline void count_sample(struct pd_capture *capture, const struct pd_samp
 		capture->totals.unmapped[sample->frame.cpumode]++;
 }
 
-static void count_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,
+static bool count_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,
 			    struct pd_batch *batch)
 {
 	if (resolver->filter.count && !pd_filter_passes_event(&resolver->filter, sample->event))
-		return;
+		return false;
 	count_sample(resolver->capture, sample, batch);
-	if (resolver->demand->switches)
-		pd_scheduler_take_sample(&resolver->scheduler, sample, batch);
+	return true;
+}
+
+static void deliver(void *context, const struct pd_sample *sample, struct pd_batch *batch)
+{
+	struct pd_resolver *resolver = context;
+	struct pd_sample *place = next_place(batch);
+
+	if (!place)
+		return;
+	*place = *sample;
+	place->elapsed = note_time(resolver, sample->id.time);
+	resolver->samples_seen++;
+	if (pd_filter_passes(&resolver->filter, place))
+		count_if_wanted(resolver, place, batch);
 }
 
 /* Counters only ever add up, so a sample's share is the rise since the last one. */
@@ -292,16 +341,26 @@ static PD_RARE void complete_sample(struct pd_resolver *resolver, const struct p
 	bool is_wanted =
 		!resolver->filter.count || pd_filter_passes(&resolver->filter, work->sample);
 
-	if (is_wanted && plan->needs_line)
+	/* One thread's wait ends in a sample of another, so the scheduler needs them all. */
+	bool is_needed = is_wanted || plan->role;
+
+	if (is_needed && plan->needs_line)
 		pd_resolve_source_line(&resolver->stacks, &work->sample->frame);
-	if (is_wanted && plan->needs_callchain)
+	if (is_needed && plan->needs_callchain)
 		pd_resolve_callchain(&resolver->stacks, work);
-	if (is_wanted && (plan->recorded & PD_SAMPLE_DETAILS))
-		pd_resolve_details(&resolver->details, work, resolver->demand->parts);
+	if (is_needed && (plan->recorded & PD_SAMPLE_DETAILS))
+		pd_resolve_details(&resolver->details, work,
+				   resolver->demand->parts |
+					   (plan->role ? PD_PART_DYNAMIC_FIELDS : 0));
+	struct pd_sample sample = *work->sample;
+
 	if (pd_event_samples_counters(plan->event))
 		add_counters(resolver, work, offset, is_wanted);
 	else if (is_wanted)
-		count_if_wanted(resolver, work->sample, work->batch);
+		is_wanted = count_if_wanted(resolver, work->sample, work->batch);
+	if (resolver->follows_scheduler)
+		pd_scheduler_take_sample(&resolver->scheduler, &sample, plan->role, is_wanted,
+					 work->batch);
 }
 
 static inline bool plan_for(struct pd_resolver *resolver, const struct pd_event *event)
@@ -415,7 +474,7 @@ static PD_RARE void feed_other(struct pd_resolver *resolver, const struct pd_rec
 						  record, &resolver->itrace_request);
 	if (resolver->demand->records && !pd_itrace_replaces(resolver->itrace, record))
 		pd_batch_add_record(batch, record, 0);
-	if (resolver->demand->switches && !record->opaque)
+	if (resolver->follows_scheduler && !record->opaque)
 		pd_scheduler_take_record(&resolver->scheduler, record, batch);
 }
 
@@ -466,6 +525,10 @@ void pd_resolver_finish(struct pd_resolver *resolver)
 		pd_itrace_finish(resolver->itrace);
 	else if (resolver->itrace_request.options.spec)
 		pd_capture_warn(capture, "it holds no hardware trace for --itrace to decode");
+	if (resolver->off_cpu.event)
+		pd_off_cpu_finish(&resolver->off_cpu);
+	if (resolver->off_cpu.event || resolver->demand->waits)
+		pd_scheduler_finish(&resolver->scheduler);
 	pd_stack_resolver_finish(&resolver->stacks);
 	pd_dsos_finish(&resolver->dsos);
 }

@@ -12,12 +12,14 @@ struct pd_resolver_options {
 	struct pd_itrace_options itrace;
 	enum pd_data_src_layout data_src_layout;
 	const char *arch; /* or NULL */
+	bool off_cpu;
 };
 
 /* What the consumers want, and so what goes into a batch beside the samples. */
 struct pd_demand {
 	unsigned parts; /* enum pd_sample_part */
 	bool records, sample_records, switches;
+	bool waits; /* of those switches, so that missing ones deserve a warning */
 };
 
 struct pd_resolver;
@@ -58,3 +60,4 @@ void pd_resolver_finish(struct pd_resolver *resolver);
 struct pd_dsos *pd_resolver_dsos(struct pd_resolver *resolver);
 /* It may be added to until the first record is fed. */
 struct pd_itrace_request *pd_resolver_itrace(struct pd_resolver *resolver);
+struct pd_filter *pd_resolver_filter(struct pd_resolver *resolver);

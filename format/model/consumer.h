@@ -11,7 +11,8 @@
  * the job, and may add notes. The rest of the capture is for @begin and @finish alone.
  */
 struct pd_consumer {
-	unsigned parts; /* of enum pd_sample_part; @begin may still set it */
+	unsigned parts;	  /* of enum pd_sample_part; @begin may still set it */
+	bool times_waits; /* so it must hear of those that cannot be timed */
 	/* Just before the first sample, or at the end: only then is a pipe's header known. */
 	bool (*begin)(struct pd_consumer *self);
 	/* Every sample that passes the filters, in time order: one by one, or else in runs. */
@@ -22,7 +23,7 @@ struct pd_consumer {
 	/* Every sound sample record, with those of its samples that passed: any number, or none. */
 	bool (*sample_record)(struct pd_consumer *self, const struct pd_record *record,
 			      const struct pd_sample *samples, size_t count);
-	/* Every time that a thread leaves its CPU, in time order. Some come before @begin. */
+	/* Every time that a thread leaves its CPU, in time order. */
 	bool (*context_switch)(struct pd_consumer *self, const struct pd_switch *change);
 	/* The capture's totals and warnings are complete by now. */
 	bool (*finish)(struct pd_consumer *self);

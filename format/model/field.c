@@ -1,5 +1,7 @@
 #include "format/model/field.h"
 
+#include "format/model/callers.h"
+
 #define SAMPLE (site->sample)
 #define DETAILS (site->sample->details)
 #define FRAME (site->frame)
@@ -132,7 +134,11 @@ GET(srcfile, source_of(context, FRAME, PD_FILE_ALONE))
 GROUP(srcfile, or_unknown(context, get_srcfile(context, site)))
 GET(file, pd_name_value(FRAME->source ? FRAME->source->file : NULL))
 GET(line, FRAME->source ? pd_unsigned(FRAME->source->line) : PD_NO_VALUE)
-GET(callchain, pd_callchain_text(context, SAMPLE))
+GET(caller, pd_caller_of(site) ? pd_frame_symbol(pd_caller_of(site)) : PD_NO_VALUE)
+GROUP(caller, pd_caller_of(site) ? symbol_or_offset(pd_caller_of(site)) : pd_word_name(context, "[none]"))
+GET(parent, pd_parent_of(context, site))
+GROUP(parent, get_parent(context, site).kind ? get_parent(context, site) : pd_word_name(context, "[other]"))
+GET(callchain,  pd_callchain_text(context, SAMPLE))
 GET(stack, get_callchain(context, site))
 
 GET(addr, pd_hex(DETAILS->addr))
@@ -230,6 +236,8 @@ const struct pd_field pd_fields[] = {
 	OF_FRAME(srcfile, "Source File", PD_NAME, .parts = PD_PART_SOURCE_LINE, .group = group_srcfile),
 	OF_FRAME(file, "Source Path", PD_NAME, .uses = PD_SOURCE_COLUMN, .parts = PD_PART_SOURCE_LINE),
 	OF_FRAME(line, "Line", PD_UNSIGNED, .uses = PD_SOURCE_COLUMN, .parts = PD_PART_SOURCE_LINE),
+	FIELD(caller, "Caller", PD_NAME, PD_SAMPLE_CALLCHAIN, .parts = PD_PART_CALLCHAIN, .group = group_caller),
+	FIELD(parent, "Parent symbol", PD_NAME, PD_SAMPLE_CALLCHAIN, .parts = PD_PART_CALLCHAIN, .group = group_parent),
 	FIELD(callchain, "Callchain", PD_TEXT, 0, .uses = PD_IN_OBJECTS, .parts = PD_PART_CALLCHAIN, .shape = PD_SHAPE_CALLCHAIN),
 
 	FIELD(addr, "Data Address", PD_HEX, PD_SAMPLE_ADDR, IF_RECORDED, .key_name = "daddr"),

@@ -8,6 +8,9 @@ void pd_field_context_free(struct pd_field_context *context)
 {
 	pd_buffer_free(&context->text);
 	pd_hash_free(&context->names);
+	if (context->has_parents)
+		regfree(&context->parents);
+	context->has_parents = false;
 }
 
 struct pd_value pd_word_name(struct pd_field_context *context, const char *word)

@@ -4,12 +4,17 @@
 #include "format/model/sample.h"
 #include "format/model/wall_clock.h"
 
+#include <regex.h>
+
 /* What getters keep between calls; each user of fields has its own. It starts zeroed but for @job.
  */
 struct pd_field_context {
 	struct pd_job *job;
 	u64 interval; /* of "elapsed" as a sort key; 0 leaves times as they are */
 	struct pd_wall_clock clock;
+	const char *parent_pattern; /* or NULL for perf's */
+	regex_t parents;
+	bool has_parents;
 	struct pd_buffer text;
 	struct pd_hash names; /* those made so far, by what they were made from */
 };

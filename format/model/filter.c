@@ -10,6 +10,7 @@ static const struct {
 	[PD_FILTER_EVENT] = { .option = "event", .fields = { "event" } },
 	[PD_FILTER_COMM] = { .option = "comm", .fields = { "comm" } },
 	[PD_FILTER_DSO] = { .option = "dso", .fields = { "dso", "dso_path" } },
+	[PD_FILTER_SYMBOL] = { .option = "symbol", .fields = { "symbol" } },
 	[PD_FILTER_PID] = { .option = "pid", .fields = { "pid" } },
 	[PD_FILTER_TID] = { .option = "tid", .fields = { "tid" } },
 	[PD_FILTER_CPU] = { .option = "cpu", .fields = { "cpu" }, .remedy = "--sample-cpu" },
@@ -23,18 +24,79 @@ const char *pd_filter_name(enum pd_filter_kind kind)
 
 static bool add_name(struct pd_filter *filter, const struct pd_name *name, enum pd_filter_kind kind)
 {
-	return name && pd_hash_add(&filter->names, name->id, kind, filter->capture->job);
+	struct pd_hash_entry *entry =
+		name ? pd_hash_add(&filter->names, name->id, kind, filter->capture->job) : NULL;
+
+	if (entry)
+		entry->number = true;
+	return entry;
+}
+
+/* A star stands for anything. Names are full of fnmatch()'s other special characters. */
+static bool fits_pattern(struct pd_span pattern, const char *text)
+{
+	const char *resume = NULL;
+
+	for (size_t at = 0, after_star = 0; *text || at < pattern.size;) {
+		if (at < pattern.size && pattern.data[at] == '*') {
+			after_star = ++at;
+			resume = text;
+		} else if (*text && at < pattern.size && pattern.data[at] == (u8)*text) {
+			at++;
+			text++;
+		} else if (resume && *resume) {
+			at = after_star;
+			text = ++resume;
+		} else {
+			return false;
+		}
+	}
+	return true;
+}
+
+/* The star of C++'s operator* is part of its name. */
+static bool add_name_or_pattern(struct pd_filter *filter, struct pd_condition *condition,
+				struct pd_span text)
+{
+	const struct pd_name *name = pd_intern(filter->capture->job, text);
+	bool is_pattern = name && strchr(name->text, '*') &&
+			  !pd_ends_with(name->text, "operator*") &&
+			  !pd_ends_with(name->text, "operator*=");
+
+	return add_name(filter, name, condition->kind) &&
+	       (!is_pattern || pd_push(&condition->patterns, name, filter->capture->job));
 }
 
 /* The whole text counts too, since a name may contain commas. */
-static bool parse_names(struct pd_filter *filter, const char *text, enum pd_filter_kind kind)
+static bool parse_names(struct pd_filter *filter, struct pd_condition *condition, const char *text)
 {
-	struct pd_job *job = filter->capture->job;
-
-	add_name(filter, pd_intern_text(job, text), kind);
+	add_name_or_pattern(filter, condition, pd_span_of(text));
 	for (struct pd_span item; pd_list_next(&text, false, &item);)
-		add_name(filter, pd_intern(job, item), kind);
-	return !pd_failed(job);
+		add_name_or_pattern(filter, condition, item);
+	return !pd_failed(filter->capture->job);
+}
+
+void pd_filter_note_name(struct pd_filter *filter, enum pd_filter_kind kind,
+			 const struct pd_name *name)
+{
+	for (struct pd_condition *condition = filter->conditions;
+	     condition < filter->conditions + filter->count; condition++)
+		for (size_t i = condition->patterns.count; condition->kind == kind && i--;)
+			if (condition->patterns.items[i] == name)
+				condition->patterns.items[i] =
+					condition->patterns.items[--condition->patterns.count];
+}
+
+static bool matches_name(struct pd_filter *filter, const struct pd_condition *condition,
+			 const struct pd_name *name)
+{
+	struct pd_hash_entry *entry = pd_hash_find(&filter->names, name->id, condition->kind);
+
+	if (!entry && condition->patterns.count &&
+	    (entry = pd_hash_add(&filter->names, name->id, condition->kind, filter->capture->job)))
+		pd_for_each(pattern, &condition->patterns)
+			entry->number |= fits_pattern(pd_name_span(*pattern), name->text);
+	return entry && entry->number;
 }
 
 static bool parse_ranges(struct pd_condition *condition, const char *text, struct pd_job *job)
@@ -92,7 +154,7 @@ static bool add_condition(struct pd_filter *filter, enum pd_filter_kind kind, co
 	if (kind == PD_FILTER_TIME)
 		return parse_time(filter, text);
 	if (condition->fields[0].field->type == PD_NAME)
-		return parse_names(filter, text, kind);
+		return parse_names(filter, condition, text);
 	return parse_ranges(condition, text, filter->capture->job);
 }
 
@@ -112,19 +174,26 @@ void pd_filter_free(struct pd_filter *filter)
 {
 	pd_hash_free(&filter->names);
 	pd_field_context_free(&filter->context);
-	for (size_t i = 0; i < filter->count; i++)
+	for (size_t i = 0; i < filter->count; i++) {
 		pd_free(filter->conditions[i].ranges.items);
+		pd_free(filter->conditions[i].patterns.items);
+	}
 }
 
-/* "cycles" also means "cycles:u", "cycles/freq=99/" and "cpu_core/cycles/". */
-static bool means_event(struct pd_span wanted, const char *name)
+static bool starts_event(struct pd_span wanted, const char *name)
 {
-	for (int tries = 2; name && tries--;
-	     name = strchr(name, '/') ? strchr(name, '/') + 1 : NULL)
-		if (!strncmp(name, (const char *)wanted.data, wanted.size) &&
-		    strchr(":/, ", name[wanted.size]))
-			return true;
-	return false;
+	return !strncmp(name, (const char *)wanted.data, wanted.size) &&
+	       strchr(":/, ", name[wanted.size]);
+}
+
+/* "cycles" also means "cycles:u" and "cpu_core/cycles/", and a tracepoint needs no system. */
+static bool means_event(struct pd_span wanted, const struct pd_event *event)
+{
+	const char *name = event->name->text,
+		   *rest = strchr(name, event->attr.type == PD_TYPE_TRACEPOINT ? ':' : '/');
+
+	return starts_event(wanted, name) || (rest && starts_event(wanted, rest + 1)) ||
+	       fits_pattern(wanted, name);
 }
 
 static bool refuse_event(struct pd_capture *capture, struct pd_span wanted)
@@ -146,7 +215,7 @@ static bool match_event(struct pd_filter *filter, struct pd_span wanted)
 		if (pd_span_is(wanted, (*event)->name->text))
 			return add_name(filter, (*event)->name, PD_FILTER_EVENT);
 	pd_for_each(event, &filter->capture->header.events)
-		if (means_event(wanted, (*event)->name->text))
+		if (means_event(wanted, *event))
 			found = add_name(filter, (*event)->name, PD_FILTER_EVENT);
 	return found || refuse_event(filter->capture, wanted);
 }
@@ -205,7 +274,7 @@ static bool matches(struct pd_filter *filter, const struct pd_condition *conditi
 		field->field ? pd_field_value(field, &filter->context, site) : PD_NO_VALUE;
 
 	if (value.kind == PD_NAME)
-		return pd_hash_find(&filter->names, value.name->id, condition->kind);
+		return matches_name(filter, condition, value.name);
 	if (value.kind == PD_ABSENT || (value.kind == PD_SIGNED && value.signed_number < 0))
 		return false;
 	if (condition->kind == PD_FILTER_TIME)
@@ -216,19 +285,26 @@ static bool matches(struct pd_filter *filter, const struct pd_condition *conditi
 	return false;
 }
 
+bool pd_filter_passes_site(struct pd_filter *filter, const struct pd_site *site)
+{
+	for (size_t i = 0; i < filter->count; i++) {
+		const struct pd_condition *condition = &filter->conditions[i];
+
+		if (condition->kind == PD_FILTER_EVENT ||
+		    (condition->kind == PD_FILTER_SYMBOL && filter->leaves_symbols))
+			continue;
+		if (!matches(filter, condition, &condition->fields[0], site) &&
+		    !matches(filter, condition, &condition->fields[1], site))
+			return false;
+	}
+	return true;
+}
+
 bool pd_filter_passes(struct pd_filter *filter, const struct pd_sample *sample)
 {
 	struct pd_site site = pd_site_of(sample);
 
-	for (size_t i = 0; i < filter->count; i++) {
-		const struct pd_condition *condition = &filter->conditions[i];
-
-		if (condition->kind != PD_FILTER_EVENT &&
-		    !matches(filter, condition, &condition->fields[0], &site) &&
-		    !matches(filter, condition, &condition->fields[1], &site))
-			return false;
-	}
-	return true;
+	return pd_filter_passes_site(filter, &site);
 }
 
 bool pd_filter_passes_event(const struct pd_filter *filter, const struct pd_event *event)

@@ -54,6 +54,7 @@ struct pd_header {
 	u64 start_date, file_date;
 
 	PD_VECTOR(struct pd_event *) events;
+	size_t derived_events; /* the last of those, which the resolver made and no record has */
 	struct pd_hash events_by_id;
 	struct pd_hash event_type_names;       /* the obsolete table of them, by config */
 	PD_VECTOR(struct pd_feature) features; /* ascending by id */

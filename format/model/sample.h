@@ -76,14 +76,23 @@ struct pd_sample {
 	const struct pd_sample_details *details; /* never NULL */
 };
 
+/* A time off the CPU, in nanoseconds. */
+struct pd_wait {
+	u64 length;
+	u64 for_cpu;	   /* the part of it in which the thread could have run */
+	bool lacks_wakeup; /* so that part is not known */
+};
+
 /* A thread leaving its CPU. */
 struct pd_switch {
 	struct pd_sample_id id; /* the CPU is -1 if it was not recorded */
 	const struct pd_name *comm;
 	u64 since; /* when it got the CPU; PD_NO_TIME if that is unknown, or the filters leave it
 		      out */
-	bool was_preempted;
-	bool is_at_end; /* it was still running when the capture ended */
+	struct pd_wait wait; /* before that */
+	bool is_wanted;	     /* it passes the filters */
+	bool was_preempted, is_exit;
+	bool is_at_end; /* it was still running, or waiting, when the capture ended */
 };
 
 /* Leaf first; at least the sampled address, if that was recorded. */

@@ -146,6 +146,9 @@ bool pd_append_cell(struct pd_buffer *text, struct pd_value value, enum pd_colum
 {
 	if (kind == PD_COLUMN_COUNT && value.kind == PD_UNSIGNED)
 		return pd_buffer_append(text, pd_span_of(pd_grouped(value.number)), job);
+	if (kind == PD_COLUMN_DURATION && value.kind == PD_UNSIGNED)
+		return append_decimal(text, (double)value.number / 1e6, PD_COLUMN_DECIMAL, job) &&
+		       pd_buffer_append(text, pd_span_of(" ms"), job);
 	if (kind >= PD_COLUMN_COUNT && value.kind == PD_REAL && fabs(value.real) < 0x1p64)
 		return append_decimal(text, value.real, kind, job);
 	if (kind == PD_COLUMN_FLAG && value.kind == PD_BOOLEAN)

@@ -6,14 +6,15 @@
 
 /* What a column holds, and so how to show it to people. Programs get the bare values. */
 enum pd_column_kind {
-	PD_COLUMN_PLAIN,   /* text, in a format that gives columns types */
-	PD_COLUMN_KEY,	   /* a sort key: a name, an address or an identifying number */
-	PD_COLUMN_COUNT,   /* 1,234,567 */
-	PD_COLUMN_DECIMAL, /* 1.25 */
-	PD_COLUMN_PERCENT, /* 42.26% for the real 42.26 */
-	PD_COLUMN_SHARE,   /* a percent of the whole cost, where a large one deserves attention */
-	PD_COLUMN_CHANGE,  /* +5.10% */
-	PD_COLUMN_FLAG,	   /* "yes" for true, and nothing for false */
+	PD_COLUMN_PLAIN,    /* text, in a format that gives columns types */
+	PD_COLUMN_KEY,	    /* a sort key: a name, an address or an identifying number */
+	PD_COLUMN_COUNT,    /* 1,234,567 */
+	PD_COLUMN_DECIMAL,  /* 1.25 */
+	PD_COLUMN_PERCENT,  /* 42.26% for the real 42.26 */
+	PD_COLUMN_SHARE,    /* a percent of the whole cost, where a large one deserves attention */
+	PD_COLUMN_CHANGE,   /* +5.10% */
+	PD_COLUMN_FLAG,	    /* "yes" for true, and nothing for false */
+	PD_COLUMN_DURATION, /* 1.25 ms for 1250000 nanoseconds */
 };
 
 struct pd_column {
@@ -37,6 +38,17 @@ struct pd_table {
 	PD_VECTOR(struct pd_value) cells;      /* row by row */
 	PD_VECTOR(struct pd_section) sections; /* none, or enough to cover every row */
 	const struct pd_name *footnote;	       /* or NULL */
+	const struct pd_table
+		*calls; /* the trees under its rows, which the document has too; or NULL */
+};
+
+/* The first columns of a table of calls. Each tree's nodes come before their children. */
+enum pd_call_column {
+	PD_CALL_ROW, /* the index of the row that it belongs under; these rise */
+	PD_CALL_DEPTH,
+	PD_CALL_SHARE,
+	PD_CALL_SYMBOL,
+	PD_CALL_DSO,
 };
 
 /* Something that JSON's summary says about a report: how it was made, or what it leaves out. */
@@ -124,6 +136,15 @@ static inline size_t pd_section_end(const struct pd_table *table, const struct p
 	return section + 1 < table->sections.items + table->sections.count
 		       ? section[1].first_row
 		       : pd_table_row_count(table);
+}
+
+/* The end of the calls from @first on that belong under @row. @table need not have any. */
+static inline size_t pd_calls_end(const struct pd_table *table, size_t first, size_t row)
+{
+	while (table->calls && first < pd_table_row_count(table->calls) &&
+	       pd_table_row(table->calls, first)[PD_CALL_ROW].number == row)
+		first++;
+	return first;
 }
 
 /* To six decimals, which keeps saved reports short. Absent if @divisor is 0. */

@@ -10,7 +10,7 @@
 struct pd_live_options {
 	const char *events; /* in perf's syntax */
 	const char *frequency, *period;
-	bool callchains, data_addresses, weights, branches;
+	bool off_cpu, callchains, data_addresses, weights, branches;
 	unsigned buffer_pages; /* per CPU */
 
 	/* Whom to record: these processes, else all on some CPUs, else the command. */

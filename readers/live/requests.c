@@ -9,6 +9,7 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#define SWITCHES "context-switches"
 #define DEFAULT_FREQUENCY 4000
 #define ATTR_SIZE 80 /* all but the clock, so that old kernels take it */
 #define ATTR_SIZE_WITH_CLOCK 96
@@ -200,7 +201,7 @@ static u64 choose_sample_type(const struct pd_live_options *options, size_t even
 	return PD_SAMPLE_IP | PD_SAMPLE_TID | PD_SAMPLE_TIME | PD_SAMPLE_CPU |
 	       (options->period ? 0 : PD_SAMPLE_PERIOD) |
 	       (event_count > 1 ? PD_SAMPLE_IDENTIFIER : 0) |
-	       (options->callchains ? PD_SAMPLE_CALLCHAIN : 0) |
+	       (options->callchains || options->off_cpu ? PD_SAMPLE_CALLCHAIN : 0) |
 	       (options->data_addresses ? PD_SAMPLE_ADDR | PD_SAMPLE_DATA_SRC : 0) |
 	       (options->weights ? PD_SAMPLE_WEIGHT : 0);
 }
@@ -268,6 +269,15 @@ static void use_monotonic_clock(struct pd_requests *requests, struct pd_job *job
 	}
 }
 
+/* Its samples have the stacks, and the switch records the times. */
+static void sample_every_switch(struct pd_attr *attr)
+{
+	attr->sample_period = 1;
+	attr->sample_type &= ~(u64)PD_SAMPLE_BRANCH_STACK;
+	attr->branch_sample_type = 0;
+	attr->flags = (attr->flags & ~(u64)PD_ATTR_FREQ) | PD_ATTR_CONTEXT_SWITCH;
+}
+
 bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options *options,
 		      struct pd_capture *capture)
 {
@@ -280,10 +290,14 @@ bool pd_make_requests(struct pd_requests *requests, const struct pd_live_options
 		return pd_fail(capture->job, PD_BAD_USAGE,
 			       "-F and -c both set the rate; pass one of them");
 	if (!parse_events(&(struct parser){ requests, capture, text, text }) ||
+	    (options->off_cpu &&
+	     !parse_events(&(struct parser){ requests, capture, SWITCHES, SWITCHES })) ||
 	    !choose_rate(options, &rate, capture))
 		return false;
 	for (size_t i = 0; i < requests->count; i++)
 		configure(requests, i, options, rate);
+	if (options->off_cpu)
+		sample_every_switch(&requests->items[requests->count - 1].attr);
 	use_monotonic_clock(requests, capture->job);
 	/* One event reports the maps and threads for all. */
 	requests->items[0].attr.flags |= PD_ATTR_MMAP | PD_ATTR_MMAP2 | PD_ATTR_BUILD_ID |

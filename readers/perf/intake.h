@@ -10,7 +10,7 @@ static inline const struct pd_event *pd_event_of_sample(const struct pd_capture 
 {
 	const struct pd_header *header = &capture->header;
 
-	if (header->events.count <= 1)
+	if (header->events.count - header->derived_events <= 1)
 		return header->events.count ? header->events.items[0] : NULL;
 	/* Where ids can be read at all, every event keeps them in the same place. */
 	int id_at = header->events.items[0]->id_from_start;

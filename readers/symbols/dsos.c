@@ -58,6 +58,7 @@ void pd_dsos_free(struct pd_dsos *dsos)
 	     (entry = pd_hash_next(&dsos->module_symbols, entry));)
 		pd_symtab_free(entry->pointer);
 	pd_hash_free(&dsos->by_identity);
+	pd_hash_free(&dsos->source_lines);
 	pd_hash_free(&dsos->symfs_files);
 	pd_hash_free(&dsos->builds_by_path);
 	pd_hash_free(&dsos->namesakes);

@@ -24,6 +24,7 @@ struct pd_dsos {
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
 	const struct pd_name *module_list; /* where those came from, or NULL */
 	bool sought_module_list, module_list_is_live;
+	struct pd_hash source_lines;   /* their text, by program and file, and number */
 	struct pd_hash symfs_files;    /* paths, by build id or name, and rank */
 	size_t symfs_entries;	       /* how much of the tree that covers */
 	struct pd_hash namesakes;      /* whose path has each name and length of code... */

@@ -36,7 +36,7 @@ COMMANDS = {
 }
 
 # The known gaps, as docs/testing.md lists them: these use some of their allocations unchecked.
-CRASHING_LIBRARIES = ("libdw", "libjson-c", "libtraceevent", "libxlsxwriter")
+CRASHING_LIBRARIES = ("libdw", "libjson-c", "libtraceevent", "libxlsxwriter", "libminizip")
 
 
 def run(arguments, **fault):

@@ -1,20 +1,35 @@
 
 #include "writers/json/metadata.h"
 
-static void add_row(struct pd_json *json, const struct pd_table *table, size_t row)
+static void add_cells(struct pd_json *json, const struct pd_table *table, size_t row, size_t first)
 {
-	pd_json_open(json, NULL, "{}");
-	for (size_t i = 0; i < table->columns.count; i++)
+	for (size_t i = first; i < table->columns.count; i++)
 		pd_json_add_foreign(json, pd_text_value(table->columns.items[i].name),
 				    pd_table_row(table, row)[i]);
+}
+
+/* Calls are a flat list with depths, since parsers refuse to nest as deep as stacks do. */
+static void add_row(struct pd_json *json, const struct pd_table *table, size_t row, size_t *call)
+{
+	pd_json_open(json, NULL, "{}");
+	add_cells(json, table, row, 0);
+	if (table->calls) {
+		pd_json_open(json, "calls", "[]");
+		for (size_t end = pd_calls_end(table, *call, row); *call < end; ++*call) {
+			pd_json_open(json, NULL, "{}");
+			add_cells(json, table->calls, *call, PD_CALL_DEPTH);
+			pd_json_close(json);
+		}
+		pd_json_close(json);
+	}
 	pd_json_close(json);
 }
 
 static void add_table(struct pd_json *json, const char *key, const struct pd_table *table)
 {
 	pd_json_open(json, key, "[]");
-	for (size_t row = 0; row < pd_table_row_count(table); row++)
-		add_row(json, table, row);
+	for (size_t row = 0, call = 0; row < pd_table_row_count(table); row++)
+		add_row(json, table, row, &call);
 	pd_json_close(json);
 }
 
@@ -47,7 +62,7 @@ static void add_summary(struct pd_json *json, const struct pd_document *document
 		else if (fact == document->facts.items || !is_in_group(fact - 1, fact->group))
 			pd_json_add_facts(json, fact->group, document, fact->group);
 	pd_for_each(table, &document->tables)
-		if ((*table)->name && *table != document->main)
+		if ((*table)->name && *table != document->main && *table != document->main->calls)
 			add_table(json, (*table)->name, *table);
 	pd_json_close(json);
 }
@@ -98,8 +113,8 @@ bool pd_write_jsonl_document(const struct pd_target *target, const struct pd_doc
 	if (!document->main)
 		return pd_fail(target->job, PD_BAD_USAGE,
 			       "jsonl holds one table, and this command has several; try -f json");
-	for (size_t row = 0; row < pd_table_row_count(document->main); row++) {
-		add_row(&json, document->main, row);
+	for (size_t row = 0, call = 0; row < pd_table_row_count(document->main); row++) {
+		add_row(&json, document->main, row, &call);
 		pd_output_char(target->output, '\n');
 	}
 	return !pd_failed(target->job);

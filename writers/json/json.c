@@ -102,6 +102,7 @@ const struct pd_writer pd_json_writer = {
 	.extensions = { ".json" },
 	.summary = "one object: headers, events, samples and a summary",
 	.open = open_object,
+	.shows_calls = true,
 	.write_document = pd_write_json_document,
 };
 
@@ -110,5 +111,6 @@ const struct pd_writer pd_jsonl_writer = {
 	.extensions = { ".jsonl", ".ndjson" },
 	.summary = "one sample a line",
 	.open = open_lines,
+	.shows_calls = true,
 	.write_document = pd_write_jsonl_document,
 };

@@ -37,23 +37,82 @@ size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum p
 	return width_of(pd_buffer_span(&text->shown));
 }
 
-size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width)
+/* How many bytes of @text fit in *@width, which is left with what they take. */
+static size_t start_that_fits(struct pd_span text, size_t *width)
 {
-	struct pd_span rest = pd_buffer_span(&text->shown);
-	size_t used = 1;
+	size_t size = 0, used = 0;
 
-	while (rest.size) {
-		struct pd_span character = { rest.data,
-					     (size_t)PD_MAX(u8_mblen(rest.data, rest.size), 1) };
+	while (size < text.size) {
+		struct pd_span character = {
+			text.data + size,
+			(size_t)PD_MAX(u8_mblen(text.data + size, text.size - size), 1)
+		};
 
-		if (used + width_of(character) > width)
+		if (used + width_of(character) > *width)
 			break;
 		used += width_of(character);
-		rest = pd_span_after(rest, character.size);
+		size += character.size;
 	}
-	text->shown.count -= rest.size;
-	pd_buffer_append(&text->shown, pd_span_of("…"), text->job);
-	return used;
+	*width = used;
+	return size;
+}
+
+/* Where a C++ or Rust function's own name starts: at the last "::" outside brackets. Else 0. */
+static size_t own_name_at(struct pd_span name)
+{
+	size_t start = 0;
+	int depth = 0;
+
+	for (size_t i = 0; i + 1 < name.size; i++) {
+		if (!depth && name.data[i] == ':' && name.data[i + 1] == ':') {
+			start = i;
+			if (pd_span_starts_with(pd_span_after(name, i), "::operator"))
+				break;
+		}
+		depth += strchr("<({", name.data[i]) != NULL;
+		depth -= depth && strchr(">)}", name.data[i]);
+	}
+	return start;
+}
+
+static size_t append_cut(struct pd_cell_text *text, struct pd_span part, size_t width)
+{
+	size_t used = width_of(part);
+	bool is_cut = used > width;
+
+	if (is_cut) {
+		used = width - 1;
+		part.size = start_that_fits(part, &used);
+	}
+	pd_buffer_append(&text->shown, part, text->job);
+	pd_buffer_append(&text->shown, pd_span_of(is_cut ? "…" : ""), text->job);
+	return used + is_cut;
+}
+
+size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width)
+{
+	struct pd_buffer whole = text->shown;
+	struct pd_span scope = pd_buffer_span(&whole),
+		       own = pd_span_after(scope, own_name_at(scope));
+
+	text->shown = text->spare;
+	text->spare = whole;
+	text->shown.count = 0;
+	scope.size -= own.size;
+	if (!scope.size || width < LEAST_NAME_WIDTH / 2)
+		return append_cut(text, pd_buffer_span(&whole), PD_MAX(width, 1));
+	/* Its template arguments and parameters matter less than its scope. */
+	size_t bare = 0;
+
+	while (bare < own.size && !strchr("<(", own.data[bare]))
+		bare++;
+	size_t for_own =
+		PD_MIN(width_of((struct pd_span){ own.data, bare }) +
+			       (bare < own.size ? PD_MIN(width_of(own) - bare, width / 4) : 0),
+		       width - 1);
+	size_t used = append_cut(text, scope, width - for_own);
+
+	return used + append_cut(text, own, width - used);
 }
 
 void pd_cell_text_free(struct pd_cell_text *text)

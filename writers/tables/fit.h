@@ -20,7 +20,7 @@ struct pd_cell_text {
 
 /* Returns how many columns of a terminal it takes. */
 size_t pd_cell_text_set(struct pd_cell_text *text, struct pd_value value, enum pd_column_kind kind);
-/* Ends it with an ellipsis to fit @width, and returns what it then takes. */
+/* Cuts it to fit @width, sparing a function's own name, and returns what it then takes. */
 size_t pd_cell_text_cut(struct pd_cell_text *text, size_t width);
 void pd_cell_text_free(struct pd_cell_text *text);
 

@@ -125,6 +125,7 @@ const struct pd_writer pd_markdown_writer = {
 	.name = "markdown",
 	.extensions = { ".md" },
 	.summary = "tables to paste into a pull request",
+	.shows_calls = true,
 	.is_for_reading = true,
 	.write_document = write_document,
 };

@@ -1,5 +1,6 @@
 /* Tables as aligned text. Only on a terminal is it coloured, or cut to fit. */
 #include "writers/tables/fit.h"
+#include "writers/tables/tree_drawing.h"
 #include "writers/writer.h"
 
 #include <sys/ioctl.h>
@@ -14,6 +15,8 @@
 /* The shares at which perf changes colour. */
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
+/* A call's share is set off from those of the rows. */
+#define SHARE_WIDTH 12
 
 /* A column's latest cell: in a long table, most repeat the one above. */
 struct latest {
@@ -29,6 +32,7 @@ struct page {
 	const struct pd_table *table;
 	const struct pd_column_fit *fits;
 	struct latest *latest;
+	size_t next_call;
 };
 
 static void write_shown(struct page *page, const struct pd_cell_text *text, const char *style)
@@ -114,13 +118,50 @@ static void write_row(struct page *page, const struct pd_value *cells, const str
 	pd_output_char(page->output, '\n');
 }
 
+static void write_call(struct page *page, const struct pd_value *call,
+		       const struct pd_tree_drawing *drawing)
+{
+	struct pd_span lines = pd_buffer_span(&drawing->line);
+	size_t used = SHARE_WIDTH + PD_COLUMN_GAP + drawing->width;
+
+	write_blanks(page->output, SHARE_WIDTH - pd_cell_text_set(&page->text, call[PD_CALL_SHARE],
+								  PD_COLUMN_SHARE));
+	write_shown(page, &page->text, FAINT);
+	write_blanks(page->output, PD_COLUMN_GAP);
+	pd_output_write(page->output, lines);
+	if (pd_cell_text_set(&page->text, call[PD_CALL_SYMBOL], PD_COLUMN_PLAIN) + used >
+		    page->room &&
+	    page->room > used)
+		pd_cell_text_cut(&page->text, page->room - used);
+	write_shown(page, &page->text, NULL);
+	pd_output_char(page->output, '\n');
+}
+
+static void write_calls(struct page *page, size_t row)
+{
+	const struct pd_table *calls = page->table->calls;
+	size_t first = page->next_call, end = pd_calls_end(page->table, first, row);
+	struct pd_tree_drawing drawing = { .job = page->output->job, .most_width = page->room / 2 };
+
+	page->next_call = end;
+	if (first == end)
+		return;
+	if (pd_tree_drawing_start(&drawing, calls, first, end))
+		for (size_t call = first; call < end && pd_tree_drawing_next(&drawing); call++)
+			write_call(page, pd_table_row(calls, call), &drawing);
+	pd_tree_drawing_free(&drawing);
+	pd_output_char(page->output, '\n');
+}
+
 static void write_rows(struct page *page, size_t first, size_t end)
 {
 	if (!page->table->headless)
 		write_row(page, NULL, NULL);
-	for (size_t row = first; row < end && !pd_failed(page->output->job); row++)
+	for (size_t row = first; row < end && !pd_failed(page->output->job); row++) {
 		write_row(page, pd_table_row(page->table, row),
 			  row > first ? pd_table_row(page->table, row - 1) : NULL);
+		write_calls(page, row);
+	}
 }
 
 static void write_what_lacks_room(struct page *page)
@@ -188,7 +229,7 @@ static bool write_document(const struct pd_target *target, const struct pd_docum
 	if (!document->main)
 		page.room = 0;
 	pd_for_each(table, &document->tables) {
-		if ((*table)->hidden)
+		if ((*table)->hidden || (document->main && *table == document->main->calls))
 			continue;
 		pd_output_text(target->output, page.table ? "\n" : "");
 		write_table(&page, *table);
@@ -201,6 +242,7 @@ const struct pd_writer pd_text_writer = {
 	.name = "text",
 	.extensions = { ".txt" },
 	.summary = "aligned tables",
+	.shows_calls = true,
 	.is_for_reading = true,
 	.write_document = write_document,
 };

@@ -148,8 +148,28 @@ static u64 earliest_time(const struct flame *flame, const struct pd_sample *samp
 	return flame->start + (is_same ? 0 : 2);
 }
 
+/* Its sample comes at its end, and tells its true length. */
+static bool add_wait(struct pd_flames *flames, const struct pd_sample *sample)
+{
+	struct pd_sample_id id = pd_sample_task(sample);
+	const struct pd_track *track = pd_timeline_track(flames->timeline, PD_TRACK_EVENT, &id,
+							 sample->comm, sample->event);
+	struct flame *flame = track ? flame_of(flames, track) : NULL;
+
+	if (!flame)
+		return false;
+	flame->start = PD_MAX(id.time - PD_MIN(sample->period, id.time), flame->end);
+	flame->end = PD_MAX(id.time, flame->start);
+	if (!begin_slices(flames->timeline, flame, sample))
+		return false;
+	end_slices(flames->timeline, flame, 0, flame->end);
+	return true;
+}
+
 bool pd_flames_add(struct pd_flames *flames, const struct pd_sample *sample)
 {
+	if (pd_event_is_off_cpu(sample->event))
+		return add_wait(flames, sample);
 	struct pd_sample_id id = pd_sample_task(sample);
 	const struct pd_track *track = track_of(flames, sample, &id);
 	struct flame *flame = track ? flame_of(flames, track) : NULL;

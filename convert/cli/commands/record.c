@@ -30,6 +30,7 @@ static const struct cli_option sampling_options[] = {
 	{ "freq", 'F', CLI_TEXT, AT(live.frequency), "HZ", "samples a second (default 4000)" },
 	{ "count", 'c', CLI_TEXT, AT(live.period), "N", "instead, one sample every N events" },
 	{ "callchains", 'g', CLI_FLAG, AT(live.callchains), NULL, "call stacks, by frame pointers" },
+	{ "off-cpu", 0, CLI_FLAG, AT(live.off_cpu), NULL, "context switches too, to show where it waited" },
 	{ "data", 'd', CLI_FLAG, AT(live.data_addresses), NULL, "data addresses and sources" },
 	{ "weight", 'W', CLI_FLAG, AT(live.weights), NULL, "weights, such as a load's latency" },
 	{ "branch-any", 'b', CLI_FLAG, AT(live.branches), NULL, "the last branches taken" },
@@ -72,6 +73,7 @@ static bool open_output(struct cli_session *session, const struct recording *rec
 		destination->format = "perf";
 	if (!cli_open_output(session))
 		return false;
+	session->read.resolver.off_cpu = recording->live.off_cpu && !session->writer->open_records;
 	destination->write.endian = PD_ENDIAN_KEEP;
 	destination->write.embed_symbols =
 		session->writer->open_records && !recording->no_embed_symbols;

@@ -2,11 +2,12 @@
 #include "convert/cli/session.h"
 
 #include <math.h>
+#include <unistd.h>
 
 struct request {
 	struct pd_report_options report;
-	bool branches, mem_mode, stat, no_children;
-	const char *ipc, *interval;
+	bool branches, mem_mode, stat, sched, no_children;
+	const char *ipc, *interval, *calls;
 };
 
 #define AT(field) offsetof(struct request, field)
@@ -17,8 +18,11 @@ static const struct cli_option report_options[] = {
 	{ "ipc", 0, CLI_TEXT, AT(ipc), "[=counters|branches|trace]", "instructions per cycle" },
 	{ "branches", 'b', CLI_FLAG, AT(branches), NULL, "taken branches and their mispredict rates" },
 	{ "stat", 0, CLI_FLAG, AT(stat), NULL, "the counts of a 'perf stat record' file" },
+	{ "sched", 0, CLI_FLAG, AT(sched), NULL, "how long each thread ran, waited and slept" },
 	{ "sort", 's', CLI_LIST, AT(report.sort), "KEYS", "one row for each value of these, as in perf" },
 	{ "children", 0, CLI_FLAG, AT(report.children), NULL, "add the cost of all that a row called" },
+	{ "call-graph", 'g', CLI_TEXT, AT(calls), "[=caller|callee]", "a call tree under each row" },
+	{ "parent", 'p', CLI_TEXT, AT(report.parent), "REGEX", "group by the nearest caller that fits" },
 	{ "percent-limit", 0, CLI_REAL, AT(report.percent_limit), "PCT", "leave out smaller rows" },
 	{ "top", 0, CLI_NUMBER, AT(report.top), "N", "only the N largest rows of each event" },
 	{ "interval", 0, CLI_TEXT, AT(interval), "TIME", "a time series, in steps such as 100ms" },
@@ -67,12 +71,17 @@ static bool settle(struct request *request, struct pd_job *job)
 		options->kind = PD_REPORT_IPC;
 	else if (request->stat)
 		options->kind = PD_REPORT_STAT;
-	if (options->children + request->branches + request->mem_mode + !!request->ipc +
-		    request->stat >
+	else if (request->sched)
+		options->kind = PD_REPORT_SCHED;
+	if (request->calls &&
+	    !pd_parse_call_graph(request->calls, &options->calls, &options->call_limit, job))
+		return false;
+	if ((options->children || options->calls) + request->branches + request->mem_mode +
+		    !!request->ipc + request->stat + request->sched >
 	    1)
-		return pd_fail(
-			job, PD_BAD_USAGE,
-			"choose one of --children, --branches, --mem-mode, --ipc and --stat");
+		return pd_fail(job, PD_BAD_USAGE,
+			       "choose one of --children or -g, --branches, --mem-mode, --ipc, "
+			       "--stat and --sched");
 	if (request->stat && (options->top || options->percent_limit > 0))
 		return pd_fail(job, PD_BAD_USAGE,
 			       "--stat shows every count; it takes no --top or --percent-limit");
@@ -88,6 +97,25 @@ static bool write_report(struct cli_session *session, const struct pd_report_opt
 	return pd_pipeline_run(session->pipeline) && cli_write_document(session, &document);
 }
 
+/* As in perf, the value of -g may be a word of its own. */
+static void take_call_graph_word(struct cli_session *session, struct request *request)
+{
+	struct pd_texts *operands = &session->arguments.operands;
+	struct pd_job trial = { 0 };
+
+	for (size_t at = 0; request->calls && !*request->calls && at < operands->count; at++) {
+		const char *word = operands->items[at];
+
+		if (!access(word, F_OK) ||
+		    !pd_parse_call_graph(word, &request->report.calls, &request->report.call_limit,
+					 &trial))
+			continue;
+		request->calls = word;
+		memmove(operands->items + at, operands->items + at + 1,
+			(--operands->count - at) * sizeof(word));
+	}
+}
+
 static bool report(struct cli_session *session)
 {
 	struct request request = { 0 };
@@ -99,17 +127,27 @@ static bool report(struct cli_session *session)
 		{ 0 },
 	};
 
-	if (!cli_parse(session, groups) || !settle(&request, &session->job))
+	if (!cli_parse(session, groups))
 		return false;
-	return cli_open(session) && write_report(session, &request.report);
+	take_call_graph_word(session, &request);
+	if (!settle(&request, &session->job) || !cli_open(session))
+		return false;
+	if (request.report.calls && !session->writer->shows_calls)
+		return pd_fail(&session->job, PD_BAD_USAGE,
+			       "%s has no place for call trees; try -f text or json, or --sort "
+			       "symbol,caller",
+			       session->writer->name);
+	return write_report(session, &request.report);
 }
 
 const struct cli_command cli_report = {
 	.name = "report",
-	.usage = "report INPUT [--mem-mode | --ipc | --branches | --stat] [--sort KEYS] [options]",
+	.usage = "report [INPUT] [-g | --mem-mode | --ipc | --branches | --stat | --sched] "
+		 "[options]",
 	.summary =
 		"Says where the time went, where memory was served, or how efficiently code ran.",
 	.examples = "  pdconv report perf.data --children --top 20\n"
+		    "  pdconv report perf.data --symbol malloc -g\n"
 		    "  pdconv report perf.data --mem-mode --sort cacheline\n"
 		    "  pdconv report perf.data --interval 100ms -o series.csv\n"
 		    "  pdconv report perf.data -o baseline.json\n",

@@ -133,6 +133,7 @@ static bool add_event(struct pd_decoded_events *events, const struct pd_trace *t
 	if (!event)
 		return false;
 	pd_capture_name_event(trace->capture, event, pd_name_span(name), PD_NAMED_BY_RECORDER);
+	trace->capture->header.derived_events++;
 	event->is_decoded = true;
 	event->is_traced = !is_sampled && kind != PD_DECODED_BRANCHES &&
 			   (kind == PD_DECODED_CYCLES || !spec->period);

@@ -1,0 +1,142 @@
+"""--off-cpu and report --sched."""
+import json
+import re
+import subprocess
+
+import pytest
+from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, SAMPLE_ID_ALL, Capture, Event
+from support.commands import TESTDATA, as_json, compile_program, message, need_perf, pdconv, samples, tool
+
+SWITCHES = [TESTDATA / "x86_64/switches.data.gz", "--symfs", TESTDATA / "x86_64/symfs"]
+CONTEXT_SWITCH = (26, 1)
+OUT, PREEMPTED = 1 << 13, 3 << 13
+WAITS = ["--off-cpu", "--event", "offcpu-time"]
+
+
+def switching(order="<", with_stacks=True):
+    flags = {SAMPLE_ID_ALL: 1, CONTEXT_SWITCH: 1}
+    stacks = Event("context-switches", BASIC | IDENTIFIER | CALLCHAIN, 1, 3, period=1, flags=flags, ids=[1])
+    return Capture(order, stacks if with_stacks else Event(flags=flags))
+
+
+def switch(capture, time, tid, misc=0, ip=None):
+    if ip:
+        capture.sample(time - 1, ip, pid=1, tid=tid, rest=capture.callchain(CONTEXT_USER, ip, 0x99))
+    identifier = capture.words(1) * bool(capture.events[0].ids)
+    capture.record(14, capture.pack("iiQii", 1, tid, time, 0, 0) + identifier, misc)
+
+
+def waits_in(capture, *options):
+    return [(wait["tid"], wait["timestamp"], wait["period"], wait.get("ip"))
+            for wait in samples(capture.save(), *WAITS, *options)]
+
+
+def two_threads(order="<"):
+    capture = switching(order)
+    for event in [(100, 1), (200, 1, OUT, 0xa), (200, 2), (250, 2, PREEMPTED, 0xb), (600, 1), (610, 1, OUT, 0xc),
+                  (610, 2), (900, 2, PREEMPTED, 0xd), (1000, 2)]:
+        switch(capture, *event)
+    return capture
+
+
+def test_a_wait_has_the_stack_that_began_it_and_may_last_to_the_end(order):
+    assert waits_in(two_threads(order)) == [(1, 600, 400, "0xa"), (2, 610, 360, "0xb"), (2, 1000, 100, "0xd"),
+                                            (1, 1000, 390, "0xc")]
+    assert waits_in(two_threads(order), "--tid", "1", "--time", "0.0000002,0.0000007") == [(1, 600, 400, "0xa")]
+
+
+def test_switch_records_alone_give_waits_without_stacks():
+    capture = switching(with_stacks=False)
+    for event in [(100, 1, OUT), (150, 1)]:
+        switch(capture, *event)
+    capture.sample(160)
+    assert waits_in(capture) == [(1, 150, 50, None)]
+    text = message("capture.data", *WAITS, status=0)
+    assert "100% of its waits have no stack" in text and "which event" not in text
+
+
+def test_lost_records_leave_a_gap():
+    capture = switching()
+    switch(capture, 100, 1, OUT, 0xa)
+    capture.kernel_record(2, capture.words(1, 5), time=150)
+    for event in [(200, 1), (300, 1, OUT, 0xb), (350, 1)]:
+        switch(capture, *event)
+    assert waits_in(capture) == [(1, 350, 50, "0xb")]
+
+
+def test_without_wakeups_only_preempted_threads_are_told_apart():
+    report = as_json("report", two_threads().save(), "--sched")
+    assert [[row.get(name) for name in "tid running waiting sleeping off_cpu max_wait switches".split()]
+            for row in report["rows"]] == [[2, 340, 460, 0, 460, 360, 2], [1, 110, None, None, 790, None, 2]]
+    assert "'perf sched record'" in report["summary"]["warnings"][-1]
+
+
+def test_what_cannot_be_told_is_refused_with_the_command_that_would():
+    plain = TESTDATA / "x86_64/callgraph.data"
+    assert "--switch-events" in message(plain, "--off-cpu")
+    assert "perf sched record" in message("report", plain, "--sched")
+    assert "when you read it" in message(*SWITCHES, "--off-cpu", "-o", "out.data")
+    assert "not symbol" in message("report", *SWITCHES, "--sched", "--sort", "symbol")
+
+
+def test_the_waits_that_perf_recorded_are_not_doubled():
+    path = TESTDATA / "faults/off-cpu-in-payload.data"
+    assert samples(path, "--off-cpu") == samples(path)
+
+
+def test_waits_of_known_length_in_a_real_capture():
+    periods = sorted(wait["period"] / 1e6 for wait in samples(*SWITCHES, *WAITS))
+    assert periods[-1] == pytest.approx(600, abs=1)
+    assert len([period for period in periods if 2 <= period < 2.3]) == 50
+
+
+def test_a_timeline_draws_a_wait_from_its_start():
+    events = json.loads(pdconv(two_threads().save(), *WAITS, "--tid", "1", "-f", "trace").stdout)["traceEvents"]
+    assert [(event["ph"], event["ts"]) for event in events if event.get("ph") in "BE"][:3] == [
+        ("B", 0.2), ("B", 0.2), ("E", pytest.approx(0.6, abs=0.002))]
+
+
+SLEEPER = """
+#include <sys/syscall.h>
+#include <time.h>
+/* Without libc, which has no frame pointers. */
+static inline __attribute__((always_inline)) void nap(long ms) {
+    struct timespec time = { 0, ms * 1000000 };
+    long syscall(long, ...);
+    syscall(SYS_nanosleep, &time, 0);
+}
+void once(void) { nap(300); }
+void often(void) { for (int i = 0; i < 20; i++) nap(1); }
+void to_once(void) { once(); }
+void to_often(void) { often(); }
+int main(void) { to_once(); to_often(); return 0; }
+"""
+
+
+def test_the_recorder_records_what_it_needs():
+    need_perf()
+    pdconv("record", "--off-cpu", "-o", "waits.data", "--", compile_program("sleeper", SLEEPER, "-O0"))
+    if not samples("waits.data", "--event", "context-switches"):
+        pytest.skip("this user may not sample the kernel")
+    rows = as_json("report", "waits.data", *WAITS, "--children", "--symbol", "to_*")["rows"]
+    once, often = ({row["symbol"]: row for row in rows}[name] for name in ("to_once", "to_often"))
+    assert once["children_period"] >= 300e6 and often["children_period"] >= 20e6
+    assert once["children_samples"] < 20 <= often["children_samples"]
+
+
+def test_running_times_agree_with_perf_sched_timehist():
+    need_perf()
+    busy = "for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait"
+    if subprocess.run([*"perf sched record -q -o perf.data -- sh -c".split(), busy], capture_output=True).returncode:
+        pytest.skip("the scheduler's tracepoints cannot be recorded here")
+    text = tool("perf", "sched", "timehist", "-s", "-i", "perf.data")
+    expected = {int(tid): (int(count), float(ms)) for tid, count, ms in
+                re.findall(r"\[(\d+)\]\s+-?\d+\s+(\d+)\s+([\d.]+)", text)}
+    report = as_json("report", "--sched")
+    if report["summary"]["lost_records"]:
+        pytest.skip("the machine was too busy to keep every switch")
+    with_sh = [row for row in report["rows"] if row["comm"] == "sleep" and row["running"] > 10e6]
+    assert len(with_sh) >= 4
+    for row in with_sh:
+        assert row["running"] / 1e6 == pytest.approx(expected[row["tid"]][1], rel=0.01)
+        assert row["switches"] == expected[row["tid"]][0] and row["sleeping"] > 0
