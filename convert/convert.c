@@ -3,25 +3,12 @@
 #include "convert/analyses.h"
 #include "convert/rewrite/embed.h"
 #include "convert/rewrite/normalizer.h"
-#include "readers/symbols/dso_data.h"
 #include "writers/tables/columns.h"
-
-/* Writers see only the model, and pprof must say where the kernel was loaded. */
-static void show_kernel_references(struct pd_capture *capture)
-{
-	pd_for_each(dso, &capture->dsos) {
-		if ((*dso)->kind != PD_DSO_KERNEL)
-			continue;
-		(*dso)->reference = pd_dso_data_of(*dso)->reference;
-		(*dso)->reference_address = pd_dso_data_of(*dso)->load_address;
-	}
-}
 
 static bool write_analyses(void *context)
 {
 	struct pd_target *target = context;
 
-	show_kernel_references(target->capture);
 	return target->writer->write_analyses(target);
 }
 

@@ -103,8 +103,9 @@ struct pd_span pd_read_code(struct pd_code_reader *reader, struct pd_dso *dso, u
 static bool use_kcore(struct pd_code_reader *reader)
 {
 	struct pd_capture *capture = reader->dsos->capture;
+	const struct pd_name *folder = capture->header.kcore_dir;
 	const struct pd_name *path =
-		pd_intern_format(capture->job, "%s/kcore_dir/kcore", capture->name);
+		folder ? pd_intern_format(capture->job, "%s/kcore", folder->text) : NULL;
 
 	if (path && !access(path->text, R_OK))
 		reader->kernel_file = path;
@@ -116,9 +117,7 @@ static void use_given_vmlinux(struct pd_code_reader *reader, const struct pd_dso
 {
 	struct pd_job *job = reader->dsos->capture->job;
 	const char *path = reader->dsos->options.vmlinux;
-	struct pd_dso_data stand_in = { .dso = kernel->dso,
-					.reference = kernel->reference,
-					.load_address = kernel->load_address };
+	struct pd_dso_data stand_in = { .dso = kernel->dso, .load_address = kernel->load_address };
 	struct pd_elf_file file, no_debug_file = { 0 };
 
 	if (!pd_elf_open(&file, path, job))

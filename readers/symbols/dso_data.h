@@ -26,9 +26,8 @@ struct pd_dso_data {
 	struct pd_dso dso;
 	struct pd_identity identity;
 	struct pd_inode inode;
-	u64 code_offset, code_length;	 /* of its latest executable mapping */
-	const struct pd_name *reference; /* the kernel's reference symbol */
-	u64 load_address;		 /* of that symbol, or of a module; 0 if hidden */
+	u64 code_offset, code_length; /* of its latest executable mapping */
+	u64 load_address;	      /* of a kernel's reference symbol, or a module; 0 if hidden */
 
 	bool is_absolute : 1;  /* its offsets are addresses */
 	bool is_ambiguous : 1; /* the capture has several build ids for its path */

@@ -245,8 +245,8 @@ static struct pd_dso *kernel_dso(struct pd_dsos *dsos, struct pd_dso dso,
 		dso_data->dso.name = stored->name;
 	else if (is_host && (dso_data->dso.path != dso.name || dsos->options.vmlinux))
 		dso_data->dso.name = pd_intern_format(capture->job, "[kernel.vmlinux]");
-	dso_data->reference = pd_intern_text(capture->job, reference);
-	dso_data->load_address = mmap->pgoff;
+	dso_data->dso.reference = pd_intern_text(capture->job, reference);
+	dso_data->dso.reference_address = dso_data->load_address = mmap->pgoff;
 	dso_data->code_length = mmap->start == mmap->pgoff ? mmap->length : 0;
 	if (is_host)
 		dsos->kernel = dso_data;

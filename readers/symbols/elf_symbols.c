@@ -112,7 +112,7 @@ static void add_symbol(struct loading *loading, const struct pd_elf_file *file,
 static void add_symbols(struct loading *loading, const struct pd_elf_file *file,
 			unsigned table_type)
 {
-	const struct pd_name *reference = loading->dso_data->reference;
+	const struct pd_name *reference = loading->dso_data->dso.reference;
 	GElf_Shdr table = { 0 }, text;
 	Elf_Scn *section = section_of_type(file, table_type, &table);
 	GElf_Sym symbol;

@@ -88,8 +88,12 @@ static bool try_list(struct pd_dsos *dsos, struct pd_dso_data *kernel, const cha
 		     enum list_location location)
 {
 	struct pd_capture *capture = dsos->capture;
-	struct pd_kallsyms list = { path, &kernel->symtab,	   module_table,
-				    dsos, kernel->reference->text, .is_strict = location == GIVEN };
+	struct pd_kallsyms list = { path,
+				    &kernel->symtab,
+				    module_table,
+				    dsos,
+				    kernel->dso.reference->text,
+				    .is_strict = location == GIVEN };
 	int fd = open_list(dsos, path, location);
 
 	if (fd < 0)
@@ -165,7 +169,7 @@ static bool try_cached_lists(struct pd_dsos *dsos, struct pd_dso_data *kernel)
 
 		if (path)
 			kernel->paged_list =
-				pd_paged_list_open(path, kernel->reference->text,
+				pd_paged_list_open(path, kernel->dso.reference->text,
 						   &reference_address, dsos->capture->job);
 		if (kernel->paged_list) {
 			kernel->bias = reference_address - kernel->load_address;
@@ -236,7 +240,6 @@ static void seek_module_list(struct pd_dsos *dsos)
 	pd_dsos_load(dsos, &dsos->kernel->dso);
 	/* If the kernel did without it, a stand-in takes the kernel's part of the list. */
 	struct pd_dso_data stand_in = { .dso = dsos->kernel->dso,
-					.reference = dsos->kernel->reference,
 					.load_address = dsos->kernel->load_address,
 					.code_length = dsos->kernel->code_length };
 
