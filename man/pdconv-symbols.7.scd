@@ -22,7 +22,8 @@ or bring that machine's files:
 
 *pdconv info* lists each object with its build id and the source of its symbols,
 or the reason why it has none. Other commands give one warning if objects
-without symbols have 1% of the samples or more. In JSON the status is one of:
+without symbols have 1% of the samples or more, and another if addresses that no
+record maps do. In JSON the status is one of:
 
 [[ *loaded*
 :[ It has symbols.
@@ -134,6 +135,10 @@ With *--inline* or *--srcline*, a vmlinux goes first. Address randomization is
 undone by the reference symbol, *\_text* or *\_stext*, whose address the capture
 records. BPF programs and other code made at run time are named by their own
 records.
+
+*perf* and *records* output has no place for a *--kcore* directory's files. Without
+*--embed-symbols* there is a warning that the kernel's names were left out, and
+without *--itrace* one that the code for a hardware trace was.
 
 ## Modules
 

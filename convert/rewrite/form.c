@@ -18,8 +18,27 @@ static void warn_of_loss(struct pd_capture *capture, u64 count, const char *part
 				pd_plural(count), causes[loss]);
 }
 
+/* Output is one file, with no place for what 'perf record --kcore' put beside the capture. */
+static void warn_of_kcore(const struct pd_normal_form *form)
+{
+	struct pd_capture *capture = form->capture;
+	const struct pd_name *folder = capture->header.kcore_dir;
+
+	if (folder && !form->options->embed_symbols)
+		pd_capture_warn(capture,
+				"left out the kernel's names; --embed-symbols keeps them, or read "
+				"the output with --kallsyms %s/kallsyms",
+				folder->text);
+	if (folder && capture->trace.title && !form->adds_identifiers)
+		pd_capture_warn(capture,
+				"left out the kernel's code, which its trace needs; keep %s, or "
+				"decode the trace now with --itrace",
+				folder->text);
+}
+
 void pd_warn_of_losses(const struct pd_normal_form *form)
 {
+	warn_of_kcore(form);
 	for (enum pd_loss loss = 0; loss < PD_LOSS_COUNT; loss++) {
 		warn_of_loss(form->capture, form->losses[loss].records, "", "record", loss);
 		warn_of_loss(form->capture, form->losses[loss].features, "", "header feature",

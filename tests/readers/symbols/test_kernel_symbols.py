@@ -160,6 +160,16 @@ def test_a_kcore_directory_brings_its_kallsyms():
     assert names(TESTDATA / "faults/kcore") == ["memcpy", "tcp_sendmsg"]
 
 
+@pytest.mark.parametrize("form", ["perf", "records"])
+def test_a_copy_of_a_kcore_directory_says_how_to_keep_the_names(form):
+    folder = TESTDATA / "faults/kcore"
+    listed = folder / "kcore_dir/kallsyms"
+    assert f"--kallsyms {listed}" in message(folder, "-f", form, "-o", "copy", status=0)
+    assert names("copy", "--kallsyms", listed) == ["memcpy", "tcp_sendmsg"]
+    assert "left out" not in message(folder, "-f", form, "-o", "copy", "--embed-symbols", status=0)
+    assert names("copy") == ["memcpy", "tcp_sendmsg"]
+
+
 def test_a_module_with_a_hidden_address_takes_no_samples():
     assert [row["dso"] for row in samples(TESTDATA / "faults/module-at-zero.data")] == ["[kernel.kallsyms]"]
 

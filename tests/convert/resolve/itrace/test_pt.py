@@ -112,6 +112,9 @@ def test_kernel_code(source):
     warnings = message(*arguments, "-f", "csv", status=0)
     assert ("patches its own code" in warnings) == str(source).startswith("vmlinux")
     assert ("pass --vmlinux" in warnings) == (not source)
+    copying = [argument for argument in arguments if not str(argument).startswith("--itrace")] + ["-o", "copy.data"]
+    assert ("left out the kernel's code" in message(*copying, status=0)) == (source == "kcore")
+    assert "left out the kernel's code" not in message(*copying, "--itrace=i1i", status=0)
 
 
 def test_code_is_that_of_the_program_at_the_time():
