@@ -2,13 +2,16 @@
 
 #include "format/base/text.h"
 #include "readers/symbols/host.h"
+#include "readers/symbols/paths.h"
+
+#include <unistd.h>
 
 #define HANDFUL 10
 
 /* A stray sample in the vdso is not worth a warning. */
 static bool matters(const struct pd_capture *capture, u64 samples)
 {
-	return samples && samples >= capture->totals.samples / 100;
+	return samples && samples * 100 >= capture->totals.samples;
 }
 
 static unsigned percent_of_all(const struct pd_capture *capture, u64 samples)
@@ -37,6 +40,23 @@ static char *advise_on_kernel(const struct pd_dsos *dsos, const struct pd_dso *d
 	return pd_format(job, "pass --kallsyms FILE from the recording machine");
 }
 
+/* A file that counts as not found may be there, and of no use. NULL if it is not. */
+static char *explain_unusable_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
+{
+	struct pd_job *job = dsos->capture->job;
+	PD_AUTO_FREE char *in_symfs = pd_symfs_path(dsos, dso->path->text, dso->build_id.size);
+	const char *places[] = { in_symfs,
+				 pd_is_recording_host(dsos->capture) ? dso->path->text : NULL };
+
+	for (size_t i = 0; i < PD_COUNT(places); i++)
+		if (places[i] && !access(places[i], F_OK))
+			return pd_format(job, "%s %s", places[i],
+					 access(places[i], R_OK)
+						 ? "cannot be read, so run as a user who may"
+						 : "is not an ELF file");
+	return NULL;
+}
+
 static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
 {
 	struct pd_job *job = dsos->capture->job;
@@ -56,6 +76,11 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 				 "unstripped build to %s",
 				 found,
 				 dsos->options.symfs ? dsos->options.symfs : "a --symfs folder");
+	char *explanation =
+		dso->status == PD_SYMBOLS_NOT_FOUND ? explain_unusable_file(dsos, dso) : NULL;
+
+	if (explanation)
+		return explanation;
 	if (dsos->options.symfs && dso->status == PD_SYMBOLS_NOT_FOUND)
 		return pd_format(job, "copy %s from the recording machine into %s", path,
 				 dsos->options.symfs);
@@ -121,8 +146,38 @@ static bool is_made_by_hand(const struct pd_capture *capture)
 	return !capture->dsos.count && capture->totals.samples <= HANDFUL;
 }
 
-static void warn_of_missing_maps(struct pd_capture *capture)
+static bool was_recorded_with(const struct pd_capture *capture, const char *option)
 {
+	const struct pd_feature *command = pd_header_feature(&capture->header, PD_FEATURE_CMDLINE);
+	struct pd_span text = command ? pd_buffer_span(&command->bytes) : pd_span_of("");
+
+	return memmem(text.data, text.size, option, strlen(option));
+}
+
+static const char *advise_on_maps(const struct pd_dsos *dsos, bool of_kernel)
+{
+	const struct pd_capture *capture = dsos->capture;
+
+	if (of_kernel && !(dsos->kernel && dsos->kernel->load_address))
+		return "record as root, or with kernel.kptr_restrict at 0";
+	if (of_kernel)
+		return "the kernel made or loaded that code without a record, as it does BPF "
+		       "programs under --no-bpf-event and modules that come during the recording";
+	if (capture->read.lost_records)
+		return "the maps may be among the lost records";
+	if (was_recorded_with(capture, "--synth"))
+		return "record without --synth, which can leave out the maps of running processes";
+	/* In such pieces, perf 7.2 gives its command as no more than "perf". */
+	if (was_recorded_with(capture, "--switch-output") || !was_recorded_with(capture, "record"))
+		return "a later piece of 'perf record --switch-output' has maps only if it was "
+		       "recorded with -p or -a";
+	return "the recorder missed their processes' maps, as when one starts or ends just as it "
+	       "attaches";
+}
+
+static void warn_of_missing_maps(const struct pd_dsos *dsos)
+{
+	struct pd_capture *capture = dsos->capture;
 	u64 user = capture->totals.unmapped[PD_CPUMODE_USER],
 	    kernel = capture->totals.unmapped[PD_CPUMODE_KERNEL];
 
@@ -132,16 +187,12 @@ static void warn_of_missing_maps(struct pd_capture *capture)
 			"%u%% of the samples are at addresses that it has no map for, so they have "
 			"no names; %s",
 			percent_of_all(capture, user + kernel),
-			user < kernel ? "record as root, or with kernel.kptr_restrict at 0"
-			: capture->read.lost_records
-				? "the maps may be among the lost records"
-				: "a later piece of 'perf record --switch-output' has maps only if "
-				  "it was recorded with -p or -a");
+			advise_on_maps(dsos, user < kernel));
 }
 
 void pd_warn_of_unnamed_samples(struct pd_dsos *dsos)
 {
 	warn_of_missing_symbols(dsos);
 	if (!dsos->options.no_symbols)
-		warn_of_missing_maps(dsos->capture);
+		warn_of_missing_maps(dsos);
 }

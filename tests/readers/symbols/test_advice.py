@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.capture import KERNEL, USER, Capture
 from support.commands import TESTDATA, message, tool
 from support.programs import SOURCE, capture_of, library, names, place
 
@@ -56,3 +57,45 @@ def test_a_later_piece_of_a_recording_has_no_maps():
     assert "no map" not in advice(PIECES[0], "--symfs", TESTDATA / "x86_64/symfs")
     text = advice(PIECES[1], "--symfs", TESTDATA / "x86_64/symfs")
     assert "100% of the samples are at addresses that it has no map for" in text and "--switch-output" in text
+
+
+@pytest.mark.parametrize("is_under_symfs", [False, True])
+def test_code_in_a_file_that_is_not_elf(is_under_symfs):
+    built, host = library(), os.uname()
+    capture = capture_of(built, recorded_path="/opt/game.dll" if is_under_symfs else str(built))
+    capture.features.update({3: capture.string(host.nodename), 4: capture.string(host.release)})
+    built.write_bytes(b"MZ" + bytes(4094))
+    place(built, "root/opt/game.dll")
+    found = "root/opt/game.dll" if is_under_symfs else built
+    assert f"{found} is not an ELF file" in advice(capture.save(), *["--symfs", "root"] * is_under_symfs)
+
+
+def partly_mapped(mapped, unmapped, mode=USER):
+    capture = Capture()
+    capture.mmap("[heap]", 0x1000, 0x1000, misc=USER | 1 << 13)
+    for time in range(mapped):
+        capture.sample(1 + time, 0x1000)
+    for time in range(unmapped):
+        capture.sample(1000 + time, 0xffffffffc0000000 if mode == KERNEL else 0x9000, mode=mode)
+    return capture
+
+
+@pytest.mark.parametrize("mapped, is_told", [(99, True), (100, False)])
+def test_less_than_one_percent_gets_no_warning(mapped, is_told):
+    assert ("no map" in advice(partly_mapped(mapped, 1).save())) == is_told
+
+
+@pytest.mark.parametrize("option, cause", [
+    ("--switch-output=1s", "a later piece"), ("--synth=no", "without --synth"), ("-a", "as it attaches")])
+def test_the_cause_of_missing_maps_goes_by_the_command(option, cause):
+    capture = partly_mapped(10, 10)
+    capture.features[11] = capture.pack("I", 3) + b"".join(map(capture.string, ["perf", "record", option]))
+    assert cause in advice(capture.save())
+
+
+@pytest.mark.parametrize("saw_the_kernel", [False, True])
+def test_root_is_not_told_to_record_as_root(saw_the_kernel):
+    capture, text = partly_mapped(10, 10, KERNEL), 0xffffffff81000000
+    if saw_the_kernel:
+        capture.mmap("[kernel.kallsyms]_text", text, 0x1000, text, pid=-1, misc=KERNEL)
+    assert ("--no-bpf-event" if saw_the_kernel else "record as root") in advice(capture.save())
