@@ -1,5 +1,6 @@
 #include "convert/compare.h"
 
+#include "convert/redact/redact.h"
 #include "readers/baseline/baseline.h"
 
 #include <math.h>
@@ -40,8 +41,11 @@ static bool read_run(struct pd_comparison *comparison, struct pd_compared_run *r
 	run->report = pd_document_of(run->pipeline->capture);
 	struct pd_source *source = open_source(run, fd, comparison->read.progress);
 
-	if (!source || !pd_pipeline_attach(run->pipeline, source))
+	if (!source && comparison->read.redact)
+		run->pipeline->capture->name = pd_redacted_name(run->pipeline->capture);
+	if (!source || !pd_pipeline_attach(run->pipeline, source) || !pd_redact(&run->pipeline))
 		return !pd_failed(job);
+	run->report = pd_document_of(run->pipeline->capture);
 	pd_add_report(run->pipeline, pd_diff_report_options(comparison->diff), &run->report);
 	if (wants_stacks)
 		pd_add_analyses(run->pipeline, PD_ANALYZE_ACTIVITY, &run->report, &run->stacks);

@@ -1,5 +1,7 @@
 #include "convert/exact.h"
 
+#include "convert/redact/redact.h"
+
 static struct pd_record_comparison *comparison_of(struct pd_record_writer *writer)
 {
 	return ((struct pd_compared_side *)writer)->comparison;
@@ -91,7 +93,8 @@ bool pd_compare_records(struct pd_record_comparison *comparison, struct pd_job *
 	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
 		comparison->sides[side].pipeline =
 			pd_pipeline_open(comparison->paths[side], &comparison->read, job);
-		if (!comparison->sides[side].pipeline)
+		if (!comparison->sides[side].pipeline ||
+		    !pd_redact(&comparison->sides[side].pipeline))
 			return false;
 	}
 	if (!compare(comparison))

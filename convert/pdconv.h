@@ -31,6 +31,7 @@ enum pdconv_flag {
 	PDCONV_DATA_SRC_CANONICAL = 1 << 5,
 	PDCONV_DATA_SRC_MIRRORED = 1 << 6,
 	PDCONV_SIGNATURES = 1 << 7,
+	PDCONV_REDACT = 1 << 8, /* the whole input is then read when it is opened */
 };
 
 /* Zero means the default. The texts must last until pdconv_close(). */

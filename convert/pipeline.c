@@ -44,6 +44,18 @@ bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader)
 	return pipeline->source;
 }
 
+/* Waits become samples when the redacted copy is read, so their event is not there before. */
+static struct pd_resolver_options resolver_options(const struct pd_read_options *options)
+{
+	struct pd_resolver_options resolver = options->resolver;
+
+	if (options->redact && resolver.off_cpu) {
+		resolver.off_cpu = false;
+		resolver.filter.lists[PD_FILTER_EVENT] = NULL;
+	}
+	return resolver;
+}
+
 struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
 				    struct pd_job *job)
 {
@@ -56,11 +68,13 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 
 	if (!pipeline)
 		return NULL;
+	struct pd_resolver_options resolver = resolver_options(options);
+
 	pipeline->options = *options;
 	pipeline->capture = pd_capture_new(name, job);
 	if (pipeline->capture && pd_tee_init(&pipeline->tee, pipeline->capture, options->jobs))
-		pipeline->resolver = pd_resolver_new(pipeline->capture, &options->resolver,
-						     &pipeline->tee.demand);
+		pipeline->resolver =
+			pd_resolver_new(pipeline->capture, &resolver, &pipeline->tee.demand);
 	if (!pipeline->resolver) {
 		pd_pipeline_close(pipeline);
 		return NULL;
@@ -168,13 +182,31 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
 	return pd_resolver_take_in_events(pipeline->resolver);
 }
 
+/* The redacted copy was made before the consumers could say what they need. */
+static bool check_demand(const struct pd_pipeline *pipeline)
+{
+	const struct pd_resolver_options *options = &pipeline->options.resolver;
+
+	if (!options->symbols.only_stored)
+		return true;
+	if (options->filter.lists[PD_FILTER_SYMBOL] &&
+	    pd_resolver_filter(pipeline->resolver)->leaves_symbols)
+		return pd_fail(pipeline->capture->job, PD_BAD_USAGE,
+			       "--redact would take away the samples of what --symbol calls; write "
+			       "a redacted capture, and report on that");
+	return options->symbols.source_lines ||
+	       !(pipeline->tee.demand.parts & (PD_PART_SOURCE_LINE | PD_PART_ALL_LINES)) ||
+	       pd_fail(pipeline->capture->job, PD_BAD_USAGE,
+		       "--redact keeps source lines only if you pass --srcline");
+}
+
 static bool begin(struct pd_pipeline *pipeline, unsigned more_parts)
 {
 	pipeline->has_begun = true;
 	if (!pd_pipeline_read_header(pipeline) || !pd_tee_begin(&pipeline->tee))
 		return false;
 	pipeline->tee.demand.parts |= more_parts;
-	return pd_resolver_start(pipeline->resolver);
+	return check_demand(pipeline) && pd_resolver_start(pipeline->resolver);
 }
 
 static void warn_of_gaps(struct pd_capture *capture)

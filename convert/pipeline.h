@@ -12,6 +12,7 @@ struct pd_read_options {
 	unsigned jobs;	      /* the most threads to use; 0 for no preference */
 	size_t memory_limit;  /* for records that wait to be put in order; 0 for the default */
 	size_t memory_budget; /* for the whole job; 0 for the default */
+	bool redact;	      /* for pd_redact() */
 	struct pd_progress progress;
 	/* If set, it makes a first stage, which sees the records in file order. */
 	struct pd_source *(*inspect)(void *context, struct pd_source *input,

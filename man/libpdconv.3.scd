@@ -84,6 +84,9 @@ _symbol_, _symoff_, _dso_, _dso_path_, _offset_, _file_ and _line_ of a frame,
 where 0 is the leaf. Source lines need *PDCONV_SRCLINE*.
 A sample and its texts last until the next one.
 
+With *PDCONV_REDACT*, everything that the handle gives or writes is redacted, as
+*pdconv-redact*(7) describes. Opening it then reads the whole input.
+
 # TABLES
 
 *pdconv_report* and *pdconv_info* read a capture into the tables of those

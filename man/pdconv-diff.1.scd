@@ -206,13 +206,14 @@ so. The records wait in _$TMPDIR_.
 
 # EXAMPLES
 
-Save a baseline of five runs, and commit it:
+Save a baseline of five runs, and commit it. *--redact* keeps the host name, the
+command line and directories out of it:
 
 ```
 mkdir -p baseline
 for run in 1 2 3 4 5; do
 	perf record -q -N -e cpu-clock:u -F 10000 -o run.data ./benchmark
-	pdconv report run.data --sort symbol -o baseline/$run.json
+	pdconv report run.data --redact --sort symbol -o baseline/$run.json
 done
 ```
 

@@ -120,11 +120,14 @@ A whole capture, small enough to be a test fixture:
 {"type":"sample","misc":2,"ip":"0x1000","pid":7,"tid":7,"time":"100"}
 ```
 
-Rename a thread before sharing a capture:
+Share a capture. *--redact* removes the host name, command line, directories and
+stack memory, and keeps the names of threads and files (*pdconv-redact*(7)). If
+one of those is a secret too, change it in the dump of the redacted capture.
+The embedded symbols, which would repeat a file's name, are then best left out:
 
 ```
-pdconv perf.data -f records |
-  jq -c 'if .comm == "secret" then .comm = "app" else . end' |
+pdconv perf.data --redact --no-symbols -f records |
+  jq -c 'walk(if type == "string" then gsub("secret"; "app") else . end)' |
   pdconv - -o shared.data
 ```
 
@@ -136,4 +139,5 @@ pdconv perf.data -f records | jq -r 'select(.type == "mmap2").filename'
 
 # SEE ALSO
 
-*pdconv*(1), *pdconv-diff*(1), *pdconv-formats*(5), *perf_event_open*(2), *jq*(1)
+*pdconv*(1), *pdconv-diff*(1), *pdconv-formats*(5), *pdconv-redact*(7),
+*perf_event_open*(2), *jq*(1)

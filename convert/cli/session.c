@@ -1,6 +1,7 @@
 #include "convert/cli/session.h"
 
 #include "convert/cli/signals.h"
+#include "convert/redact/redact.h"
 #include "format/base/files.h"
 
 #include <unistd.h>
@@ -88,6 +89,8 @@ bool cli_open(struct cli_session *session)
 	    !cli_open_output(session))
 		return false;
 	session->pipeline = pd_pipeline_open(session->input, &session->read, &session->job);
+	if (session->pipeline)
+		pd_redact(&session->pipeline);
 	session->target.capture = session->pipeline ? session->pipeline->capture : NULL;
 	return session->pipeline;
 }
@@ -137,6 +140,9 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
 	bool failed = pd_failed(&session.job) && session.job.failure != PD_OUTPUT_CLOSED;
 
 	cli_progress_bar_clear(&session.progress_bar);
+	pd_for_each(note, &session.job.private_notes)
+		if (!session.is_quiet)
+			cli_message("%s", note->text->text);
 	if (failed)
 		report_failure(&session);
 	else if (succeeded && session.pipeline)

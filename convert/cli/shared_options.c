@@ -11,6 +11,8 @@ const struct cli_option cli_basic_options[] = {
 	  "write here; add .gz or .zst to compress" },
 	{ "format", 'f', CLI_TEXT, IN_SESSION(destination.format), "FORMAT",
 	  "the format, if not that of FILE's extension" },
+	{ "redact", 0, CLI_FLAG, IN_SESSION(read.redact), NULL,
+	  "leave out the host, command lines, directories and memory" },
 	{ "quiet", 'q', CLI_FLAG, IN_SESSION(is_quiet), NULL, "no warnings and no progress bar" },
 	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(read.jobs), "N", "use at most N threads" },
 	{ "memory-limit", 0, CLI_SIZE, IN_SESSION(read.memory_limit), "SIZE",

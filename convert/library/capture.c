@@ -1,6 +1,7 @@
 /* Opening a capture, describing it, and writing it or its tables. */
 #include "convert/convert.h"
 #include "convert/library/handle.h"
+#include "convert/redact/redact.h"
 #include "readers/perf/features.h"
 #include "writers/json/metadata.h"
 
@@ -16,11 +17,12 @@ static void read_from(struct pdconv *capture, int fd)
 	}
 	(void)pd_push(&capture->inputs, capture->name, &capture->job);
 	capture->pipeline = pd_pipeline_new(capture->name, &capture->read, &capture->job);
-	if (capture->pipeline)
-		pd_pipeline_attach(capture->pipeline, pd_source_open(fd, capture->pipeline->capture,
-								     capture->read.progress));
-	else
+	if (!capture->pipeline)
 		close(fd);
+	else if (pd_pipeline_attach(
+			 capture->pipeline,
+			 pd_source_open(fd, capture->pipeline->capture, capture->read.progress)))
+		pd_redact(&capture->pipeline);
 }
 
 struct pdconv *pdconv_open(const char *path, const struct pdconv_options *options)

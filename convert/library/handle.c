@@ -69,10 +69,11 @@ struct pdconv *pd_handle_new(const struct pdconv_options *options)
 		return NULL;
 	handle->sample = (struct pdconv_sample){ .capture = handle, .context.job = &handle->job };
 	if (pd_copy_options(handle, options, &known, sizeof(known)))
-		pd_check_known(handle, known.flags, 2 * PDCONV_SIGNATURES - 1);
+		pd_check_known(handle, known.flags, 2 * PDCONV_REDACT - 1);
 	handle->read = (struct pd_read_options){
 		.resolver = resolver_options(&known),
 		.jobs = (unsigned)PD_MIN(known.jobs, UINT_MAX),
+		.redact = known.flags & PDCONV_REDACT,
 		.memory_limit = known.memory_limit,
 		.memory_budget = known.memory_budget,
 	};

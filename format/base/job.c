@@ -13,6 +13,7 @@ static _Thread_local struct {
 void pd_job_free(struct pd_job *job)
 {
 	pd_free(job->notes.items);
+	pd_free(job->private_notes.items);
 	pd_hash_free(&job->read_files);
 	pd_names_free(&job->names);
 }

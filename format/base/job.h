@@ -46,7 +46,8 @@ struct pd_job {
 	struct pd_budget budget;
 	struct pd_names names;
 	struct pd_notes notes;
-	struct pd_hash read_files; /* by device and inode; see read_files.h */
+	struct pd_notes private_notes; /* for the user, and never for an output */
+	struct pd_hash read_files;     /* by device and inode; see read_files.h */
 	struct pd_worker worker;
 };
 

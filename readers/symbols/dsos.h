@@ -8,6 +8,7 @@ struct pd_symbol_options {
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	bool no_symbols, no_demangle, signatures, debuginfod;
 	bool inlines, source_lines;
+	bool only_stored; /* in the capture: no file is opened, and none is missed */
 };
 
 struct pd_dsos {

@@ -82,7 +82,8 @@ void pd_dsos_load(struct pd_dsos *dsos, struct pd_dso *dso)
 	if (dso_data->searched || !pd_dsos_prepare(dsos, dso))
 		return;
 	dso_data->searched = true;
-	pd_search_symbols(dsos, dso_data);
+	if (!dsos->options.only_stored || dso->kind == PD_DSO_KERNEL_CODE)
+		pd_search_symbols(dsos, dso_data);
 }
 
 static bool name_from(struct pd_dsos *dsos, struct pd_symtab *symtab, u64 address,
@@ -121,5 +122,6 @@ void pd_dsos_finish(struct pd_dsos *dsos)
 {
 	pd_for_each(dso, &dsos->capture->dsos)
 		adopt_recorded_build_id(dsos, *dso);
-	pd_warn_of_unnamed_samples(dsos);
+	if (!dsos->options.only_stored)
+		pd_warn_of_unnamed_samples(dsos);
 }

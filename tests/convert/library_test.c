@@ -207,6 +207,30 @@ static void conversions_take_the_commands_options(void **state)
 	pdconv_close(capture);
 }
 
+static void a_redacted_capture_has_no_host_or_directories(void **state)
+{
+	struct pdconv_options options = { .size = sizeof(options),
+					  .symfs = "testdata/ppc64/symfs" };
+
+	for (int redacts = 0; redacts < 2; redacts++) {
+		options.flags = redacts ? PDCONV_REDACT : 0;
+		struct pdconv *capture = pdconv_open("testdata/ppc64/callgraph.data", &options);
+		const char *path = redacts ? "/workload" : "/opt/demo/workload";
+		size_t count = 0;
+
+		assert_int_equal(!strstr(pdconv_metadata(capture), "\"hostname\""), redacts);
+		assert_int_equal(!strstr(pdconv_metadata(capture), "\"cmdline\": "), redacts);
+		for (struct pdconv_sample *sample; (sample = pdconv_next_sample(capture));) {
+			const char *symbol = pdconv_sample_text(sample, "symbol");
+
+			if (symbol && !strcmp(symbol, "hot_checksum") && ++count)
+				assert_string_equal(pdconv_sample_text(sample, "dso_path"), path);
+		}
+		assert_true(count);
+		pdconv_close(capture);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -218,6 +242,7 @@ int main(void)
 		cmocka_unit_test(metadata_can_be_asked_for_without_end),
 		cmocka_unit_test(samples_are_pulled_through_the_filters),
 		cmocka_unit_test(a_report_is_a_table),
+		cmocka_unit_test(a_redacted_capture_has_no_host_or_directories),
 		cmocka_unit_test(diffs_and_checks_give_a_verdict),
 		cmocka_unit_test(conversions_take_the_commands_options),
 	};

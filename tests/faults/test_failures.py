@@ -24,6 +24,7 @@ COMMANDS = {
     "perf": [*NAMED, "--embed-symbols", "-z", "-f", "perf"],
     "jit": ["jit.data", "--symfs", "root", "--srcline", "--embed-symbols", "-f", "perf"],
     "records": [MEMORY, "-f", "records"],
+    "redact": [TESTDATA / "ppc32/tracepoints.data", "--redact", "--time", "+0,", "-f", "jsonl"],
     "undump": ["in.records.jsonl", "-f", "perf"],
     **{name: [MEMORY, "-f", name] for name in ("parquet", "folded", "pprof", "trace", "html", "xlsx")},
     "info": ["info", TESTDATA / "made/etm4-old-all-be.data", "-f", "text"],

@@ -67,7 +67,7 @@ COMMANDS = [
     ("convert @ -f json", strict_json), ("convert @ -f csv", check_csv), ("convert @ -f records", check_lines),
     ("convert @ -f perf --endian big --embed-symbols", check_capture), ("convert @ -f folded", check_text),
     ("convert @ -f pprof", gzip.decompress), ("convert @ -f trace", strict_json), ("convert @ -f html", bytes.decode),
-    ("convert @ -f parquet", Parquet),
+    ("convert @ -f parquet", Parquet), ("convert @ -f perf --redact --pid 1-999", check_capture),
     ("convert @ -f xlsx", check_workbook), ("info @ -f text", check_text), ("check @ -f json", strict_json),
     ("report @ --children -f text", check_text), ("report @ --mem-mode -f json", strict_json),
     ("report @ --ipc -f csv", check_csv), ("report @ --stat -f json", strict_json),

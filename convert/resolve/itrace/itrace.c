@@ -153,9 +153,8 @@ static const char *why_undecoded(const struct pd_itrace *itrace, const char *tit
 					title);
 	else if (itrace->request.is_copy)
 		text = pd_intern_format(
-			job,
-			"its %s trace is kept as it is; --itrace puts its samples in its place",
-			title);
+			job, "its %s trace is %s; --itrace puts its samples in its place", title,
+			itrace->request.is_redacted ? "left out" : "kept as it is");
 	else
 		text = pd_intern_format(job,
 					"its %s trace is not decoded, since it sampled other "

@@ -45,4 +45,5 @@ struct pd_itrace_request {
 	unsigned jobs;
 	bool for_branches; /* it is for a report of them */
 	bool is_copy;	   /* the output keeps the trace as it is, unless --itrace is given */
+	bool is_redacted;  /* it is such a copy, but leaves the trace out */
 };

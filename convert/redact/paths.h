@@ -1,0 +1,20 @@
+/* Paths without their directories. */
+#pragma once
+
+#include "format/base/job.h"
+
+/* It starts zeroed but for @job. */
+struct pd_short_paths {
+	struct pd_job *job;
+	struct pd_hash by_path;	  /* by the original's id */
+	struct pd_hash namesakes; /* how many paths have each short form, by its id */
+};
+
+/* What follows the last slash. */
+const char *pd_file_name(const char *path);
+/*
+ * "/usr/lib/libc.so.6" becomes "/libc.so.6", and another file of that name "/2/libc.so.6". Names
+ * that tell a kind of memory, such as "//anon", still do. NULL on failure.
+ */
+const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct pd_name *path);
+void pd_short_paths_free(struct pd_short_paths *paths);

@@ -1,0 +1,199 @@
+#include "convert/redact/redact.h"
+
+#include "convert/redact/redactor.h"
+#include "convert/rewrite/embed.h"
+#include "convert/rewrite/normalizer.h"
+#include "format/base/files.h"
+
+#include <unistd.h>
+
+struct redaction {
+	struct pd_pipeline *original;
+	struct pd_needs needs;
+	struct pd_short_paths paths;
+	int fd; /* of the scratch file */
+};
+
+static bool redact_dsos(void *context)
+{
+	struct redaction *redaction = context;
+
+	return pd_redact_dsos(&redaction->needs, &redaction->paths);
+}
+
+/* A trace cannot be redacted, so its samples take its place. A pipe tells of one too late. */
+static void ask_for_decoding(struct pd_pipeline *pipeline)
+{
+	struct pd_itrace_options *options = &pipeline->options.resolver.itrace;
+	struct pd_itrace_request *request = pd_resolver_itrace(pipeline->resolver);
+
+	if (!options->spec && !options->is_off &&
+	    pd_header_feature(&pipeline->capture->header, PD_FEATURE_AUXTRACE))
+		options->spec = request->options.spec = "";
+	request->is_redacted = true;
+}
+
+/* Consumers finish in the order in which they are added. */
+static bool rewrite(struct redaction *redaction, const struct pd_target *target,
+		    struct pd_record_writer *writer)
+{
+	struct pd_pipeline *pipeline = redaction->original;
+	bool embeds = target->options->embed_symbols;
+
+	writer->normal = (struct pd_header){ .job = target->job,
+					     .order = pd_normal_order(target),
+					     .long_size = 8 };
+	ask_for_decoding(pipeline);
+	pd_pipeline_add(pipeline, &redaction->needs.consumer);
+	pd_pipeline_add(pipeline, pd_deferred_open(target->job, 0, redact_dsos, redaction));
+	if (embeds)
+		pd_pipeline_add(pipeline, pd_embedder_open(pd_resolver_dsos(pipeline->resolver)));
+	pd_add_normalizer(pipeline, target,
+			  pd_redactor_open(writer, &redaction->needs, &redaction->paths, embeds));
+	return pd_pipeline_run(pipeline) && writer->head(writer, &writer->normal) &&
+	       pd_output_commit(target->output);
+}
+
+static bool write_scratch_file(struct redaction *redaction)
+{
+	struct pd_pipeline *pipeline = redaction->original;
+	struct pd_job *job = pipeline->capture->job;
+	const struct pd_write_options options = {
+		.endian = PD_ENDIAN_KEEP,
+		.embed_symbols = !pipeline->options.resolver.symbols.no_symbols,
+	};
+	const struct pd_target target = { .job = job,
+					  .capture = pipeline->capture,
+					  .output = pd_output_open(NULL, PD_UNCOMPRESSED, job),
+					  .options = &options };
+
+	if (!target.output)
+		return false;
+	target.output->name = "a temporary file in $TMPDIR";
+	target.output->fd = redaction->fd;
+	struct pd_record_writer *writer = pd_writer_named("perf")->open_records(&target);
+
+	if (writer) {
+		if (rewrite(redaction, &target, writer) && lseek(redaction->fd, 0, SEEK_SET) < 0)
+			pd_scratch_failed("read", job);
+		pd_header_free(&writer->normal);
+		writer->close(writer);
+	}
+	pd_output_close(target.output);
+	return !pd_failed(job);
+}
+
+/* The filter still has to match, and a saved report repeats it. */
+static const char *shorten_list(struct pd_short_paths *paths, const char *list)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer shortened = { 0 };
+	const struct pd_name *name;
+
+	for (struct pd_span item; pd_list_next(&list, false, &item);)
+		if ((name = pd_shorten_path(paths, pd_intern(paths->job, item))))
+			pd_buffer_join(&shortened, ",", pd_name_span(name), paths->job);
+	name = pd_intern(paths->job, pd_buffer_span(&shortened));
+	return name ? name->text : NULL;
+}
+
+static struct pd_read_options options_for_rereading(struct redaction *redaction)
+{
+	struct pd_read_options options = redaction->original->options;
+	const char **dsos = &options.resolver.filter.lists[PD_FILTER_DSO];
+
+	options.redact = false;
+	options.resolver.itrace = (struct pd_itrace_options){ 0 };
+	options.resolver.symbols.only_stored = true;
+	options.resolver.data_src_layout = PD_DATA_SRC_CANONICAL;
+	if (*dsos)
+		*dsos = shorten_list(&redaction->paths, *dsos);
+	return options;
+}
+
+/* A warning that names a path is for the user alone. */
+static void pass_on_notes(const struct pd_capture *original, struct pd_capture *redacted)
+{
+	struct pd_job *job = original->job;
+
+	pd_for_each(note, &original->notes)
+		if (note->is_damage)
+			pd_capture_damage(redacted, PD_NO_OFFSET, "%s", note->text->text);
+		else if (strchr(note->text->text, '/'))
+			pd_warn(job, &job->private_notes, "%s: warning: %s", original->name,
+				note->text->text);
+		else
+			pd_capture_warn(redacted, "%s", note->text->text);
+	pd_capture_warn(
+		redacted,
+		"redacted: removed the host name, command lines, directories, stack dumps, "
+		"registers, tracepoints' text, cgroup paths%s and all of unknown layout; kept "
+		"the names of functions, threads and files, build ids and numbers",
+		original->is_filtered ? ", filtered-out processes" : "");
+}
+
+static bool check_filters(const struct redaction *redaction)
+{
+	const struct pd_pipeline *pipeline = redaction->original;
+	const char *const *lists = pipeline->options.resolver.filter.lists;
+
+	if (redaction->needs.is_selective && !redaction->needs.has_threads)
+		return pd_capture_refuse(
+			pipeline->capture,
+			"none of its samples passed the filters, so --redact would leave nothing");
+	return !pd_capture_holds_counts(pipeline->capture) ||
+	       !(lists[PD_FILTER_COMM] || lists[PD_FILTER_PID] || lists[PD_FILTER_TID]) ||
+	       pd_capture_refuse(pipeline->capture,
+				 "--redact cannot take threads out of a 'perf stat' capture; count "
+				 "only those to be shared, or drop the filter");
+}
+
+static struct pd_pipeline *reopen(struct redaction *redaction)
+{
+	const struct pd_capture *original = redaction->original->capture;
+	struct pd_read_options options = options_for_rereading(redaction);
+	struct pd_pipeline *pipeline =
+		pd_pipeline_new(pd_redacted_name(original), &options, original->job);
+	int fd = redaction->fd;
+
+	if (!pipeline)
+		return NULL;
+	pass_on_notes(original, pipeline->capture);
+	redaction->fd = -1;
+	if (pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options.progress)) &&
+	    !pd_failed(original->job))
+		return pipeline;
+	pd_pipeline_close(pipeline);
+	return NULL;
+}
+
+const char *pd_redacted_name(const struct pd_capture *capture)
+{
+	struct pd_span name = pd_span_of(capture->name);
+
+	while (name.size > 1 && name.data[name.size - 1] == '/')
+		name.size--;
+	const struct pd_name *path = pd_intern(capture->job, name);
+
+	return path ? pd_file_name(path->text) : "";
+}
+
+bool pd_redact(struct pd_pipeline **pipeline)
+{
+	if (!(*pipeline)->options.redact)
+		return true;
+	struct pd_job *job = (*pipeline)->capture->job;
+	struct redaction redaction = { .original = *pipeline,
+				       .paths.job = job,
+				       .fd = pd_open_scratch(job) };
+
+	pd_needs_init(&redaction.needs, redaction.original->capture);
+	bool is_written =
+		redaction.fd >= 0 && write_scratch_file(&redaction) && check_filters(&redaction);
+
+	*pipeline = is_written ? reopen(&redaction) : NULL;
+	pd_close(&redaction.fd);
+	pd_pipeline_close(redaction.original);
+	pd_needs_free(&redaction.needs);
+	pd_short_paths_free(&redaction.paths);
+	return *pipeline;
+}
