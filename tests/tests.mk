@@ -40,6 +40,7 @@ coverage:
 	gcovr $(BUILD)/coverage --exclude tests --gcov-ignore-parse-errors --print-summary \
 		--output $(BUILD)/coverage/files.txt
 
+test-sanitized: export LSAN_OPTIONS = suppressions=$(abspath tests/opencsd.supp):print_suppressions=0
 test-sanitized:
 	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -Werror $(SANITIZERS)' test
 

@@ -11,3 +11,4 @@ bench: $(BUILD)/pdconv
 	tests/bench/record-workloads $(BENCH_DIR)
 	$(MAKE) BUILD=$(BUILD)/minimal MINIMAL=1 $(BUILD)/minimal/pdconv
 	python3 tests/bench/bench.py $< $(BUILD)/minimal/pdconv $(BENCH_DIR) $(BENCH_RUNS) $(BENCH_EARLIER)
+	$(MAKE) bench-traces

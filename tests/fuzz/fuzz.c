@@ -66,6 +66,16 @@ static const char *const kallsyms_commands[] = {
 	"report kernel.data --kallsyms INPUT",
 };
 
+static const char *const trace_commands[] = {
+	"report INPUT --symfs symfs --children",
+	"report INPUT --symfs symfs --mem-mode",
+	"report INPUT --symfs symfs --ipc",
+	"report INPUT --symfs symfs --branches",
+	"convert INPUT --symfs symfs -f trace",
+	"convert INPUT --symfs symfs --itrace=i7ibg4l3 -f perf --endian big",
+	"convert INPUT --symfs symfs --itrace=i50nscr -f csv",
+};
+
 static const char *choose_command(const char *parser, size_t size)
 {
 	/* Most sizes are multiples of 8. */
@@ -75,6 +85,8 @@ static const char *choose_command(const char *parser, size_t size)
 		return baseline_commands[choice % PD_COUNT(baseline_commands)];
 	if (!strcmp(parser, "kallsyms"))
 		return kallsyms_commands[choice % PD_COUNT(kallsyms_commands)];
+	if (!strcmp(parser, "spe") || !strcmp(parser, "etm") || !strcmp(parser, "pt"))
+		return trace_commands[choice % PD_COUNT(trace_commands)];
 	if (choice % COSTLY_ONE_IN == 0)
 		return costly_commands[choice / COSTLY_ONE_IN % PD_COUNT(costly_commands)];
 	return capture_commands[choice % PD_COUNT(capture_commands)];

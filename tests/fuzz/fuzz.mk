@@ -3,7 +3,7 @@
 
 FUZZ_SECONDS ?= 600
 FUZZED := file pipe compressed tracing coresight exidx embedded records baseline kallsyms \
-	jitdump apk go
+	jitdump apk go spe etm pt
 
 .PHONY: fuzz fuzzer
 

@@ -1,6 +1,7 @@
 """Captures around trace bytes that a test writes itself, tiny programs for them, and the known traces."""
 import gzip
 import json
+import os
 import struct
 from pathlib import Path
 from typing import Any, Sequence
@@ -14,7 +15,7 @@ PMU = 8
 TRUNCATED, OVERWRITE, COLLISION, RAW = 1, 2, 8, 0x100
 EM_ARM, EM_X86_64, EM_AARCH64 = 40, 62, 183
 TEXT = 0x401000  # where a program's code starts
-TRACES = TESTDATA / "traces"
+TRACES = Path(os.environ.get("PDCONV_TRACES", TESTDATA / "traces"))  # 'make test-traces' has others
 
 
 def known(name: str) -> list[Argument]:

@@ -1,5 +1,4 @@
 """Invented time and scheduling for a run, and the truth that is counted from it."""
-import functools
 import json
 import random
 from collections import Counter
@@ -70,7 +69,9 @@ class Truth:
             tree["cycles_per_instruction"] = {name: cycles for name, (cycles, _) in FUNCTIONS.items()}
         for (pid, function, path), amount in self.counts.items():
             for scope in ((), ("functions", function), ("pids", str(pid)), ("pids", str(pid), "functions", function)):
-                node = functools.reduce(lambda parent, key: parent.setdefault(key, {}), scope + path[:-1], tree)
+                node = tree
+                for key in scope + path[:-1]:
+                    node = node.setdefault(key, {})
                 node[path[-1]] = node.get(path[-1], 0) + amount * repeat
         return json.dumps(tree, indent=1, sort_keys=True) + "\n"
 

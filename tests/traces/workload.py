@@ -157,8 +157,8 @@ def build_and_run(directory: Path, arch: str, name: str, seed: int) -> Process:
     assert steps[-1].kind is Kind.SYSCALL and all(s.taken or s.target == s.after for s in steps), "a step was missed"
 
     headers, maps = output(f"{tools}readelf", "-lnW", name, cwd=directory), []
-    for offset, start, size, flags in re.findall(r"LOAD +(\w+) (\w+) \w+ \w+ (\w+) (...)", headers):
-        first, end = int(start, 16) & -4096, int(start, 16) + int(size, 16) + 4095 & -4096
+    for offset, start, length, flags in re.findall(r"LOAD +(\w+) (\w+) \w+ \w+ (\w+) (...)", headers):
+        first, end = int(start, 16) & -4096, int(start, 16) + int(length, 16) + 4095 & -4096
         maps.append((first, end - first, int(offset, 16) & -4096, 1 | 2 * ("W" in flags) | 4 * ("E" in flags),
                      f"{HOME}/{name}"))
     if tools:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support.commands import PDCONV, ROOT, tool
 from support.exports import bundled
+from support.hardware_traces import TRACES, known
 from support.reported import reported
 
 RECIPES = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.DOTALL)
@@ -25,6 +26,9 @@ def test_recipe(recipe, monkeypatch):
     monkeypatch.setenv("PATH", f"{pdconv}:{python}:{os.environ['PATH']}")
     # With its symbols inside, the capture needs no options.
     tool(PDCONV, *bundled("s390x/group"), "--embed-symbols", "-o", "perf.data")
+    Path("rootfs").symlink_to(TRACES / "symfs")
+    for kind, name in ("spe", "spe"), ("etm", "etm-cpus-same-address"), ("pt", "pt-thread"):
+        Path(f"{kind}.data").symlink_to(known(name)[0])
     result = subprocess.run(["bash", "-eo", "pipefail", "-c", recipe], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert all(Path(name).stat().st_size for name in re.findall(r"(?:-o|>) (\S+)", recipe))
