@@ -41,7 +41,8 @@ snapshots; where snapshots overlap, each part counts once.
 If the capture sampled an event of the same name, the trace's is called
 _instructions:trace_ or _cycles:trace_. *report --branches* counts every taken
 branch. *-f trace* shows every call. *pdconv diff* knows that these sums have no
-sampling noise, so with *--threshold 0* one more instruction is a regression.
+sampling noise, so with *--threshold 0* one more instruction is a regression in
+any row that it tests. JSON marks such events _traced_ in _summary.events_.
 
 ## Code
 
@@ -140,7 +141,7 @@ The samples are those of *perf script*, but for these:
 
 Nothing is guessed across a gap. Each cause gets a warning with its count, and
 JSON has them in _summary.trace.gaps_, beside _kind_, _bytes_ and _decoded_. The
-exit status stays 0.
+exit status stays 0, unless the gaps leave a report or a comparison no samples.
 
 [[ *overflow*
 :[ The trace unit could not keep up.

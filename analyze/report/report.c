@@ -235,6 +235,8 @@ static bool finish(struct pd_consumer *self)
 
 	if (!report->analyzer)
 		return true;
+	if (report->capture->trace.is_decoded && report->capture->trace.why_undecoded)
+		return pd_report_give_up(report, report->capture->trace.why_undecoded);
 	if (pd_capture_holds_counts(report->capture) &&
 	    !pd_counts_replay(&report->counts, &report->options.filter, self))
 		return false;

@@ -316,6 +316,10 @@ bool pd_add_normalizer(struct pd_pipeline *pipeline, const struct pd_target *tar
 	};
 	self->form.adds_identifiers = pipeline->options.resolver.itrace.spec;
 	self->consumer.sample = self->form.adds_identifiers ? take_decoded_sample : NULL;
-	pipeline->copies_capture = pd_resolver_itrace(pipeline->resolver)->is_copy = true;
+	struct pd_itrace_request *itrace = pd_resolver_itrace(pipeline->resolver);
+
+	pipeline->copies_capture = itrace->is_copy = true;
+	/* An exact comparison takes a trace as it is, which needs no warning. */
+	itrace->options.is_off |= !target->writer && !itrace->options.spec;
 	return pd_pipeline_add(pipeline, &self->consumer);
 }

@@ -163,6 +163,16 @@ struct pd_time_conv {
 	u8 is_short;
 };
 
+static inline u64 pd_time_of_cycles(const struct pd_time_conv *conv, u64 cycles)
+{
+	unsigned shift = conv->shift % 64;
+
+	if (conv->is_short)
+		cycles = conv->cycles + ((cycles - conv->cycles) & conv->mask);
+	return conv->zero + (cycles >> shift) * conv->mult +
+	       (pd_bits(cycles, 0, shift) * conv->mult >> shift);
+}
+
 struct pd_auxtrace {
 	u64 size, offset, reference;
 	u32 index;

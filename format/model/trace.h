@@ -18,7 +18,7 @@ enum pd_gap {
 struct pd_trace_counts {
 	const char *title; /* such as "Intel PT"; NULL unless the capture holds trace data */
 	bool is_decoded;
-	const char *why_undecoded; /* a sentence with advice, if it is not */
+	const char *why_undecoded; /* with advice: why it is not, or why nothing came of it */
 	u64 bytes;
 	u64 gaps[PD_GAP_CAUSES];
 };

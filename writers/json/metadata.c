@@ -134,6 +134,8 @@ static void add_event_totals(struct pd_json *json, const struct pd_capture *capt
 		pd_json_add_name(json, "name", capture->header.events.items[i]->name);
 		pd_json_add_count(json, "samples", capture->totals.events.items[i].samples);
 		pd_json_add_count(json, "period", capture->totals.events.items[i].period);
+		if (capture->header.events.items[i]->is_traced)
+			pd_json_add(json, "traced", pd_boolean(true));
 		pd_json_close(json);
 	}
 	pd_json_close(json);

@@ -40,7 +40,7 @@ static const char *advice_for(const struct pd_dso *dso)
 	return "pass --symfs DIR or --buildid-dir DIR with the files that ran";
 }
 
-static void warn_of_missing_code(const struct pd_gap_log *log)
+static const struct pd_name *describe_missing_code(const struct pd_gap_log *log)
 {
 	struct pd_capture *capture = log->capture;
 	u64 count = capture->trace.gaps[PD_GAP_NO_CODE];
@@ -49,15 +49,16 @@ static void warn_of_missing_code(const struct pd_gap_log *log)
 	pd_for_each(dso, &capture->dsos)
 		if (gaps_in(log, *dso) > gaps_in(log, chief))
 			chief = *dso;
-	pd_capture_warn(capture,
-			"its %s trace has %" PRIu64 " gap%s where the code is missing%s%s%s; %s",
-			capture->trace.title, count, pd_plural(count),
-			chief ? log->by_dso.count > 1 ? ", chiefly that of " : ": that of " : "",
-			chief ? chief->path->text : "",
-			chief && chief->status == PD_SYMBOLS_WRONG_BUILD
-				? " (the file that was found is another build)"
-				: "",
-			advice_for(chief));
+	return pd_intern_format(
+		capture->job,
+		"its %s trace has %" PRIu64 " gap%s where the code is missing%s%s%s; %s",
+		capture->trace.title, count, pd_plural(count),
+		chief ? log->by_dso.count > 1 ? ", chiefly that of " : ": that of " : "",
+		chief ? chief->path->text : "",
+		chief && chief->status == PD_SYMBOLS_WRONG_BUILD
+			? " (the file that was found is another build)"
+			: "",
+		advice_for(chief));
 }
 
 void pd_warn_of_trace_gaps(const struct pd_gap_log *log)
@@ -77,15 +78,25 @@ void pd_warn_of_trace_gaps(const struct pd_gap_log *log)
 		[PD_GAP_UNDECODABLE] = "it is damaged, or does not fit the code in the files",
 	};
 	struct pd_capture *capture = log->capture;
+	bool is_empty = !capture->totals.samples && !capture->is_filtered;
 
 	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++) {
 		u64 count = capture->trace.gaps[cause];
 
-		if (count && cause == PD_GAP_NO_CODE)
-			warn_of_missing_code(log);
-		else if (count)
-			pd_capture_warn(capture, "its %s trace has %" PRIu64 " gap%s where %s",
-					capture->trace.title, count, pd_plural(count),
-					causes[cause]);
+		if (!count)
+			continue;
+		const struct pd_name *text =
+			cause == PD_GAP_NO_CODE
+				? describe_missing_code(log)
+				: pd_intern_format(capture->job,
+						   "its %s trace has %" PRIu64 " gap%s where %s",
+						   capture->trace.title, count, pd_plural(count),
+						   causes[cause]);
+
+		if (!text)
+			return;
+		pd_capture_warn(capture, "%s", text->text);
+		if (is_empty && (cause == PD_GAP_NO_CODE || !capture->trace.why_undecoded))
+			capture->trace.why_undecoded = text->text;
 	}
 }

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 /* For all streams together. The longer a turn, the less it costs to wake the helpers for it. */
-#define STEPS_AHEAD 32768
+#define STEPS_AHEAD 131072
 #define FEWEST_STEPS_AHEAD 128
 
 static void fill_low_streams(void *argument)
@@ -23,7 +23,7 @@ static void refill(struct pd_merger *merger)
 		struct pd_stream *stream = *item;
 
 		if (!stream->has_ended &&
-		    pd_stream_ready(stream) - stream->next <= merger->steps_ahead / 2)
+		    pd_stream_ready(stream) - stream->next <= merger->steps_ahead / 4 * 3)
 			merger->low.items[merger->low.count++] = stream;
 	}
 	size_t helpers = PD_MIN(merger->helper_count, merger->low.count - 1);

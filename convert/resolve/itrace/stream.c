@@ -234,15 +234,7 @@ static void spread_time(struct pd_stream *stream, u64 clock)
 
 static u64 clock_of(const struct pd_trace *trace, u64 timestamp)
 {
-	const struct pd_time_conv *conv = &trace->time_conv;
-	unsigned shift = conv->shift % 64;
-
-	if (!trace->has_time)
-		return timestamp;
-	if (conv->is_short) /* the counter is narrower than 64 bits */
-		timestamp = conv->cycles + ((timestamp - conv->cycles) & conv->mask);
-	return conv->zero + (timestamp >> shift) * conv->mult +
-	       (pd_bits(timestamp, 0, shift) * conv->mult >> shift);
+	return trace->has_time ? pd_time_of_cycles(&trace->time_conv, timestamp) : timestamp;
 }
 
 void pd_stream_tick(struct pd_stream *stream, u64 timestamp)

@@ -47,16 +47,6 @@ struct pd_dso *pd_dsos_find_jitdump(struct pd_dsos *dsos, const struct pd_mmap *
 	return dso_data->jitdump ? &dso_data->dso : NULL;
 }
 
-static u64 time_of_cycles(const struct pd_time_conv *conv, u64 cycles)
-{
-	unsigned shift = conv->shift % 64;
-
-	if (conv->is_short)
-		cycles = conv->cycles + ((cycles - conv->cycles) & conv->mask);
-	return conv->zero + (cycles >> shift) * conv->mult +
-	       (pd_bits(cycles, 0, shift) * conv->mult >> shift);
-}
-
 /* A jitdump has CLOCK_MONOTONIC or the cycle counter, of which perf's own clock is made. */
 static bool shares_clock(const struct pd_dsos *dsos, const struct pd_jitdump *dump)
 {
@@ -85,7 +75,7 @@ static void set_clock(const struct pd_dsos *dsos, struct pd_jitdump *dump)
 {
 	if (dump->has_cycle_times && dsos->time_conv.mult)
 		pd_for_each(placement, &dump->history.placements)
-			placement->time = time_of_cycles(&dsos->time_conv, placement->time);
+			placement->time = pd_time_of_cycles(&dsos->time_conv, placement->time);
 	dump->history.is_approximate = !shares_clock(dsos, dump);
 	u64 shift = dump->history.is_approximate ? estimate_shift(dump) : 0;
 

@@ -117,7 +117,7 @@ def test_code_comes_only_from_the_build_that_ran(name):
     arch = "aarch64" if name.startswith("etm") else "x86_64"
     shutil.copytree(TRACES / "symfs", "symfs", ignore=shutil.ignore_patterns("alpha*"))
     assert re.search(rf"code is missing: that of /opt/trace/alpha-{arch}; pass --symfs",
-                     message(known(name)[0], "-f", "csv", status=0))
+                     message("report", known(name)[0]))
     shutil.copy(f"symfs/opt/trace/gamma-{arch}", f"symfs/opt/trace/alpha-{arch}")
     assert samples(known(name)[0], "--symfs", "symfs") == []
     assert "another build" in message(known(name)[0], "--symfs", "symfs", "-f", "csv", status=0)

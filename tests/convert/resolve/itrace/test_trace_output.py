@@ -46,6 +46,11 @@ def test_records_that_had_no_identifier_get_one(order):
         "named", "cycles:", "named", "memory:"]
 
 
+def test_commands_that_take_a_capture_as_it_is_do_not_decode():
+    capture = known("pt-cpus")[0]
+    assert not message("check", capture, status=0) + message("diff", "--exact", capture, capture, status=0)
+
+
 def test_without_the_option_the_trace_is_kept_and_that_is_said():
     assert "kept as it is; --itrace" in message(*known("spe"), "-o", "out.data", status=0)
     assert PerfFile("out.data").of_kind(AUXTRACE)
