@@ -55,6 +55,7 @@ const struct cli_option cli_symbol_options[] = {
 	{ "inline", 0, CLI_FLAG, IN_SYMBOLS(inlines), NULL, "add the frames of inlined functions" },
 	{ "srcline", 0, CLI_FLAG, IN_SYMBOLS(source_lines), NULL, "add source files and lines" },
 	{ "no-symbols", 0, CLI_FLAG, IN_SYMBOLS(no_symbols), NULL, "look up no symbols" },
+	{ "signatures", 0, CLI_FLAG, IN_SYMBOLS(signatures), NULL, "keep C++ parameters, so overloads stay apart" },
 	{ "no-demangle", 0, CLI_FLAG, IN_SYMBOLS(no_demangle), NULL, "leave C++ and Rust names as they are" },
 	{ 0 },
 };

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import ADDR, BASIC, USER, Capture, Event
-from support.commands import TESTDATA, samples, tool
+from support.commands import TESTDATA, as_csv, pdconv, samples, tool
 from support.programs import (BASE, build_id, capture_of, host_capture, library, map_code, names, place, segments,
                               statuses, symbol_addresses)
 
@@ -82,6 +82,15 @@ def test_demangling(mangled, shown):
     capture = capture_of(built, [mangled]).save()
     assert names(capture, "--symfs", "root") == [shown]
     assert names(capture, "--symfs", "root", "--no-demangle") == [mangled]
+
+
+def test_signatures_keep_overloads_apart():
+    overloads = ["_ZN5outer4workEi", "_ZN5outer4workERKd"]
+    built = place(library("libdemo.so", "".join(f"void {name}(void) {{}}" for name in overloads)), INSTALLED)
+    pdconv(capture_of(built, overloads).save(), "--symfs", "root", "--embed-symbols", "-o", "embedded.data")
+    assert [row["symbol"] for row in as_csv("report", "embedded.data")] == ["outer::work"]
+    rows = as_csv("report", "embedded.data", "--signatures")
+    assert sorted(row["symbol"] for row in rows) == sorted(tool("c++filt", *overloads).splitlines())
 
 
 def test_ppc64_symbols_are_followed_through_their_descriptors():
