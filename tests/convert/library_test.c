@@ -218,7 +218,7 @@ static void a_redacted_capture_has_no_host_or_directories(void **state)
 		const char *path = redacts ? "/workload" : "/opt/demo/workload";
 		size_t count = 0;
 
-		assert_int_equal(!strstr(pdconv_metadata(capture), "\"hostname\""), redacts);
+		assert_int_equal(!strstr(pdconv_metadata(capture), "\"hostname\": "), redacts);
 		assert_int_equal(!strstr(pdconv_metadata(capture), "\"cmdline\": "), redacts);
 		for (struct pdconv_sample *sample; (sample = pdconv_next_sample(capture));) {
 			const char *symbol = pdconv_sample_text(sample, "symbol");
