@@ -76,7 +76,8 @@ shows as its frame number.
 - Names are those of the rest of pdconv. A file that may be another build gives
   no symbols; see *pdconv-symbols*(7). A thread keeps its name after its exit,
   and an event that the capture does not name gets no _:HG_.
-- Inlined frames need *--inline*, and callchains are not cut at 127 frames.
+- Inlined frames need *--inline*, and callchains are not cut at 127 frames. An
+  empty callchain shows the sampled address.
 - A caller's _srcline_ is the line of the call, and not of the instruction after.
 - _brstackoff_ gives file offsets whether or not the file is at hand.
 - perf evaluates some print formats wrongly: it takes unknown names as 0, compares

@@ -62,6 +62,9 @@ not know are counted and passed over.
 |  pprof, trace
 :  .pb.gz or .pprof, .trace.json
 :  pdconv-exports(5)
+|  script
+:  .script
+:  pdconv-script(5)
 |  html
 :  .html
 :  pdconv-html(5)
@@ -74,6 +77,9 @@ not know are counted and passed over.
 
 *--label* _KEY_=_VALUE_
 	Add a constant key or column, such as the host's name. It may be repeated.
+
+*--ns*, *-G*, *--hide-call-graph*, *--show-mmap-events*
+	For script output; see *pdconv-script*(5).
 
 *--separator* _CHAR_
 	Between CSV cells: *,* *;* *|* or *tab*. With *;* decimals have commas.

@@ -32,16 +32,35 @@ void pd_script_turn_to(struct pd_script *script, const struct pd_event *event)
 				 !script->target->options->hide_call_graph;
 }
 
-static inline char *put_id(char *out, s32 id, size_t width)
+static PD_RARE void spell_out(struct pd_script_number *known, u64 value, size_t width)
 {
-	if (id >= 0)
-		return pd_script_put_decimal(out, (u32)id, width);
-	return pd_put_signed(pd_script_pad(out, (size_t)(pd_put_signed(out, id) - out), width), id);
+	known->value = value;
+	known->size = (size_t)(pd_script_put_decimal(known->text, value, width) - known->text);
 }
 
-static inline char *put_task(char *out, u32 fields, const struct pd_sample_id *id)
+static PD_ALWAYS_INLINE char *put_number(struct pd_script_number *known, char *out, u64 value,
+					 size_t width)
 {
-	out = put_id(out, fields & PD_SCRIPT_PID ? id->pid : id->tid, TID_WIDTH);
+	if (known->value != value || !known->size)
+		spell_out(known, value, width);
+	memcpy(out, known->text, PD_NUMBER_ROOM);
+	return out + known->size;
+}
+
+static inline char *put_id(struct pd_script *script, char *out, s32 id)
+{
+	if (id >= 0)
+		return put_number(&script->ids[(u32)id % PD_COUNT(script->ids)], out, (u32)id,
+				  TID_WIDTH);
+	return pd_put_signed(pd_script_pad(out, (size_t)(pd_put_signed(out, id) - out), TID_WIDTH),
+			     id);
+}
+
+static inline char *put_task(struct pd_script *script, char *out, const struct pd_sample_id *id)
+{
+	const u32 fields = script->fields;
+
+	out = put_id(script, out, fields & PD_SCRIPT_PID ? id->pid : id->tid);
 	if ((fields & PD_SCRIPT_PID) && (fields & PD_SCRIPT_TID)) {
 		char *start = pd_put_literal(out, "/");
 
@@ -51,12 +70,14 @@ static inline char *put_task(char *out, u32 fields, const struct pd_sample_id *i
 	return pd_put_literal(out, " ");
 }
 
-static inline char *put_cpu(char *out, s32 cpu)
+static inline char *put_cpu(struct pd_script *script, char *out, s32 cpu)
 {
 	pd_put_literal(out, "[00");
 	if (cpu < 0)
 		return pd_put_literal(out, "[-01] ");
-	return pd_put_literal(pd_put_unsigned(out + 1 + (cpu < 10) + (cpu < 100), (u32)cpu), "] ");
+	out = put_number(&script->cpus[(u32)cpu % PD_COUNT(script->cpus)],
+			 out + 1 + (cpu < 10) + (cpu < 100), (u32)cpu, 0);
+	return pd_put_literal(out, "] ");
 }
 
 static PD_RARE char *put_wall_time(struct pd_script *script, char *out, u64 time)
@@ -72,11 +93,12 @@ static PD_RARE char *put_wall_time(struct pd_script *script, char *out, u64 time
 	return pd_put_literal(end, " ");
 }
 
-static inline char *put_time(char *out, u64 time, bool in_nanoseconds)
+static inline char *put_time(struct pd_script *script, char *out, u64 time)
 {
+	bool in_nanoseconds = script->target->options->nanoseconds;
 	u32 fraction = (u32)(time % PD_NS_PER_SECOND);
 
-	out = pd_put_literal(pd_script_put_decimal(out, time / PD_NS_PER_SECOND, 5), ".");
+	out = pd_put_literal(put_number(&script->seconds, out, time / PD_NS_PER_SECOND, 5), ".");
 	*out++ = (char)('0' + fraction / PD_8_DIGITS);
 	out = pd_put_8_digits(out, fraction % PD_8_DIGITS);
 	return pd_put_literal(out - (in_nanoseconds ? 0 : 3), ": ");
@@ -99,15 +121,15 @@ char *pd_script_put_start(struct pd_script *script, char *out, const struct pd_s
 		*out++ = ' ';
 	}
 	if (fields & (PD_SCRIPT_PID | PD_SCRIPT_TID))
-		out = put_task(out, fields, id);
+		out = put_task(script, out, id);
 	if (fields & PD_SCRIPT_CPU)
-		out = put_cpu(out, id->cpu);
+		out = put_cpu(script, out, id->cpu);
 	if (fields & PD_SCRIPT_MISC)
 		out = stpcpy(out, modes[cpumode]);
 	if (fields & PD_SCRIPT_TOD)
 		out = put_wall_time(script, out, id->time);
 	if (fields & PD_SCRIPT_TIME)
-		out = put_time(out, id->time, script->target->options->nanoseconds);
+		out = put_time(script, out, id->time);
 	return out;
 }
 
@@ -218,7 +240,7 @@ static inline char *put_sample(struct pd_script *script, char *out, const struct
 
 	out = pd_script_put_start(script, out, &sample->id, sample->comm, sample->frame.cpumode);
 	if (fields & PD_SCRIPT_PERIOD)
-		out = pd_put_literal(pd_script_put_decimal(out, sample->period, 10), " ");
+		out = pd_put_literal(put_number(&script->period, out, sample->period, 10), " ");
 	if (fields & PD_SCRIPT_EVENT)
 		out = put_event(script, out, sample->event->name);
 	if (fields & PD_SCRIPT_BEFORE_IP)

@@ -11,6 +11,13 @@
 
 #define PD_SCRIPT_BLANKS "                "
 
+/* A number that tends to come again, with its padding. */
+struct pd_script_number {
+	u64 value;
+	size_t size; /* 0 until it is first used */
+	char text[16 + PD_NUMBER_ROOM];
+};
+
 struct pd_script {
 	struct pd_consumer consumer;
 	const struct pd_target *target;
@@ -21,6 +28,7 @@ struct pd_script {
 	struct pd_hash comms; /* by tid, for the lines of records */
 	size_t event_width, data_src_width;
 	PD_VECTOR(u32) fields_by_event;
+	struct pd_script_number seconds, period, ids[64], cpus[64];
 
 	/* Of the event that was printed last. */
 	const struct pd_event *event;
@@ -51,7 +59,6 @@ static inline char *pd_script_pad(char *out, size_t size, size_t width)
 	return out + width - PD_MIN(size, width);
 }
 
-/* Writing it twice is quicker than counting its digits. */
 static inline char *pd_script_put_decimal(char *out, u64 number, size_t width)
 {
 	size_t size = (size_t)(pd_put_unsigned(out, number) - out);
