@@ -28,6 +28,27 @@ static struct pd_source *open_source(struct pd_compared_run *run, int fd,
 	return NULL;
 }
 
+/* A pipe shows whether it holds samples or counts only as it goes by, so a report waits for each.
+ */
+static bool add_report(struct pd_diff *diff, struct pd_compared_run *run)
+{
+	struct pd_pipeline *pipeline = run->pipeline;
+	struct pd_report_options options = pd_diff_report_options(diff);
+	struct pd_report_options of_counts = { .kind = PD_REPORT_STAT, .filter = options.filter };
+
+	if (options.kind != PD_REPORT_PROFILE)
+		return pd_add_report(pipeline, options, &run->report);
+	struct pd_consumer *samples = pd_report_open(&options, &run->report);
+	struct pd_consumer *counts = pd_pipeline_add(pipeline, samples)
+					     ? pd_report_open(&of_counts, &run->report)
+					     : NULL;
+
+	if (!pd_pipeline_add(pipeline, counts) || !pd_pipeline_read_header(pipeline))
+		return false;
+	pd_tee_drop(&pipeline->tee, pd_capture_holds_counts(pipeline->capture) ? samples : counts);
+	return true;
+}
+
 /* Its bytes say which kind of run it is. */
 static bool read_run(struct pd_comparison *comparison, struct pd_compared_run *run,
 		     const char *path, bool wants_stacks)
@@ -46,10 +67,11 @@ static bool read_run(struct pd_comparison *comparison, struct pd_compared_run *r
 	if (!source || !pd_pipeline_attach(run->pipeline, source) || !pd_redact(&run->pipeline))
 		return !pd_failed(job);
 	run->report = pd_document_of(run->pipeline->capture);
-	pd_add_report(run->pipeline, pd_diff_report_options(comparison->diff), &run->report);
+	pd_pipeline_add(run->pipeline,
+			pd_diff_open_callers(comparison->diff, run->pipeline->capture));
 	if (wants_stacks)
 		pd_add_analyses(run->pipeline, PD_ANALYZE_ACTIVITY, &run->report, &run->stacks);
-	return pd_pipeline_run(run->pipeline);
+	return add_report(comparison->diff, run) && pd_pipeline_run(run->pipeline);
 }
 
 static void close_run(struct pd_compared_run *run)

@@ -16,7 +16,8 @@ pdconv-diff - fail when a program got slower, and only then
 
 Compares the cost (the summed period) of each function, and of each event in
 total. A run is a capture, or a report saved by *pdconv report -o* _FILE.json_.
-Its bytes say which, and both give the same verdicts.
+Its bytes say which. Both give the same verdicts, except that only a capture can
+show who calls whom (see MOVED COST).
 
 Rows pair by symbol name, so rebuilt, relocated and renamed binaries compare.
 Compiler suffixes (_.isra.0_, _.part.1_, _.cold_, _.llvm.123_), default symbol
@@ -31,12 +32,48 @@ Events of one name pair in their order, and the second is shown as _cycles #2_.
 :  worse by more than the threshold, and by more than noise
 |  improved
 :  likewise, but better
+|  moved
+:  traded cost with other functions, and together they did not regress
 |  same
 :  changed by no more than the threshold
 |  noise
 :  changed by more, but chance may explain it, or the row is too small to judge
 
-A new hot function regresses. So can an event's total when no row does.
+A new hot function regresses, unless its cost moved there. An event's total can
+regress when no row does.
+
+Files of *perf stat record*, or their saved *--stat* reports, are compared by
+each event's total count, scaled for multiplexing. All runs must then be counts.
+
+# MOVED COST
+
+Renaming, inlining or splitting a function moves cost without adding any. So a
+function that regressed may draw on functions whose cost fell:
+
+- A new function draws on any.
+- An old one draws on those that it calls, if some run has callchains.
+- An old one also draws on a function that vanished and went to no new one, as
+  inlining looks without callchains. For that, a third of the vanished cost must
+  have reappeared, or the old one must have doubled. Callchains that give the two
+  different callers rule it out.
+
+New and vanished mean at most 1% of the other side's cost. Vanished functions are
+drawn on first, the nearest in size first. Once two thirds of a rise are
+explained, only vanished functions that nothing else drew on can explain the rest.
+A fall counts if it would be beyond noise as the only row tested.
+
+Functions linked in this way are judged together. Those that rose stay *regressed*
+if the sum rose by more than noise, and they cost more, by the threshold, than the
+move explains. Otherwise they are *moved*. _reason_ names the counterpart and
+that excess, as in "from parse (+25%)". A function that mostly just got faster
+stays *improved*.
+
+So an old function that got slower fails although another got faster. New work
+can pass if as much other work went away in the same change.
+
+This needs the key _symbol_, and looks at the 512 largest rises and falls. Cost
+stays within the other keys, such as _comm_, but may change its _dso_. With
+*--children* only renames are found, and with *--ipc* nothing is.
 
 # OPTIONS
 
@@ -79,13 +116,26 @@ run is a capture.
 # OUTPUT
 
 The columns are _event_, _verdict_, _base_, _new_, _change_, _change_low_,
-_change_high_, _base_share_, _new_share_ and the keys. _base_ and _new_ are means
-over the runs, and the rest are percentages. What is infinite or unknown, such
-as the change of a new row, is left out. Regressions come first, largest first.
+_change_high_, _base_share_, _new_share_, the keys, _reason_, _unit_ and
+_excludes_kernel_. _base_ and _new_ are means over the runs, and the other numbers
+are percentages. What is infinite or unknown, such as the change of a new row, is
+left out. Regressions come first, largest first.
+
+_reason_
+	Where cost moved, or what made a row *noise*: "interval includes 0",
+	"below --min-share", "rows were cut" (from a baseline), or "unknown on one side".
+
+_unit_
+	Of _base_ and _new_: *ns*, *events*, *weight* or *insn/cycle*.
+
+_excludes_kernel_
+	The event, like _cpu-clock:u_, cannot see slower system calls or page faults.
+	Text and Markdown say so under the totals.
 
 CSV has only the rows. In JSON, _summary.totals_ has each event's total with its
 verdict, and _summary.regressed_ says whether anything regressed.
-_summary.measure_ is what _base_ and _new_ are: *period*, *weight* or *ipc*.
+_summary.measure_ is what _base_ and _new_ are: *period*, *weight*, *ipc* or
+*count*.
 
 # METHOD
 
@@ -95,7 +145,8 @@ samples where periods or latencies differ. The test works on the square root of
 the mean cost, whose variance does not depend on the count. It adds one sample
 to each side, so that it also holds for a row with few samples or none. Shares
 are binomial. IPC takes its two counts as independent, which overstates the
-noise of a group read.
+noise of a group read. A count of *perf stat* is Poisson in single events, so a few
+more context switches pass, but a clock has no noise except that between runs.
 
 With several runs, the variance between them that sampling does not explain is
 pooled over both sides, in proportion to the cost, and added. The quantile is
@@ -137,7 +188,8 @@ than the comparison is regrouped. One with too few, or made with another
 These members are read, and others are ignored:
 
 _pdconv-schema_, _report_
-	1, and _profile_, _mem_ or _ipc_.
+	1, and _profile_, _mem_, _ipc_ or _stat_. Of a _stat_ report, each total's
+	_count_ is the cost.
 
 _headers_
 	Optional: _cpu-desc_, _arch_ and _nrcpus-avail_.
@@ -212,7 +264,7 @@ command line and directories out of it:
 ```
 mkdir -p baseline
 for run in 1 2 3 4 5; do
-	perf record -q -N -e cpu-clock:u -F 10000 -o run.data ./benchmark
+	perf record -q -N -e cpu-clock -F 10000 -o run.data ./benchmark
 	pdconv report run.data --redact --sort symbol -o baseline/$run.json
 done
 ```
@@ -223,12 +275,14 @@ Then fail a CI job on a regression, and leave a table for the pull request
 ```
 set -e
 for run in 1 2 3 4 5; do
-	perf record -q -N -e cpu-clock:u -F 10000 -o new-$run.data ./benchmark
+	perf record -q -N -e cpu-clock -F 10000 -o new-$run.data ./benchmark
 done
 pdconv diff --base baseline/*.json --new new-*.data -f markdown -o changes.md
 ```
 
-An unprivileged runner needs *sysctl kernel.perf_event_paranoid=2* or lower.
+An unprivileged runner needs *sysctl kernel.perf_event_paranoid=1
+kernel.kptr_restrict=0*. Otherwise perf quietly records _cpu-clock:u_, which leaves
+out the time in system calls.
 Where runners differ from job to job, build both commits in the job, and record
 them in turns.
 

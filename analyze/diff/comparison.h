@@ -54,7 +54,7 @@ struct pd_event_run {
 
 struct pd_diff_event {
 	const struct pd_name *name;
-	bool is_compared;
+	bool is_compared, counts_time, excludes_kernel;
 	struct pd_diff_row *total;
 	PD_VECTOR(struct pd_diff_row *) rows;
 	struct pd_event_run runs[];
@@ -95,6 +95,8 @@ struct pd_diff {
 	size_t run_count, runs_added;
 	PD_VECTOR(struct pd_diff_event *) events;
 	struct pd_hash events_by_name, rows_by_keys;
+	struct pd_hash calls, callers; /* see callers.c */
+	bool compares_counts;	       /* of 'perf stat record', which have only totals */
 	const struct pd_name *regression;
 };
 
@@ -124,6 +126,14 @@ bool pd_diff_vet_sides(struct pd_diff *diff);
 /* dsos.c: notes those of the run that is being added, and at the end compares the sides'. */
 bool pd_diff_note_dsos(struct pd_diff *diff, const struct pd_capture *capture);
 bool pd_diff_vet_dsos(struct pd_diff *diff);
+
+/* callers.c: the consumer takes one run's samples. Names are those of the key "symbol". */
+struct pd_consumer *pd_diff_open_callers(struct pd_diff *diff, const struct pd_capture *capture);
+bool pd_has_callers(const struct pd_diff *diff, const struct pd_name *callee);
+bool pd_is_caller(const struct pd_diff *diff, const struct pd_name *caller,
+		  const struct pd_name *callee);
+bool pd_share_a_caller(const struct pd_diff *diff, const struct pd_name *first,
+		       const struct pd_name *second);
 
 /* tables.c */
 bool pd_diff_tabulate(struct pd_diff *diff);

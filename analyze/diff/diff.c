@@ -47,6 +47,8 @@ void pd_diff_free(struct pd_diff *diff)
 	pd_keys_free(&diff->keys);
 	pd_hash_free(&diff->events_by_name);
 	pd_hash_free(&diff->rows_by_keys);
+	pd_hash_free(&diff->calls);
+	pd_hash_free(&diff->callers);
 	pd_arena_free(&diff->arena);
 	pd_free(diff);
 }

@@ -26,6 +26,30 @@ static const struct pd_name *text_fact(struct pd_diff *diff, const struct pd_doc
 		       : NULL;
 }
 
+/* The first run says whether counts are compared, or samples. */
+static bool check_counts(struct pd_diff *diff, const struct pd_document *report)
+{
+	const struct pd_diff_options *options = &diff->options;
+	bool has_counts =
+		!strcmp(report->main->name, "stat") && options->report.kind == PD_REPORT_PROFILE;
+
+	if (!diff->runs_added)
+		diff->compares_counts = has_counts;
+	if (has_counts != diff->compares_counts)
+		return pd_capture_refuse(
+			report->capture,
+			"it has %s, but %s has %s; record all runs in the same way",
+			has_counts ? "counts" : "samples", diff->runs->name->text,
+			has_counts ? "samples" : "counts");
+	if (!has_counts)
+		return true;
+	diff->keys.count = 0;
+	return !(options->report.sort || options->report.children || options->normalize) ||
+	       pd_capture_refuse(
+		       report->capture,
+		       "counts are compared in total; drop --sort, --children and --normalize");
+}
+
 static bool check_kind(const struct pd_report_options *wanted, const struct pd_document *report)
 {
 	const char *name = wanted->kind == PD_REPORT_MEM   ? "mem"
@@ -177,7 +201,8 @@ bool pd_diff_vet_run(struct pd_diff *diff, const struct pd_document *report)
 	struct pd_diff_run *run = &diff->runs[diff->runs_added];
 
 	run->name = pd_diff_name(diff, pd_span_of(report->capture->name));
-	if (!run->name || !check_kind(&diff->options.report, report) ||
+	if (!run->name || !check_counts(diff, report) ||
+	    (!diff->compares_counts && !check_kind(&diff->options.report, report)) ||
 	    !check_keys(diff, run, report) || !check_settings(diff, run, report))
 		return false;
 	check_machine(diff, run, report);

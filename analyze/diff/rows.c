@@ -64,6 +64,23 @@ static struct pd_diff_event *event_named(struct pd_diff *diff, const struct pd_n
 		       : NULL;
 }
 
+/* A saved report has only the name to go by. @plain has each modifier after a colon of its own. */
+static void note_scope(struct pd_diff_event *event, const struct pd_event *recorded,
+		       const char *plain)
+{
+	static const char *const clocks[] = { "cpu-clock",     "task-clock", "offcpu-time",
+					      "duration_time", "user_time",  "system_time" };
+	const char *modifiers = plain + strlen(plain);
+
+	while (modifiers - plain >= 2 && modifiers[-2] == ':')
+		modifiers -= 2;
+	event->excludes_kernel |= (recorded->attr.flags & PD_ATTR_EXCLUDE_KERNEL) ||
+				  (strchr(modifiers, 'u') && !strchr(modifiers, 'k'));
+	event->counts_time |= pd_event_counts_time(recorded);
+	for (size_t i = 0; i < PD_COUNT(clocks); i++)
+		event->counts_time |= pd_starts_with(plain, clocks[i]);
+}
+
 /*
  * Where a run has both "cycles" and "cycles:p", the second pairs by its exact name. A second
  * "cycles" pairs as "cycles #2".
@@ -96,6 +113,7 @@ static bool take_event(struct taking *taking, const struct pd_event *recorded)
 	struct pd_cost cost = pd_event_cost(taking->capture, recorded);
 
 	event->name = name;
+	note_scope(event, recorded, pd_buffer_text(&taking->text));
 	event->runs[taking->run] = (struct pd_event_run){
 		recorded,
 		name,
@@ -244,7 +262,8 @@ static struct pd_diff_event *event_of_total(struct taking *taking, const struct 
 	struct pd_diff_event *event = namesakes->in_totals;
 
 	for (struct pd_diff_event *next = event; next; next = next->runs[taking->run].namesake) {
-		if (pd_event_cost(taking->capture, next->runs[taking->run].event).samples) {
+		if (!taking->diff->compares_counts &&
+		    pd_event_cost(taking->capture, next->runs[taking->run].event).samples) {
 			event = next;
 			break;
 		}
@@ -406,11 +425,37 @@ static bool check_sums(struct taking *taking, const struct pd_diff_event *event)
 	return true;
 }
 
+/* Each event is one row. Its count varies at least as a Poisson process of single events does. */
+static bool take_counts(struct taking *taking, const struct pd_table *totals)
+{
+	int names = pd_table_column(totals, "event"), counts = pd_table_column(totals, "count");
+
+	taking->table = totals;
+	for (size_t i = 0; i < pd_table_row_count(totals); i++) {
+		const struct pd_value *cells = pd_table_row(totals, i);
+		struct pd_diff_event *event = event_of_total(taking, cells + names);
+		struct pd_diff_row *row = event ? row_of(taking, event, cells) : NULL;
+
+		if (row && (counts < 0 || cells[counts].kind == PD_ABSENT)) {
+			event->runs[taking->run].event = NULL; /* it never got its turn */
+		} else if (row) {
+			u64 count = count_at(taking, cells, counts);
+
+			row->readings[taking->run] = event->total->readings[taking->run] =
+				(struct pd_reading){ .cost = { count, (double)count }, .parts = 1 };
+		}
+	}
+	return !pd_failed(taking->capture->job);
+}
+
 static bool take_tables(struct taking *taking)
 {
 	const struct pd_table *rows = taking->report->main;
 	struct pd_diff *diff = taking->diff;
 
+	if (diff->compares_counts)
+		return take_events(taking) &&
+		       take_counts(taking, pd_document_table(taking->report, "totals"));
 	if (!take_events(taking) ||
 	    !take_totals(taking, pd_document_table(taking->report, "totals")) ||
 	    !start_table(taking, rows))

@@ -1,12 +1,14 @@
 /* From the rows of a comparison to its tables, facts and conclusion. */
-#include "analyze/diff/verdict.h"
+#include "analyze/diff/moves.h"
 
 #include "format/base/text.h"
 
 #include <math.h>
 
 #define MEASURES 8
+#define REMARKS 3
 #define WITHIN_REACH 4
+#define FEW_EVENTS 100
 
 struct tabulator {
 	struct pd_diff *diff;
@@ -59,10 +61,11 @@ static bool judge_all(struct tabulator *tabulator)
 	pd_for_each(change, &tabulator->changes)
 		pd_judge(diff, &tabulator->noise, change);
 	pd_for_each(change, &tabulator->changes)
-		if (!change->row->keys)
+		if (!change->row->keys && pd_find_moves(diff, &tabulator->noise, change + 1,
+							change->row->event->rows.count))
 			qsort(change + 1, change->row->event->rows.count, sizeof(*change),
 			      compare_changes);
-	return true;
+	return !pd_failed(diff->job);
 }
 
 static bool add_tables(struct tabulator *tabulator)
@@ -82,18 +85,29 @@ static bool add_tables(struct tabulator *tabulator)
 		{ "new_share", "New share", PD_COLUMN_PERCENT },
 	};
 
+	/* These follow the keys, where they shift no column of an earlier release. */
+	struct pd_column remarks[REMARKS + 1] = {
+		{ "reason", "Why", PD_COLUMN_PLAIN },
+		{ .name = "unit" },
+		{ .name = "excludes_kernel", .kind = PD_COLUMN_FLAG },
+	};
+
 	tabulator->totals = pd_document_add_table(diff->document, NULL, NULL);
 	tabulator->main = pd_document_add_table(diff->document, NULL, columns);
 	if (!tabulator->totals || !tabulator->main)
 		return false;
 	for (size_t i = 0; i < diff->keys.count; i++)
 		(void)pd_push(&tabulator->main->columns, pd_key_column(&diff->keys.items[i]), job);
+	pd_table_add_columns(tabulator->main, remarks, job);
 	diff->document->main = tabulator->main;
+	tabulator->main->hidden = diff->compares_counts;
 	tabulator->main->name = "diff";
 	tabulator->totals->name = "totals";
 	columns[0].label = "Total of";
 	columns[MEASURES - 1].name = NULL; /* a total has no shares */
-	return pd_table_add_columns(tabulator->totals, columns, job) && !pd_failed(job);
+	remarks[1].label = "Unit";
+	return pd_table_add_columns(tabulator->totals, columns, job) &&
+	       pd_table_add_columns(tabulator->totals, remarks, job) && !pd_failed(job);
 }
 
 static struct pd_value if_finite(double real)
@@ -101,12 +115,34 @@ static struct pd_value if_finite(double real)
 	return isfinite(real) ? pd_real(pd_ratio(real, 1).real + 0.0) : PD_NO_VALUE; /* never -0 */
 }
 
+static const char *unit_of(const struct pd_diff *diff, const struct pd_diff_event *event)
+{
+	if (pd_compares_ipc(diff))
+		return "insn/cycle";
+	if (diff->options.report.kind == PD_REPORT_MEM)
+		return "weight";
+	return event->counts_time ? "ns" : "events";
+}
+
+static struct pd_value reason_for(const struct pd_row_change *change)
+{
+	if (change->verdict != PD_NOISE || change->reason ||
+	    !(change->row->keys || change->is_tested))
+		return pd_name_value(change->reason);
+	if (!change->is_tested)
+		return pd_text_value("below --min-share");
+	if (isnan(change->percent))
+		return pd_text_value("unknown on one side");
+	return pd_text_value(change->low > 0 || change->high < 0 ? "rows were cut"
+								 : "interval includes 0");
+}
+
 static bool add_row(struct pd_diff *diff, struct pd_table *table,
 		    const struct pd_row_change *change)
 {
-	static const char *const words[] = { "regressed", "improved", "noise", "same" };
+	static const char *const words[] = { "regressed", "improved", "moved", "noise", "same" };
 	const struct pd_diff_row *row = change->row;
-	struct pd_value cells[1 + MEASURES + PD_MAX_KEYS] = {
+	struct pd_value cells[1 + MEASURES + PD_MAX_KEYS + REMARKS] = {
 		pd_name_value(row->event->name),
 		row->keys || change->is_tested ? pd_text_value(words[change->verdict])
 					       : PD_NO_VALUE,
@@ -119,20 +155,28 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table,
 		if_finite(change->shares[PD_DIFF_NEW]),
 	};
 
+	struct pd_value *remarks = cells + table->columns.count - REMARKS;
+
 	if (row->keys)
 		memcpy(cells + 1 + MEASURES, row->keys, diff->keys.count * sizeof(*cells));
+	remarks[0] = reason_for(change);
+	remarks[1] = pd_text_value(unit_of(diff, row->event));
+	remarks[2] = pd_boolean(row->event->excludes_kernel);
 	return pd_table_add_row(table, cells, diff->job);
 }
 
-static const char *what_is_compared(const struct pd_diff_options *options)
+static const struct pd_name *heading_of(const struct pd_diff *diff,
+					const struct pd_diff_event *event)
 {
-	if (options->report.kind == PD_REPORT_IPC)
-		return "instructions per cycle, where lower is worse";
-	if (options->report.kind == PD_REPORT_MEM)
-		return options->normalize ? "shares of the weight" : "weight";
-	if (options->report.children)
-		return options->normalize ? "shares, with children" : "period, with children";
-	return options->normalize ? "shares of the period" : "period";
+	const struct pd_diff_options *options = &diff->options;
+	const char *cost = pd_compares_ipc(diff) ? "instructions per cycle, where lower is worse"
+			   : options->report.kind == PD_REPORT_MEM ? "weight"
+			   : event->counts_time			   ? "nanoseconds"
+								   : "events";
+
+	return pd_intern_format(diff->job, "%s: %s%s%s", event->name->text,
+				options->normalize ? "shares of the " : "", cost,
+				options->report.children ? ", with children" : "");
 }
 
 /* The rows follow @total, those that were tested first. */
@@ -149,6 +193,9 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row_change *t
 
 	if (total->verdict == PD_REGRESSED && !tabulator->worst_total)
 		tabulator->worst_total = total;
+	/* A count of a few context switches is no fault of the recording. */
+	if (diff->compares_counts && total->means[PD_DIFF_BASE] < FEW_EVENTS)
+		may_have_doubled = false;
 	if (total->verdict != PD_REGRESSED && may_have_doubled)
 		pd_document_warn(diff->document,
 				 "%s is so noisy that twice the cost could pass; record more "
@@ -161,9 +208,7 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row_change *t
 			"costs; compare without --normalize, or by other --sort keys",
 			event);
 	return add_row(diff, tabulator->totals, total) &&
-	       pd_table_add_section(tabulator->main,
-				    pd_intern_format(diff->job, "%s: %s", event,
-						     what_is_compared(&diff->options)),
+	       pd_table_add_section(tabulator->main, heading_of(diff, total->row->event),
 				    diff->job);
 }
 
@@ -202,25 +247,44 @@ static void conclude(struct tabulator *tabulator)
 						    (row ? row : total)->row->event->name->text);
 }
 
-static void add_footnote(struct tabulator *tabulator)
+static void add_footnotes(struct tabulator *tabulator)
 {
 	struct pd_diff *diff = tabulator->diff;
+	const struct pd_diff_options *options = &diff->options;
 	size_t hidden = tabulator->hidden;
-	const struct pd_name *left_out =
-		pd_intern_format(diff->job, " %s smaller row%s left out.", pd_grouped(hidden),
-				 hidden == 1 ? " is" : "s are");
+	PD_AUTO_FREE char *left_out =
+		pd_format(diff->job, " %s smaller row%s left out (--min-share %g).",
+			  pd_grouped(hidden), hidden == 1 ? " is" : "s are", options->min_share);
+	PD_AUTO_FREE char *rules =
+		pd_format(diff->job,
+			  "A change counts if it passes %g%% (--threshold) and its %d%% interval "
+			  "excludes 0. The intervals cover %s noise%s.%s",
+			  options->threshold, PD_CONFIDENCE_PERCENT,
+			  diff->compares_counts ? "counting" : "sampling",
+			  diff->run_count > PD_DIFF_SIDES ? " and the spread between runs"
+							  : ", but not how runs differ",
+			  hidden && left_out ? left_out : "");
+	const char *unseen = "";
 
-	tabulator->main->footnote = pd_intern_format(
-		diff->job, "The %d%% intervals cover %s.%s", PD_CONFIDENCE_PERCENT,
-		diff->run_count > PD_DIFF_SIDES ? "sampling noise and the spread between runs"
-						: "sampling noise, but not how runs differ",
-		hidden && left_out ? left_out->text : "");
+	pd_for_each(event, &diff->events)
+		if ((*event)->is_compared && (*event)->excludes_kernel)
+			unseen = "Kernel time is excluded, so slower system calls pass; record "
+				 "without :u to see them.";
+	if (!rules)
+		return;
+	if (diff->compares_counts || *unseen)
+		tabulator->totals->footnote = pd_intern_format(
+			diff->job, "%s%s%s", unseen, *unseen && diff->compares_counts ? " " : "",
+			diff->compares_counts ? rules : "");
+	tabulator->main->footnote = pd_intern_text(diff->job, rules);
 }
 
 static const char *measure_name(const struct pd_diff *diff)
 {
 	if (pd_compares_ipc(diff))
 		return "ipc";
+	if (diff->compares_counts)
+		return "count";
 	return diff->options.report.kind == PD_REPORT_MEM ? "weight" : "period";
 }
 
@@ -245,6 +309,7 @@ static void add_facts(struct tabulator *tabulator)
 		{ "tests", pd_unsigned(tabulator->noise.tests) },
 		{ "rows_regressed", pd_unsigned(tabulator->verdicts[PD_REGRESSED]) },
 		{ "rows_improved", pd_unsigned(tabulator->verdicts[PD_IMPROVED]) },
+		{ "rows_moved", pd_unsigned(tabulator->verdicts[PD_MOVED]) },
 		{ "regressed", pd_boolean(diff->regression != NULL) },
 	};
 
@@ -260,7 +325,7 @@ bool pd_diff_tabulate(struct pd_diff *diff)
 		pd_for_each(change, &tabulator.changes)
 			add_change(&tabulator, change);
 		conclude(&tabulator);
-		add_footnote(&tabulator);
+		add_footnotes(&tabulator);
 		add_facts(&tabulator);
 	}
 	pd_free(tabulator.changes.items);

@@ -112,7 +112,7 @@ static void measure_side(const struct pd_diff *diff, struct pd_row_change *chang
 struct pd_row_change pd_measure_row(const struct pd_diff *diff, const struct pd_diff_row *row)
 {
 	struct pd_row_change change = { row, diff->keys.count, .low = NAN, .high = NAN };
-	double means[PD_DIFF_SIDES];
+	double *means = change.means;
 
 	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++) {
 		struct pd_series series = series_of(diff, row, side, false);
@@ -150,12 +150,18 @@ static struct direction look(const struct pd_diff *diff, struct pd_noise *noise,
 				   pd_ratio_interval(noise, &base, &new) };
 }
 
+/* Exactly 5% is not more than 5%, however the division rounds. */
+bool pd_passes_threshold(const struct pd_diff *diff, double percent)
+{
+	return percent > diff->options.threshold + ROUNDING;
+}
+
 void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_row_change *change)
 {
-	/* So that exactly 5% is not more than 5%, however the division rounds. */
-	double threshold = diff->options.threshold + ROUNDING;
+	bool has_changed =
+		isnan(change->percent) || pd_passes_threshold(diff, fabs(change->percent));
 
-	change->verdict = fabs(change->percent) <= threshold ? PD_SAME : PD_NOISE;
+	change->verdict = has_changed ? PD_NOISE : PD_SAME;
 	if (!change->is_tested)
 		return;
 	struct direction rise = look(diff, noise, change->row, true);
@@ -167,8 +173,8 @@ void pd_judge(const struct pd_diff *diff, struct pd_noise *noise, struct pd_row_
 	change->high =
 		100 *
 		((fall.interval.high < fall.ratio - ROUNDING ? INFINITY : fall.interval.high) - 1);
-	if (100 * (rise.ratio - 1) > threshold && change->low > 0)
+	if (pd_passes_threshold(diff, 100 * (rise.ratio - 1)) && change->low > 0)
 		change->verdict = pd_compares_ipc(diff) ? PD_IMPROVED : PD_REGRESSED;
-	else if (100 * (1 - fall.ratio) > threshold && change->high < 0)
+	else if (pd_passes_threshold(diff, 100 * (1 - fall.ratio)) && change->high < 0)
 		change->verdict = pd_compares_ipc(diff) ? PD_REGRESSED : PD_IMPROVED;
 }

@@ -222,6 +222,7 @@ static const char *const measures[] = {
 	"cycles",
 	"weight",
 	"rows",
+	"count",
 };
 
 /* Gives @table a column for each measure of @row that it lacks, and says whether there was one. */

@@ -3,7 +3,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from regressions.simulation import judge, simulate
+from regressions.simulation import EDITS, judge, simulate, simulate_edit
 from support.commands import as_json, pdconv, tool
 
 RUNS, SIDE = 200, 5
@@ -14,6 +14,14 @@ def simulated() -> None:
     for runs, spread, pairs in ((1, 0.0, 1000), (1, 0.03, 300), (3, 0.03, 300), (5, 0.03, 300)):
         alarms, catches = simulate(pairs, runs, spread)
         print(f"| {runs} | {spread:.0%} | {pairs} | {alarms} | {catches} |", flush=True)
+
+
+def edited() -> None:
+    print("| Edit | Runs a side | Spread | Comparisons | Failed | With 25% more work |\n|---|---|---|---|---|---|")
+    for runs, spread in ((1, 0.0), (5, 0.03)):
+        for edit in EDITS:
+            alone, slower = simulate_edit(edit, 200, runs, spread)
+            print(f"| {edit.__name__} | {runs} | {spread:.0%} | 200 | {alone} | {slower} |", flush=True)
 
 
 def record(name: str, *arguments: str) -> Path:
@@ -49,4 +57,4 @@ def real() -> None:
 
 
 if __name__ == "__main__":
-    {"simulated": simulated, "real": real}[sys.argv[1]]()
+    {"simulated": simulated, "edited": edited, "real": real}[sys.argv[1]]()

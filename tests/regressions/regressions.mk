@@ -3,9 +3,9 @@
 # The one that python3-pytest is for.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: diff-simulated diff-real
+.PHONY: diff-simulated diff-edited diff-real
 
-diff-simulated diff-real: diff-%: $(BUILD)/pdconv
+diff-simulated diff-edited diff-real: diff-%: $(BUILD)/pdconv
 	@mkdir -p $(BUILD)/$@
 	cd $(BUILD)/$@ && PDCONV=$(abspath $<) PYTHONPATH=$(abspath tests) \
 		$(PYTHON) -B -m regressions.measure $*

@@ -3,13 +3,13 @@ import random
 import subprocess
 from collections import Counter
 from itertools import accumulate
-from typing import Sequence
+from typing import Callable, Sequence
 
 from support.baseline import save, saved_profile
 from support.commands import PDCONV, strict_json
 
 SAMPLES, SYMBOLS = 20_000, 200
-WATCHED = "f0"
+WATCHED, CALLER = "f0", "f5"
 
 # The watched function holds 10%, and the others share the rest by Zipf's law.
 ZIPF = [1 / rank for rank in range(1, SYMBOLS)]
@@ -35,6 +35,10 @@ def draw_unsteady(source: random.Random, spread: float, rise: float = 0) -> Run:
     return {name: max(round(source.gauss(mean, mean ** 0.5)), 0) for name, mean in zip(NAMES, means)}
 
 
+def draw_side(source: random.Random, runs: int, spread: float, rise: float = 0) -> list[Run]:
+    return [draw_unsteady(source, spread, rise) if spread else draw(source, rise) for _ in range(runs)]
+
+
 def judge(base: Sequence[object], new: Sequence[object], *options: str) -> tuple[bool, set[str]]:
     """Whether the gate fails for these files, and the symbols that it blames."""
     arguments = ["diff", "-f", "json", *options, "--base", *base, "--new", *new]
@@ -52,13 +56,48 @@ def judge_runs(base: Sequence[Run], new: Sequence[Run]) -> tuple[bool, set[str]]
 def simulate(pairs: int, runs: int = 1, spread: float = 0, rise: float = 0.25) -> tuple[int, int]:
     """In how many comparisons an unchanged program fails, and in how many the @rise is named."""
     source = random.Random(1)
-
-    def side(change: float) -> list[Run]:
-        return [draw_unsteady(source, spread, change) if spread else draw(source, change) for _ in range(runs)]
-
     alarms = catches = 0
     for _ in range(pairs):
-        base = side(0)
-        alarms += judge_runs(base, side(0))[0]
-        catches += WATCHED in judge_runs(base, side(rise))[1]
+        base = draw_side(source, runs, spread)
+        alarms += judge_runs(base, draw_side(source, runs, spread))[0]
+        catches += WATCHED in judge_runs(base, draw_side(source, runs, spread, rise))[1]
     return alarms, catches
+
+
+def take_part(source: random.Random, count: int, part: float) -> int:
+    return sum(source.random() < part for _ in range(count))
+
+
+def rename(source: random.Random, run: Run) -> None:
+    run["renamed"] = run.pop(WATCHED)
+
+
+def inline(source: random.Random, run: Run) -> None:
+    run[CALLER] += run.pop(WATCHED)
+
+
+def split(source: random.Random, run: Run) -> None:
+    run["split_off"] = take_part(source, run[WATCHED], 0.5)
+    run[WATCHED] -= run["split_off"]
+
+
+def speed_up_another(source: random.Random, run: Run) -> None:
+    run["f1"] = take_part(source, run["f1"], 0.5)
+
+
+EDITS = [rename, inline, split, speed_up_another]
+
+
+def simulate_edit(edit: Callable[[random.Random, Run], None], pairs: int, runs: int = 1,
+                  spread: float = 0) -> tuple[int, int]:
+    """In how many comparisons the @edit fails alone, and with 25% more work in the watched function."""
+    source = random.Random(1)
+
+    def fails(base: list[Run], rise: float) -> bool:
+        new = draw_side(source, runs, spread, rise)
+        for run in new:
+            edit(source, run)
+        return judge_runs(base, new)[0]
+
+    bases = [draw_side(source, runs, spread) for _ in range(pairs)]
+    return sum(fails(base, 0) for base in bases), sum(fails(base, 0.25) for base in bases)

@@ -140,7 +140,8 @@ def test_an_event_that_never_happened_costs_nothing():
 
 
 def test_events_pair_whatever_their_precision():
-    assert blamed(compared(profile("base", event="cycles:uppp"), profile("new", {"f": 900}, "cycles:Pu"), status=1))
+    new = profile("new", {**STEADY, "f": 900}, "cycles:Pu")
+    assert blamed(compared(profile("base", event="cycles:uppp"), new, status=1))
     assert "no event in common" in message("diff", "base", profile("new", event="cycles:k"), *KNOWN)
 
 

@@ -29,14 +29,14 @@ def test_each_verdict():
     new = {"up": 3000, "down": 1000, "still": 5100, "unsure": 230, "born": 670}
     report = as_json("diff", *sides(base, new), status=1)
     assert [(row["symbol"], row["verdict"], row.get("change")) for row in report["rows"]] == [
-        ("up", "regressed", 50), ("born", "regressed", None), ("down", "improved", -50), ("gone", "improved", -100),
+        ("up", "regressed", 50), ("down", "improved", -50), ("gone", "moved", -100), ("born", "moved", None),
         ("unsure", "noise", 15), ("still", "same", 2)]
     up = report["rows"][0]
     assert (up["base"], up["new"], up["base_share"], up["new_share"]) == (2_000_000, 3_000_000, 20, 30)
     # Seven tests at 99% make z 3.189; 1.5 * exp(z * sqrt(1/2000 + 1/3000)) is 1.645.
     assert (up["change_low"], up["change_high"]) == pytest.approx((36.8, 64.5), abs=0.1)
     assert [(total["verdict"], total["change"]) for total in report["summary"]["totals"]] == [("same", 0)]
-    assert "2 rows regressed, chiefly up (cycles)" in message("diff", "base.json", "new.json", status=1)
+    assert "1 row regressed: up (cycles)" in message("diff", "base.json", "new.json", status=1)
 
 
 def test_the_threshold_must_be_passed():
@@ -105,7 +105,7 @@ def test_a_short_simulation():
 @pytest.mark.parametrize("arguments, cause", [
     ("a", "expected BASE NEW"), ("a b c", "expected BASE NEW"), ("--base a b", "expected BASE NEW"),
     ("- -", "only one run"), ("a b --ignore time", "needs --exact"), ("a b --exact --threshold 5", "no options"),
-    ("a b --ipc --children", "choose one"), ("a b --ipc=fast", "counters or branches"),
+    ("a b --ipc --children", "choose one"), ("a b --ipc=fast", "expected counters"),
     ("a b --sort colour", "no sort key"), ("a b --sort time", "cannot pair by time"), ("a b", "cannot open a"),
     ("a b --min-share 101", "more than 100%"), ("a --new" + " b" * 101, "at most 100 runs")])
 def test_bad_usage(arguments, cause):
