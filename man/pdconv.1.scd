@@ -143,6 +143,9 @@ A file supplies names only if it is known to be the one that was recorded;
 	Add the frames of inlined functions; add files and lines. See
 	*pdconv-stacks*(7).
 
+*--signatures*
+	Keep the parameters of C++ names, so that overloads stay apart.
+
 *--no-symbols*, *--no-demangle*
 	Look up no symbols; leave C++ and Rust names mangled.
 
