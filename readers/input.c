@@ -2,7 +2,9 @@
 
 #include "format/base/clock.h"
 #include "format/base/files.h"
+#include "readers/perf/magic.h"
 
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,6 +43,31 @@ static bool read_more(struct pd_input *input, struct pd_buffer *bytes)
 	return got;
 }
 
+static void note_second_capture(struct pd_input *input, u64 offset, bool is_packed)
+{
+	pd_capture_damage(
+		input->capture, offset,
+		"a second capture starts here, as after 'cat', and was not read; 'tail -c +%" PRIu64
+		"' gives it%s",
+		offset + 1, is_packed ? " from the unpacked file" : "");
+}
+
+void pd_note_second_capture(struct pd_input *input)
+{
+	note_second_capture(input, input->offset, input->compression);
+}
+
+static bool meets_plain_capture(struct pd_input *input)
+{
+	struct pd_magic magic;
+
+	if (!pd_decompressor_finished(input->decompressor) ||
+	    !pd_read_magic(input->unpacked_yet, &magic))
+		return false;
+	note_second_capture(input, input->position - input->unpacked_yet.size, false);
+	return true;
+}
+
 static void report_compression_damage(struct pd_input *input)
 {
 	const char *fault = pd_decompressor_fault(input->decompressor);
@@ -58,7 +85,8 @@ static bool decompress_more(struct pd_input *input)
 {
 	size_t before = input->window.count;
 
-	while (pd_decompress(input->decompressor, &input->unpacked_yet, &input->window,
+	while (!meets_plain_capture(input) &&
+	       pd_decompress(input->decompressor, &input->unpacked_yet, &input->window,
 			     READ_SIZE) &&
 	       input->window.count == before) {
 		if (input->unpacked_yet.size)

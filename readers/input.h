@@ -55,6 +55,9 @@ static inline void pd_input_skip(struct pd_input *input, size_t size)
 	input->offset += size;
 }
 
+/* Notes as damage that another capture starts at the current offset. */
+void pd_note_second_capture(struct pd_input *input);
+
 /* Copies a stream, of which nothing has been consumed, to a scratch file. */
 bool pd_input_make_seekable(struct pd_input *input);
 bool pd_input_seek(struct pd_input *input, u64 offset);

@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#define BYTES_TO_RECOGNIZE 512
-
 static const struct pd_reader *const readers[] = {
 	&pd_pipe_reader,
 	&pd_file_reader,
@@ -13,7 +11,7 @@ static const struct pd_reader *const readers[] = {
 struct pd_source *pd_source_by_content(struct pd_input *input)
 {
 	struct pd_capture *capture = input->capture;
-	struct pd_span first_bytes = pd_input_peek(input, BYTES_TO_RECOGNIZE);
+	struct pd_span first_bytes = pd_input_peek(input, PD_BYTES_TO_RECOGNIZE);
 
 	capture->header.compression = input->compression;
 	capture->header.file_date = input->date;
@@ -23,7 +21,7 @@ struct pd_source *pd_source_by_content(struct pd_input *input)
 			return readers[i]->open(input);
 		}
 	}
-	first_bytes.size = PD_MIN(first_bytes.size, BYTES_TO_RECOGNIZE);
+	first_bytes.size = PD_MIN(first_bytes.size, PD_BYTES_TO_RECOGNIZE);
 	if (capture->notes.has_damage)
 		pd_capture_refuse(capture, "%s", capture->notes.items[0].text->text);
 	else

@@ -4,6 +4,7 @@
 #include "readers/input.h"
 
 #define PD_BATCH_RECORDS 64
+#define PD_BYTES_TO_RECOGNIZE 512
 
 /* Embed this first in your own state. */
 struct pd_source {

@@ -78,15 +78,6 @@ bool pd_check_line_ends(struct pd_capture *capture, struct pd_span bytes)
 				 "Git's autocrlf or a terminal; copy it again as binary");
 }
 
-void pd_note_second_capture(struct pd_input *input)
-{
-	pd_capture_damage(
-		input->capture, input->offset,
-		"a second capture starts here, as after 'cat', and was not read; 'tail -c +%" PRIu64
-		"' gives it",
-		input->offset + 1);
-}
-
 bool pd_meets_second_capture(struct pd_input *input)
 {
 	struct pd_magic magic;
@@ -94,6 +85,16 @@ bool pd_meets_second_capture(struct pd_input *input)
 	if (!pd_read_magic(pd_input_peek(input, PD_PIPE_HEADER_SIZE), &magic) ||
 	    !magic.header_size || magic.header_size > UINT8_MAX)
 		return false;
+	pd_note_second_capture(input);
+	return true;
+}
+
+bool pd_meets_joined_input(struct pd_input *input)
+{
+	struct pd_span bytes = pd_input_peek(input, PD_BYTES_TO_RECOGNIZE);
+
+	if (!pd_compression_of(bytes) && !pd_records_reader.recognizes(bytes))
+		return pd_meets_second_capture(input);
 	pd_note_second_capture(input);
 	return true;
 }
@@ -118,7 +119,9 @@ static bool recover(struct pd_framer *framer, const char *what)
 	u64 start = input->offset;
 	bool is_message = pd_span_starts_with(pd_input_peek(input, 8), "[ perf ");
 
-	if (!pd_check_line_ends(input->capture, pd_input_peek(input, UINT16_MAX)))
+	/* A copy made as text breaks before its first sample. Later, CRLF is what a stack held. */
+	if (!input->capture->read.sample_records &&
+	    !pd_check_line_ends(input->capture, pd_input_peek(input, UINT16_MAX)))
 		return false;
 	framer->finished = !skip_damage(framer);
 	if (!what && framer->finished && input->offset != framer->end)
@@ -279,7 +282,7 @@ bool pd_find_extent(struct pd_framer *framer, struct pd_extent *extent)
 	if (is_one_bit_from(extent->type, PD_RECORD_SAMPLE))
 		mend_type(framer, extent);
 	if (!pd_is_likely_header(*extent) &&
-	    (framer->finished = pd_meets_second_capture(framer->input)))
+	    (framer->finished = pd_meets_joined_input(framer->input)))
 		return false;
 	if (!is_sound(framer, 0, *extent))
 		return recover(framer, "not records");

@@ -22,4 +22,5 @@ bool pd_find_extent(struct pd_framer *framer, struct pd_extent *extent);
 bool pd_check_line_ends(struct pd_capture *capture, struct pd_span bytes);
 /* Whether the header of another capture is at the input's offset, in which case it notes that. */
 bool pd_meets_second_capture(struct pd_input *input);
-void pd_note_second_capture(struct pd_input *input);
+/* Likewise for a compressed one or a dump, whose first bytes tell too little to be searched for. */
+bool pd_meets_joined_input(struct pd_input *input);

@@ -221,9 +221,7 @@ static bool check_what_follows(struct pd_input *input, u64 end)
 		return true;
 	if (!pd_input_seek(input, end))
 		return false;
-	if (pd_compression_of(pd_input_peek(input, sizeof(u32))))
-		pd_note_second_capture(input);
-	else
+	if (!pd_meets_joined_input(input))
 		while (pd_input_peek(input, 1).size && !pd_meets_second_capture(input))
 			pd_input_skip(input, 1);
 	return !pd_failed(input->capture->job);

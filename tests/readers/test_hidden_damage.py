@@ -1,13 +1,14 @@
 """Damage after which the records still line up, and so could pass in silence."""
-import gzip
+import itertools
 import random
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from support.capture import BASIC, CALLCHAIN, Capture, Event
-from support.commands import PDCONV, TESTDATA, THOROUGH, as_json, message, samples, tool
+from support.commands import PDCONV, TESTDATA, THOROUGH, as_json, message, pdconv, samples, tool
 from support.perf_file import PerfFile, real_captures, short_name
 
 FAULTS = TESTDATA / "faults"
@@ -87,9 +88,31 @@ def test_the_advice_on_joined_files_works(first, second):
     assert len(samples("second")) == 100
 
 
-def test_a_compressed_file_after_a_plain_one_is_named():
-    data = hundred_samples().file_bytes()
-    assert "a second capture" in message("-", stdin=data + gzip.compress(data), status=3)
+def in_form(form, capture):
+    if form in ("file", "pipe"):
+        return getattr(capture, f"{form}_bytes")()
+    if form == "dump":
+        return pdconv(capture.save(), "-f", "records").stdout
+    return subprocess.run([form, "-c"], input=capture.file_bytes(), capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize("first, second", [
+    *itertools.product(["file", "pipe"], ["gzip", "zstd", "dump"]), ("gzip", "file"), ("zstd", "pipe"),
+    ("gzip", "gzip"), ("zstd", "zstd")])
+def test_so_it_does_where_they_are_compressed_or_dumps(first, second):
+    other = Capture()
+    other.sample(777)
+    Path("both").write_bytes(in_form(first, hundred_samples()) + in_form(second, other))
+    assert len(samples("both", status=3)) == 100
+    tail, is_of_unpacked = re.search(r"'(tail .*)' gives it( from the unpacked)?", message("both", status=3)).groups()
+    tool("sh", "-c", f"{first + ' -d' if is_of_unpacked else 'cat'} <both | {tail} >second")
+    assert times("second") == [777]
+
+
+def test_text_in_a_cut_record_is_no_sign_of_a_copy_made_as_text():
+    capture = hundred_samples()
+    capture.sample(101, rest=capture.words(8) + b"GET / HTTP/1.1\r\nHost: a\r\n\r\n".ljust(64))
+    assert len(samples("-", stdin=capture.pipe_bytes()[:-8], status=3)) == 100
 
 
 @pytest.mark.parametrize("name", ["x86_64/callgraph", "x86_64/pipe", "ppc64/callgraph"])
