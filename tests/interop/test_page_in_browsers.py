@@ -264,6 +264,19 @@ def test_ipc_follows_the_selection(tab, fleet):
         (row["symbol"], f"{row['overhead']:.2f}%", f"{row['ipc']:.2f}") for row in rows]
 
 
+@pytest.mark.parametrize("trace", ["pt-cpus", "etm-cpus-old"])
+def test_a_trace_has_exact_counts_in_a_selection(tab, trace):
+    arguments = [TESTDATA / f"traces/{trace}.data.gz", *symbol_options("traces")]
+    filters = "--time", "+0.00002,+0.000089999", "--pid", "4100"
+    tab.open(*arguments, fragment="#time=0.00002,0.00009&pid=4100")
+    rows = as_json("report", *arguments, *filters, "--event", "instructions", "--children", "--sort", "symbol,dso")
+    assert_same_shares(tab, rows["rows"], "overhead", "children")
+    assert dict(tab.rows("profile", "symbol", "period")) == {r["symbol"]: f"{r['period']:,}" for r in rows["rows"]}
+    ipc = as_json("report", *arguments, *filters, "--ipc")["rows"]
+    assert sorted(tab.rows("ipc", "symbol", "instructions", "cycles", "few_samples")) == sorted(
+        (row["symbol"], f"{row['instructions']:,}", f"{row['cycles']:,}", "") for row in ipc)
+
+
 def test_memory_tables_follow_the_selection(tab):
     capture, chance = Capture("<", Event("loads", BASIC | WEIGHT | DATA_SRC)), random.Random(1)
     for time in range(600):
