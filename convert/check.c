@@ -73,6 +73,7 @@ bool pd_check_input(struct pd_findings *findings, const char *path, struct pd_re
 		return false;
 	/* The verdict is about the capture, whatever files this host has. */
 	options.resolver.symbols.no_symbols = true;
+	options.resolver.itrace = (struct pd_itrace_options){ .is_off = true };
 	options.inspect = open_inspector;
 	options.inspect_context = &inspector;
 	struct pd_pipeline *pipeline = pd_pipeline_open(path, &options, &job);

@@ -60,9 +60,9 @@ recording are not followed. Guests are not decoded.
 
 Each thread's are rebuilt from its calls, returns, interrupts and system calls,
 across CPUs. They start empty, so callers from before the trace began are absent,
-as are those from before lost trace. A tail call replaces its caller. After a
-*longjmp* or a C++ exception, the frames that it skipped stay until the function
-that it landed in returns.
+as are those from before lost trace. A tail call replaces its caller. A
+*longjmp* or a C++ exception goes back to the innermost call of the function that
+it lands in.
 
 ## Time and cycles
 

@@ -6,6 +6,7 @@ import pytest
 from support import capture as c
 from support.capture import Capture
 from support.commands import PDCONV, TESTDATA, as_json, pdconv, samples, symbol_options
+from support.hardware_traces import known
 
 EXTENDED = PDCONV + "-extended"  # see extension.mk
 COUNT = 6000
@@ -106,3 +107,9 @@ def test_a_profile_is_the_same_for_any_jobs():
     for jobs in (1, 2):
         rows = as_json("report", capture.save(), "--jobs", jobs)["rows"]
         assert [(row["symbol"], row["period"]) for row in rows] == sorted(periods.items(), key=lambda row: -row[1])
+
+
+@pytest.mark.parametrize("name", ["etm-cpus-same-address", "pt-cpus", "spe"])
+def test_traces_that_decode_side_by_side(name):
+    one, many = (pdconv(*known(name), "-f", "csv", "--jobs", jobs) for jobs in (1, 4))
+    assert (one.stdout, one.stderr) == (many.stdout, many.stderr)

@@ -36,6 +36,24 @@ static void leave_kernel(struct pd_call_stack *stack)
 		stack->callers.count--;
 }
 
+/* longjmp and C++ exceptions land in the middle of a caller, but not where its call would return.
+ */
+void pd_call_stack_land(struct pd_call_stack *stack, const struct pd_frame *frame)
+{
+	size_t count = stack->callers.count;
+	bool has_left = frame->symbol != stack->jumped_from;
+
+	stack->jumped_from = NULL;
+	if (!has_left || !frame->symbol_offset || stack->is_resuming)
+		return;
+	for (size_t i = count; i-- > count - PD_MIN(count, MOST_SKIPPED);) {
+		if (stack->callers.items[i].symbol == frame->symbol) {
+			stack->callers.count = i;
+			return;
+		}
+	}
+}
+
 /* If no caller goes on here, this is a signal handler, or else was called by untraced code. */
 void pd_call_stack_resume(struct pd_call_stack *stack, const struct pd_frame *frame)
 {
@@ -77,8 +95,12 @@ static void follow_branch(struct pd_call_stack *stack, const struct pd_step *ste
 		push(stack, end, frame, step->branch == PD_BRANCH_SYSCALL, job);
 	} else if (step->branch == PD_BRANCH_RETURN) {
 		/* A retpoline returns elsewhere, and a signal handler to no caller at all. */
-		if (!return_to(stack, step->to, NULL) && top && !top->was_interrupted)
-			stack->callers.count--;
+		if (return_to(stack, step->to, NULL) || !top || top->was_interrupted)
+			return;
+		stack->callers.count--;
+		stack->jumped_from = frame->symbol;
+	} else if (step->branch == PD_BRANCH_INDIRECT_JUMP) {
+		stack->jumped_from = frame->symbol;
 	} else if (step->branch == PD_BRANCH_EXCEPTION_RETURN) {
 		stack->is_resuming = true;
 		if (!step->to)

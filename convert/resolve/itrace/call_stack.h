@@ -16,10 +16,13 @@ struct pd_call_stack {
 	PD_VECTOR(struct pd_caller) callers; /* outermost first */
 	bool is_resuming;		     /* the next instruction tells which of them are left */
 	bool was_unseen;		     /* it ran code that could not be followed */
+	const struct pd_symbol *jumped_from; /* by an indirect jump or a stray return, or NULL */
 };
 
 /* A block or an interrupt at @frame is next. Call it if the stack @is_resuming. */
 void pd_call_stack_resume(struct pd_call_stack *stack, const struct pd_frame *frame);
+/* Likewise if it has @jumped_from somewhere, and before that. */
+void pd_call_stack_land(struct pd_call_stack *stack, const struct pd_frame *frame);
 /* Follows @step, which is over. @frame is where it ended, for a block or an interrupt. */
 void pd_call_stack_follow(struct pd_call_stack *stack, const struct pd_step *step,
 			  const struct pd_frame *frame, struct pd_job *job);

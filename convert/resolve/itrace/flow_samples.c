@@ -307,6 +307,8 @@ bool pd_sample_flow(struct pd_sampler *sampler, struct pd_stream *stream, struct
 		return true;
 	work.countdown =
 		sampler->trace->store.is_per_thread ? &work.traced->countdown : &stream->countdown;
+	if (work.traced->stack.jumped_from && is_in_code)
+		pd_call_stack_land(&work.traced->stack, locate(&work, step->ip));
 	if (work.traced->stack.is_resuming && is_in_code)
 		pd_call_stack_resume(&work.traced->stack, locate(&work, step->ip));
 	if (step->kind == PD_STEP_BLOCK && step->block.counted_steps)

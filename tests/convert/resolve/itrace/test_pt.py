@@ -74,6 +74,12 @@ def test_a_signal_handler_runs_on_top_of_what_it_interrupted():
     assert blocks(*capture.arguments()) == [("main", 1), ("main;handler", 1), ("main;restorer", 1), ("main", 2)]
 
 
+def test_a_longjmp_drops_the_frames_that_it_skips():
+    capture = pt({"main": call(3) + NOP + SYSCALL, "work": call(1) + RET, "longjmp": JMP_RAX},
+                 SYNC + ip(PGE, 0) + ip(TIP, 6) + STOP)
+    assert blocks(*capture.arguments()) == [("main", 1), ("main;work", 1), ("main;work;longjmp", 1), ("main", 1)]
+
+
 def test_a_caller_is_named_even_if_its_call_is_its_last_instruction():
     capture = pt({"main": call(1), "other": RET, "exit": SYSCALL}, SYNC + ip(PGE, 0) + STOP)
     assert blocks(*capture.arguments()) == [("main", 1), ("main;exit", 1)]
