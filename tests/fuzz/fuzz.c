@@ -46,6 +46,7 @@ static const char *const costly_commands[] = {
 	"convert INPUT -f json --inline --srcline" SYMBOLS,
 	"convert INPUT -f perf -z --compat --embed-symbols --time 0.1," SYMBOLS,
 	"convert INPUT -f pprof",
+	"convert INPUT -f parquet --redact --pid 0-1000",
 	"convert INPUT -f html",
 	"convert INPUT -f xlsx",
 	"report INPUT --ipc" SYMBOLS,

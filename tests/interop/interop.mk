@@ -8,7 +8,7 @@ override PYTEST_FLAGS += --ignore=tests/interop
 .PHONY: test-interop
 
 # Debian has flamegraph.pl inside Devel::NYTProf, and neither DuckDB nor Firefox's driver.
-test-interop: $(BUILD)/pdconv test-engines
+test-interop: $(BUILD)/pdconv
 	@for package in $(INTEROP_PACKAGES); do \
 		.ci/install-packages $$package || echo "Cannot install $$package; its tests will be skipped"; \
 	done
@@ -21,3 +21,4 @@ test-interop: $(BUILD)/pdconv test-engines
 	PDCONV=$(abspath $<) \
 		PATH="$$PATH:$(INTEROP_TOOLS)-gecko/bin:$(INTEROP_TOOLS)/bin:/usr/share/perl5/Devel/NYTProf" \
 		$(PYTEST) -q -rs -p no:cacheprovider tests/interop --ignore=tests/interop/engines
+	$(MAKE) test-engines

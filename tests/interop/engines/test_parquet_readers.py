@@ -22,14 +22,19 @@ def query(sql):
     return [dict(zip([column[0] for column in result.description], row)) for row in result.fetchall()]
 
 
+def symbols_beside(path):
+    flags = {"symfs": "--symfs", "kallsyms": "--kallsyms", "kallsyms.gz": "--kallsyms"}
+    return [word for name, flag in flags.items()
+            if (path.parent / name).exists() for word in (flag, path.parent / name)]
+
+
 def comparable(rows):
     return [without_nulls({**row, "elapsed": None}) for row in rows]
 
 
 @pytest.mark.parametrize("path", CAPTURES, ids=lambda path: str(path.relative_to(CORPUS)))
 def test_the_samples_are_those_of_jsonl(path):
-    options = [word for name, flag in (("symfs", "--symfs"), ("kallsyms", "--kallsyms"), ("kallsyms.gz", "--kallsyms"))
-               if (path.parent / name).exists() for word in (flag, path.parent / name)]
+    options = symbols_beside(path)
     lines = subprocess.run([PDCONV, path, *options, "-f", "jsonl"], capture_output=True)
     pdconv(path, *options, "-o", "out.parquet", status=lines.returncode)
     if lines.returncode not in (0, 3):
@@ -87,3 +92,28 @@ def test_a_report():
     command = ["report", *bundled("ppc64/callgraph"), "--children"]
     pdconv(*command, "-o", "report.parquet")
     assert query("FROM 'report.parquet'") == arrow.read_table("report.parquet").to_pylist() == as_json(*command)["rows"]
+
+
+def test_spark_reads_every_capture_as_one_table(spark_settings):
+    spark_settings("local[1]")
+    os.mkdir("all")
+    for number, path in enumerate(CAPTURES):
+        output = Path(f"all/{number}.parquet")
+        subprocess.run([PDCONV, path, *symbols_beside(path), "-q", "--label", f"file_number={number}", "-o", output],
+                       capture_output=True)
+        if output.exists() and "callchain" not in arrow.read_schema(output).names:
+            output.unlink()
+    sums = """SELECT file_number, count(*) AS n, sum(period) AS period, max(ip) AS ip, sum(timestamp) AS times,
+                     max(elapsed) AS elapsed, min(symbol) AS symbol, sum(array_size(callchain)) AS frames,
+                     max({get}(callchain, {first}).ip) AS leaf, max({get}(branches, {first}).to) AS target,
+                     max(fields['common_pid']) AS field, max(regs_user['sp']) AS sp, count(raw) AS raw
+              FROM {table} GROUP BY file_number"""
+    spark = pytest.importorskip("pyspark.sql").SparkSession.builder.getOrCreate()
+    try:
+        spark.read.parquet("all").createTempView("samples")
+        spark.table("samples").write.format("noop").mode("overwrite").save()  # decodes every column
+        rows = [row.asDict() for row in spark.sql(sums.format(get="get", first=0, table="samples")).collect()]
+    finally:
+        spark.stop()
+    expected = query(sums.replace("array_size", "len").format(get="list_extract", first=1, table="'all/*.parquet'"))
+    assert rows and {row["file_number"]: row for row in rows} == {row["file_number"]: row for row in expected}
