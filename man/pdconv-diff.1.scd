@@ -198,8 +198,9 @@ _summary_
 	_samples_, _lost_samples_, _lost_records_, _complete_, _sort_, _events_
 	(each with a _name_), _objects_ (each with _dso_, _samples_ and _symbols_)
 	and _totals_ (each with _event_, its costs and its number of _rows_).
-	Optional: _repaired_, _children_, _ipc_method_, _filters_, each event's
-	_samples_ and _period_, and each object's _only_exports_.
+	Optional: _repaired_, _children_, _ipc_method_, _filters_, _trace_, each
+	event's _samples_, _period_ and _traced_ (true if its sums come from a hardware
+	trace, and so have no sampling noise), and each object's _only_exports_.
 
 _rows_
 	Each has _event_, its keys and its costs: _samples_, and _period_, _weight_,

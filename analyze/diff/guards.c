@@ -191,6 +191,8 @@ static void check_losses(struct pd_capture *capture)
 			"about %.0f%% of its samples were lost, so it looks cheaper than it "
 			"was",
 			percent);
+	if (pd_trace_gaps(&capture->trace))
+		pd_capture_warn(capture, "its trace has gaps, so it looks cheaper than it was");
 	if (capture->header.origin.damage)
 		pd_capture_damage(capture, PD_NO_OFFSET,
 				  "it is a repaired copy, which cannot pass; record it again");

@@ -242,6 +242,11 @@ static void add_reading(struct taking *taking, struct pd_diff_row *row,
 	add_cost(taking, &reading->cost, cells, with_callees ? taking->all : taking->own);
 	if (pd_compares_ipc(taking->diff))
 		add_cost(taking, &reading->instructions, cells, taking->instructions);
+	const struct pd_event *event = row->event->runs[taking->run].event;
+
+	/* A trace counts everything, so its sums have no sampling variance. */
+	if (event && event->is_traced)
+		reading->cost.squares = reading->instructions.squares = 0;
 }
 
 /* NULL if it is left out. */

@@ -113,6 +113,7 @@ static void read_events(struct pd_capture *capture, struct list events)
 		if (!name || !event)
 			return;
 		event->name = name;
+		event->is_traced = json_object_get_boolean(json_object_object_get(json, "traced"));
 		capture->totals.events.items[event->index] =
 			(struct pd_cost){ .samples = count_or_zero(capture, json, "samples"),
 					  .period = count_or_zero(capture, json, "period") };
@@ -144,6 +145,15 @@ static void read_dsos(struct pd_capture *capture, struct list objects)
 	}
 }
 
+static void read_trace_gaps(struct pd_capture *capture, json_object *summary)
+{
+	json_object *gaps =
+		json_object_object_get(json_object_object_get(summary, "trace"), "gaps");
+
+	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++)
+		capture->trace.gaps[cause] = count_or_zero(capture, gaps, pd_gap_name(cause));
+}
+
 static void read_damage(struct pd_capture *capture, json_object *summary)
 {
 	struct pd_value complete = member(capture, summary, "complete");
@@ -167,6 +177,7 @@ static void read_capture(struct pd_capture *capture, json_object *headers, json_
 	capture->read.lost_records = count_in(capture, summary, "lost_records");
 	read_events(capture, list_in(capture, summary, "events"));
 	read_dsos(capture, list_in(capture, summary, "objects"));
+	read_trace_gaps(capture, summary);
 	read_damage(capture, summary);
 }
 
