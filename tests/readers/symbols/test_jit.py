@@ -29,6 +29,9 @@ def travels(*options):
     pdconv("capture.data", *SYMFS, *options, "--embed-symbols", "-o", "embedded.data")
     pdconv("embedded.data", *options, "--embed-symbols", "--endian", "big", "-o", "again.data")
     assert samples("embedded.data", *options) == samples("again.data", *options) == expected
+    # With a filter, --redact keeps only the maps that the names need.
+    redacted = samples("capture.data", *SYMFS, *options, "--redact", "--pid", "0-99999999")
+    assert [sample.get("symbol") for sample in redacted] == [sample.get("symbol") for sample in expected]
     return expected
 
 
