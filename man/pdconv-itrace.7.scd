@@ -156,7 +156,7 @@ exit status stays 0, unless the gaps leave a report or a comparison no samples.
 |  *no_thread*
 :  A whole CPU was traced with neither context ids nor context switches.
 |  *undecodable*
-:  The trace is damaged, or does not fit the code.
+:  The trace is damaged, or does not fit the code. A misprediction in the trace of a unit that speculates (TRCIDR8 is not 0) counts as this too.
 
 # LIMITS
 

@@ -15,6 +15,7 @@ class Pt(Stream):
         self.now -= 120  # tracing is switched on while the kernel still runs
         self.bits, self.counted, self.uncharged = 1, self.now, 0
         self.returns: deque[int] = deque(maxlen=self.STACK_DEPTH)
+        self.last_ip: int | None = 0
         self.synchronize(None)
         self.wait(120)
         self.packet(0x99, 0x01)  # 64-bit mode

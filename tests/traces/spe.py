@@ -62,7 +62,7 @@ class Spe(Stream):
         name = "l1" if store else self.rng.choices(list(LEVELS),
                                                    [1 + 4 * (n == 0) + 6 * (n == favourite) for n in range(6)])[0]
         level, translation = LEVELS[name], self.rng.randrange(20, 60) if walk else 1
-        groups = [("stores",)] if store else [("loads",), ("levels", name)]
+        groups: list[tuple[str, ...]] = [("stores",)] if store else [("loads",), ("levels", name)]
         self.truth.add(self.piece, step, *groups[0], tlb_walks=walk, translation_latency=translation)
         head = self.measured(step, groups, translation + level.latency + self.rng.randrange(level.latency // 2),
                              L1_ACCESS | TLB_ACCESS | TLB_WALK * walk | level.events)

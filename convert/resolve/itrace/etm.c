@@ -218,15 +218,26 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 	return etm->must_reset ? OCSD_RESP_WAIT : OCSD_RESP_CONT;
 }
 
-/* OpenCSD reads the code for the atoms after a timestamp before it passes that on. */
+static bool takes_back_an_atom(ocsd_etmv4_i_pkt_type type)
+{
+	return type == ETM4_PKT_I_MISPREDICT || type == ETM4_PKT_I_CANCEL_F1_MISPRED ||
+	       type == ETM4_PKT_I_CANCEL_F2 || type == ETM4_PKT_I_CANCEL_F3;
+}
+
+/* It sees each packet just before OpenCSD's decoder does. */
 static void watch_packet(const void *context, ocsd_datapath_op_t operation, ocsd_trc_index_t index,
 			 const void *packet_address, u32 size, const u8 *bytes)
 {
-	const ocsd_etmv4_i_pkt *packet = packet_address;
+	ocsd_etmv4_i_pkt *packet = (ocsd_etmv4_i_pkt *)packet_address;
 
-	if (operation == OCSD_OP_DATA && packet->type == ETM4_PKT_I_TIMESTAMP &&
-	    packet->ts.timestamp)
+	if (operation != OCSD_OP_DATA)
+		return;
+	/* The decoder reads the code for the atoms after a timestamp before it passes that on. */
+	if (packet->type == ETM4_PKT_I_TIMESTAMP && packet->ts.timestamp)
 		pd_stream_foresee((struct pd_stream *)context, packet->ts.timestamp);
+	/* Only a unit that traces speculatively has these, and OpenCSD 1.3.3 can crash on them. */
+	if (takes_back_an_atom(packet->type))
+		packet->type = ETM4_PKT_I_RESERVED;
 }
 
 static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_acc_t space,
@@ -289,7 +300,7 @@ static ocsd_err_t create_tree(struct pd_stream *stream, struct etm *etm)
 	if (!error)
 		error = ocsd_dt_add_callback_mem_acc(etm->tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
 						     read_code, stream);
-	if (!error && etm->unit->kind >= PD_ETM_V4 && pd_trace_goes_by_time(stream->trace))
+	if (!error && etm->unit->kind >= PD_ETM_V4)
 		error = ocsd_dt_attach_packet_callback(etm->tree, id, OCSD_C_API_CB_PKT_MON,
 						       (void *)watch_packet, stream);
 	return error;

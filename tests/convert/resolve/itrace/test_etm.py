@@ -10,7 +10,7 @@ from traces.etm import frames
 ETMV3, ETMV4, ETE = (0x1010101010101010 * n for n in (3, 4, 5))
 TIMESTAMP, CONTEXTID, CONTEXTID2, RETSTACK = 1 << 11, 1 << 6, 1 << 7 | 1 << 15, 1 << 12
 SYNC = bytes(11) + b"\x80\x01\x00"
-TRACE_ON, TAKEN, OVERFLOW = b"\x04", b"\xf7", b"\x00\x05"
+TRACE_ON, TAKEN, OVERFLOW, MISPREDICT = b"\x04", b"\xf7", b"\x00\x05", b"\x30"
 NOP, RET, SVC, BL_8, BLR = "1f2003d5", "c0035fd6", "010000d4", "02000094", "00003fd6"
 PROGRAM = {"main": BL_8 + SVC, "work": NOP + RET}
 WHOLE_RUN = [("main", 1), ("main;work", 2), ("main", 1)]
@@ -126,6 +126,7 @@ def test_a_return_stack_is_not_trusted_after_missing_code():
 @pytest.mark.parametrize("trace, words", [
     (framed(SYNC + start() + TAKEN + OVERFLOW + run_of_program()), "1 gap where the trace unit overflowed"),
     (framed(SYNC + start() + TAKEN + b"\x84" + run_of_program()), "1 gap where it is damaged"),
+    (framed(SYNC + start() + TAKEN + address(8) * 3 + MISPREDICT + run_of_program()), "1 gap where it is damaged"),
     (framed(TAKEN * 9, 0x33) + framed(run_of_program()), "1 gap where it is damaged")])
 def test_gaps_are_told_and_decoding_goes_on(trace, words):
     capture = etm(etmv4())
