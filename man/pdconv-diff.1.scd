@@ -135,7 +135,7 @@ _excludes_kernel_
 CSV has only the rows. In JSON, _summary.totals_ has each event's total with its
 verdict, and _summary.regressed_ says whether anything regressed.
 _summary.measure_ is what _base_ and _new_ are: *period*, *weight*, *ipc* or
-*count*.
+*count*. _summary.filters_ has the filters that were given, if any.
 
 # METHOD
 

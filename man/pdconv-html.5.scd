@@ -46,6 +46,8 @@ different events are never added up.
 
 *Top functions*
 	_Self_ and _Total_ are those of *pdconv report --children --sort symbol,dso*.
+	With *--symbol* the page has only the samples that fell in those functions, so
+	Total lacks their callees, which that report counts.
 	An address without a symbol has a row with its Self, and a row such
 	as [libfoo.so] has the Total of all such addresses in one object.
 
@@ -75,7 +77,8 @@ group to the selection or takes it out. Choices made under different groupings
 narrow each other, as *--comm*, *--pid* and *--tid* do.
 
 The heading, the graph and the tables follow the selection. The page shows the
-filters with which *pdconv report* gives the same shares. In a selection, the
+filters with which *pdconv report* gives the same shares; other options that made
+the page, such as *--off-cpu* or *--symfs*, must be given again. In a selection, the
 memory tables lack latencies and data symbols. Counts, and IPC from branches,
 stay those of the whole capture and say so.
 
@@ -145,10 +148,11 @@ The page has the report's tables, with all their rows, and its charts.
 
 # A COMPARISON
 
-The page has the thresholds and tables of *pdconv diff* and, if both sides are
+The page has the filters, thresholds and tables of *pdconv diff* and, if both sides are
 captures, a differential flame graph. A saved baseline has no stacks to draw. With
 several runs a side, the graph shows the first of each. It always compares period,
 also with *--mem-mode* and *--ipc*. Red is worse and blue is better throughout.
+The graph also colours cost that the table calls *moved*.
 
 Frames pair by the names on their stacks, whatever the thread or object, and their
 colour compares their cost with that of their callees. It fades where there are too

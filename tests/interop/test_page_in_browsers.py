@@ -277,6 +277,13 @@ def test_a_trace_has_exact_counts_in_a_selection(tab, trace):
         (row["symbol"], f"{row['instructions']:,}", f"{row['cycles']:,}", "") for row in ipc)
 
 
+def test_a_short_trace_has_a_legible_time_axis(tab):
+    tab.open_narrow(TESTDATA / "traces/pt-cpus.data.gz", *symbol_options("traces"))
+    assert tab.each(".axis span") == ["0", *(f"{tick} µs" for tick in range(20, 141, 20))]
+    overhangs = tab.each(".axis span", "e.getBoundingClientRect().right - e.parentNode.getBoundingClientRect().right")
+    assert max(overhangs) <= 0
+
+
 def test_memory_tables_follow_the_selection(tab):
     capture, chance = Capture("<", Event("loads", BASIC | WEIGHT | DATA_SRC)), random.Random(1)
     for time in range(600):
@@ -384,7 +391,9 @@ def tints(tab, *names):
 
 def test_a_diff_is_red_where_it_grew_and_blue_where_it_shrank(tab):
     tab.open(*before_and_after(), status=1)
-    assert tab.each(".tile dd") == ["cycles", "Regression", "1", "2"]
+    summary = as_json(*before_and_after(), status=1)["summary"]
+    assert tab.tiles() == {"Event": "cycles", "Verdict": "Regression", **{
+        f"Rows {word}": str(summary[f"rows_{word}"]) for word in ("regressed", "improved", "moved")}}
     assert tab.frames()[2:] == [("faster", 10), ("same", 30), ("slower", 60)]
     assert tints(tab, "faster", "same", "slower") == ["blue", "grey", "red"]
     assert [tint(tab.one(f"#table-diff .{word}"), "color") for word in ("improved", "regressed")] == ["blue", "red"]
@@ -408,6 +417,25 @@ def test_a_diff_has_units_worded_intervals_and_its_thresholds(tab):
     assert shown["faster"] == ["2,000 cycles", f"{high['faster']} to {low['faster']} lower"]
     assert shown["same"] == ["3,000 cycles", f"{low['same']} lower to {high['same']} higher"]
     assert "2% of the cost" in tab.one("header").text and "more than 7%" in tab.one("header").text
+
+
+def test_a_diff_names_its_filters(tab):
+    tab.open(*before_and_after(), "--comm", "app", "--time", "+0,+1", status=1)
+    assert tab.one("#filters").text == "Only --comm app --time +0,+1"
+
+
+def test_cost_that_moved_is_counted_and_explained(tab):
+    base, new = Program(), Program()
+    new.functions = base.functions
+    for program, name in (base, "parse"), (new, "parse_fast"):
+        program.run(["main", "solve"], count=2000)
+        program.run(["main", name], count=2000)
+    tab.open("diff", base.save("base.data")[0], *new.save("new.data"))
+    assert tab.tiles() == {"Event": "cycles", "Verdict": "No regression", "Rows regressed": "0",
+                           "Rows improved": "0", "Rows moved": "2"}
+    assert dict(tab.rows("diff", "symbol", "verdict")) == {"parse": "moved", "parse_fast": "moved", "solve": "same"}
+    colours = {tab.one(f"#table-diff .{word}").value_of_css_property("color") for word in ("moved", "same")}
+    assert len(colours) == 2 and "only moved between functions passes" in tab.one("header").text
 
 
 def test_stacks_with_different_roots_pair_by_function(tab):
@@ -456,6 +484,12 @@ def test_nothing_overflows_a_phone(tab, cxx, kind):
     assert tab.each("html", "innerWidth") == [390]
     assert set(tab.each("html, .panel, .scroller", "e.scrollWidth <= e.clientWidth")) == {True}
     assert legible(tab, ".own") == tab.each(".own") and (tab.each(".own") or kind == "counts")
+
+
+def test_the_reason_for_a_verdict_is_in_sight_on_a_small_laptop(tab):
+    tab.open_narrow(*before_and_after(), status=1, width=1000)
+    assert legible(tab, "#table-diff [data-label=Why]") == ["from gone (+100%)", "to slower (+100%)"]
+    assert set(tab.each(".scroller", "e.scrollWidth <= e.clientWidth")) == {True}
 
 
 def test_a_tap_opens_details(tab, cxx):

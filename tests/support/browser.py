@@ -55,10 +55,10 @@ class Tab:
         pdconv(*arguments, "-o", "page.html", status=status)
         self.visit(Path("page.html").resolve().as_uri() + fragment)
 
-    def open_narrow(self, *arguments: Argument, status: int = 0) -> None:
-        """In a frame as large as a phone, since no window can be that small."""
+    def open_narrow(self, *arguments: Argument, status: int = 0, width: int = 390) -> None:
+        """In a frame, by default as large as a phone, since no window can be that small."""
         pdconv(*arguments, "-o", "page.html", status=status)
-        Path("phone.html").write_text('<iframe src="page.html" width="390" height="800" frameborder="0"></iframe>')
+        Path("phone.html").write_text(f'<iframe src="page.html" width="{width}" height="800" frameborder=0></iframe>')
         self.visit(Path("phone.html").resolve().as_uri())
         self.driver.switch_to.frame(0)
         self.watch()

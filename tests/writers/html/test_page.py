@@ -54,6 +54,12 @@ def test_filters_apply_and_are_named():
     assert {row["event"] for row in counts} == {"page-faults"}
 
 
+def test_a_comparison_has_its_filters():
+    arguments = *before_and_after(), "--comm", "app"
+    assert Page(*arguments, status=1).data["filters"] == {"comm": "app"}
+    assert as_json(*arguments, status=1)["summary"]["filters"] == {"comm": "app"}
+
+
 def test_addresses_without_a_symbol_lie_below_their_object():
     capture = Capture()
     capture.comm("app")

@@ -1,6 +1,11 @@
 // Cost over time, as columns that are stacked by group of threads. Dragging on it selects a time.
 
 const MAX_TICKS = 10;
+/** The share of the axis in which a label may begin, so that it fits on a phone. */
+const LABELLED_AXIS = 0.88;
+/** Nanoseconds below which seconds, as --time takes them, are mostly zeros. */
+const SHORT_CAPTURE = 1e7;
+const EXACT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
 
 /**
  * @typedef {{name: string, value?: string, color: string, isFaded: boolean, periods: number[]}} Series
@@ -14,6 +19,7 @@ class Timeline {
 	constructor(state, { first, last, step }) {
 		this.state = state;
 		this.step = step;
+		this.isShort = last < SHORT_CAPTURE;
 		this.first = Math.floor(first / step);
 		this.count = Math.floor(last / step) - this.first + 1;
 		/** @type {{from: number, to: number} | null} as columns, the last excluded */
@@ -90,7 +96,9 @@ class Timeline {
 
 	/** @param {number} nanoseconds with as many digits as tell slices apart */
 	instant(nanoseconds) {
-		return nanoseconds ? `${seconds(nanoseconds)} s` : "0";
+		if (!nanoseconds)
+			return "0";
+		return this.isShort ? duration(nanoseconds, EXACT) : `${seconds(nanoseconds)} s`;
 	}
 
 	axis() {
@@ -98,7 +106,7 @@ class Timeline {
 		const decade = 10 ** Math.floor(Math.log10(Math.max(length / MAX_TICKS, 1)));
 		const step = decade * ([1, 2, 5].find(n => length / (n * decade) <= MAX_TICKS) || 10);
 		const axis = element("div", { class: "axis muted" }), first = Math.ceil(start / step);
-		for (let i = 0; i <= MAX_TICKS && (first + i) * step < start + 0.97 * length; i++) {
+		for (let i = 0; i <= MAX_TICKS && (first + i) * step < start + LABELLED_AXIS * length; i++) {
 			const tick = element("span", {}, this.instant((first + i) * step));
 			tick.style.left = `${100 * ((first + i) * step - start) / length}%`;
 			axis.append(tick);

@@ -123,7 +123,8 @@ function withWordedIntervals(table, facts) {
 }
 
 /** @param {PageData["facts"]} facts */
-function thresholdsText({ threshold, min_share: share, confidence }) {
+function thresholdsText({ threshold, min_share: share, confidence, rows_moved: moved }) {
 	return `To regress or improve, a row needs ${share}% of the cost, a change of more than ${threshold}%, ` +
-		`and a ${confidence}% interval that excludes zero.`;
+		`and a ${confidence}% interval that excludes zero.` +
+		(moved ? " Cost that only moved between functions passes, although the graph colours it." : "");
 }
