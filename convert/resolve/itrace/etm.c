@@ -255,23 +255,34 @@ static u32 read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_space_a
 	return found + 2;
 }
 
+/*
+ * To OpenCSD, ETE is ETMv4's decoder with the version from TRCDEVARCH. Asking for it in that form
+ * allows watching its packets, which version 1.3.3 does not under ETE's own name.
+ */
+static u32 versioned_idr1(const struct pd_etm *unit)
+{
+	u64 idr1 = unit->registers[TRCIDR1], devarch = unit->registers[TRCDEVARCH];
+
+	if (unit->kind != PD_ETM_ETE)
+		return (u32)idr1;
+	return (u32)((idr1 & ~0xff0) | pd_bits(devarch, 12, 4) << 8 | pd_bits(devarch, 16, 4) << 4);
+}
+
 /* The frames are gone by now, so any trace id will do. */
 static ocsd_err_t create_decoder(const struct etm *etm, u8 *id)
 {
 	const u64 *r = etm->unit->registers;
 	const int full = OCSD_CREATE_FLG_FULL_DECODER;
-	bool is_new = pd_bits(r[TRCIDR1], 4, 4) >= FIRST_V8_4_MINOR_VERSION;
+	bool is_new = etm->unit->kind == PD_ETM_ETE ||
+		      pd_bits(r[TRCIDR1], 4, 4) >= FIRST_V8_4_MINOR_VERSION;
 	/* clang-format off */
 	ocsd_etmv3_cfg v3 = { .reg_idr = (u32)r[ETMIDR], .reg_ctrl = (u32)r[ETMCR], .reg_ccer = (u32)r[ETMCCER],
 			      .reg_trc_id = 1, .arch_ver = ARCH_V7, .core_prof = profile_CortexA };
 	ocsd_ptm_cfg ptm = { .reg_idr = v3.reg_idr, .reg_ctrl = v3.reg_ctrl, .reg_ccer = v3.reg_ccer,
 			     .reg_trc_id = 1, .arch_ver = ARCH_V7, .core_prof = profile_CortexA };
-	ocsd_etmv4_cfg v4 = { .reg_idr0 = (u32)r[TRCIDR0], .reg_idr1 = (u32)r[TRCIDR1], .reg_idr2 = (u32)r[TRCIDR2],
+	ocsd_etmv4_cfg v4 = { .reg_idr0 = (u32)r[TRCIDR0], .reg_idr1 = versioned_idr1(etm->unit), .reg_idr2 = (u32)r[TRCIDR2],
 			      .reg_idr8 = (u32)r[TRCIDR8], .reg_configr = (u32)r[TRCCONFIGR], .reg_traceidr = 1,
 			      .arch_ver = is_new ? ARCH_AA64 : ARCH_V8, .core_prof = profile_CortexA };
-	ocsd_ete_cfg ete = { .reg_idr0 = v4.reg_idr0, .reg_idr1 = v4.reg_idr1, .reg_idr2 = v4.reg_idr2,
-			     .reg_idr8 = v4.reg_idr8, .reg_devarch = (u32)r[TRCDEVARCH], .reg_configr = v4.reg_configr,
-			     .reg_traceidr = 1, .arch_ver = ARCH_AA64, .core_prof = profile_CortexA };
 	/* clang-format on */
 
 	switch (etm->unit->kind) {
@@ -279,10 +290,8 @@ static ocsd_err_t create_decoder(const struct etm *etm, u8 *id)
 		return ocsd_dt_create_decoder(etm->tree, OCSD_BUILTIN_DCD_ETMV3, full, &v3, id);
 	case PD_ETM_PTM:
 		return ocsd_dt_create_decoder(etm->tree, OCSD_BUILTIN_DCD_PTM, full, &ptm, id);
-	case PD_ETM_V4:
-		return ocsd_dt_create_decoder(etm->tree, OCSD_BUILTIN_DCD_ETMV4I, full, &v4, id);
 	default:
-		return ocsd_dt_create_decoder(etm->tree, OCSD_BUILTIN_DCD_ETE, full, &ete, id);
+		return ocsd_dt_create_decoder(etm->tree, OCSD_BUILTIN_DCD_ETMV4I, full, &v4, id);
 	}
 }
 

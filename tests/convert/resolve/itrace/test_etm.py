@@ -52,9 +52,10 @@ def framed(trace, trace_id=0x10):
 
 
 def test_raw_ete_with_the_thread_in_its_vmid():
-    capture = etm((ETE, CONTEXTID2, 0x10, 0x280006a1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47705a13))
+    capture = etm((ETE, CONTEXTID2, 0x10, 0x280006a1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47715a13))
     capture.fork(1, 1, tid=9)
-    capture.run(run_of_program(b"\x70" + struct.pack("<I", 9)), flags=RAW)
+    marker = b"\x88"  # of a timestamp: ETE 1.1 has it, and ETMv4.2 does not
+    capture.run(run_of_program(b"\x70" + struct.pack("<I", 9) + marker), flags=RAW)
     assert blocks(*capture.arguments()) == WHOLE_RUN
     assert {(sample["pid"], sample["tid"]) for sample in samples(*capture.arguments())} == {(1, 9)}
 
