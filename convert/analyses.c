@@ -61,8 +61,8 @@ static const struct pd_name *source_text(void *dsos, const struct pd_frame *fram
 	return pd_source_text(dsos, frame);
 }
 
-bool pd_add_report(struct pd_pipeline *pipeline, struct pd_report_options options,
-		   struct pd_document *document)
+struct pd_consumer *pd_add_report(struct pd_pipeline *pipeline, struct pd_report_options options,
+				  struct pd_document *document)
 {
 	options.filter = pipeline->options.resolver.filter;
 	if (options.kind == PD_REPORT_BRANCHES && !options.is_optional)
@@ -70,7 +70,9 @@ bool pd_add_report(struct pd_pipeline *pipeline, struct pd_report_options option
 	options.source_text = source_text;
 	options.source_context = pd_resolver_dsos(pipeline->resolver);
 	pd_resolver_filter(pipeline->resolver)->leaves_symbols |= options.children;
-	return pd_pipeline_add(pipeline, pd_report_open(&options, document));
+	struct pd_consumer *report = pd_report_open(&options, document);
+
+	return pd_pipeline_add(pipeline, report) ? report : NULL;
 }
 
 bool pd_add_analyses(struct pd_pipeline *pipeline, unsigned wanted, struct pd_document *document,

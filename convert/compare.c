@@ -34,16 +34,14 @@ static bool add_report(struct pd_diff *diff, struct pd_compared_run *run)
 {
 	struct pd_pipeline *pipeline = run->pipeline;
 	struct pd_report_options options = pd_diff_report_options(diff);
-	struct pd_report_options of_counts = { .kind = PD_REPORT_STAT, .filter = options.filter };
+	struct pd_consumer *samples = pd_add_report(pipeline, options, &run->report);
 
-	if (options.kind != PD_REPORT_PROFILE)
-		return pd_add_report(pipeline, options, &run->report);
-	struct pd_consumer *samples = pd_report_open(&options, &run->report);
-	struct pd_consumer *counts = pd_pipeline_add(pipeline, samples)
-					     ? pd_report_open(&of_counts, &run->report)
-					     : NULL;
+	if (!samples || options.kind != PD_REPORT_PROFILE)
+		return samples;
+	struct pd_consumer *counts = pd_add_report(
+		pipeline, (struct pd_report_options){ .kind = PD_REPORT_STAT }, &run->report);
 
-	if (!pd_pipeline_add(pipeline, counts) || !pd_pipeline_read_header(pipeline))
+	if (!counts || !pd_pipeline_read_header(pipeline))
 		return false;
 	pd_tee_drop(&pipeline->tee, pd_capture_holds_counts(pipeline->capture) ? samples : counts);
 	return true;

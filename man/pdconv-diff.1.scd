@@ -99,6 +99,7 @@ stays within the other keys, such as _comm_, but may change its _dso_. With
 *--children*
 	Include all that a row called. _[unknown]_ keeps just its own cost. A
 	function that calls a part of itself counts twice, up to the total.
+	*--symbol* then picks rows, and the totals stay those of all samples.
 
 *--mem-mode*
 	Compare the summed latency of the sampled accesses. Record both sides with
@@ -148,6 +149,10 @@ are binomial. IPC takes its two counts as independent, which overstates the
 noise of a group read. A count of *perf stat* is Poisson in single events, so a few
 more context switches pass, but a clock has no noise except that between runs.
 
+_offcpu-time_ (see *--off-cpu* in *pdconv-report*(1)) measures every wait, so with
+two or more runs on each side its only noise is that between runs. With one, the
+waits count as samples, and a few long ones are *noise* however much they grew.
+
 With several runs, the variance between them that sampling does not explain is
 pooled over both sides, in proportion to the cost, and added. The quantile is
 then Student's, with Satterthwaite's degrees of freedom.
@@ -182,7 +187,7 @@ cannot be ruled out. A warning says when that is a doubling of the total.
 A baseline is the JSON of *pdconv-report*(1). It needs no binaries, and later
 releases will read it. *--sort symbol* keeps it smallest. One with more keys
 than the comparison is regrouped. One with too few, or made with another
-*--mem-mode*, *--ipc*, *--comm*, *--dso* or *--cpu*, or without a needed
+*--mem-mode*, *--ipc*, *--comm*, *--dso*, *--symbol* or *--cpu*, or without a needed
 *--children*, is refused.
 
 These members are read, and others are ignored:

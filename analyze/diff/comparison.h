@@ -74,11 +74,9 @@ struct pd_run_dso {
 	bool may_call; /* with --children, it can have hot rows without any samples of its own */
 };
 
-#define PD_RUN_SETTINGS 7
-
 struct pd_diff_run {
 	const struct pd_name *name, *machine;
-	const struct pd_name *settings[PD_RUN_SETTINGS]; /* see guards.c */
+	const struct pd_name *ipc_method, *filters[PD_FILTER_KINDS]; /* as its report has them */
 	u32 cpus;
 	bool has_other_keys;
 	PD_VECTOR(struct pd_run_dso) dsos;
@@ -108,6 +106,12 @@ static inline enum pd_diff_side pd_side_of_run(const struct pd_diff *diff, size_
 static inline bool pd_compares_ipc(const struct pd_diff *diff)
 {
 	return diff->options.report.kind == PD_REPORT_IPC;
+}
+
+/* By its name, which is all that a saved report keeps. */
+static inline bool pd_compares_waits(const struct pd_diff_event *event)
+{
+	return !strcmp(event->name->text, PD_OFF_CPU_EVENT);
 }
 
 /* As valid UTF-8, which is all that a saved report can hold. NULL on failure. */

@@ -6,16 +6,6 @@
 #define HEAVY_LOSS_PERCENT 2
 #define UNLIKE_PERIODS 1.25
 
-/* The facts of a report that runs should agree on. */
-static const struct {
-	const char *fact, *option;
-	bool may_differ; /* it picks out something that is numbered anew in each recording */
-} settings[PD_RUN_SETTINGS] = {
-	{ "ipc_method", "--ipc", false }, { "comm", "--comm", false }, { "dso", "--dso", false },
-	{ "cpu", "--cpu", false },	  { "pid", "--pid", true },    { "tid", "--tid", true },
-	{ "time", "--time", true },
-};
-
 static const struct pd_name *text_fact(struct pd_diff *diff, const struct pd_document *report,
 				       const char *name)
 {
@@ -56,6 +46,12 @@ static bool check_kind(const struct pd_report_options *wanted, const struct pd_d
 			   : wanted->kind == PD_REPORT_IPC ? "ipc"
 							   : "profile";
 
+	if (!strcmp(report->main->name, "branches") || !strcmp(report->main->name, "sched"))
+		return pd_capture_refuse(
+			report->capture,
+			"it is a saved '%s' report, which cannot be compared; save "
+			"one without --%s",
+			report->main->name, report->main->name);
 	if (strcmp(report->main->name, name) != 0)
 		return pd_capture_refuse(report->capture,
 					 "it is a saved '%s' report, not '%s'; give 'report' and "
@@ -110,40 +106,62 @@ static bool check_keys(struct pd_diff *diff, struct pd_diff_run *run,
 	return true;
 }
 
+/* An option that runs should agree on. Any of its values is NULL where it was not set. */
+struct setting {
+	const char *option, *given;	   /* to this comparison */
+	const struct pd_name *own, *first; /* of the run that is being added, and of the first */
+	bool may_differ; /* it picks out something that is numbered anew in each recording */
+};
+
+static bool check_setting(struct pd_diff *diff, struct pd_capture *capture, struct setting setting)
+{
+	const struct pd_name *own = setting.own;
+	const struct pd_name *wanted =
+		setting.given ? pd_diff_name(diff, pd_span_of(setting.given)) : setting.first;
+
+	if (own == wanted || (setting.may_differ && own && wanted))
+		return true;
+	if (setting.given || !setting.may_differ)
+		return pd_capture_refuse(capture,
+					 "its --%s is %s, but that of %s is %s; give "
+					 "'report' and 'diff' the same",
+					 setting.option, own ? own->text : "not set",
+					 setting.given ? "this comparison" : diff->runs->name->text,
+					 wanted ? wanted->text : "not set");
+	pd_capture_warn(capture, "only one of it and %s is filtered by --%s",
+			diff->runs->name->text, setting.option);
+	return true;
+}
+
 static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 			   const struct pd_document *report)
 {
 	static const char *const methods[] = { NULL, "counters", "branches", "trace" };
 	const struct pd_report_options *options = &diff->options.report;
-	const struct pd_filter_options *filter = &options->filter;
-	const char *given[PD_RUN_SETTINGS] = {
-		methods[options->ipc_method],  filter->lists[PD_FILTER_COMM],
-		filter->lists[PD_FILTER_DSO],  filter->lists[PD_FILTER_CPU],
-		filter->lists[PD_FILTER_PID],  filter->lists[PD_FILTER_TID],
-		filter->lists[PD_FILTER_TIME],
-	};
 
-	for (size_t i = 0; i < PD_RUN_SETTINGS; i++) {
-		const struct pd_name *own = text_fact(diff, report, settings[i].fact);
-
-		run->settings[i] = own;
-		const struct pd_name *wanted = given[i] ? pd_diff_name(diff, pd_span_of(given[i]))
-							: diff->runs->settings[i];
-
-		if (own == wanted || (settings[i].may_differ && own && wanted))
+	run->ipc_method = text_fact(diff, report, "ipc_method");
+	if (!check_setting(diff, report->capture,
+			   (struct setting){ "ipc", methods[options->ipc_method], run->ipc_method,
+					     .first = diff->runs->ipc_method }))
+		return false;
+	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++) {
+		if (kind == PD_FILTER_EVENT) /* those that all runs have are compared */
 			continue;
-		if (given[i] || !settings[i].may_differ)
-			return pd_capture_refuse(report->capture,
-						 "its %s is %s, but that of %s is %s; give "
-						 "'report' and 'diff' the same",
-						 settings[i].option, own ? own->text : "not set",
-						 given[i] ? "this comparison"
-							  : diff->runs->name->text,
-						 wanted ? wanted->text : "not set");
-		pd_capture_warn(report->capture, "only one of it and %s is filtered by %s",
-				diff->runs->name->text, settings[i].option);
+		run->filters[kind] = text_fact(diff, report, pd_filter_name(kind));
+		struct setting filter = { pd_filter_name(kind), options->filter.lists[kind],
+					  run->filters[kind], diff->runs->filters[kind],
+					  .may_differ = kind == PD_FILTER_PID ||
+							kind == PD_FILTER_TID ||
+							kind == PD_FILTER_TIME };
+
+		if (!check_setting(diff, report->capture, filter))
+			return false;
 	}
-	return true;
+	/* With --children, --symbol leaves every sample in the totals. */
+	return options->children || !run->filters[PD_FILTER_SYMBOL] ||
+	       !pd_document_fact(report, "children").number ||
+	       pd_capture_refuse(report->capture,
+				 "it was saved with --symbol and --children; pass both");
 }
 
 static const struct pd_name *cpu_model(struct pd_diff *diff, const struct pd_document *report)
@@ -232,8 +250,11 @@ static void choose_event(struct pd_diff *diff, struct pd_diff_event *event)
 	}
 	event->is_compared = is_used && !lacking;
 	if (is_used && lacking)
-		pd_document_warn(diff->document, "%s is not compared, because %s has none of it",
-				 event->name->text, lacking->name->text);
+		pd_document_warn(diff->document, "%s is not compared, because %s has none of it%s",
+				 event->name->text, lacking->name->text,
+				 pd_compares_waits(event)
+					 ? "; give both 'report' and 'diff' --off-cpu"
+					 : "");
 }
 
 static void refuse_events(struct pd_diff *diff)

@@ -231,6 +231,19 @@ static void add_cost(struct taking *taking, struct pd_cost_sums *cost, const str
 		cost->squares += (double)sum * (double)sum / samples;
 }
 
+/*
+ * A trace counts everything, so its sums have no sampling variance. Nor have waits, but they vary
+ * so much with the machine that it stands in for the spread between runs until that is known.
+ */
+static bool is_exact(const struct pd_diff *diff, const struct pd_diff_event *event, size_t run)
+{
+	const struct pd_event *recorded = event->runs[run].event;
+	const size_t *runs = diff->options.runs;
+
+	return (recorded && recorded->is_traced) ||
+	       (pd_compares_waits(event) && runs[PD_DIFF_BASE] > 1 && runs[PD_DIFF_NEW] > 1);
+}
+
 static void add_reading(struct taking *taking, struct pd_diff_row *row,
 			const struct pd_value *cells)
 {
@@ -242,10 +255,7 @@ static void add_reading(struct taking *taking, struct pd_diff_row *row,
 	add_cost(taking, &reading->cost, cells, with_callees ? taking->all : taking->own);
 	if (pd_compares_ipc(taking->diff))
 		add_cost(taking, &reading->instructions, cells, taking->instructions);
-	const struct pd_event *event = row->event->runs[taking->run].event;
-
-	/* A trace counts everything, so its sums have no sampling variance. */
-	if (event && event->is_traced)
+	if (is_exact(taking->diff, row->event, taking->run))
 		reading->cost.squares = reading->instructions.squares = 0;
 }
 
@@ -416,13 +426,16 @@ static bool check_sums(struct taking *taking, const struct pd_diff_event *event)
 	const struct pd_event_run *run = &event->runs[taking->run];
 	double total = (double)event->total->readings[taking->run].cost.sum;
 	double missing = total - (double)run->cost_kept, rounding = total * 1e-12;
+	/* With --children, --symbol leaves every sample in the total. */
+	bool is_part = taking->diff->options.report.children &&
+		       taking->diff->runs[taking->run].filters[PD_FILTER_SYMBOL];
 
 	if (run->rows_kept < run->rows && missing >= -rounding)
 		pd_capture_warn(taking->capture,
 				"rows with %.1f%% of %s were cut from it, which hides small "
 				"changes; save it without --top and --percent-limit",
 				100 * fmax(missing, 0) / fmax(total, 1), run->name->text);
-	else if (run->rows_kept > run->rows || fabs(missing) > rounding)
+	else if (run->rows_kept > run->rows || (is_part ? -missing : fabs(missing)) > rounding)
 		return pd_capture_refuse(taking->capture,
 					 "the rows of %s do not add up to its total, as after an "
 					 "edit or a merge; save the report again",

@@ -1,5 +1,6 @@
 #include "readers/baseline/baseline.h"
 
+#include "format/model/filter.h"
 #include "readers/baseline/text.h"
 
 #include <inttypes.h>
@@ -194,15 +195,12 @@ static void read_fact(struct pd_document *document, json_object *object, const c
 
 static void read_facts(struct pd_document *document, json_object *headers, json_object *summary)
 {
-	static const char *const filters[] = {
-		"event", "comm", "dso", "pid", "tid", "cpu", "time"
-	};
-
 	read_fact(document, headers, "cpu-desc");
 	read_fact(document, summary, "children");
 	read_fact(document, summary, "ipc_method");
-	for (size_t i = 0; i < PD_COUNT(filters); i++)
-		read_fact(document, json_object_object_get(summary, "filters"), filters[i]);
+	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
+		read_fact(document, json_object_object_get(summary, "filters"),
+			  pd_filter_name(kind));
 }
 
 static void add_keys(struct pd_capture *capture, struct pd_table *table, struct list keys)

@@ -91,6 +91,11 @@ def test_children():
     assert as_json("diff", saved(base, "--children"), new, *KNOWN)["rows"][0] == compared(base, new, status=0)[0]
     assert "saved without --children" in message("diff", saved(base), new, "--children")
     assert "over the key symbol" in message("diff", saved(base, "--children"), new, "--children", "--sort", "dso")
+    callers = ("--children", "--symbol", "f")
+    for side in (base, saved(base, *callers)):
+        rows = as_json("diff", side, new, *KNOWN, *callers, status=1)["rows"]
+        assert [(row["symbol"], row["base"], row["new"]) for row in rows] == [("f", 400, 1200)]
+    assert "pass both" in message("diff", "base.json", new, *KNOWN, "--symbol", "f")
 
 
 def test_mem_mode_compares_latency():
@@ -160,9 +165,10 @@ def test_symbols_on_one_side_never_pass():
 def test_a_baseline_must_be_made_the_same_way():
     base = profile("base")
     assert "no key cpu" in message("diff", saved(base), base, "--sort", "cpu")
-    assert "its --comm is not set" in message("diff", saved(base), base, "--comm", "app")
-    assert "its --comm is not set" in message("diff", saved(base, "--comm", "app"), base)
-    pdconv("diff", "base.json", base, "--comm", "app", *KNOWN)
+    for option, name in ("--comm", "app"), ("--symbol", "f"):
+        assert f"its {option} is not set" in message("diff", saved(base), base, option, name)
+        assert f"its {option} is not set" in message("diff", saved(base, option, name), base)
+        pdconv("diff", "base.json", base, option, name, *KNOWN)
 
 
 def test_damage_never_passes():
