@@ -103,7 +103,13 @@ whose *row* counts from 0. For a spreadsheet use *--sort symbol,caller*.
 sample for each time that a thread was off its CPU, asleep or not. It has the stack
 that began the wait, the nanoseconds as its period, and the time at which it ended.
 A wait that outlasts the capture counts up to its end. One that lost records may
-hide a run in is left out.
+hide a run in is left out. *--time* and *--interval* count a wait whole, where it
+ends. Record all CPUs or a process: with *perf record -C*, a thread that runs on
+another CPU seems to wait.
+
+Every wait begins in the kernel's scheduler, so add *--children* or *-g* to see which
+function waited. Where libc has no frame pointers, the function that called it is
+missing unless you record with *perf record --call-graph dwarf*.
 
 [[ *Recorded with*
 :[ *Gives*
@@ -119,7 +125,8 @@ hide a run in is left out.
 :  perf's own samples, without the option
 
 *--sched* has a row for each thread, under its last name. Its keys are *comm*, *pid*
-and *tid*. Text shows milliseconds, and the other formats nanoseconds.
+and *tid*. Text shows milliseconds, and the other formats nanoseconds. *--time* and *--cpu*
+pick runs, each whole and with the wait before it; *--dso* and *--symbol* are refused.
 
 [[ *running*
 :[ on a CPU; rows are ranked by it

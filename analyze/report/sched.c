@@ -20,6 +20,8 @@ struct thread {
 struct sched {
 	PD_VECTOR(struct thread) threads;
 	struct pd_hash by_id; /* indices plus one */
+	u64 timed_runs,
+		untimed_runs; /* by whether their start is known; not the first of a thread */
 };
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)
@@ -32,7 +34,13 @@ static const char *lacks(const struct pd_report_options *options, const struct p
 static bool begin(struct pd_report *report)
 {
 	const struct pd_keys *keys = &report->hists.keys;
+	const char *const *filters = report->options.filter.lists;
 
+	if (filters[PD_FILTER_DSO] || filters[PD_FILTER_SYMBOL])
+		return pd_fail(
+			report->capture->job, PD_BAD_USAGE,
+			"--sched is about whole threads, and takes no --dso or --symbol; for "
+			"the waits of a function, use --off-cpu --children --symbol NAME");
 	for (size_t i = 0; i < keys->count; i++)
 		if (keys->items[i].field->recorded_by != PD_SAMPLE_TID)
 			return pd_fail(report->capture->job, PD_BAD_USAGE,
@@ -65,6 +73,10 @@ static bool add_switch(struct pd_report *report, const struct pd_switch *change)
 
 	if (!thread)
 		return false;
+	if (change->since != PD_NO_TIME)
+		sched->timed_runs++;
+	else if (thread->sums.base.samples && !change->is_at_end)
+		sched->untimed_runs++;
 	thread->comm = change->comm ? change->comm : thread->comm;
 	add_sums(&thread->sums,
 		 &(struct sched_row){ .base = { .samples = !change->is_exit && !change->is_at_end,
@@ -158,7 +170,11 @@ static bool finish(struct pd_report *report)
 		running |= (*row)->cost;
 		untold += !is_told((const struct sched_row *)*row);
 	}
-	if (sched->threads.count && !running)
+	if (!sched->threads.count)
+		pd_capture_warn(report->capture, "it has no context switch to report");
+	/* In a recording of one process, sched_switch shows just the starts that follow its own. */
+	else if (!running || (sched->untimed_runs > sched->timed_runs &&
+			      !pd_has_switch_records(&report->capture->header)))
 		return pd_report_give_up(
 			report, "it shows threads leaving their CPUs, but not getting them; record "
 				"with 'perf sched record', or add --switch-events");

@@ -318,6 +318,15 @@ bool pd_scheduler_flush(struct pd_scheduler *scheduler, struct pd_batch *batch)
 	return !pd_batch_is_full(batch);
 }
 
+static const char *why_arrivals_are_missed(const struct pd_scheduler *scheduler)
+{
+	if (scheduler->last_loss)
+		return "a larger buffer (-m) avoids that";
+	if (sees_arrivals(scheduler))
+		return "not every switch was recorded";
+	return "record with 'perf record -e sched:sched_switch --switch-events -g', or with -a";
+}
+
 void pd_scheduler_finish(const struct pd_scheduler *scheduler)
 {
 	u64 missed = scheduler->missed_arrivals;
@@ -325,11 +334,7 @@ void pd_scheduler_finish(const struct pd_scheduler *scheduler)
 	if (missed && missed >= scheduler->arrivals / 100)
 		pd_capture_warn(scheduler->machine->capture,
 				"left out %" PRIu64 " wait%s whose end it does not have; %s",
-				missed, pd_plural(missed),
-				scheduler->has_switch_records
-					? "a larger buffer (-m) avoids that"
-					: "record with 'perf record -e sched:sched_switch "
-					  "--switch-events -g', or with -a");
+				missed, pd_plural(missed), why_arrivals_are_missed(scheduler));
 }
 
 void pd_scheduler_free(struct pd_scheduler *scheduler)

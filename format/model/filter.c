@@ -2,6 +2,7 @@
 
 #include "format/base/digits.h"
 #include "format/base/list.h"
+#include "format/model/scheduling.h"
 
 static const struct {
 	const char *option, *fields[2];
@@ -200,6 +201,8 @@ static bool refuse_event(struct pd_capture *capture, struct pd_span wanted)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer names = { 0 };
 
+	if (pd_span_is(wanted, PD_OFF_CPU_EVENT) && pd_has_switches(&capture->header))
+		return pd_capture_refuse(capture, "the event " PD_OFF_CPU_EVENT " needs --off-cpu");
 	pd_for_each(event, &capture->header.events)
 		pd_buffer_join(&names, ", ", pd_name_span((*event)->name), capture->job);
 	return pd_capture_refuse(capture, "it has no event '%.*s'; it has %s",

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, SAMPLE_ID_ALL, Capture, Event
 from support.commands import TESTDATA, as_json, compile_program, message, need_perf, pdconv, samples, tool
+from support.sched_switch import sched_switch_capture
 
 SWITCHES = [TESTDATA / "x86_64/switches.data.gz", "--symfs", TESTDATA / "x86_64/symfs"]
 CONTEXT_SWITCH = (26, 1)
@@ -77,6 +78,48 @@ def test_what_cannot_be_told_is_refused_with_the_command_that_would():
     assert "perf sched record" in message("report", plain, "--sched")
     assert "when you read it" in message(*SWITCHES, "--off-cpu", "-o", "out.data")
     assert "not symbol" in message("report", *SWITCHES, "--sched", "--sort", "symbol")
+    assert "needs --off-cpu" in message(*SWITCHES, "--event", "offcpu-time")
+    for option in ("--symbol", "--dso"):
+        assert "whole threads" in message("report", *SWITCHES, "--sched", option, "wait*")
+    pdconv("report", *SWITCHES, "--sched", "-o", "sched.json")
+    assert "without --sched" in message("diff", "sched.json", "sched.json")
+
+
+def test_an_empty_table_of_threads_gets_a_warning():
+    assert "no context switch" in message("report", two_threads().save(), "--sched", "--tid", "9", status=0)
+
+
+def sched_switches(*pairs):
+    """Each pair has the threads that leave and get the CPU."""
+    capture = sched_switch_capture()
+    for step, (pid, next_pid) in enumerate(pairs, 1):
+        capture.sample(10 * step, pid=pid, cpu=0, rest=capture.pack("Iiii", 12, 7, 1, next_pid))
+    return capture.save()
+
+
+def test_sched_switch_of_one_process_cannot_time_its_runs():
+    assert "add --switch-events" in message("report", sched_switches((1, 2), (2, 0), *[(1, 0)] * 5), "--sched")
+
+
+def test_a_recording_of_all_cpus_is_not_told_to_record_all_cpus():
+    text = message("report", sched_switches(*[(1, 2), (2, 1)] * 20, (1, 0), (2, 1)), "--sched", status=0)
+    assert "left out 1 wait " in text and "not every switch was recorded" in text
+
+
+def test_several_runs_show_that_one_wait_got_longer():
+    def runs(*lengths):
+        for length in lengths:
+            capture = switching()
+            switch(capture, 100, 1, OUT, 0xa)
+            switch(capture, 100 + length, 1)
+            yield capture.save(f"{length}.data")
+
+    base = ["--base", *runs(6000, 6010, 6020)]
+    pdconv("diff", *base, "--new", *runs(5990, 6015, 6030), *WAITS)
+    pdconv("diff", *base, "--new", *runs(7500, 7510, 7520), *WAITS, status=1)
+    pdconv("diff", *base, "--new", *runs(3000, 7510, 12000), *WAITS)
+    pdconv("report", "6000.data", "--off-cpu", "-o", "base.json")
+    assert "'diff' --off-cpu" in message("diff", "base.json", "6010.data", status=0)
 
 
 def test_the_waits_that_perf_recorded_are_not_doubled():

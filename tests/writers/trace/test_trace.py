@@ -4,9 +4,10 @@ from decimal import Decimal
 from json import loads
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, FREQ, IDENTIFIER, IP, RAW, SAMPLE_ID_ALL, Capture, Event
+from support.capture import BASIC, CALLCHAIN, FREQ, IDENTIFIER, IP, SAMPLE_ID_ALL, Capture, Event
 from support.commands import message, pdconv, samples
 from support.exports import AWKWARD, AWKWARD_NAMES, bundled, perf_periods, perf_rows
+from support.sched_switch import sched_switch_capture
 
 MS = 10**6
 SWITCH, EXIT, SWITCH_OUT, PREEMPTED = 14, 4, 1 << 13, 1 << 14
@@ -94,13 +95,7 @@ def test_filters_apply_to_switches(switching):
 
 
 def test_sched_switch_stands_in_for_switch_records():
-    capture = Capture("<", Event("sched:sched_switch", BASIC | RAW, type=2, config=7))
-    text = "name: sched_switch\nID: 7\nformat:\n" + "".join(
-        f"\tfield:int {name};\toffset:{4 * place};\tsize:4;\tsigned:1;\n" + "\n" * (place != 1)
-        for place, name in enumerate(["common_type", "prev_state", "next_pid"])) + 'print fmt: ""\n'
-    capture.features[1] = (b"\x17\x08Dtracing0.6\0" + capture.pack(
-        "BBI20s21sII6sIQ", 0, 8, 4096, b"header_page", b"header_event", 0, 1, b"sched", 1, len(text))
-        + text.encode() + bytes(16))
+    capture = sched_switch_capture()
     capture.comm("one", 1)
     capture.comm("two", 2)
     for time, pid, state, next_pid in [(10, 0, 0, 1), (20, 1, 0x100, 2), (50, 2, 1, 0), (90, 0, 0, 2)]:
