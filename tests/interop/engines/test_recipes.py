@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.commands import PDCONV, as_json, tool
+from support.commands import PDCONV, TESTDATA, as_json, tool
 from support.exports import bundled
 from support.hardware_traces import TRACES, known
 from support.recipes import recipes
@@ -27,8 +27,9 @@ def test_recipe(recipe, monkeypatch):
     pdconv, python = Path(PDCONV).parent, Path(sys.executable).parent
     monkeypatch.setenv("PATH", f"{pdconv}:{python}:{os.environ['PATH']}")
     # With its symbols inside, the capture needs no options.
-    tool(PDCONV, *bundled("ppc64/callgraph" if "callchain" in recipe else "s390x/group"),
+    tool(PDCONV, *bundled("ppc64/callgraph" if "callchain" in recipe or "caller" in recipe else "s390x/group"),
          "--embed-symbols", "-o", "perf.data")
+    tool(PDCONV, TESTDATA / "x86_64/switches.data.gz", "-o", "waits.data")
     Path("rootfs").symlink_to(TRACES / "symfs")
     for kind, name in ("spe", "spe"), ("etm", "etm-cpus-same-address"), ("pt", "pt-thread"):
         Path(f"{kind}.data").symlink_to(known(name)[0])
