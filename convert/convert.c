@@ -63,6 +63,12 @@ bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 
 	target.capture = pipeline->capture;
 	target.analyses = &analyses;
+	if (pipeline->feeder && target.writer->open_records)
+		return pd_fail(target.job, PD_BAD_USAGE,
+			       "only the pieces of one --switch-output recording can be joined "
+			       "into %s; different recordings can go into one report, parquet, "
+			       "json, csv, pprof or html",
+			       target.writer->name);
 	if (pipeline->options.resolver.off_cpu && target.writer->open_records)
 		return pd_fail(
 			target.job, PD_BAD_USAGE,

@@ -43,6 +43,9 @@ struct pdconv_options {
 		*time;			    /* as the command's filters */
 	size_t memory_budget, memory_limit; /* in bytes */
 	size_t jobs;
+	const char *symbols; /* a filter too */
+	size_t off_cpu;	     /* 1 adds the event offcpu-time */
+	const char *arch;
 };
 
 enum pdconv_write_flag {
@@ -103,6 +106,8 @@ struct pdconv_diff_options {
  */
 struct pdconv *pdconv_open(const char *path, const struct pdconv_options *options);
 struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options);
+/* Several as one, as the command takes them. The last of @paths is NULL. */
+struct pdconv *pdconv_open_all(const char *const *paths, const struct pdconv_options *options);
 void pdconv_close(struct pdconv *capture);
 
 /* NULL while nothing has failed. @capture may be NULL. */

@@ -132,6 +132,8 @@ void pd_pipeline_close(struct pd_pipeline *pipeline)
 	if (!pipeline)
 		return;
 	pd_tee_free(&pipeline->tee);
+	if (pipeline->feeder)
+		pipeline->feeder->close(pipeline->feeder);
 	pd_source_close(pipeline->source);
 	pd_resolver_free(pipeline->resolver);
 	pd_capture_free(pipeline->capture);
@@ -168,6 +170,8 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
 	if (pipeline->has_header)
 		return !pd_failed(capture->job);
 	pipeline->has_header = true;
+	if (pipeline->feeder)
+		return pipeline->feeder->read_headers(pipeline->feeder);
 	while ((record = pull_record(pipeline)) &&
 	       !pd_resolver_gives_samples(pipeline->resolver, record))
 		feed(pipeline, record);
@@ -239,37 +243,79 @@ static void warn_of_unknowns(struct pd_capture *capture)
 					feature->id);
 }
 
-static void finish(struct pd_pipeline *pipeline)
+static void sum_up(struct pd_pipeline *pipeline)
 {
-	struct pd_capture *capture = pipeline->capture;
-
-	pd_tee_drain(&pipeline->tee);
-	if (pd_failed(capture->job))
-		return;
-	warn_of_gaps(capture);
+	warn_of_gaps(pipeline->capture);
 	if (pipeline->copies_capture)
 		pd_find_host_build_ids(pd_resolver_dsos(pipeline->resolver));
 	else
-		warn_of_unknowns(capture);
+		warn_of_unknowns(pipeline->capture);
 	pd_resolver_finish(pipeline->resolver);
+}
+
+static void finish(struct pd_pipeline *pipeline)
+{
+	pd_tee_drain(&pipeline->tee);
+	if (pd_failed(pipeline->capture->job))
+		return;
+	if (!pipeline->feeder)
+		sum_up(pipeline);
 	pipeline->has_finished = pd_tee_finish(&pipeline->tee);
+}
+
+static void feed_all(struct pd_pipeline *pipeline)
+{
+	if (pipeline->feeder) {
+		while (pipeline->feeder->fill(pipeline->feeder, pipeline->tee.filling) &&
+		       pd_tee_hand_over(&pipeline->tee))
+			;
+		return;
+	}
+	for (const struct pd_record *record; (record = pull_record(pipeline));)
+		feed(pipeline, record);
+	while (pipeline->tee.filling &&
+	       !pd_resolver_flush(pipeline->resolver, pipeline->tee.filling))
+		pd_tee_hand_over(&pipeline->tee);
 }
 
 bool pd_pipeline_run(struct pd_pipeline *pipeline)
 {
 	if (begin(pipeline, 0)) {
-		for (const struct pd_record *record; (record = pull_record(pipeline));)
-			feed(pipeline, record);
-		while (pipeline->tee.filling &&
-		       !pd_resolver_flush(pipeline->resolver, pipeline->tee.filling))
-			pd_tee_hand_over(&pipeline->tee);
+		feed_all(pipeline);
 		finish(pipeline);
 	}
 	pd_tee_close_consumers(&pipeline->tee);
 	return pipeline->has_finished;
 }
 
-/* It reads no further than it must, so that a live pipe's samples come at once. */
+bool pd_pipeline_fill(struct pd_pipeline *pipeline, struct pd_batch *batch)
+{
+	if (!pipeline->has_begun && !begin(pipeline, pipeline->tee.demand.parts))
+		return false;
+	for (const struct pd_record *record; (record = pull_record(pipeline));)
+		if (!pd_resolver_feed(pipeline->resolver, record, batch)) {
+			pipeline->records.used--;
+			return true;
+		}
+	if (!pd_failed(batch->job) && !pd_resolver_flush(pipeline->resolver, batch))
+		return true;
+	finish(pipeline);
+	return false;
+}
+
+/* It reads no further than it must, so that a live pipe's samples come at once. False at the end.
+ */
+static bool step(struct pd_pipeline *pipeline, struct pd_batch *batch)
+{
+	if (pipeline->feeder)
+		return pipeline->feeder->fill(pipeline->feeder, batch);
+	const struct pd_record *record = pull_record(pipeline);
+
+	if (record && !pd_resolver_feed(pipeline->resolver, record, batch))
+		pipeline->records.used--;
+	return record || !pd_resolver_flush(pipeline->resolver, batch);
+}
+
 const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts)
 {
 	if (pipeline->has_finished || (!pipeline->has_begun && !begin(pipeline, parts)))
@@ -277,14 +323,9 @@ const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned 
 	struct pd_batch *batch = pipeline->tee.filling;
 
 	while (pipeline->next_sample == batch->samples.count) {
-		const struct pd_record *record = pull_record(pipeline);
-
 		pd_batch_clear(batch);
 		pipeline->next_sample = 0;
-		if (record && !pd_resolver_feed(pipeline->resolver, record, batch))
-			pipeline->records.used--;
-		if (!record && pd_resolver_flush(pipeline->resolver, batch) &&
-		    !batch->samples.count) {
+		if (!step(pipeline, batch) && !batch->samples.count) {
 			finish(pipeline);
 			return NULL;
 		}

@@ -20,8 +20,16 @@ struct pd_read_options {
 	void *inspect_context;
 };
 
+/* What fills a pipeline's batches in place of its own records. Embed it first in your own state. */
+struct pd_feeder {
+	bool (*read_headers)(struct pd_feeder *self);
+	bool (*fill)(struct pd_feeder *self, struct pd_batch *batch); /* as pd_pipeline_fill() */
+	void (*close)(struct pd_feeder *self);
+};
+
 struct pd_pipeline {
 	struct pd_capture *capture;
+	struct pd_feeder *feeder; /* or NULL */
 	struct pd_read_options options;
 	struct pd_source *source; /* the last record stage */
 	struct pd_record_batch records;
@@ -58,3 +66,5 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline);
 bool pd_pipeline_run(struct pd_pipeline *pipeline);
 /* Without consumers: the next sample, which lasts until the next call. NULL at the end. */
 const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts);
+/* Or, for the parts in its tee's demand: adds samples until @batch is full. False at the end. */
+bool pd_pipeline_fill(struct pd_pipeline *pipeline, struct pd_batch *batch);

@@ -104,8 +104,11 @@ bool pd_tee_hand_over(struct pd_tee *tee)
 
 void pd_tee_drain(struct pd_tee *tee)
 {
+	/* Without consumers it has no part in the second thread, which may be another tee's. */
+	if (!tee->consumers.count)
+		return;
 	pd_worker_wait(&tee->capture->job->worker);
-	if (tee->filling && tee->consumers.count)
+	if (tee->filling)
 		consume(current_slot(tee));
 }
 
@@ -125,7 +128,7 @@ bool pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs)
 
 void pd_tee_close_consumers(struct pd_tee *tee)
 {
-	if (tee->capture)
+	if (tee->handed_over || tee->consumers.count)
 		pd_worker_stop(&tee->capture->job->worker);
 	while (tee->consumers.count)
 		pd_consumer_close(tee->consumers.items[--tee->consumers.count]);

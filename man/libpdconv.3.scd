@@ -11,6 +11,7 @@ libpdconv - read Linux perf.data captures from any machine
 
 struct pdconv *pdconv_open(const char *path, const struct pdconv_options *options);
 struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options);
+struct pdconv *pdconv_open_all(const char *const *paths, const struct pdconv_options *options);
 void pdconv_close(struct pdconv *capture);
 const char *pdconv_error(const struct pdconv *capture);
 enum pdconv_status pdconv_status(const struct pdconv *capture);
@@ -54,7 +55,8 @@ program in _docs/example.c_.
 return NULL only when memory runs out. Otherwise the result must be closed, and
 *pdconv_error* is NULL if it opened. Every function takes a failed or NULL
 capture and fails in turn, so one check at the end is enough. The descriptor
-stays the caller's.
+stays the caller's. *pdconv_open_all* takes several inputs as one, as the command
+does, from a list that ends with NULL.
 
 A capture is read once: into a file, as samples, or into tables.
 *pdconv_convert* writes it to _path_, whole or not at all, in a _format_ as for
@@ -116,7 +118,8 @@ pdconv_close(capture);
 Any _options_ may be NULL. Zero the struct and set its _size_; later releases
 only add members, and an older library refuses those that are set rather than
 ignore them. Members and flags are the command's options of the same names, and
-_pdconv.h_ lists them. The filters are _events_, _comms_, _dsos_, _pids_, _tids_,
+_pdconv.h_ lists them. The filters are _events_, _comms_, _dsos_, _symbols_,
+_pids_, _tids_,
 _cpus_ and _time_. Texts must last until the handle is closed. _memory_budget_
 covers all that one handle holds at once.
 

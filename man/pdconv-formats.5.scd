@@ -104,6 +104,13 @@ _ip_, _symbol_, _dso_, _symoff_†, _dso_path_†, _offset_†
 _srcline_, _file_, _line_
 	With *--srcline*; see *pdconv-stacks*(7).
 
+_caller_†, _parent_†
+	The function one frame up; and the innermost that fits perf's pattern for that key.
+
+_input_, _host_
+	The input as it was named, and its host name. They appear unasked where there
+	are several inputs, unless a label has that name.
+
 _callchain_, _stack_
 	In JSON, frames from the leaf, or the sampled address alone if there is no
 	chain. Each has _ip_, _symbol_ and _dso_, or _offset_ in place of an unknown

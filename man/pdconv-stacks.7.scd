@@ -164,8 +164,8 @@ names the commonest cause if they are over 1% of the stacks.
 
 A killed recording and an old pipe have no architecture in their header. The set
 of sampled registers then tells x86-64, AArch64 and s390x. For the stacks of any
-other, the first mapped program whose file is found tells it.
-*pdconv info* says which was used, and the JSON summary has it as
+other, the first mapped program whose file is found tells it. *--arch* overrides
+all of these. *pdconv info* says which was used, and the JSON summary has it as
 *assumed_arch*.
 
 # INLINE FRAMES AND SOURCE LINES

@@ -27,6 +27,25 @@ compressed records, the whole of it gzipped or zstd-compressed, or a dump in
 *pdconv-records*(5). Record types, features and architectures that pdconv does
 not know are counted and passed over.
 
+# SEVERAL INPUTS
+
+*convert*, *report* and *info* take any number of inputs, of any mix of machines and
+versions. *--inputs-from* _FILE_ adds those that _FILE_ lists, one on each line.
+
+The pieces of one *perf record --switch-output* are recognized by their host, command
+line and event ids. They are put in time order and read as one capture, so later
+pieces have the maps and names of earlier ones, and *perf* output joins them.
+
+Other inputs are read one after another, each with its own maps, symbols and
+_elapsed_ times. Their events pair by name, as in *pdconv-diff*(1). Samples gain the
+fields _input_ and _host_, which are sort keys too; a report by *pid* or *tid* is also
+by _input_. The summary's time span is that of the longest. *perf*, *records* and
+*trace* output, *--sched* and counts of *perf stat* need a single recording.
+
+An input that cannot be read is named and skipped, with exit status 3. Only the
+first ten inputs that have warnings show them. File-mode captures that *cat* joined
+into a plain file are inputs of their own: _FILE_, _FILE_#2 and so on.
+
 # OUTPUT
 
 *-o*, *--output* _OUT_
@@ -173,6 +192,11 @@ A file supplies names only if it is known to be the one that was recorded;
 *--off-cpu*
 	Add a sample for each wait; see *WAITING* in *pdconv-report*(1).
 
+*--arch* _NAME_
+	The recording machine's architecture, as its *uname -m* gives it. It takes
+	the place of the header's, also in *perf* and *records* output. A capture
+	without one seldom needs it; see *pdconv-stacks*(7).
+
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by
 	field would write it mirrored. Such values can be recognized, and are
@@ -215,8 +239,8 @@ themselves. A flipped bit in an address or a period cannot be.
 - Compressed records resume at the next zstd frame. *perf record -z* and pdconv
   write a single frame, so in their files all after the damage is lost.
 - A capture whose line feeds were changed to CRLF is refused.
-- Of captures that were joined by *cat* the first is read, and the message says
-  how to get the rest.
+- Of captures that were joined by *cat* and cannot be taken as several inputs, the
+  first is read, and the message says how to get the rest.
 
 # LIMITS
 

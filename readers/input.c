@@ -54,7 +54,10 @@ static void note_second_capture(struct pd_input *input, u64 offset, bool is_pack
 
 void pd_note_second_capture(struct pd_input *input)
 {
-	note_second_capture(input, input->offset, input->compression);
+	if (input->can_be_split)
+		input->capture->header.next_capture = input->offset;
+	if (!input->can_be_split || !input->capture->is_one_of_several)
+		note_second_capture(input, input->offset, input->compression);
 }
 
 static bool meets_plain_capture(struct pd_input *input)

@@ -15,6 +15,7 @@ struct pd_input {
 	int fd;
 	bool seekable; /* by offsets of the decompressed bytes */
 	bool ended;
+	bool can_be_split;		     /* at a second capture that is met now */
 	u64 size;			     /* of the file behind @fd, or 0 for a stream */
 	u64 position;			     /* of @fd */
 	u64 date;			     /* in nanoseconds since 1970, or 0 for a stream */

@@ -78,21 +78,8 @@ bool pd_findings_add(struct pd_findings *findings, struct pd_finding finding)
 
 static void add_counts(struct pd_document *sum, const struct pd_capture *capture)
 {
-	const struct pd_read_counts *part = &capture->read;
-
 	sum->totals.samples += capture->totals.samples;
-	sum->read.lost_samples += part->lost_samples;
-	sum->read.lost_records += part->lost_records;
-	sum->read.sample_records += part->sample_records;
-	sum->read.unknown_records += part->unknown_records;
-	for (struct pd_hash_entry *type = NULL;
-	     (type = pd_hash_next(&part->other_records, type));) {
-		struct pd_hash_entry *count =
-			pd_hash_add(&sum->read.other_records, type->key, type->subkey, sum->job);
-
-		if (count)
-			count->number += type->number;
-	}
+	pd_add_read_counts(&sum->read, &capture->read, sum->job);
 }
 
 bool pd_findings_end_input(struct pd_findings *findings, const struct pd_capture *capture)

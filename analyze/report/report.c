@@ -161,7 +161,12 @@ static bool choose_keys(struct pd_report *report)
 	if (adds || (!list && !first))
 		add_default_keys(report);
 	keys->context.parent_pattern = options->parent;
-	return pd_keys_add(keys, list) && pd_keys_add(keys, options->parent ? "parent" : NULL);
+	if (!pd_keys_add(keys, list) || !pd_keys_add(keys, options->parent ? "parent" : NULL))
+		return false;
+	/* Two machines have processes with the same number. */
+	bool has_task = pd_keys_find(keys, "pid") >= 0 || pd_keys_find(keys, "tid") >= 0;
+
+	return pd_keys_add(keys, capture->merged_inputs && has_task ? "input" : NULL);
 }
 
 static bool begin(struct pd_consumer *self)

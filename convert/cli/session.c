@@ -1,6 +1,8 @@
 #include "convert/cli/session.h"
 
+#include "convert/cli/inputs.h"
 #include "convert/cli/signals.h"
+#include "convert/merge/merge.h"
 #include "convert/redact/redact.h"
 #include "format/base/files.h"
 
@@ -41,25 +43,6 @@ bool cli_parse(struct cli_session *session, const struct cli_option_group *group
 	return true;
 }
 
-static bool choose_input(struct cli_session *session)
-{
-	const struct pd_texts *operands = &session->arguments.operands;
-	size_t count = operands->count + (session->input != NULL);
-
-	if (count > 1)
-		return pd_fail(&session->job, PD_BAD_USAGE,
-			       "expected one input, but got '%s' and '%s'; an output needs -o",
-			       session->input ? session->input : operands->items[0],
-			       operands->items[!session->input]);
-	if (operands->count)
-		session->input = operands->items[0];
-	else if (!session->input &&
-		 (session->json_path || !access("perf.data", F_OK))) /* as in perf */
-		session->input = "perf.data";
-	return session->input || pd_fail(&session->job, PD_BAD_USAGE, "no input; usage: pdconv %s",
-					 session->command->usage);
-}
-
 bool cli_open_output(struct cli_session *session)
 {
 	const char *path = session->destination.path;
@@ -82,14 +65,29 @@ bool cli_open_output(struct cli_session *session)
 	return is_open;
 }
 
+/* A capture that turns out to have others after it is opened again, as several. */
+static struct pd_pipeline *open_inputs(struct cli_session *session)
+{
+	const struct pd_texts *inputs = &session->arguments.operands;
+
+	if (inputs->count == 1) {
+		struct pd_pipeline *pipeline =
+			pd_pipeline_open(session->input, &session->read, &session->job);
+
+		if (!pipeline || !pipeline->capture->header.next_capture ||
+		    session->writer->open_records)
+			return pipeline;
+		pd_pipeline_close(pipeline);
+	}
+	return pd_merge_open(inputs, &session->read, &session->job);
+}
+
 bool cli_open(struct cli_session *session)
 {
-	if (!choose_input(session) ||
-	    !pd_check_output_spares(session->destination.path, session->input, &session->job) ||
-	    !cli_open_output(session))
+	if (!cli_gather_inputs(session) || !cli_open_output(session))
 		return false;
-	session->pipeline = pd_pipeline_open(session->input, &session->read, &session->job);
-	if (session->pipeline)
+	session->pipeline = open_inputs(session);
+	if (session->pipeline && !session->pipeline->feeder)
 		pd_redact(&session->pipeline);
 	session->target.capture = session->pipeline ? session->pipeline->capture : NULL;
 	return session->pipeline;

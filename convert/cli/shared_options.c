@@ -13,6 +13,7 @@ const struct cli_option cli_basic_options[] = {
 	  "the format, if not that of FILE's extension" },
 	{ "redact", 0, CLI_FLAG, IN_SESSION(read.redact), NULL,
 	  "leave out the host, command lines, directories and memory" },
+	{ "inputs-from", 0, CLI_TEXT, IN_SESSION(input_list), "FILE", "more inputs, one on each line" },
 	{ "quiet", 'q', CLI_FLAG, IN_SESSION(is_quiet), NULL, "no warnings and no progress bar" },
 	{ "jobs", 'j', CLI_NUMBER, IN_SESSION(read.jobs), "N", "use at most N threads" },
 	{ "memory-limit", 0, CLI_SIZE, IN_SESSION(read.memory_limit), "SIZE",
@@ -21,6 +22,8 @@ const struct cli_option cli_basic_options[] = {
 	  "give up past this much memory in all (default 8G)" },
 	{ "off-cpu", 0, CLI_FLAG, IN_SESSION(read.resolver.off_cpu), NULL,
 	  "add a sample for each wait, as the event offcpu-time" },
+	{ "arch", 0, CLI_TEXT, IN_SESSION(read.resolver.arch), "NAME",
+	  "the recording machine's, if the capture lacks it" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),
 	  "auto|canonical|mirrored", "how to read data_src" },
 	/* As in perf. */

@@ -1,6 +1,7 @@
 /* Opening a capture, describing it, and writing it or its tables. */
 #include "convert/convert.h"
 #include "convert/library/handle.h"
+#include "convert/merge/merge.h"
 #include "convert/redact/redact.h"
 #include "readers/perf/features.h"
 #include "writers/json/metadata.h"
@@ -46,6 +47,23 @@ struct pdconv *pdconv_open_fd(int fd, const struct pdconv_options *options)
 	capture->name = pd_format(&capture->job, "/dev/fd/%d", fd);
 	if (!pdconv_error(capture))
 		read_from(capture, fcntl(fd, F_DUPFD_CLOEXEC, 0));
+	return capture;
+}
+
+struct pdconv *pdconv_open_all(const char *const *paths, const struct pdconv_options *options)
+{
+	struct pdconv *capture = pd_handle_new(options);
+
+	if (!capture)
+		return NULL;
+	if (!pd_add_inputs(capture, paths))
+		pd_fail(&capture->job, PD_BAD_USAGE, "there is no input to open");
+	if (pdconv_error(capture))
+		return capture;
+	capture->name = pd_format(&capture->job, "%s", paths[0]);
+	capture->pipeline = pd_merge_open(&capture->inputs, &capture->read, &capture->job);
+	if (capture->pipeline && !capture->pipeline->feeder)
+		pd_redact(&capture->pipeline);
 	return capture;
 }
 

@@ -42,10 +42,13 @@ static struct pd_resolver_options resolver_options(const struct pdconv_options *
 			.inlines = given->flags & PDCONV_INLINE,
 			.source_lines = given->flags & PDCONV_SRCLINE,
 		},
+		.off_cpu = given->off_cpu,
+		.arch = given->arch,
 		.filter.lists = {
 			[PD_FILTER_EVENT] = given->events,
 			[PD_FILTER_COMM] = given->comms,
 			[PD_FILTER_DSO] = given->dsos,
+			[PD_FILTER_SYMBOL] = given->symbols,
 			[PD_FILTER_PID] = given->pids,
 			[PD_FILTER_TID] = given->tids,
 			[PD_FILTER_CPU] = given->cpus,
@@ -78,6 +81,19 @@ struct pdconv *pd_handle_new(const struct pdconv_options *options)
 		.memory_budget = known.memory_budget,
 	};
 	return handle;
+}
+
+size_t pd_add_inputs(struct pdconv *handle, const char *const *paths)
+{
+	size_t count = 0;
+
+	for (; paths && paths[count]; count++) {
+		const struct pd_name *path = pd_intern_text(&handle->job, paths[count]);
+
+		if (path)
+			(void)pd_push(&handle->inputs, path->text, &handle->job);
+	}
+	return count;
 }
 
 void pdconv_close(struct pdconv *capture)

@@ -47,3 +47,5 @@ bool pd_start_reading(struct pdconv *capture);
 const char *pd_text_for_caller(struct pdconv *handle, struct pd_value value);
 /* Whether @value is an integer or an address; otherwise *@number is 0. */
 bool pd_number_for_caller(struct pd_value value, uint64_t *number);
+/* Copies @paths to the handle's inputs, and returns how many there were. */
+size_t pd_add_inputs(struct pdconv *handle, const char *const *paths);

@@ -56,20 +56,6 @@ enum pdconv_status pdconv_info(struct pdconv *capture)
 	return run_for_tables(capture);
 }
 
-/* Copies @paths to the handle's inputs, and returns how many there were. */
-static size_t add_inputs(struct pdconv *handle, const char *const *paths)
-{
-	size_t count = 0;
-
-	for (; paths && paths[count]; count++) {
-		const struct pd_name *path = pd_intern_text(&handle->job, paths[count]);
-
-		if (path)
-			(void)pd_push(&handle->inputs, path->text, &handle->job);
-	}
-	return count;
-}
-
 static void compare_records(struct pdconv *handle, size_t base_runs, const char *ignored_fields)
 {
 	struct pd_record_comparison *comparison = &handle->exact;
@@ -124,9 +110,9 @@ struct pdconv *pdconv_diff(const char *const *base, const char *const *changed,
 
 	if (!handle)
 		return NULL;
-	size_t base_runs = add_inputs(handle, base);
+	size_t base_runs = pd_add_inputs(handle, base);
 
-	add_inputs(handle, changed);
+	pd_add_inputs(handle, changed);
 	pd_copy_options(handle, diff_options, &known, sizeof(known));
 	pd_check_known(handle, known.flags, 2 * PDCONV_HIDE_SMALL_ROWS - 1);
 	pd_check_known(handle, known.kind, PD_COUNT(kinds) - 1);
@@ -146,7 +132,7 @@ struct pdconv *pdconv_check(const char *const *paths, const struct pdconv_option
 
 	if (!handle)
 		return NULL;
-	if (!add_inputs(handle, paths))
+	if (!pd_add_inputs(handle, paths))
 		pd_fail(&handle->job, PD_BAD_USAGE, "there is no input to check");
 	if (pdconv_error(handle) || !pd_findings_init(&handle->findings, &handle->job))
 		return handle;

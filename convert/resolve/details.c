@@ -98,6 +98,7 @@ static void copy_recorded(struct pd_sample_details *details, const struct pd_raw
 		.cgroup_id = raw->cgroup,
 		.has_counter = raw->counters.count,
 		.count = raw->counters.count ? pd_counter_at(raw, 0).value : 0,
+		.read_format = (u8)raw->attr->read_format,
 		.time_enabled = raw->counters.time_enabled,
 		.time_running = raw->counters.time_running,
 		.has_branch_counters = raw->branch_counters.count,

@@ -15,6 +15,7 @@ struct pd_capture *pd_capture_new(const char *name, struct pd_job *job)
 		return NULL;
 	capture->job = capture->header.job = job;
 	capture->name = name;
+	capture->header.input = pd_intern_text(job, name);
 	capture->header.long_size = 8;
 	capture->totals.first_time = capture->totals.last_time = PD_NO_TIME;
 	return capture;
@@ -48,6 +49,25 @@ void pd_inherit_notes(struct pd_notes *heir, const struct pd_capture *capture)
 				       note->text->text);
 		else
 			pd_warn(capture->job, heir, "%s: %s", capture->name, note->text->text);
+}
+
+bool pd_add_read_counts(struct pd_read_counts *sum, const struct pd_read_counts *part,
+			struct pd_job *job)
+{
+	sum->lost_samples += part->lost_samples;
+	sum->lost_records += part->lost_records;
+	sum->sample_records += part->sample_records;
+	sum->unknown_records += part->unknown_records;
+	for (struct pd_hash_entry *type = NULL;
+	     (type = pd_hash_next(&part->other_records, type));) {
+		struct pd_hash_entry *count =
+			pd_hash_add(&sum->other_records, type->key, type->subkey, job);
+
+		if (!count)
+			return false;
+		count->number += type->number;
+	}
+	return true;
 }
 
 bool pd_capture_may_spool(const struct pd_capture *capture, u64 size)

@@ -49,6 +49,9 @@ struct pd_capture {
 	/* Architectures, or 0: by --arch, and by the files of a capture that tells none. */
 	u16 given_elf_machine, elf_machine_of_files;
 
+	bool is_one_of_several; /* so what it lacks, another may have */
+	size_t merged_inputs;	/* if it stands for several; their pids and times are unrelated */
+
 	struct pd_arena arena;	   /* for readers and the resolver */
 	bool events_need_features; /* one or the other has arrived since they were matched */
 	struct pd_read_counts read;
@@ -110,6 +113,9 @@ struct pd_record_count {
 	char name[32];
 	u64 count;
 };
+
+bool pd_add_read_counts(struct pd_read_counts *sum, const struct pd_read_counts *part,
+			struct pd_job *job);
 
 /* How many records of each type there were, by type, for the caller to free. */
 struct pd_record_count *pd_list_record_counts(const struct pd_read_counts *read, size_t *count,

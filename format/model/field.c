@@ -59,7 +59,7 @@ static struct pd_value access_label(const struct pd_site *site, enum pd_access_l
 
 static struct pd_value counter_time(const struct pd_site *site, u64 format_bit, u64 time)
 {
-	return present_if(SAMPLE->sampled_event->attr.read_format & format_bit, pd_unsigned(time));
+	return present_if(DETAILS->read_format & format_bit, pd_unsigned(time));
 }
 
 static struct pd_value group_elapsed(struct pd_field_context *context, const struct pd_site *site)
@@ -115,7 +115,9 @@ GET(comm, pd_name_value(SAMPLE->comm))
 GET(event, pd_name_value(SAMPLE->event->name))
 GET(period, present_if(pd_has_period(SAMPLE), pd_unsigned(SAMPLE->period)))
 GET(cpumode, pd_word_name(context, pd_cpumode_name(SAMPLE->frame.cpumode)))
-GET(id, pd_unsigned(SAMPLE->id.id))
+GET(input, pd_name_value(DETAILS->input ? DETAILS->input : pd_header_input(HEADER, SAMPLE->id.time)))
+GET(host, pd_name_value(DETAILS->input ? DETAILS->host : HEADER->hostname))
+GET(id,  pd_unsigned(SAMPLE->id.id))
 GET(stream_id, pd_unsigned(SAMPLE->id.stream_id))
 
 GET(ip, pd_hex(FRAME->ip))
@@ -288,6 +290,8 @@ const struct pd_field pd_fields[] = {
 	FIELD(trace, "Trace output", PD_TEXT, PD_SAMPLE_RAW, .parts = PD_PART_DYNAMIC_FIELDS),
 	FIELD(raw, "Raw Data", PD_BYTES, PD_SAMPLE_RAW, IF_RECORDED, .parts = PD_PART_DYNAMIC_FIELDS),
 	FIELD(trace_text, "Trace Text", PD_TEXT, PD_SAMPLE_RAW, IF_RECORDED, .parts = PD_PART_DYNAMIC_FIELDS | PD_PART_TRACE_TEXT),
+	FIELD(input, "Input", PD_NAME, 0, .uses = PD_IF_MERGED),
+	FIELD(host, "Host", PD_NAME, 0, .uses = PD_IF_MERGED),
 	FIELD(id, "Id", PD_UNSIGNED, PD_SAMPLE_ANY_ID),
 	FIELD(stream_id, "Stream Id", PD_UNSIGNED, PD_SAMPLE_STREAM_ID),
 	FIELD(user_stack, "Stack Dump", PD_BYTES, PD_SAMPLE_STACK_USER, .parts = PD_PART_STACK_DUMP),

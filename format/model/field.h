@@ -39,6 +39,7 @@ enum pd_field_use {
 	PD_IN_COLUMNS = 1 << 1,	    /* CSV and sheets, if the capture has it */
 	PD_LEADING_COLUMN = 1 << 2, /* the same, whether or not */
 	PD_SOURCE_COLUMN = 1 << 3,  /* the same, with --srcline */
+	PD_IF_MERGED = 1 << 4,	    /* in all of those, with several inputs */
 };
 
 /* A text that it gives lasts until the next call with that context. */

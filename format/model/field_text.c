@@ -105,7 +105,7 @@ void pd_append_members(struct pd_buffer *text, const struct pd_sample *sample,
 	pd_for_each(name, &sample->sampled_event->dynamic_names[group]) {
 		struct pd_value value = *values++;
 
-		if (pd_starts_with((*name)->text, "common_"))
+		if (pd_starts_with((*name)->text, "common_") || value.kind == PD_ABSENT)
 			continue;
 		pd_buffer_join(text, " ", pd_name_span(*name), job);
 		pd_buffer_append(text, pd_span_of("="), job);

@@ -220,7 +220,7 @@ static bool match_event(struct pd_filter *filter, struct pd_span wanted)
 	pd_for_each(event, &filter->capture->header.events)
 		if (means_event(wanted, *event))
 			found = add_name(filter, (*event)->name, PD_FILTER_EVENT);
-	return found || refuse_event(filter->capture, wanted);
+	return found || filter->capture->is_one_of_several || refuse_event(filter->capture, wanted);
 }
 
 bool pd_filter_match_events(struct pd_filter *filter)

@@ -13,6 +13,7 @@ void pd_header_free(struct pd_header *header)
 	}
 	pd_for_each(feature, &header->features)
 		pd_buffer_free(&feature->bytes);
+	pd_free(header->pieces.items);
 	pd_free(header->events.items);
 	pd_free(header->features.items);
 	pd_free(header->build_ids.items);
@@ -49,6 +50,18 @@ bool pd_header_add_event_id(struct pd_header *header, struct pd_event *event, u6
 	return pd_header_event(header, id) == event ||
 	       (pd_push(&event->ids, id, header->job) &&
 		pd_hash_put(&header->events_by_id, id, 0, event, header->job));
+}
+
+const struct pd_name *pd_header_input(const struct pd_header *header, u64 time)
+{
+	size_t first = 0;
+
+	for (size_t end = header->pieces.count; first + 1 < end;) {
+		size_t middle = (first + end) / 2;
+
+		*(header->pieces.items[middle].first_time <= time ? &first : &end) = middle;
+	}
+	return header->pieces.count ? header->pieces.items[first].path : header->input;
 }
 
 u64 pd_header_sample_types(const struct pd_header *header)

@@ -33,6 +33,12 @@ struct pd_origin {
 	struct pd_hash trcconfigr;    /* as first recorded, by CPU, where it was repaired */
 };
 
+/* One file of a recording that 'perf record --switch-output' cut into several. */
+struct pd_capture_piece {
+	const struct pd_name *path;
+	u64 first_time;
+};
+
 /* It starts zeroed but for @job and @long_size. */
 struct pd_header {
 	struct pd_job *job;
@@ -41,8 +47,11 @@ struct pd_header {
 	void (*before_change)(void *context);
 	void *context;
 
-	const char *container;		 /* the name of its reader */
-	const struct pd_name *kcore_dir; /* of 'perf record --kcore', or NULL */
+	const char *container;			   /* the name of its reader */
+	const struct pd_name *kcore_dir;	   /* of 'perf record --kcore', or NULL */
+	const struct pd_name *input;		   /* as it was named */
+	PD_VECTOR(struct pd_capture_piece) pieces; /* in time order, if it is read from several */
+	u64 next_capture; /* the offset of another in the same file, or 0 */
 	bool from_stdin;
 	enum pd_compression compression;
 	enum pd_order order;
@@ -94,6 +103,8 @@ static inline bool pd_header_names_arch(const struct pd_header *header)
 	return (header->arch && header->arch->length) || header->elf_machine;
 }
 
+/* The name of the input, or of its piece, that has the samples of @time. */
+const struct pd_name *pd_header_input(const struct pd_header *header, u64 time);
 /* Every sample_type bit that some event has. */
 u64 pd_header_sample_types(const struct pd_header *header);
 /* The smallest that holds the attr of every event. */

@@ -37,10 +37,12 @@ struct pd_sample_details {
 	u64 recorded_data_src;
 	const struct pd_memory_access *access;
 	u64 cgroup_id;
-	const struct pd_name *cgroup; /* its path */
+	const struct pd_name *cgroup;	    /* its path */
+	const struct pd_name *input, *host; /* where several inputs are merged; else the header's */
 
 	/* The counter that the sample stands for, as it was read. */
 	bool has_counter;
+	u8 read_format;
 	size_t counter_index;
 	u64 count, time_enabled, time_running;
 

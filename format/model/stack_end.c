@@ -17,7 +17,7 @@ static const struct {
 	[PD_STACK_NO_DEFERRED] = { "no_deferred", "never got their deferred user part" },
 	[PD_STACK_RETURNED] = { "returned", "were sampled just as their function had returned" },
 	[PD_STACK_NO_ARCH] = { "no_arch", "are of an architecture that neither the capture nor its "
-					  "files tell (pass --symfs DIR)" },
+					  "files tell (pass --symfs DIR, or --arch NAME)" },
 };
 
 const char *pd_stack_end_name(enum pd_stack_end end)

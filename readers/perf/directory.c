@@ -179,7 +179,7 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture, struct p
 		capture->header.kcore_dir =
 			pd_intern_format(capture->job, "%s/kcore_dir", capture->name);
 	if (!list_parts(directory) || !start_part(directory, "data") ||
-	    !pd_read_file_header(directory->framer)) {
+	    !pd_read_file_header(directory->framer, PD_HEADER_ALL)) {
 		close_directory(&directory->source);
 		return NULL;
 	}

@@ -221,9 +221,14 @@ static bool check_what_follows(struct pd_input *input, u64 end)
 		return true;
 	if (!pd_input_seek(input, end))
 		return false;
+	/* What follows can be an input of its own if the file can be opened again at its offset. */
+	input->can_be_split = input->date && !input->compression &&
+			      !input->capture->header.from_stdin &&
+			      !strcmp(input->capture->header.container, pd_file_reader.name);
 	if (!pd_meets_joined_input(input))
 		while (pd_input_peek(input, 1).size && !pd_meets_second_capture(input))
 			pd_input_skip(input, 1);
+	input->can_be_split = false;
 	return !pd_failed(input->capture->job);
 }
 
@@ -250,15 +255,17 @@ static bool read_features(struct pd_framer *framer, struct header *header)
 	       (missing || check_what_follows(input, header->end));
 }
 
-bool pd_read_file_header(struct pd_framer *framer)
+bool pd_read_file_header(struct pd_framer *framer, enum pd_header_parts parts)
 {
 	struct pd_input *input = framer->input;
 	struct pd_capture *capture = input->capture;
 	struct header header = { 0 };
 
 	if (!pd_check_line_ends(capture, pd_input_peek(input, UINT16_MAX)) ||
-	    !parse_header(input, &header) || !pd_input_make_seekable(input) ||
-	    !read_events(input, &header) || !read_event_types(input, header.event_types))
+	    !parse_header(input, &header) || !pd_input_make_seekable(input))
+		return false;
+	if (parts == PD_HEADER_ALL &&
+	    (!read_events(input, &header) || !read_event_types(input, header.event_types)))
 		return false;
 	capture->header.data_offset = header.data.offset;
 	capture->header.data_size = header.data.size;
@@ -269,7 +276,8 @@ bool pd_read_file_header(struct pd_framer *framer)
 				  "(host, event names, build ids)");
 	else if (__builtin_add_overflow(header.data.offset, header.data.size, &framer->end))
 		framer->end = INT64_MAX;
-	else if (holds(input, header.data) && !read_features(framer, &header))
+	else if (parts >= PD_HEADER_FEATURES && holds(input, header.data) &&
+		 !read_features(framer, &header))
 		return false;
 	return pd_input_seek(input, PD_MIN(header.data.offset, input->size));
 }
@@ -278,7 +286,7 @@ static struct pd_source *open_file(struct pd_input *input)
 {
 	struct pd_framer *framer = pd_framer_new(input);
 
-	if (framer && pd_read_file_header(framer))
+	if (framer && pd_read_file_header(framer, PD_HEADER_ALL))
 		return &framer->source;
 	pd_framer_free(framer);
 	return NULL;

@@ -37,5 +37,12 @@ static inline const u8 *pd_framer_peek(struct pd_framer *framer, u64 size)
 	return bytes.size >= size ? bytes.data : NULL;
 }
 
+/* How much of a header to take in. Each includes those before it. */
+enum pd_header_parts {
+	PD_HEADER_PLACES, /* only where the records are */
+	PD_HEADER_FEATURES,
+	PD_HEADER_ALL, /* the events too */
+};
+
 /* Reads a file-mode header into the capture, and points @framer at the records. */
-bool pd_read_file_header(struct pd_framer *framer);
+bool pd_read_file_header(struct pd_framer *framer, enum pd_header_parts parts);

@@ -169,8 +169,8 @@ static const char *advise_on_maps(const struct pd_dsos *dsos, bool of_kernel)
 		return "record without --synth, which can leave out the maps of running processes";
 	/* In such pieces, perf 7.2 gives its command as no more than "perf". */
 	if (was_recorded_with(capture, "--switch-output") || !was_recorded_with(capture, "record"))
-		return "a later piece of 'perf record --switch-output' has maps only if it was "
-		       "recorded with -p or -a";
+		return "if it is a later piece of 'perf record --switch-output', pass the pieces "
+		       "together";
 	return "the recorder missed their processes' maps, as when one starts or ends just as it "
 	       "attaches";
 }

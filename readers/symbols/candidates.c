@@ -153,7 +153,7 @@ void pd_candidates_finish(struct pd_candidates *candidates)
 	if (source)
 		pd_dso_report(dso_data,
 			      pd_load_elf_symbols(dso_data, &candidates->code, &candidates->debug,
-						  capture),
+						  candidates->dsos->options.shelf, capture),
 			      source->text, capture);
 	if (candidates->code.elf)
 		pd_for_each(segment, &dso_data->segments)

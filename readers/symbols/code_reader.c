@@ -124,7 +124,7 @@ static void use_given_vmlinux(struct pd_code_reader *reader, const struct pd_dso
 		return;
 	if ((!kernel->dso.build_id.size ||
 	     pd_build_ids_match(&file.build_id, &kernel->dso.build_id)) &&
-	    pd_load_elf_symbols(&stand_in, &file, &no_debug_file, reader->dsos->capture) ==
+	    pd_load_elf_symbols(&stand_in, &file, &no_debug_file, NULL, reader->dsos->capture) ==
 		    PD_SYMBOLS_LOADED) {
 		reader->kernel_file = pd_intern_text(job, path);
 		reader->kernel_bias = stand_in.bias;

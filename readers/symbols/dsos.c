@@ -66,6 +66,7 @@ void pd_dsos_free(struct pd_dsos *dsos)
 	pd_store_free(&dsos->store);
 	pd_processes_free(&dsos->processes);
 	pd_hash_free(&dsos->module_symbols);
+	pd_free(dsos->listed_modules.items);
 }
 
 struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso, u64 instance,

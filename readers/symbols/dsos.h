@@ -2,13 +2,15 @@
 #pragma once
 
 #include "readers/symbols/processes.h"
+#include "readers/symbols/shelf.h"
 #include "readers/symbols/stored/stored.h"
 
 struct pd_symbol_options {
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	bool no_symbols, no_demangle, signatures, debuginfod;
 	bool inlines, source_lines;
-	bool only_stored; /* in the capture: no file is opened, and none is missed */
+	struct pd_shelf *shelf; /* where there are several inputs; else NULL */
+	bool only_stored;	/* in the capture: no file is opened, and none is missed */
 };
 
 struct pd_dsos {
@@ -23,7 +25,8 @@ struct pd_dsos {
 	bool has_warned_of_overlap, has_warned_of_clock;
 	struct pd_buffer recorded_kallsyms; /* simpleperf's */
 	struct pd_hash module_symbols; /* struct pd_symtab from kallsyms, by the module's name */
-	const struct pd_name *module_list; /* where those came from, or NULL */
+	PD_VECTOR(const struct pd_name *) listed_modules; /* those names */
+	const struct pd_name *module_list;		  /* where those came from, or NULL */
 	bool sought_module_list, module_list_is_live;
 	struct pd_hash source_lines;   /* their text, by program and file, and number */
 	struct pd_hash symfs_files;    /* paths, by build id or name, and rank */

@@ -212,36 +212,61 @@ static bool place_symbols(struct loading *loading, const struct pd_elf_file *cod
 	return dso_data->segments.count;
 }
 
+/* False if it has no symbols but those that it exports. */
+static bool add_all_symbols(struct loading *loading, const struct pd_elf_file *code,
+			    const struct pd_elf_file *debug)
+{
+	struct pd_symtab *symtab = &loading->dso_data->symtab;
+
+	if (loading->arch && loading->arch->has_descriptors)
+		find_descriptors(loading, code);
+	if (pd_elf_has_symtab(debug) || pd_elf_has_symtab(code))
+		add_symbols(loading, pd_elf_has_symtab(debug) ? debug : code, SHT_SYMTAB);
+	else
+		add_mini_debug_symbols(loading, code);
+	if (!symtab->entries.count)
+		pd_add_go_symbols(symtab, code, loading->job);
+	bool has_own = symtab->entries.count;
+
+	add_symbols(loading, code, SHT_DYNSYM);
+	pd_symtab_seal(symtab);
+	return has_own;
+}
+
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *code,
-					  const struct pd_elf_file *debug,
+					  const struct pd_elf_file *debug, struct pd_shelf *shelf,
 					  struct pd_capture *capture)
 {
 	struct loading loading = {
 		dso_data, pd_arch_of_elf_machine((code->elf ? code : debug)->header.e_machine),
 		capture, .job = capture->job
 	};
+	const struct pd_build_id *id = &dso_data->file_build_id;
+	const struct pd_name *file = debug->elf ? dso_data->debug_file : dso_data->code_file;
+	/* The kernel's symbols are placed by what is found while they are read. */
+	const struct pd_name *build =
+		shelf && id->size && dso_data->dso.kind == PD_DSO_FILE
+			? pd_intern(capture->job, (struct pd_span){ id->bytes, id->size })
+			: NULL;
+	const struct pd_shelved *kept =
+		pd_unshelve(shelf, file, build, &dso_data->symtab, capture->job);
+	bool has_only_exports =
+		kept ? kept->has_only_exports : !add_all_symbols(&loading, code, debug);
+	bool has_symbols = dso_data->symtab.entries.count;
 
-	if (loading.arch && loading.arch->has_descriptors)
-		find_descriptors(&loading, code);
-	if (pd_elf_has_symtab(debug) || pd_elf_has_symtab(code))
-		add_symbols(&loading, pd_elf_has_symtab(debug) ? debug : code, SHT_SYMTAB);
-	else
-		add_mini_debug_symbols(&loading, code);
-	if (!dso_data->symtab.entries.count)
-		pd_add_go_symbols(&dso_data->symtab, code, loading.job);
-	size_t own_symbols = dso_data->symtab.entries.count;
-
-	add_symbols(&loading, code, SHT_DYNSYM);
-	pd_symtab_seal(&dso_data->symtab);
-	bool has_symbols = dso_data->symtab.entries.count,
-	     is_placed = place_symbols(&loading, code, debug);
+	if (!kept)
+		pd_shelve(shelf, file, build,
+			  &(struct pd_shelved){ .symtab = dso_data->symtab,
+						.has_only_exports = has_only_exports },
+			  capture->job);
+	bool is_placed = place_symbols(&loading, code, debug);
 
 	if (code->elf && is_placed)
 		pd_add_plt_symbols(&dso_data->symtab, code, capture->job);
 	pd_elfutils_had_memory(capture->job);
 	if (!is_placed)
 		pd_symtab_free(&dso_data->symtab);
-	dso_data->dso.has_only_exports = has_symbols && is_placed && !own_symbols;
+	dso_data->dso.has_only_exports = has_symbols && is_placed && has_only_exports;
 	return has_symbols && is_placed ? PD_SYMBOLS_LOADED : PD_SYMBOLS_STRIPPED;
 }

@@ -3,6 +3,7 @@
 
 #include "format/base/elf_file.h"
 #include "readers/symbols/dso_data.h"
+#include "readers/symbols/shelf.h"
 
 bool pd_elf_has_symtab(const struct pd_elf_file *file);
 bool pd_elf_has_debug_info(const struct pd_elf_file *file);
@@ -12,7 +13,7 @@ bool pd_elf_has_code(const struct pd_elf_file *file);
 /* Either file may be closed, but not both. */
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *code,
-					  const struct pd_elf_file *debug,
+					  const struct pd_elf_file *debug, struct pd_shelf *shelf,
 					  struct pd_capture *capture);
 
 /* Adds the functions of a Go program, if it is one. */

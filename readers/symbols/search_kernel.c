@@ -27,10 +27,13 @@ static struct pd_symtab *module_table(void *context, struct pd_span name)
 	struct pd_dsos *dsos = context;
 	struct pd_capture *capture = dsos->capture;
 	const struct pd_name *module = pd_intern(capture->job, name);
+	struct pd_symtab *table = module ? pd_hash_get(&dsos->module_symbols, module->id, 0) : NULL;
 
-	return module ? pd_find_or_alloc(&dsos->module_symbols, module->id, 0, &capture->arena,
-					 sizeof(struct pd_symtab), capture->job)
-		      : NULL;
+	if (table || !module)
+		return table;
+	table = pd_find_or_alloc(&dsos->module_symbols, module->id, 0, &capture->arena,
+				 sizeof(*table), capture->job);
+	return table && pd_push(&dsos->listed_modules, module, capture->job) ? table : NULL;
 }
 
 static enum pd_symbol_status judge_list(const struct pd_dso_data *kernel,
@@ -83,6 +86,49 @@ static int open_list(struct pd_dsos *dsos, const char *path, enum list_location 
 	return fd;
 }
 
+static void shelve_list(struct pd_dsos *dsos, const struct pd_name *path,
+			const struct pd_name *reference, const struct pd_kallsyms *list)
+{
+	struct pd_job *job = dsos->capture->job;
+
+	pd_shelve(dsos->options.shelf, path, reference,
+		  &(struct pd_shelved){ .symtab = *list->kernel,
+					.reference_address = list->reference_address,
+					.text_end = list->text_end,
+					.data_end = list->data_end },
+		  job);
+	pd_for_each(module, &dsos->listed_modules)
+		pd_shelve(dsos->options.shelf, path, *module,
+			  &(struct pd_shelved){ .symtab = *(struct pd_symtab *)pd_hash_get(
+							&dsos->module_symbols, (*module)->id, 0) },
+			  job);
+}
+
+/* False if there is no such list. One that is damaged leaves the kernel's table empty. */
+static bool read_list(struct pd_dsos *dsos, struct pd_kallsyms *list,
+		      const struct pd_name *reference, enum list_location location)
+{
+	struct pd_job *job = dsos->capture->job;
+	const struct pd_name *path =
+		location == RECORDED || location == COPIED ? NULL : pd_intern_text(job, list->path);
+	const struct pd_shelved *kept =
+		pd_unshelve(dsos->options.shelf, path, reference, list->kernel, job);
+
+	if (kept) {
+		list->reference_address = kept->reference_address;
+		list->text_end = kept->text_end;
+		list->data_end = kept->data_end;
+		return true;
+	}
+	int fd = open_list(dsos, list->path, location);
+
+	if (fd >= 0 && pd_read_kallsyms(fd, list, job))
+		shelve_list(dsos, path, reference, list);
+	else
+		pd_symtab_free(list->kernel);
+	return fd >= 0;
+}
+
 /* Loads @kernel and the modules' tables from a list. */
 static bool try_list(struct pd_dsos *dsos, struct pd_dso_data *kernel, const char *path,
 		     enum list_location location)
@@ -94,13 +140,10 @@ static bool try_list(struct pd_dsos *dsos, struct pd_dso_data *kernel, const cha
 				    dsos,
 				    kernel->dso.reference->text,
 				    .is_strict = location == GIVEN };
-	int fd = open_list(dsos, path, location);
 
-	if (fd < 0)
+	if (!read_list(dsos, &list, kernel->dso.reference, location))
 		return false;
-	enum pd_symbol_status status = pd_read_kallsyms(fd, &list, capture->job)
-					       ? judge_list(kernel, &list, location)
-					       : PD_SYMBOLS_STRIPPED;
+	enum pd_symbol_status status = judge_list(kernel, &list, location);
 
 	pd_dso_report(kernel, status, path, capture);
 	if (status != PD_SYMBOLS_LOADED) {
@@ -251,10 +294,14 @@ static bool take_listed_symbols(struct pd_dsos *dsos, struct pd_dso_data *dso_da
 {
 	if (dsos->kernel)
 		seek_module_list(dsos);
-	struct pd_symtab *listed = pd_hash_get(&dsos->module_symbols, dso_data->dso.name->id, 0);
+	struct pd_symtab *listed =
+		dsos->module_list ? module_table(dsos, pd_name_span(dso_data->dso.name)) : NULL;
 
-	if (!dsos->module_list || !listed)
+	if (!listed)
 		return false;
+	if (!listed->entries.count)
+		pd_unshelve(dsos->options.shelf, dsos->module_list, dso_data->dso.name, listed,
+			    dsos->capture->job);
 	pd_symtab_seal(listed);
 	if (!was_loaded_as_listed(dso_data, listed) ||
 	    (dsos->module_list_is_live && !is_running_build(dsos, &dso_data->dso)))

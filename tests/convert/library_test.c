@@ -114,6 +114,19 @@ static void options_from_another_release(void **state)
 	expect_failure(AWKWARD, &options, "newer than this libpdconv");
 }
 
+static void an_architecture_can_be_given(void **state)
+{
+	struct pdconv_options options = { .size = sizeof(options), .arch = "riscv64" };
+	struct pdconv *capture = pdconv_open(AWKWARD, &options);
+
+	while (pdconv_next_sample(capture))
+		continue;
+	assert_non_null(strstr(pdconv_metadata(capture), "\"riscv\""));
+	pdconv_close(capture);
+	options.arch = "vax";
+	expect_failure(AWKWARD, &options, "--arch vax");
+}
+
 static void metadata_can_be_asked_for_without_end(void **state)
 {
 	struct pdconv_options options = { .size = sizeof(options), .memory_budget = 8 << 20 };
@@ -231,14 +244,30 @@ static void a_redacted_capture_has_no_host_or_directories(void **state)
 	}
 }
 
+static void several_inputs_give_the_samples_of_each(void **state)
+{
+	const char *paths[] = { "testdata/made/power8-mem-be.data",
+				"testdata/made/power8-mem-le.data", NULL };
+	struct pdconv *capture = pdconv_open_all(paths, NULL);
+	size_t count = 0;
+
+	for (struct pdconv_sample *sample; (sample = pdconv_next_sample(capture)); count++)
+		assert_string_equal(pdconv_sample_text(sample, "input"), paths[count >= 8]);
+	assert_int_equal(count, 8 + 6);
+	assert_int_equal(pdconv_status(capture), PDCONV_DONE);
+	pdconv_close(capture);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(several_inputs_give_the_samples_of_each),
 		cmocka_unit_test(samples_come_until_the_caller_stops),
 		cmocka_unit_test(names_can_keep_their_signatures),
 		cmocka_unit_test(metadata_gains_its_summary_by_converting),
 		cmocka_unit_test(failures_name_their_cause),
 		cmocka_unit_test(options_from_another_release),
+		cmocka_unit_test(an_architecture_can_be_given),
 		cmocka_unit_test(metadata_can_be_asked_for_without_end),
 		cmocka_unit_test(samples_are_pulled_through_the_filters),
 		cmocka_unit_test(a_report_is_a_table),

@@ -72,7 +72,7 @@ def test_a_half_zeroed_sample_is_not_passed_on():
     assert all(sample["timestamp"] and sample["pid"] for sample in found)
 
 
-def test_the_second_of_two_joined_files_is_named():
+def test_the_second_of_two_joined_files_is_named_if_it_cannot_be_read():
     result = as_json(FAULTS / "two-files.data.gz", status=3)
     assert len(result["samples"]) == 100 and "a second capture starts here" in result["summary"]["warnings"][0]
 
@@ -81,9 +81,9 @@ def test_the_second_of_two_joined_files_is_named():
 @pytest.mark.parametrize("second", ["file_bytes", "pipe_bytes"])
 def test_the_advice_on_joined_files_works(first, second):
     head = getattr(hundred_samples(), first)()
-    Path("both").write_bytes(head + getattr(hundred_samples(">"), second)())
-    assert len(samples("both", status=3)) == 100
-    assert f"tail -c +{len(head) + 1}" in message("both", status=3)
+    Path("both").write_bytes(both := head + getattr(hundred_samples(">"), second)())
+    assert len(samples("-", stdin=both, status=3)) == 100
+    assert f"tail -c +{len(head) + 1}" in message("-", stdin=both, status=3)
     tool("sh", "-c", f"tail -c +{len(head) + 1} both >second")
     assert len(samples("second")) == 100
 
@@ -103,6 +103,9 @@ def test_so_it_does_where_they_are_compressed_or_dumps(first, second):
     other = Capture()
     other.sample(777)
     Path("both").write_bytes(in_form(first, hundred_samples()) + in_form(second, other))
+    if first == "file":
+        assert times("both") == [*range(1, 101), 777]
+        return
     assert len(samples("both", status=3)) == 100
     tail, is_of_unpacked = re.search(r"'(tail .*)' gives it( from the unpacked)?", message("both", status=3)).groups()
     tool("sh", "-c", f"{first + ' -d' if is_of_unpacked else 'cat'} <both | {tail} >second")

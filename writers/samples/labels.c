@@ -12,7 +12,7 @@ static bool is_field(const char *key)
 	for (const struct pd_field *field = pd_fields; field->name; field++) {
 		size_t length = strlen(field->name);
 
-		if (field->uses && !strncasecmp(key, field->name, length) &&
+		if ((field->uses & ~PD_IF_MERGED) && !strncasecmp(key, field->name, length) &&
 		    (!key[length] || (key[length] == '.' && field->shape == PD_SHAPE_DYNAMIC)))
 			return true;
 	}

@@ -101,14 +101,23 @@ static bool has_column(const struct pd_capture *capture, const struct pd_field *
 	return false;
 }
 
+static bool is_default(const struct selecting *selecting, const struct pd_field *field)
+{
+	if (!(field->uses & PD_IF_MERGED))
+		return selecting->as_columns ? has_column(selecting->capture, field)
+					     : field->uses & PD_IN_OBJECTS;
+	pd_for_each(label, &selecting->labels)
+		if (!strcmp(label->key->text, field->name))
+			return false;
+	return selecting->capture->merged_inputs;
+}
+
 static bool add_defaults(struct selecting *selecting)
 {
 	if (selecting->as_columns && !add_listed(selecting, PD_LEADING_COLUMNS))
 		return false;
 	for (const struct pd_field *field = pd_fields; field->name; field++)
-		if ((selecting->as_columns ? has_column(selecting->capture, field)
-					   : field->uses & PD_IN_OBJECTS) &&
-		    !add_field(selecting, field))
+		if (is_default(selecting, field) && !add_field(selecting, field))
 			return false;
 	return true;
 }

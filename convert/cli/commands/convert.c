@@ -18,7 +18,7 @@ static bool convert(struct cli_session *session)
 
 const struct cli_command cli_convert = {
 	.name = "convert",
-	.usage = "[convert] INPUT [-o OUT] [-f FORMAT] [options]",
+	.usage = "[convert] INPUT... [-o OUT] [-f FORMAT] [options]",
 	.summary = "Converts a perf.data capture from any machine.",
 	.examples = "  pdconv perf.data -o out.json\n"
 		    "  pdconv board.data --symfs rootfs/ --kallsyms kallsyms.gz -o out.csv\n"

@@ -7,6 +7,8 @@ static bool read_and_write(struct cli_session *session, const char *trace_folder
 	PD_SCOPED(pd_document_free)
 	struct pd_document document = pd_document_of(session->target.capture);
 
+	if (trace_folder && session->pipeline->feeder)
+		return pd_fail(&session->job, PD_BAD_USAGE, "--extract-aux takes one input");
 	if (pd_add_info(session->pipeline, &document) && trace_folder)
 		pd_pipeline_add(session->pipeline,
 				pd_trace_saver_open(&document, trace_folder, session->input));
@@ -33,7 +35,7 @@ static bool info(struct cli_session *session)
 
 const struct cli_command cli_info = {
 	.name = "info",
-	.usage = "info INPUT [-f json] [options]",
+	.usage = "info INPUT... [-f json] [options]",
 	.summary = "Says what a capture is and holds, and where its symbols come from.",
 	.examples = "  pdconv info perf.data\n"
 		    "  pdconv info perf.data -f json | jq .headers.arch\n"

@@ -142,7 +142,7 @@ static bool report(struct cli_session *session)
 
 const struct cli_command cli_report = {
 	.name = "report",
-	.usage = "report [INPUT] [-g | --mem-mode | --ipc | --branches | --stat | --sched] "
+	.usage = "report INPUT... [-g | --mem-mode | --ipc | --branches | --stat | --sched] "
 		 "[options]",
 	.summary =
 		"Says where the time went, where memory was served, or how efficiently code ran.",

@@ -43,7 +43,19 @@ def test_registers_or_files_tell(name, mask, assumed, reason):
 def test_advice_where_nothing_tells():
     capture = without_arch(MACHINES["arm"], 0xffff)
     assert as_json(capture)["summary"]["unfinished_stacks"] == {"no_arch": 1}
-    assert "--symfs DIR" in message(capture, "-f", "json", status=0)
+    assert "--arch NAME" in message(capture, "-f", "json", status=0)
+
+
+def test_option_tells_and_is_written_to_a_copy():
+    capture = without_arch(MACHINES["arm on aarch64"])
+    assert chain_of(samples(capture, "--symfs", ".", "--arch", "arm64")[0]) == [inside(0), inside(1) - 1]
+    pdconv(capture, "--arch", "arm64", "-o", "copy.data")
+    result = as_json("copy.data", "--symfs", ".")
+    assert (result["headers"]["arch"], chain_of(result["samples"][0])) == ("aarch64", [inside(0), inside(1) - 1])
+
+
+def test_option_lists_its_choices():
+    assert "x86_64, i386, aarch64" in message(without_arch(MACHINES["arm"]), "--arch", "vax", "-f", "json")
 
 
 def test_chain_that_the_files_mended_is_embedded_so():

@@ -1,0 +1,89 @@
+#include "convert/cli/inputs.h"
+
+#include "format/base/files.h"
+#include "format/base/text.h"
+
+#include <unistd.h>
+
+#define DEFAULT_INPUT "perf.data"
+
+/* Blanks and quotes around a path are the editor's or the shell's, unless a file is so named. */
+static bool add_listed(struct cli_session *session, char *line)
+{
+	struct pd_job *job = &session->job;
+
+	line[strcspn(line, "\r\n")] = 0;
+	struct pd_span path =
+		access(line, F_OK) ? pd_trim(line, line + strlen(line)) : pd_span_of(line);
+
+	if (access(line, F_OK) && path.size > 2 && path.data[0] == '"' &&
+	    path.data[path.size - 1] == '"')
+		path = (struct pd_span){ path.data + 1, path.size - 2 };
+	const struct pd_name *name = path.size ? pd_intern(job, path) : NULL;
+
+	return name ? pd_push(&session->arguments.operands, name->text, job) : !pd_failed(job);
+}
+
+static bool read_list(struct cli_session *session, const char *path)
+{
+	struct pd_job *job = &session->job;
+	FILE *file = pd_is_standard_stream(path) ? stdin : fopen(path, "re");
+	char *line = NULL;
+	size_t room = 0;
+
+	if (!file)
+		return pd_fail_errno(job, "cannot open %s", path);
+	for (ssize_t size; !pd_failed(job) && (size = getline(&line, &room, file)) > 0;)
+		if (strlen(line) < (size_t)size || strcspn(line, "\r") + 2 < (size_t)size)
+			pd_fail(job, PD_BAD_USAGE,
+				"--inputs-from %s: expected a path on each line; save it as UTF-8, "
+				"with line feeds",
+				path);
+		else
+			add_listed(session, line + (pd_starts_with(line, PD_BYTE_ORDER_MARK)
+							    ? strlen(PD_BYTE_ORDER_MARK)
+							    : 0));
+	if (!pd_failed(job) && !feof(file))
+		pd_set_failure_errno(job, "cannot read %s", path);
+	free(line);
+	if (file != stdin)
+		fclose(file);
+	return !pd_failed(job) && pd_check_output_spares(session->destination.path, path, job) &&
+	       (session->arguments.operands.count ||
+		pd_fail(job, PD_BAD_USAGE, "--inputs-from %s: it lists no input", path));
+}
+
+/* As in 'pdconv in.data out.json'. */
+static bool is_meant_as_output(const struct cli_session *session, const char *path)
+{
+	const struct pd_writer *writer = pd_writer_for_path(path);
+
+	return !session->destination.path && writer && !writer->open_records;
+}
+
+bool cli_gather_inputs(struct cli_session *session)
+{
+	struct pd_texts *inputs = &session->arguments.operands;
+	struct pd_job *job = &session->job;
+
+	if (inputs->count + !!session->input == 2 &&
+	    is_meant_as_output(session, inputs->items[inputs->count - 1]))
+		return pd_fail(job, PD_BAD_USAGE,
+			       "'%s' is named like an output, and an output needs -o",
+			       inputs->items[inputs->count - 1]);
+	if ((session->input && !pd_push(inputs, session->input, job)) ||
+	    (session->input_list && !read_list(session, session->input_list)))
+		return false;
+	/* As in perf. */
+	if (!inputs->count && (session->json_path || !access(DEFAULT_INPUT, F_OK)) &&
+	    !pd_push(inputs, DEFAULT_INPUT, job))
+		return false;
+	if (!inputs->count)
+		return pd_fail(job, PD_BAD_USAGE, "no input; usage: pdconv %s",
+			       session->command->usage);
+	session->input = inputs->items[0];
+	pd_for_each(input, inputs)
+		if (!pd_check_output_spares(session->destination.path, *input, job))
+			return false;
+	return true;
+}

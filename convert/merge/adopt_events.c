@@ -1,0 +1,91 @@
+/* Events pair by name, as in a comparison. */
+#include "analyze/diff/canonical_names.h"
+#include "convert/merge/adopt.h"
+
+static bool add_dynamic_names(struct pd_event *merged, const struct pd_event *event,
+			      struct pd_job *job)
+{
+	for (size_t group = 0; group < PD_DYNAMIC_GROUPS; group++)
+		pd_for_each(name, &event->dynamic_names[group]) {
+			bool is_known = false;
+
+			pd_for_each(known, &merged->dynamic_names[group])
+				is_known |= *known == *name;
+			if (!is_known && !pd_push(&merged->dynamic_names[group], *name, job))
+				return false;
+		}
+	return true;
+}
+
+/* The merged event has every field that any input's has. */
+static bool widen(struct pd_event *merged, const struct pd_event *event,
+		  const struct pd_name *plain, struct pd_job *job)
+{
+	struct pd_attr *attr = &merged->attr;
+	u64 branches = event->attr.branch_sample_type;
+
+	if (merged->name != event->name)
+		merged->name = plain;
+	if (pd_fixed_period(merged) != pd_fixed_period(event) ||
+	    attr->sample_period != event->attr.sample_period)
+		attr->sample_period = 0;
+	attr->sample_type |= pd_event_fields(event);
+
+	if (branches)
+		attr->branch_sample_type =
+			attr->branch_sample_type ? attr->branch_sample_type & branches : branches;
+	merged->is_traced &= event->is_traced;
+	return add_dynamic_names(merged, event, job);
+}
+
+static struct pd_event *add_event(struct pd_capture *merged, const struct pd_event *event)
+{
+	struct pd_attr attr = event->attr;
+
+	attr.sample_type = pd_event_fields(event) & PD_SAMPLE_KNOWN;
+	struct pd_event *added = pd_capture_add_event(merged, &attr);
+
+	if (!added)
+		return NULL;
+	added->name = event->name;
+	added->unit = event->unit;
+	added->scale = event->scale;
+	added->is_decoded = event->is_decoded;
+	added->is_replaced = event->is_replaced;
+	added->is_traced = event->is_traced;
+	return added;
+}
+
+/* Two events of one name in one input stay apart. */
+static struct pd_event *pair(struct pd_adopter *adopter, const struct pd_event *event,
+			     struct pd_hash *repeats, bool may_add)
+{
+	struct pd_job *job = adopter->merged->job;
+	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
+	const struct pd_name *plain = pd_append_plain_event(&text, event->name->text, job)
+					      ? pd_intern(job, pd_buffer_span(&text))
+					      : NULL;
+	struct pd_hash_entry *repeat = plain ? pd_hash_add(repeats, plain->id, 0, job) : NULL;
+	struct pd_hash_entry *known =
+		repeat ? pd_hash_add(&adopter->events, plain->id, repeat->number++, job) : NULL;
+
+	if (!known || !may_add)
+		return known ? known->pointer : NULL;
+	if (!known->pointer)
+		known->pointer = add_event(adopter->merged, event);
+	return known->pointer && widen(known->pointer, event, plain, job) ? known->pointer : NULL;
+}
+
+bool pd_adopt_events(struct pd_adopter *adopter, const struct pd_capture *input, bool may_add)
+{
+	struct pd_job *job = adopter->merged->job;
+	struct pd_hash repeats = { 0 };
+
+	adopter->input = input;
+	adopter->events_of_input.count = 0;
+	pd_for_each(event, &input->header.events)
+		(void)pd_push(&adopter->events_of_input, pair(adopter, *event, &repeats, may_add),
+			      job);
+	pd_hash_free(&repeats);
+	return !pd_failed(job);
+}
