@@ -75,8 +75,8 @@ into a plain file are inputs of their own: _FILE_, _FILE_#2 and so on.
 |  records
 :  .records.jsonl
 :  pdconv-records(5)
-|  tsv, xlsx, folded
-:  .tsv, .xlsx, .folded
+|  tsv, xlsx, parquet, folded
+:  .tsv, .xlsx, .parquet, .folded
 :  pdconv-exports(5)
 |  pprof, trace
 :  .pb.gz or .pprof, .trace.json
@@ -90,6 +90,10 @@ into a plain file are inputs of their own: _FILE_, _FILE_#2 and so on.
 |  text, markdown
 :  .txt, .md
 :  pdconv-report(1)
+
+*--redact*
+	Leave the host name, command lines, directories, stack memory and
+	filtered-out processes out of the output; see *pdconv-redact*(7).
 
 *-F*, *--fields* _NAMES_
 	Write only these keys or columns of each sample, in this order.
@@ -306,4 +310,5 @@ perf record -o - -- make | pdconv - --fields comm,symbol | head
 *pdconv-report*(1), *pdconv-diff*(1), *pdconv-check*(1), *pdconv-record*(1),
 *pdconv-formats*(5), *pdconv-exports*(5), *pdconv-html*(5),
 *pdconv-normalized*(5), *pdconv-records*(5), *pdconv-stacks*(7),
-*pdconv-symbols*(7), *pdconv-itrace*(7), *libpdconv*(3), *perf-record*(1)
+*pdconv-symbols*(7), *pdconv-itrace*(7), *pdconv-redact*(7), *libpdconv*(3),
+*perf-record*(1)
