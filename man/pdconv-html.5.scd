@@ -6,7 +6,7 @@ pdconv-html - the HTML page that pdconv writes
 
 # SYNOPSIS
 
-*pdconv* _INPUT_ *-o* _OUT_.html++
+*pdconv* _INPUT_... *-o* _OUT_.html++
 *pdconv report* _INPUT_ [_options_] *-o* _OUT_.html++
 *pdconv diff* _BASE_ _NEW_ [_options_] *-o* _OUT_.html
 
@@ -19,7 +19,7 @@ from the capture are always shown as text. It follows the system's light or dark
 theme.
 
 Like the capture, it holds the host's name, the command that was recorded, and
-the names of threads, objects and functions.
+the names of threads, objects and functions. With several inputs it has their paths.
 
 Filters such as *--comm* and *--time*, and symbol options such as *--symfs* and
 *--inline*, apply as they do to any output. Everything is weighted by period, and
@@ -82,6 +82,18 @@ the page, such as *--off-cpu* or *--symfs*, must be given again. In a selection,
 memory tables lack latencies and data symbols. Counts, and IPC from branches,
 stay those of the whole capture and say so.
 
+# SEVERAL INPUTS
+
+Threads can also be grouped and chosen by input and by host. A process or a thread
+is of one input, but a name spans them all. The chart lays the inputs over each
+other, each from its own first sample, and the duration is that of the longest.
+
+*pdconv report* has no filter by input or host, so the page names the inputs to give
+it, unless all will do. It names no report where none has just the selected samples,
+as with pid 1 of one input and pid 2 of another when both have both. The pieces of one
+recording are listed one by one, and a piece that is read alone lacks the maps, names
+and start time of those before it.
+
 # LINKS
 
 The view is kept in the URL after its *#*, also with _file://_. Back undoes a step,
@@ -94,10 +106,10 @@ of tables are not kept.
 :  Its name
 |  time
 :  _START_,_END_ in elapsed seconds, the end excluded; it grows to whole slices
-|  comm, pid, tid
-:  One value; each may be repeated
+|  comm, pid, tid, host, input
+:  One value; each may be repeated. _ID_@_INPUT_ is a pid or a tid in one input
 |  group
-:  *pid* or *tid*
+:  *pid*, *tid*, *host* or *input*
 |  function, dso
 :  The function whose callers and callees are shown
 |  search

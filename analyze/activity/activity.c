@@ -15,6 +15,7 @@ struct collector {
 	struct pd_numbering numbering;
 	struct pd_hash tracks; /* indices plus one */
 	struct pd_hash owners; /* numbers for an event, a thread name and a memory level */
+	struct pd_hash inputs; /* numbers for one of those, an input and its host */
 	PD_VECTOR(u32) chain;
 	unsigned widenings;
 	size_t merged_count; /* of cells, when they were last merged */
@@ -66,25 +67,41 @@ static u64 id_of(const struct pd_name *name)
 	return name ? (u64)name->id + 1 : 0;
 }
 
+/* From 1 up, the same for the same two keys; 0 after a failure. */
+static u64 number_pair(struct pd_hash *numbers, u64 key, u64 subkey, struct pd_job *job)
+{
+	struct pd_hash_entry *entry = pd_hash_add(numbers, key, subkey, job);
+
+	if (entry && !entry->number)
+		entry->number = numbers->count;
+	return entry ? entry->number : 0;
+}
+
 static struct pd_track *find_track(struct collector *collector, const struct pd_sample *sample,
 				   const struct pd_name *level)
 {
 	struct pd_job *job = collector->capture->job;
 	struct pd_sample_id task = pd_sample_task(sample);
 	struct pd_track fresh = { .event = sample->event, .level = level };
-	struct pd_hash_entry *owner = pd_hash_add(&collector->owners, id_of(sample->comm),
-						  id_of(level) << 32 | sample->event->index, job);
+	u64 owner = number_pair(&collector->owners, id_of(sample->comm),
+				id_of(level) << 32 | sample->event->index, job);
 
+	if (owner && collector->capture->merged_inputs) {
+		const struct pd_name *input = sample->details->input, *host = sample->details->host;
+
+		owner = number_pair(&collector->inputs, owner, id_of(input) << 32 | id_of(host),
+				    job);
+		fresh.keys[PD_KEY_HOST] = pd_name_value(host);
+		fresh.keys[PD_KEY_INPUT] = pd_name_value(input);
+	}
 	if (!owner)
 		return NULL;
-	if (!owner->number)
-		owner->number = collector->owners.count;
 	if (sample->recorded & PD_SAMPLE_TID) {
 		fresh.keys[PD_KEY_COMM] = pd_name_value(sample->comm);
 		fresh.keys[PD_KEY_PID] = pd_signed(task.pid);
 		fresh.keys[PD_KEY_TID] = pd_signed(task.tid);
 	}
-	return pd_find_or_push(&collector->activity->tracks, &collector->tracks, owner->number,
+	return pd_find_or_push(&collector->activity->tracks, &collector->tracks, owner,
 			       (u64)(u32)task.pid << 32 | (u32)task.tid, fresh, job);
 }
 
@@ -165,6 +182,7 @@ static void close_collector(struct pd_consumer *self)
 	pd_numbering_free(&collector->numbering);
 	pd_hash_free(&collector->tracks);
 	pd_hash_free(&collector->owners);
+	pd_hash_free(&collector->inputs);
 	pd_free(collector->chain.items);
 	pd_free(collector);
 }

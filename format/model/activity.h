@@ -6,11 +6,13 @@
 /* The ip of a frame that is no function, but the offset of a sample without a symbol. */
 #define PD_OWN_ADDRESS 1
 
-/* What tells threads apart. Each has a filter of its name. */
+/* What tells threads apart. Each is named after its field. */
 enum pd_thread_key {
 	PD_KEY_COMM,
 	PD_KEY_PID,
 	PD_KEY_TID,
+	PD_KEY_HOST, /* this and the next only with several inputs */
+	PD_KEY_INPUT,
 	PD_THREAD_KEYS,
 };
 

@@ -15,6 +15,7 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 SCOPE = "std::__detail::_Executor<__gnu_cxx::__normal_iterator<char const*, std::__cxx11::basic_string<char> >, " \
         "std::allocator<std::__cxx11::sub_match<char const*> >, std::__cxx11::regex_traits<char>, true>"
 MS = 10**6
+HOSTNAME = 3
 
 
 @pytest.fixture(scope="module", params=[start_chromium, start_firefox], ids=["chromium", "firefox"])
@@ -244,6 +245,62 @@ def test_the_legend_and_the_list_pick_names_processes_and_threads(tab, fleet):
     tab.click("#activity .chip", "db writer (tid 5)")
     tab.choose("#event", "instructions")
     assert_like_report(tab, fleet, "--event", "instructions", "--tid", "5")
+
+
+@pytest.fixture
+def hosts():
+    """Three inputs from two hosts. Each has the pids 1 and 2."""
+    functions, paths = {}, []
+    for count, (name, host) in enumerate([("one.data", "web"), ("<b>two.data", "web"), ("three.data", MARKUP)], 1):
+        program = Program()
+        program.functions = functions
+        program.capture.features[HOSTNAME] = program.capture.string(host)
+        program.start("app", 2)
+        program.run(["main", "a"], count=10 * count, step=MS)
+        program.run(["main", "b"], count=count, step=MS, pid=2)
+        path, *options = program.save(name)
+        paths.append(path)
+    return paths, options
+
+
+def test_the_processes_of_several_inputs_stay_apart(tab, hosts):
+    paths, options = hosts
+    tab.open(*paths, *options, fragment="#group=pid")
+    rows = as_json("report", *paths, *options, "--sort", "pid")["rows"]
+    assert len(rows) == 6 and sorted(tab.rows("threads", "name", "overhead")) == sorted(
+        (f"app (pid {row['pid']} in {row['input']})", f"{row['overhead']:.2f}%") for row in rows)
+    tab.click("#activity .chip", "app (pid 1 in <b>two.data)")
+    assert_like_report(tab, options, "<b>two.data", "--pid", "1")
+    tab.click("#activity .chip", "app (pid 2 in one.data)")
+    tab.driver.refresh()
+    assert tab.tiles()["Samples"] == "21" and tab.each("#selection code") == []
+    tab.open(*paths, *options, fragment="#pid=1")
+    assert_like_report(tab, [*paths, *options], "--pid", "1")
+
+
+def test_a_host_or_an_input_is_picked(tab, hosts):
+    paths, options = hosts
+    tab.open(*paths, *options)
+    tab.choose("#group", "By host")
+    assert tab.frames()[1:3] == [(MARKUP, 50), ("web", 50)] and tab.each("img, b") == []
+    tab.click("#activity .chip", "web")
+    tab.choose("#group", "By input")
+    assert tab.each("#activity .chip") == ["<b>two.data", "one.data"]
+    tab.click("#activity .chip", "one.data")
+    assert tab.tiles()["Samples"] == "11"
+    tab.go(-1)
+    assert_like_report(tab, options, "one.data", "<b>two.data")
+
+
+@pytest.mark.parametrize("fragment", ["#pid=-1", "#comm=app&comm=a,b"])
+def test_no_report_is_named_for_what_its_filters_cannot_say(tab, fragment):
+    capture = Capture()
+    capture.comm("app")
+    capture.comm("a,b", 2)
+    for time, pid in enumerate([1, 2, -1, -1], 1):
+        capture.sample(time, pid=pid)
+    tab.open(capture.save(), fragment=fragment)
+    assert tab.tiles()["Samples"] == "2" and tab.each("#selection code") == []
 
 
 def test_waits_without_a_time_are_in_no_slice(tab):
@@ -484,6 +541,15 @@ def test_nothing_overflows_a_phone(tab, cxx, kind):
     assert tab.each("html", "innerWidth") == [390]
     assert set(tab.each("html, .panel, .scroller", "e.scrollWidth <= e.clientWidth")) == {True}
     assert legible(tab, ".own") == tab.each(".own") and (tab.each(".own") or kind == "counts")
+
+
+def test_long_paths_of_inputs_fit_a_phone_and_frames_keep_their_pids(tab, program):
+    paths = [program.save(f"{'long' * 20}{number}.data")[0] for number in (1, 2)]
+    tab.open_narrow(*paths, "--symfs", "symfs")
+    tab.choose("#group", "By process")
+    assert tab.each(".frame")[1:3] == [f"app (pid 1 in {path})" for path in paths]
+    tab.click("#activity .chip")
+    assert set(tab.each("html, .panel, .chip", "e.scrollWidth <= e.clientWidth")) == {True}
 
 
 def test_the_reason_for_a_verdict_is_in_sight_on_a_small_laptop(tab):

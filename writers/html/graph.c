@@ -13,29 +13,47 @@ static u64 word_of(struct pd_value value)
 	return 1 + (u64)(value.kind == PD_NAME ? value.name->id : (u32)value.number);
 }
 
-/* Each key goes for itself, so that a pid or a name that stays has all of its threads. */
-static bool drop_rare_keys(struct pd_graph *graph, struct pd_page_track *tracks, size_t count)
+/* The sum for the value that @track has of @key. A pid or a tid is of one input. */
+static struct pd_hash_entry *weight_of(struct pd_hash *weights, const struct pd_page_track *track,
+				       enum pd_thread_key key, struct pd_job *job)
 {
+	bool is_id = key == PD_KEY_PID || key == PD_KEY_TID;
+	u64 input = is_id ? word_of(track->keys[PD_KEY_INPUT]) : 0;
+
+	return pd_hash_add(weights, word_of(track->keys[key]), input * PD_THREAD_KEYS + key, job);
+}
+
+/*
+ * Copies the profile's tracks to @kept, without their rare keys. Each key goes for itself, so that
+ * a pid or a name that stays has all of its threads.
+ */
+static bool drop_rare_keys(struct pd_graph *graph, struct pd_page_track *kept)
+{
+	const struct pd_profile *profile = &graph->profile;
 	PD_SCOPED(pd_hash_free) struct pd_hash weights = { 0 };
 
-	for (size_t i = 0; i < count * PD_THREAD_KEYS; i++) {
-		const struct pd_page_track *track = &tracks[i / PD_THREAD_KEYS];
-		struct pd_hash_entry *sum =
-			pd_hash_add(&weights, word_of(track->keys[i % PD_THREAD_KEYS]),
-				    i % PD_THREAD_KEYS, graph->profile.job);
+	pd_for_each(track, &profile->tracks)
+		for (enum pd_thread_key key = 0; key < PD_THREAD_KEYS; key++) {
+			struct pd_hash_entry *sum = weight_of(&weights, track, key, profile->job);
 
-		if (!sum)
-			return false;
-		sum->number += (u64)(track->weight / PD_WEIGHT_UNIT);
-	}
-	for (size_t i = 0; i < count * PD_THREAD_KEYS; i++) {
-		struct pd_value *key = &tracks[i / PD_THREAD_KEYS].keys[i % PD_THREAD_KEYS];
-		u64 weight = pd_hash_find(&weights, word_of(*key), i % PD_THREAD_KEYS)->number;
-
-		if (word_of(*key) && (double)weight * PD_WEIGHT_UNIT < graph->least_thread) {
-			*key = PD_NO_VALUE;
-			graph->has_rare_threads = true;
+			if (!sum)
+				return false;
+			sum->number += (u64)(track->weight / PD_WEIGHT_UNIT);
 		}
+	pd_for_each(track, &profile->tracks) {
+		*kept = *track;
+		for (enum pd_thread_key key = 0; key < PD_THREAD_KEYS; key++) {
+			struct pd_hash_entry *sum = weight_of(&weights, track, key, profile->job);
+
+			if (!sum)
+				return false;
+			if (word_of(track->keys[key]) &&
+			    (double)sum->number * PD_WEIGHT_UNIT < graph->least_thread) {
+				kept->keys[key] = PD_NO_VALUE;
+				graph->has_rare_threads = true;
+			}
+		}
+		kept++;
 	}
 	return true;
 }
@@ -66,11 +84,7 @@ static bool merge_tracks(struct pd_graph *graph, u32 *places)
 	size_t count = profile->tracks.count;
 	PD_AUTO_FREE struct pd_page_track *tracks = pd_alloc(count, sizeof(*tracks), profile->job);
 
-	if (!tracks)
-		return false;
-	for (size_t i = 0; i < count; i++)
-		tracks[i] = profile->tracks.items[i];
-	if (!drop_rare_keys(graph, tracks, count))
+	if (!tracks || !drop_rare_keys(graph, tracks))
 		return false;
 	graph->tracks.count = 0;
 	for (size_t i = 0; i < count; i++) {

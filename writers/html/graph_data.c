@@ -103,7 +103,8 @@ static void add_track(struct pd_json *json, const struct pd_graph *graph,
 		      const struct pd_cell *cell, const struct pd_cell *end)
 {
 	static const char *const keys[PD_THREAD_KEYS] = {
-		[PD_KEY_COMM] = "comm", [PD_KEY_PID] = "pid", [PD_KEY_TID] = "tid"
+		[PD_KEY_COMM] = "comm", [PD_KEY_PID] = "pid",	  [PD_KEY_TID] = "tid",
+		[PD_KEY_HOST] = "host", [PD_KEY_INPUT] = "input",
 	};
 	const struct pd_page_track *track = &graph->tracks.items[cell->track];
 	u64 period = common_period(cell, end);

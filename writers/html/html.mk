@@ -2,7 +2,7 @@
 HTML_PAGE := writers/html/page
 HTML_SCRIPTS := $(patsubst %,$(HTML_PAGE)/%.js,dom format names state profile selection frames \
 	flame_colors comparison flame search flame_panel grid table charts derived_tables \
-	function_panel threads activity header main)
+	function_panel threads activity command header main)
 HTML_SOURCES := $(HTML_PAGE)/page.html $(HTML_PAGE)/page.css $(HTML_SCRIPTS)
 
 $(BUILD)/writers/html/html.o: $(BUILD)/writers/html/after_data.inc

@@ -163,6 +163,17 @@ def test_rare_threads_are_merged_but_their_process_stays_whole():
     assert page.data["graph"]["mergedBelow"]["threads"] == 2**-14
 
 
+def test_a_pid_is_rare_or_not_in_each_input():
+    busy, quiet = Capture(), Capture()
+    busy.sample(1, period=10**6)
+    for tid in range(2, 100_002):
+        busy.sample(tid, tid=tid)
+    quiet.sample(1, period=1)
+    page = Page(busy.save("busy.data"), quiet.save("quiet.data"))
+    by_process = summed(page.cells(), lambda cell: (cell.get("input"), cell.get("pid")), "period")
+    assert by_process == {("busy.data", 1): 10**6 + 10**5, (None, None): 1}
+
+
 def test_the_deepest_stack_that_a_record_holds():
     program = Program()
     program.run(["again"] * 8000)

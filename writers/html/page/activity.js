@@ -5,6 +5,7 @@ const MAX_TICKS = 10;
 const LABELLED_AXIS = 0.88;
 /** Nanoseconds below which seconds, as --time takes them, are mostly zeros. */
 const SHORT_CAPTURE = 1e7;
+const INPUTS_NOTE = "Each input's time counts from its own first sample, so they lie over each other.";
 const EXACT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
 
 /**
@@ -169,7 +170,8 @@ class ActivityPanel {
 		this.untimed = element("p", { class: "footnote" });
 		this.element = panel("activity", this.timeline ? "Activity" : "Threads",
 			[this.legend, this.list.choice], this.timeline ? this.timeline.element : element("div"),
-			this.untimed, this.list.element);
+			this.untimed, ...footnotes([this.timeline && keys.includes("input") ? INPUTS_NOTE : ""]),
+			this.list.element);
 		this.element.hidden = !this.timeline && !keys.length;
 	}
 

@@ -13,7 +13,7 @@ const MARK_SPACING = 12;
 /**
  * @typedef {object} FlameLook
  * @property {(frame: Frame) => number} weight
- * @property {(frame: Frame) => string} name
+ * @property {(frame: Frame, room: number) => string} caption its name, for so many characters
  * @property {(frame: Frame, box: HTMLElement) => void} paint
  * @property {(frame: Frame) => Node[]} describe
  * @property {(frame: Frame) => boolean} holdsMatch itself, or further on
@@ -194,7 +194,7 @@ class FlameGraph {
 	makeBox({ frame, left, width }, row) {
 		const pixels = width * this.drawnWidth;
 		const box = element("div", { class: "frame" },
-			pixels < MIN_TEXT_WIDTH ? "" : fittedName(this.look.name(frame), pixels / CHARACTER_WIDTH - 1));
+			pixels < MIN_TEXT_WIDTH ? "" : this.look.caption(frame, pixels / CHARACTER_WIDTH - 1));
 		box.style.left = `${100 * left}%`;
 		box.style.width = `${100 * width}%`;
 		box.style.top = `${row * ROW_HEIGHT}px`;

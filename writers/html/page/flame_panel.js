@@ -150,6 +150,16 @@ class FlamePanel {
 		return this.other.parent ? `${all} ${way} ${fittedName(this.labels[this.other.label].name, 0)}` : all;
 	}
 
+	/**
+	 * A group's name is no function's, and its pid must not be dropped as parameters are.
+	 * @param {Frame} frame
+	 * @param {number} room
+	 */
+	caption(frame, room) {
+		const { kind = THREAD } = this.labels[frame.label] || {};
+		return kind === THREAD ? this.name(frame) : fittedName(this.name(frame), room);
+	}
+
 	/** @param {Frame} frame */
 	holdsMatch(frame) {
 		const marks = (/** @type {number} */ label) => this.search.marks(label);

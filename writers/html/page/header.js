@@ -49,30 +49,6 @@ function notesList({ notes }) {
 	return list;
 }
 
-/** @param {Record<string, string>} filters as options that a shell would take */
-function optionsText(filters) {
-	return Object.entries(filters).map(([name, list]) =>
-		`--${name} ${/^[\w+,.:/@=-]+$/.test(list) ? list : `'${list.replace(/'/g, "'\\''")}'`}`).join(" ");
-}
-
-/**
- * The filters that give the same samples on the command line.
- * @param {SampleSelection} selection
- * @param {PageData["filters"]} ofPage
- */
-function filtersFor(selection, ofPage) {
-	const filters = { ...ofPage }, span = selection.span(), { times, events } = selection.profile.graph;
-	if (events.length > 1)
-		filters.event = selection.event.name;
-	if (selection.slices && span && times) {
-		const [first, last] = ofPage.time ? [times.first, times.last] : [0, Infinity];
-		filters.time = `+${seconds(Math.max(span.start, first))},+${seconds(Math.min(span.end - 1, last))}`;
-	}
-	for (const [key, values] of selection.threads)
-		filters[key] = [...values].join(",");
-	return filters;
-}
-
 class Header {
 	/** @param {View} view */
 	constructor(view) {
@@ -108,9 +84,10 @@ class Header {
 		const time = selection.slices && span
 			? chip(`${seconds(span.start)} to ${seconds(span.end)} s`, { time: "" }) : "";
 		const nothing = Object.fromEntries(SELECTION_KEYS.map(key => [key, ""]));
+		const report = reportArguments(selection, data.filters);
 		const command = element("span", { class: "muted" },
-			selection.stacks.length ? "" : "No samples are selected. ", "As in pdconv report ",
-			element("code", {}, optionsText(filtersFor(selection, data.filters))));
+			...selection.stacks.length ? [] : ["No samples are selected. "],
+			...report ? ["As in pdconv report ", element("code", {}, report)] : []);
 		return [time, ...threads, button("Select all", () => state.change(nothing), { id: "select-all" }),
 			command];
 	}

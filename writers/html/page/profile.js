@@ -3,7 +3,7 @@
 const NEW = 0, BASE = 1;
 const NO_LABEL = -1, RARE_CALLS = 0, NO_SLICE = -1;
 /** @type {Record<ThreadKey, string>} */
-const THREAD_KEYS = { comm: "name", pid: "process", tid: "thread" };
+const THREAD_KEYS = { comm: "name", pid: "process", tid: "thread", host: "host", input: "input" };
 
 /**
  * @typedef {object} Label
@@ -51,6 +51,18 @@ function getOrMake(map, key, make) {
 	if (value === undefined)
 		map.set(key, value = make());
 	return value;
+}
+
+/**
+ * What puts @track in a group. A pid or a tid is of one input, so with several it is ID@INPUT.
+ * @param {TrackData} track
+ * @param {ThreadKey} key
+ */
+function groupValue(track, key) {
+	if (!(key in track))
+		return undefined;
+	const isId = key === "pid" || key === "tid";
+	return isId && track.input ? `${track[key]}@${track.input}` : String(track[key]);
 }
 
 /**
@@ -114,19 +126,20 @@ class Profile {
 		const [{ comm = "" }] = (main.length ? main : tracks)
 			.map(track => ({ comm: track.comm, ...costOfSlices(track, track.slices) }))
 			.sort((a, b) => b.samples - a.samples);
-		return `${comm} (${key} ${value})`.trim();
+		const { input } = tracks[0];
+		return `${comm} (${key} ${value}${input ? ` in ${input}` : ""})`.trim();
 	}
 
 	/** @param {ThreadKey} key */
 	groupBy(key) {
-		/** @type {Map<string | number | undefined, TrackData[]>} */
+		/** @type {Map<string | undefined, TrackData[]>} */
 		const members = new Map();
 		for (const track of this.graph.tracks)
-			getOrMake(members, track[key], () => []).push(track);
+			getOrMake(members, groupValue(track, key), () => []).push(track);
 		return new Map([...members].map(([value, tracks]) => {
 			const name = this.nameOfGroup(key, tracks), label = this.labels.length;
 			this.labels.push({ name, dso: "", kind: THREAD, isInlined: false, function: label });
-			return [value, { label, name, value: value === undefined ? value : String(value) }];
+			return [value, { label, name, value }];
 		}));
 	}
 
@@ -137,7 +150,7 @@ class Profile {
 	 */
 	groupOf(track, key) {
 		const groups = this.groups.get(key);
-		return groups && groups.get(track[key]);
+		return groups && groups.get(groupValue(track, key));
 	}
 
 	/** @param {number} node */

@@ -45,8 +45,8 @@ class SampleSelection {
 	 * @param {ThreadKey} [ignored]
 	 */
 	hasThread(track, ignored) {
-		return [...this.threads].every(([key, values]) =>
-			key === ignored || key in track && values.has(String(track[key])));
+		return [...this.threads].every(([key, values]) => key === ignored ||
+			key in track && (values.has(String(track[key])) || values.has(String(groupValue(track, key)))));
 	}
 
 	/** @param {TrackData} track */

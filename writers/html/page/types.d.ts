@@ -54,7 +54,7 @@ interface EventData {
 	instructions?: number;
 }
 
-type ThreadKey = "comm" | "pid" | "tid";
+type ThreadKey = "comm" | "pid" | "tid" | "host" | "input";
 
 /** One event in one thread. A key is absent if it was not recorded, or was too rare to keep. */
 interface TrackData extends Partial<Record<ThreadKey, string | number>> {
