@@ -481,6 +481,12 @@ def test_a_diff_names_its_filters(tab):
     assert tab.one("#filters").text == "Only --comm app --time +0,+1"
 
 
+def test_a_diff_of_one_functions_total_says_that_its_graph_has_all(tab):
+    tab.open(*before_and_after(), "--children", "--symbol", "slower", status=1)
+    assert tab.column("diff", "symbol") == ["slower"] and ("same", 30) in tab.frames()
+    assert "The graph has all functions" in tab.one("#flame-panel .footnote").text
+
+
 def test_cost_that_moved_is_counted_and_explained(tab):
     base, new = Program(), Program()
     new.functions = base.functions

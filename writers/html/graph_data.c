@@ -32,14 +32,14 @@ static void add_event(struct pd_json *json, const struct pd_page_event *added)
 {
 	const struct pd_event *event = added->pair.event;
 	struct pd_cost cost = added->costs[PD_SIDE_NEW];
+	bool is_clock = pd_event_counts_time(event) && cost.period != cost.samples;
 
 	pd_html_open_on_new_line(json, NULL, "{}");
 	pd_json_add_name(json, "name", event->name);
 	pd_json_add_count(json, "index", event->index);
 	if (added->instructions)
 		pd_json_add_count(json, "instructions", added->instructions->index);
-	pd_json_add(json, "clock",
-		    pd_boolean(pd_event_counts_time(event) && cost.period != cost.samples));
+	pd_json_add(json, "clock", pd_boolean(is_clock));
 	pd_json_close(json);
 }
 

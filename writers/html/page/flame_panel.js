@@ -94,9 +94,11 @@ class FlamePanel {
 	}
 
 	caveats() {
-		const { facts } = this.view.data, { graph, hasStacks, hasInlined } = this.selection.profile;
+		const { facts, filters } = this.view.data, { graph, hasStacks, hasInlined } = this.selection.profile;
 		const hasRuns = Number(facts.base_runs) > 1 || Number(facts.new_runs) > 1;
 		return [hasRuns ? "The graph shows the first run of each side." : "",
+			facts.children && filters.symbol && graph.isComparison
+				? "With --children, --symbol picks the table's rows. The graph has all functions." : "",
 			hasStacks ? "" : "This capture has no call stacks; 'perf record -g' records them.",
 			hasInlined ? INLINING_NOTE : "", ...mergingNotes(graph.mergedBelow)];
 	}
