@@ -52,7 +52,8 @@ objects that appear only in callchains. Then:
   architecture and byte order fit. They are taken on trust.
 - A file elsewhere under *--symfs* is used if it has the object's name, and is the
   only such file whose code has the offset and length of the mapping; but not if
-  the capture has a like mapping of that name from another path.
+  the capture has a like mapping of that name from another path. Lengths are in
+  whole pages, so this too is trust: another build of about that size would fit.
 - This host's own file is used if the hostname, kernel release and architecture
   are this host's, the mapping's device, inode and generation (where it can be
   read) are the file's, and the file is not newer than the capture. A file with
@@ -205,7 +206,8 @@ a sample at a reused address gets a warning.
 
 _/tmp/perf-PID.map_ is looked for under *--symfs*, at the top of *--symfs*, and on
 the recording host. Each line has a start and a size in hexadecimal, and a name.
-A forked process has its own map, and then its parent's.
+A map that ends in the middle of a line, or names under half of its samples, is
+used with a warning. A forked process has its own map, and then its parent's.
 
 A map has no times, so the last line that covers an address wins, and what is left
 of an earlier line counts as a function by itself. If lines with different names

@@ -252,10 +252,12 @@ static inline void count_sample(struct pd_capture *capture, const struct pd_samp
 	batch->samples.count++;
 	capture->totals.samples++;
 	pd_cost_add(&capture->totals.events.items[sample->event->index], cost);
-	if (sample->frame.dso)
+	if (sample->frame.dso) {
 		sample->frame.dso->samples++;
-	else if (sample->frame.ip)
+		sample->frame.dso->unnamed_samples += !sample->frame.symbol;
+	} else if (sample->frame.ip) {
 		capture->totals.unmapped[sample->frame.cpumode]++;
+	}
 }
 
 static bool count_if_wanted(struct pd_resolver *resolver, const struct pd_sample *sample,

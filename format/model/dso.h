@@ -43,7 +43,8 @@ struct pd_dso {
 	/* Of a kernel: the symbol that its map record names, such as _text, and where that was. */
 	const struct pd_name *reference;
 	u64 reference_address;
-	u64 samples; /* that passed the filters with their own address in it */
+	u64 samples;	     /* that passed the filters with their own address in it */
+	u64 unnamed_samples; /* those of them that no symbol covers */
 };
 
 struct pd_symbol {

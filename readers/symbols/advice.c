@@ -57,6 +57,33 @@ static char *explain_unusable_file(const struct pd_dsos *dsos, const struct pd_d
 	return NULL;
 }
 
+/* The jitdump of the process that has this JIT code, or NULL. */
+static const struct pd_dso *jitdump_of(const struct pd_capture *capture, const struct pd_dso *code)
+{
+	pd_for_each(dso, &capture->dsos)
+		if ((*dso)->name == code->name && pd_dso_data_of(*dso)->jitdump)
+			return *dso;
+	return NULL;
+}
+
+static char *advise_on_jit_code(const struct pd_dsos *dsos, const struct pd_dso *dso)
+{
+	struct pd_job *job = dsos->capture->job;
+	const struct pd_dso *jitdump = jitdump_of(dsos->capture, dso);
+
+	if (jitdump && jitdump->status < PD_SYMBOLS_STRIPPED)
+		return pd_format(job, "put the recorded %s in %s", jitdump->path->text,
+				 dsos->options.symfs ? dsos->options.symfs : "a --symfs folder");
+	if (jitdump || dso->status == PD_SYMBOLS_LOADED)
+		return pd_format(job,
+				 "%s lacks that code, so use the one that this run had written by "
+				 "the time it exited",
+				 (jitdump ? jitdump : dso)->path->text);
+	return pd_format(
+		job, "have the runtime write its names to %s, as pdconv-symbols(7) shows%s",
+		dso->path->text, dsos->options.symfs ? ", and copy that under --symfs" : "");
+}
+
 static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
 {
 	struct pd_job *job = dsos->capture->job;
@@ -67,9 +94,7 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 				 "the vdso has no file, so use --embed-symbols where you record");
 	if (dso->kind == PD_DSO_JIT &&
 	    (dso->source || dsos->options.symfs || pd_is_recording_host(dsos->capture)))
-		return pd_format(
-			job, "have the runtime write its names to %s, as pdconv-symbols(7) shows%s",
-			path, dsos->options.symfs ? ", and copy that under --symfs" : "");
+		return advise_on_jit_code(dsos, dso);
 	if (dso->status == PD_SYMBOLS_STRIPPED)
 		return pd_format(job,
 				 "%s is stripped, so install its debug symbols or add its "
@@ -95,10 +120,12 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 	return pd_format(job, "pass --symfs DIR from the recording machine");
 }
 
+/* A perf map that names few of its samples is of another run, or was copied too early. */
 static bool lacks_symbols(const struct pd_dso *dso)
 {
-	return dso->samples && dso->status > PD_SYMBOLS_DISABLED &&
-	       dso->status != PD_SYMBOLS_LOADED;
+	if (dso->status == PD_SYMBOLS_LOADED)
+		return dso->kind == PD_DSO_JIT && dso->unnamed_samples > dso->samples / 2;
+	return dso->samples && dso->status > PD_SYMBOLS_DISABLED;
 }
 
 static const struct pd_dso *hotter(const struct pd_dso *first, const struct pd_dso *second)
@@ -121,7 +148,7 @@ static void warn_of_missing_symbols(struct pd_dsos *dsos)
 			(*dso)->cpumode == PD_CPUMODE_USER ? &file : &kernel;
 
 		count++;
-		samples += (*dso)->samples;
+		samples += (*dso)->unnamed_samples;
 		*hottest = hotter(*hottest, *dso);
 	}
 	if (!matters(capture, samples))

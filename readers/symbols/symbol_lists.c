@@ -15,6 +15,7 @@ struct lines {
 	gzFile file;
 	unsigned long number;
 	z_off_t size_allowed;
+	bool is_unfinished; /* the latest line had no end */
 	struct pd_job *job;
 	char text[LONGEST_LINE];
 };
@@ -22,6 +23,7 @@ struct lines {
 static bool open_lines(struct lines *lines, int fd, struct pd_job *job)
 {
 	lines->number = 0;
+	lines->is_unfinished = false;
 	lines->size_allowed = SIZE_AT_ANY_RATIO;
 	lines->job = job;
 	lines->file = gzdopen(fd, "r");
@@ -58,6 +60,7 @@ static const char *next_line(struct lines *lines)
 			 (line = gzgets(lines->file, lines->text, sizeof(lines->text)));) {
 		char *end = line + strlen(line);
 
+		lines->is_unfinished = end > line && end[-1] != '\n';
 		if (!lines->number++ && pd_starts_with(line, PD_BYTE_ORDER_MARK))
 			line += strlen(PD_BYTE_ORDER_MARK);
 		while (end > line && is_blank(end[-1]))
@@ -153,7 +156,7 @@ bool pd_read_kallsyms(int fd, struct pd_kallsyms *list, struct pd_job *job)
 	return !pd_failed(job);
 }
 
-bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_job *job)
+bool pd_read_jit_map(int fd, struct pd_symtab *symtab, bool *is_cut, struct pd_job *job)
 {
 	struct lines lines;
 
@@ -166,6 +169,6 @@ bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_job *job)
 			pd_symtab_add(symtab, (struct pd_symtab_entry){ start, .size = (u32)size },
 				      pd_span_of(line), "", job);
 	}
-	close_lines(&lines, job);
+	*is_cut = !close_lines(&lines, job) || lines.is_unfinished;
 	return !pd_failed(job);
 }

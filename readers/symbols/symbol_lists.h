@@ -20,5 +20,5 @@ bool pd_add_kallsyms_line(struct pd_kallsyms *list, const char *line, struct pd_
 
 /* These take over @fd. */
 bool pd_read_kallsyms(int fd, struct pd_kallsyms *list, struct pd_job *job);
-/* This leaves the lines in the file's order. */
-bool pd_read_jit_map(int fd, struct pd_symtab *symtab, struct pd_job *job);
+/* This leaves the lines in the file's order. It @is_cut if it ends in the middle of one. */
+bool pd_read_jit_map(int fd, struct pd_symtab *symtab, bool *is_cut, struct pd_job *job);

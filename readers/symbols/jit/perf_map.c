@@ -101,11 +101,11 @@ static bool fits(const struct pd_symtab *lines, const struct pd_process *process
 	return false;
 }
 
-static bool read_map(const char *path, struct pd_symtab *lines, struct pd_job *job)
+static bool read_map(const char *path, struct pd_symtab *lines, bool *is_cut, struct pd_job *job)
 {
 	int fd = path ? pd_open_regular(path, job) : -1;
 
-	return fd >= 0 && pd_read_jit_map(fd, lines, job);
+	return fd >= 0 && pd_read_jit_map(fd, lines, is_cut, job);
 }
 
 /* Takes over @path. With @process, the map may be another's, and must fit. */
@@ -114,14 +114,21 @@ static bool try_path(struct pd_dsos *dsos, struct pd_dso_data *dso_data, char *p
 {
 	PD_AUTO_FREE char *owned = path;
 	struct pd_symtab *symtab = &dso_data->symtab;
+	bool is_cut;
 
-	if (!read_map(owned, symtab, dsos->capture->job))
+	if (!read_map(owned, symtab, &is_cut, dsos->capture->job))
 		return false;
 	if (process && (process->has_lookalike || !fits(symtab, process))) {
 		pd_symtab_free(symtab);
 		pd_dso_report(dso_data, PD_SYMBOLS_UNVERIFIED, path, dsos->capture);
 		return false;
 	}
+	if (is_cut)
+		pd_capture_warn(dsos->capture,
+				"%s ends in the middle of a line, so its last name may be cut "
+				"short, and later JIT code may have none; copy it once the runtime "
+				"has exited",
+				dso_data->pin ? dso_data->dso.path->text : path);
 	dso_data->has_overlap |= settle(symtab, dsos->capture->job);
 	if (dso_data->has_overlap)
 		pd_warn_of_overlap(dsos, dso_data);
@@ -155,8 +162,9 @@ static char *path_if_it_fits(struct pd_dsos *dsos, const struct pd_process *proc
 	PD_AUTO_FREE char *recorded = pd_format(dsos->capture->job, "/tmp/%s", name);
 	PD_SCOPED(pd_symtab_free) struct pd_symtab lines = { 0 };
 	char *path = recorded ? pd_symfs_path(dsos, recorded, false) : NULL;
+	bool is_cut;
 
-	if (read_map(path, &lines, dsos->capture->job) && fits(&lines, process))
+	if (read_map(path, &lines, &is_cut, dsos->capture->job) && fits(&lines, process))
 		return path;
 	pd_free(path);
 	return NULL;

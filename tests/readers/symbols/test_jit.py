@@ -1,4 +1,5 @@
 """Jitdumps and perf maps."""
+import gzip
 import random
 import shutil
 from pathlib import Path
@@ -177,6 +178,14 @@ def test_a_missing_jitdump_is_listed():
     assert statuses(with_samples(jit_capture(), (5, 0))) == ["not_found"] * 2
 
 
+def test_advice_is_about_the_jitdump_where_there_is_one():
+    Path("root").mkdir()
+    with_samples(jit_capture(), (5, 0))
+    assert f"jit-{PID}.dump in root" in message("capture.data", *SYMFS, status=0)
+    Jitdump().save()
+    assert f"jit-{PID}.dump lacks that code" in message("capture.data", *SYMFS, status=0)
+
+
 def map_capture(path="//anon"):
     capture = Capture()
     capture.mmap(path, CODE, 0x10000, pid=PID)
@@ -205,6 +214,27 @@ def test_overlap_gets_a_warning_that_points_to_jitdump(lines, is_doubtful):
     for arguments in ["capture.data", *SYMFS], ["again.data"]:
         text = message(*arguments, status=0)
         assert ("reused" in text and "jitdump" in text) if is_doubtful else not text
+
+
+@pytest.mark.parametrize("spoil, expected, is_cut", [
+    (lambda text: text.replace(b"\n", b"\r\n"), ["first", "second one"], False),
+    (lambda text: text[:-4], ["first", "second"], True),
+    (lambda text: text[:-14], ["first", None], True),
+    (lambda text: gzip.compress(text, 0)[:-8 - len(text) // 2 - 2], ["first", None], True)],
+    ids=["CRLF", "cut in a name", "cut in a size", "gzipped and cut"])
+def test_a_perf_map_that_is_cut_short_gets_a_warning(spoil, expected, is_cut):
+    write_map(f"{CODE:x} 10 first\n{CODE + 0x10:x} 10 second one\n")
+    path = Path(f"root/tmp/perf-{PID}.map")
+    path.write_bytes(spoil(path.read_bytes()))
+    assert names(with_samples(map_capture(), (1, 0), (2, 0x10)), *SYMFS) == expected
+    assert ("ends in the middle of a line" in message("capture.data", *SYMFS, status=0)) == is_cut
+
+
+def test_a_perf_map_that_names_few_samples_gets_a_warning():
+    write_map(f"{CODE:x} 10 early\n")
+    text = message(with_samples(map_capture(), (1, 0), (2, 0x10), (3, 0x10), (4, 0x10)), *SYMFS, status=0)
+    assert "75% of the samples" in text and f"perf-{PID}.map lacks that code" in text
+    assert not message(with_samples(map_capture(), (1, 0), (2, 0x10)), *SYMFS, status=0)
 
 
 def test_code_in_a_memfd_is_named_by_either():
