@@ -59,7 +59,9 @@ names an uncompressed file, the records wait in *$TMPDIR* until then.
 	Store the symbols that the samples need, and replace each user stack dump
 	by the callchain that was unwound from it. On AArch64 and PowerPC every
 	callchain is stored as *pdconv-stacks*(7) mends it, and then ends with a
-	PERF_CONTEXT_USER marker, which keeps it from being mended again.
+	PERF_CONTEXT_USER marker, which keeps it from being mended again. In a chain
+	that is stored anew, that marker also precedes each user address that is no
+	return address, such as one that a signal interrupted.
 
 The filters of *pdconv*(1) choose samples, or the counts of *perf stat record*.
 Other records, among them maps and traces, are all kept. Counts and the counters

@@ -31,6 +31,11 @@ Deferred callchains
 simpleperf's callchain records
 	A joined chain adds the frames that its sample lacks.
 
+A caller in user mode is named by its call: where a call that never returns ends a
+function, the return address counts as that function's, and not, as in perf, as the
+next one's. A signal trampoline that starts just where a function ends is told
+from that by the code, so an embedded *-g* capture may need *--symfs* for it.
+
 Deferred callchains were tested on constructed captures only.
 
 Output as *perf* or *records* keeps chains and dumps as they were recorded. With
@@ -57,6 +62,9 @@ PowerPC
 Without call frame information, the register is a caller if it points into
 another function. A warning counts the stacks that a missing file leaves in
 doubt, if they are over 1%. *--no-symbols* gives the chains as recorded.
+
+The first release embedded *-g* chains as recorded, so they are mended on reading.
+A caller that is inserted then may have no name without *--symfs*.
 
 # UNWINDING
 

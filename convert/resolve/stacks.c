@@ -40,15 +40,13 @@ void pd_resolve_source_line(struct pd_stack_resolver *stacks, struct pd_frame *f
 }
 
 /* Adds the functions that were inlined at @frame's address, and then @frame itself. */
-static void add_with_location(struct pd_stack_resolver *stacks, const struct pd_frame *frame,
-			      bool is_return_address)
+static void add_with_location(struct pd_stack_resolver *stacks, struct pd_frame frame)
 {
-	const struct pd_location *location =
-		pd_lines_find(&stacks->lines, frame, is_return_address);
+	const struct pd_location *location = pd_lines_find(&stacks->lines, &frame, !frame.is_exact);
 	u32 depth = location && stacks->with_inlines ? location->depth : 1;
 
 	for (u32 level = 0; level < depth; level++) {
-		struct pd_frame added = *frame;
+		struct pd_frame added = frame;
 
 		added.source = stacks->with_lines ? pd_location_source(location, level) : NULL;
 		added.inlined = level + 1 < depth;
@@ -67,13 +65,19 @@ static PD_ALWAYS_INLINE void add_address(struct chain *chain, enum pd_cpumode cp
 	struct pd_stack_resolver *stacks = chain->stacks;
 
 	chain->user_depth += cpumode == PD_CPUMODE_USER;
+	if (!pd_reserve(&stacks->frames, stacks->frames.count + 1, stacks->capture->job))
+		return;
+	struct pd_frame *frame = &stacks->frames.items[stacks->frames.count];
+
+	pd_locate_into(stacks->addresses, chain->thread, cpumode, address, frame);
+	frame->is_exact = !is_return_address;
+	/* The kernel's chains also hold interrupted addresses, which can start a function. */
+	if (!frame->symbol_offset && is_return_address && cpumode == PD_CPUMODE_USER)
+		pd_name_final_call(&stacks->unwinder, chain->thread, frame);
 	if (stacks->with_inlines || stacks->with_lines)
-		add_with_location(stacks,
-				  pd_locate(stacks->addresses, chain->thread, cpumode, address),
-				  is_return_address);
-	else if (pd_reserve(&stacks->frames, stacks->frames.count + 1, stacks->capture->job))
-		pd_locate_into(stacks->addresses, chain->thread, cpumode, address,
-			       &stacks->frames.items[stacks->frames.count++]);
+		add_with_location(stacks, *frame);
+	else
+		stacks->frames.count++;
 }
 
 static enum pd_cpumode cpumode_after(u64 marker)
@@ -202,11 +206,22 @@ static const struct pd_arch *find_arch(struct pd_stack_resolver *stacks)
 	return arch;
 }
 
-/* A chain that pdconv has already mended ends with a marker. */
-static bool needs_link_mended(const struct pd_stack_resolver *stacks, struct pd_words entries)
+/* Embedding drops the stack dumps that it has unwound, but keeps the registers taken for them. */
+static bool was_unwound(const struct pd_stack_resolver *stacks, const struct pd_attr *attr)
 {
+	return (attr->sample_regs_user & PD_BIT(stacks->unwinder.arch->unwinding->sp)) &&
+	       pd_header_feature(&stacks->capture->header, PD_FEATURE_PDCONV_SYMBOLS);
+}
+
+/* A chain that pdconv wrote ends with a marker, unless the first release wrote it. */
+static bool needs_link_mended(const struct pd_stack_resolver *stacks,
+			      const struct pd_raw_sample *raw)
+{
+	struct pd_words entries = raw->callchain;
+
 	return stacks->unwinds && pd_records_link_register(stacks->unwinder.arch) &&
-	       entries.count && pd_word(entries, entries.count - 1) != PD_CONTEXT_USER;
+	       entries.count && pd_word(entries, entries.count - 1) != PD_CONTEXT_USER &&
+	       !was_unwound(stacks, raw->attr);
 }
 
 static void add_unwound_stack(struct chain *chain, const struct pd_resolving *work)
@@ -232,7 +247,7 @@ static void add_recorded_stack(struct chain *chain, const struct pd_resolving *w
 	}
 	if (!stacks->unwinder.arch)
 		stacks->unwinder.arch = find_arch(stacks);
-	chain->to_mend = needs_link_mended(stacks, work->raw->callchain) ? work->raw : NULL;
+	chain->to_mend = needs_link_mended(stacks, work->raw) ? work->raw : NULL;
 	add_entries(chain, work->raw->callchain, 0);
 	if (work->user_chain) {
 		counts->ends[PD_STACK_COMPLETE]++;

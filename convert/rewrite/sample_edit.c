@@ -120,7 +120,7 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 
 		if (frame.inlined)
 			continue;
-		if (frame.cpumode != cpumode)
+		if (frame.cpumode != cpumode || frame.is_exact)
 			pd_walk_u64(&walk, NULL, &(u64){ context_marker(frame.cpumode) });
 		cpumode = frame.cpumode;
 		pd_walk_u64(&walk, NULL, &frame.ip);

@@ -67,7 +67,8 @@ struct pd_frame {
 	const struct pd_source_line *source; /* with --srcline, or NULL */
 	u32 symbol_offset;
 	u8 cpumode;
-	bool inlined; /* into the next frame, which has the same address */
+	bool inlined;  /* into the next frame, which has the same address */
+	bool is_exact; /* in a callchain: execution stopped here, and does not return here */
 };
 
 static inline struct pd_value pd_frame_symbol(const struct pd_frame *frame)

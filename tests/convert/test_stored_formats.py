@@ -4,8 +4,9 @@ import gzip
 from collections import Counter
 
 import pytest
-from support.commands import TESTDATA, as_json, pdconv, samples
+from support.commands import TESTDATA, as_json, pdconv, samples, symbol_options
 from support.perf_file import PerfFile
+from support.stacks import chain_of
 
 STORED = TESTDATA / "stored"
 
@@ -23,6 +24,17 @@ def test_captures_keep_their_samples_symbols_and_origin(name):
     hot = [(s["symbol"], r["symbol"]) for s, r in zip(found, expected) if r["symbol"].startswith("hot_")]
     assert len(hot) > 100 and all(ours == theirs for ours, theirs in hot)
     assert as_json("info", STORED / name)["headers"]["origin"]["byte_order"] == "big"
+
+
+@pytest.mark.parametrize("machine", ["arm64", "ppc64"])
+@pytest.mark.parametrize("with_files", [False, True])
+def test_unwound_stacks_stay_as_they_were_stored(machine, with_files):
+    stored = STORED / f"embedded-1-unwound-{machine}.data.gz"
+    options = symbol_options(machine) if with_files else []
+    expected = [chain_of(sample) for sample in samples(stored, "--no-symbols")]
+    pdconv(stored, *options, "--embed-symbols", "-o", "again.data")
+    for source in stored, "again.data":
+        assert [chain_of(sample) for sample in samples(source, *options)] == expected
 
 
 @pytest.mark.parametrize("name", ["embedded-1.data.gz", "dump-1.records.jsonl.gz"])

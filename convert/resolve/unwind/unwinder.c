@@ -198,3 +198,28 @@ struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_thread
 		.has_guesses = walk.has_guessed,
 	};
 }
+
+void pd_name_final_call(struct pd_unwinder *unwinder, const struct pd_thread *thread,
+			struct pd_frame *frame)
+{
+	if (!frame->dso || frame->dso->status != PD_SYMBOLS_LOADED)
+		return;
+	struct pd_frame call =
+		*pd_locate(unwinder->addresses, thread, PD_CPUMODE_USER, frame->ip - 1);
+
+	if (!call.symbol || call.dso != frame->dso)
+		return;
+	if (frame->symbol && unwinder->arch && unwinder->arch->unwinding) {
+		struct pd_stack_walk walk = { .unwinder = unwinder,
+					      .thread = thread,
+					      .arch = unwinder->arch };
+		struct pd_code code = pd_code_before(&walk, frame->ip);
+
+		/* A signal handler returns to the start of a trampoline, where no call is. */
+		frame->is_exact = code.bytes.size && !walk.arch->unwinding->ends_with_call(code);
+		if (frame->is_exact)
+			return;
+	}
+	frame->symbol = call.symbol;
+	frame->symbol_offset = call.symbol_offset + 1;
+}

@@ -28,3 +28,9 @@ void pd_unwinder_free(struct pd_unwinder *unwinder);
 /* @sampled is the frame of the sample's own address. */
 struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_thread *thread,
 			    const struct pd_raw_sample *sample, const struct pd_frame *sampled);
+/*
+ * A call that never returns may end its function, so that the return address lies past it. Gives
+ * such a @frame, which has no symbol or starts one, the symbol of the call.
+ */
+void pd_name_final_call(struct pd_unwinder *unwinder, const struct pd_thread *thread,
+			struct pd_frame *frame);

@@ -1,6 +1,7 @@
 """Stack dumps that real kernels took."""
 import gzip
 import platform
+from pathlib import Path
 
 import pytest
 
@@ -108,15 +109,21 @@ def chains_of_spin(capture):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="elsewhere the kernel's own code returns from a handler")
 def test_through_a_signal_handler():
-    chains = chains_of_spin(record(compile_program("signalled", SPIN + """
+    capture = record(compile_program("signalled", SPIN + """
         #include <signal.h>
         #include <unistd.h>
         void handler(int number) { outer(); _exit(0); }
         FUNCTION void victim(void) { __builtin_trap(); }
         int main(void) { signal(SIGILL, handler); victim(); }
-        """, "-O1")))
+        """, "-O1", "-g"))
+    chains = chains_of_spin(capture)
     # The trap is the first instruction of victim, so the byte before it is another function's.
     assert {chain[:3] + chain[4:6] for chain in chains} == {("spin", "outer", "handler", "victim", "main")}
+    pdconv(capture, "--srcline", "--embed-symbols", "-o", "embedded.data")
+    expected = samples(capture, "--srcline", "--fields", "callchain")
+    assert all("line" in frame for each in expected for frame in each["callchain"] if frame.get("symbol") == "victim")
+    Path("signalled").unlink()
+    assert samples("embedded.data", "--srcline", "--fields", "callchain") == expected
 
 
 def test_debug_frame_serves_where_there_is_no_eh_frame():
