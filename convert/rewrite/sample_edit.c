@@ -110,7 +110,7 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 	struct pd_binary_sink sink =
 		pd_binary_sink(&editor->chain, capture->header.order, capture->job);
 	struct pd_walk walk = { .sink = &sink.end };
-	enum pd_cpumode cpumode = PD_CPUMODE_COUNT;
+	const struct pd_frame *previous = NULL;
 
 	editor->chain.count = 0;
 	pd_walk_u64(&walk, NULL, NULL);
@@ -120,13 +120,13 @@ static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sa
 
 		if (frame.inlined)
 			continue;
-		if (frame.cpumode != cpumode || frame.is_exact)
+		if (!previous || frame.cpumode != previous->cpumode || frame.is_exact)
 			pd_walk_u64(&walk, NULL, &(u64){ context_marker(frame.cpumode) });
-		cpumode = frame.cpumode;
+		previous = &pd_callchain(sample)[i];
 		pd_walk_u64(&walk, NULL, &frame.ip);
 	}
 	/* A marker with nothing after it says that the link register has been seen to. */
-	if (cpumode != PD_CPUMODE_COUNT && pd_may_mend_links(capture))
+	if (previous && pd_may_mend_links(capture))
 		pd_walk_u64(&walk, NULL, &(u64){ PD_CONTEXT_USER });
 	if (!walk.misfit)
 		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1,
