@@ -72,8 +72,11 @@ def as_csv(*arguments: Argument, status: int = 0, delimiter: str = ",") -> list[
 
 def symbol_options(machine: str) -> list[Argument]:
     """For the captures in one folder of testdata."""
-    return [word for name in ("symfs", "kallsyms") if (TESTDATA / machine / name).exists()
-            for word in (f"--{name}", TESTDATA / machine / name)]
+    options: list[Argument] = []
+    for name in ("symfs", "kallsyms"):
+        if (TESTDATA / machine / name).exists():
+            options += [f"--{name}", TESTDATA / machine / name]
+    return options
 
 
 def tool(*arguments: Argument) -> str:
