@@ -48,7 +48,11 @@ static bool merge_into(struct pd_run *merged, struct pd_run_heap *heap, struct p
 			pd_run_spill(merged);
 		pd_heap_advance(heap);
 	}
-	return !pd_failed(capture->job) && pd_run_spill(merged);
+	bool spilled = !pd_failed(capture->job) && pd_run_spill(merged);
+
+	/* Many spilled runs may wait, and reading one takes a smaller window. */
+	pd_buffer_free(&merged->window.bytes);
+	return spilled;
 }
 
 /* Turns the runs of @level, which are the newest, into one of the next. */
