@@ -1,7 +1,7 @@
 # make test-interop opens each output in its real consumer. They are large, so make test leaves them.
 
-INTEROP_PACKAGES += libreoffice-calc golang-go python3-pandas jq libdevel-nytprof-perl \
-	chromium chromium-driver firefox-esr python3-selenium
+INTEROP_PACKAGES += libreoffice-calc golang-go python3-pandas python3-openpyxl jq \
+	libdevel-nytprof-perl chromium chromium-driver firefox-esr python3-selenium
 INTEROP_TOOLS := $(abspath $(BUILD))/interop
 override PYTEST_FLAGS += --ignore=tests/interop
 
