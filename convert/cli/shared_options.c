@@ -23,7 +23,7 @@ const struct cli_option cli_basic_options[] = {
 	{ "off-cpu", 0, CLI_FLAG, IN_SESSION(read.resolver.off_cpu), NULL,
 	  "add a sample for each wait, as the event offcpu-time" },
 	{ "arch", 0, CLI_TEXT, IN_SESSION(read.resolver.arch), "NAME",
-	  "the recording machine's, if the capture lacks it" },
+	  "the recording machine's, in place of the header's" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),
 	  "auto|canonical|mirrored", "how to read data_src" },
 	/* As in perf. */
