@@ -22,10 +22,14 @@ tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 # The example includes the header as it is installed.
 $(BUILD)/docs/example.o $(BUILD)/docs/example.tidy: private DEFINES += -Iconvert
 
+# How far the analyzer follows each function. Its own default, 225000, takes four times as long.
+TIDY_NODES ?= 50000
+
 # After the object, so that it runs again when a header changes and finds generated ones.
 $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
 	@echo "  TIDY $<"
-	@clang-tidy --quiet $< -- $(PD_CPPFLAGS) $(WARNINGS) > $@.log 2>&1 || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(PD_CPPFLAGS) $(WARNINGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) > $@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 reformat:
