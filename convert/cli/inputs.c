@@ -66,6 +66,9 @@ bool cli_gather_inputs(struct cli_session *session)
 	struct pd_texts *inputs = &session->arguments.operands;
 	struct pd_job *job = &session->job;
 
+	/* Among several inputs it would only be skipped. cli_run() names the cause. */
+	if (inputs->count && cli_command_named(*inputs->items) && access(*inputs->items, F_OK))
+		return pd_fail_errno(job, "cannot open %s", *inputs->items);
 	if (inputs->count + !!session->input == 2 &&
 	    is_meant_as_output(session, inputs->items[inputs->count - 1]))
 		return pd_fail(job, PD_BAD_USAGE,
