@@ -28,6 +28,7 @@ class Program:
         """Adds samples, @step nanoseconds apart. The outermost function comes first."""
         chain = [self.functions.setdefault(name, CODE + FUNCTION_SIZE * len(self.functions)) + offset
                  for name in stack][::-1]
+        chain[1:] = [address + 1 for address in chain[1:]]  # a return address follows a call
         for _ in range(count):
             self.capture.sample(self.time, chain[0], pid, tid, period=period, event=event,
                                 rest=self.capture.callchain(*chain))

@@ -101,7 +101,9 @@ def recording(tmp_path_factory):
 
 def test_the_markers_are_there_without_it(recording):
     found = markers_in(pdconv(*recording, "--embed-symbols", "-f", "perf").stdout)
-    assert {b"s3cr3t-host", b"s3cr3t-argument", b"s3cr3t-folder", b"s3cr3t-process"} <= found
+    assert {b"s3cr3t-host", b"s3cr3t-folder", b"s3cr3t-process"} <= found
+    # perf 7.2 does not record its arguments.
+    assert (b"s3cr3t-argument" in found) == ("--token" in tool("perf", "report", "--header-only", "-i", recording[0]))
     assert b"s3cr3t-on-the-stack" in markers_in(pdconv(*recording, "-f", "perf").stdout)
     assert any(MARKER in sample.get("fields", {}).get("filename", "") for sample in samples(*recording))
 

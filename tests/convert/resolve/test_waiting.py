@@ -172,14 +172,14 @@ def test_running_times_agree_with_perf_sched_timehist():
     busy = "for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait"
     if subprocess.run([*"perf sched record -q -o perf.data -- sh -c".split(), busy], capture_output=True).returncode:
         pytest.skip("the scheduler's tracepoints cannot be recorded here")
-    text = tool("perf", "sched", "timehist", "-s", "-i", "perf.data")
-    expected = {int(tid): (int(count), float(ms)) for tid, count, ms in
-                re.findall(r"\[(\d+)\]\s+-?\d+\s+(\d+)\s+([\d.]+)", text)}
+    # What -s adds up. In perf 7.2 that summary forgets a thread's runs when it exits.
+    runs = re.findall(r"\[(\d+)\] +[\d.]+ +[\d.]+ +([\d.]+)", tool("perf", "sched", "timehist", "-i", "perf.data"))
     report = as_json("report", "--sched")
     if report["summary"]["lost_records"]:
         pytest.skip("the machine was too busy to keep every switch")
     with_sh = [row for row in report["rows"] if row["comm"] == "sleep" and row["running"] > 10e6]
     assert len(with_sh) >= 4
     for row in with_sh:
-        assert row["running"] / 1e6 == pytest.approx(expected[row["tid"]][1], rel=0.01)
-        assert row["switches"] == expected[row["tid"]][0] and row["sleeping"] > 0
+        expected = [float(ms) for tid, ms in runs if int(tid) == row["tid"]]
+        assert row["running"] / 1e6 == pytest.approx(sum(expected), rel=0.01)
+        assert row["switches"] == len(expected) and row["sleeping"] > 0

@@ -32,10 +32,11 @@ def build(*flags):
     return compile_program("program", SOURCE, "-O2", "-gdwarf-4", "-pie", "-fPIE", *flags, compiler="g++")
 
 
-def code_addresses(program):
-    """In the functions of the program's own source."""
+def code_addresses(program, as_callers=False):
+    """In the functions of the program's own source. A function's last byte may be a return, which no caller is at."""
     symbols = re.findall(r"^(\w+) (\w+) [TtW] (?:main|_Z\w+)", tool("nm", "-S", program), re.M)
-    return [at for start, size in symbols for at in range(int(start, 16), int(start, 16) + int(size, 16), 3)]
+    return [at for start, size in symbols
+            for at in range(int(start, 16), int(start, 16) + int(size, 16) - as_callers, 3)]
 
 
 def addr2line(program, addresses):
@@ -124,7 +125,7 @@ def test_part_shared_by_dwz_must_be_of_the_same_build():
 
 
 def test_each_option_alone_and_return_addresses():
-    addresses = code_addresses(build())
+    addresses = code_addresses(build(), as_callers=True)
     expected = addr2line("program", addresses)
     innermost = [levels[0][1:] for levels in expected]
     callers = capture_of(addresses, as_callers=True)
@@ -141,7 +142,7 @@ def test_each_option_alone_and_return_addresses():
 
 
 def test_embedded_frames_need_no_program():
-    capture, *symfs = capture_of(code_addresses(build()), as_callers=True)
+    capture, *symfs = capture_of(code_addresses(build(), as_callers=True), as_callers=True)
     expected = samples(capture, *symfs, "--inline", "--srcline")
     pdconv(capture, *symfs, "--inline", "--srcline", "--embed-symbols", "-o", "embedded.data")
     Path("program").unlink()

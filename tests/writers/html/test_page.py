@@ -75,7 +75,7 @@ def test_a_callchain_that_begins_elsewhere_ends_in_the_sampled_function():
     program = Program()
     program.run(["main", "skidded", "sampled"])
     main, skidded, sampled = program.functions.values()
-    program.capture.sample(program.time, sampled, period=5, rest=program.capture.callchain(skidded, main))
+    program.capture.sample(program.time, sampled, period=5, rest=program.capture.callchain(skidded, main + 1))
     assert Page(*program.save()).stacks() == {("cycles", "app", "main", "skidded", "sampled"): 6}
 
 
