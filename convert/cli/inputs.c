@@ -7,6 +7,11 @@
 
 #define DEFAULT_INPUT "perf.data"
 
+static bool add_input(struct cli_session *session, const char *path)
+{
+	return cli_add_word(&session->arguments, &session->arguments.operands, path, &session->job);
+}
+
 /* Blanks and quotes around a path are the editor's or the shell's, unless a file is so named. */
 static bool add_listed(struct cli_session *session, char *line)
 {
@@ -21,7 +26,7 @@ static bool add_listed(struct cli_session *session, char *line)
 		path = (struct pd_span){ path.data + 1, path.size - 2 };
 	const struct pd_name *name = path.size ? pd_intern(job, path) : NULL;
 
-	return name ? pd_push(&session->arguments.operands, name->text, job) : !pd_failed(job);
+	return name ? add_input(session, name->text) : !pd_failed(job);
 }
 
 static bool read_list(struct cli_session *session, const char *path)
@@ -74,12 +79,12 @@ bool cli_gather_inputs(struct cli_session *session)
 		return pd_fail(job, PD_BAD_USAGE,
 			       "'%s' is named like an output, and an output needs -o",
 			       inputs->items[inputs->count - 1]);
-	if ((session->input && !pd_push(inputs, session->input, job)) ||
+	if ((session->input && !add_input(session, session->input)) ||
 	    (session->input_list && !read_list(session, session->input_list)))
 		return false;
 	/* As in perf. */
 	if (!inputs->count && (session->json_path || !access(DEFAULT_INPUT, F_OK)) &&
-	    !pd_push(inputs, DEFAULT_INPUT, job))
+	    !add_input(session, DEFAULT_INPUT))
 		return false;
 	if (!inputs->count)
 		return pd_fail(job, PD_BAD_USAGE, "no input; usage: pdconv %s",

@@ -34,12 +34,12 @@ static void add_option(struct parser *parser, const struct cli_option *option, v
 		snprintf(strchr(parser->letters, 0), 4, "%c%.*s", option->letter, takes, "::");
 }
 
-static bool add_word(struct parser *parser, struct pd_texts *words, const char *word)
+bool cli_add_word(struct cli_arguments *arguments, struct pd_texts *words, const char *word,
+		  struct pd_job *job)
 {
 	if (words->count == words->capacity) {
-		const char **grown =
-			pd_arena_alloc(&parser->arguments->storage,
-				       (2 * words->count + 4) * sizeof(*grown), parser->job);
+		const char **grown = pd_arena_alloc(&arguments->storage,
+						    (2 * words->count + 4) * sizeof(*grown), job);
 
 		if (!grown)
 			return false;
@@ -120,10 +120,10 @@ static bool store(struct parser *parser, const struct cli_option *option, void *
 	case CLI_LIST:
 		return add_to_list(parser, field, text);
 	case CLI_MANY:
-		return add_word(parser, field, text);
+		return cli_add_word(parser->arguments, field, text, parser->job);
 	case CLI_WORDS:
 		parser->words = field;
-		return add_word(parser, field, text);
+		return cli_add_word(parser->arguments, field, text, parser->job);
 	case CLI_NUMBER:
 		expected = parse_number(text, field) ? NULL : "a whole number";
 		break;
@@ -146,9 +146,9 @@ static bool store(struct parser *parser, const struct cli_option *option, void *
 static bool take_option(struct parser *parser, int code, const char *word)
 {
 	if (code == 1)
-		return add_word(parser,
-				parser->words ? parser->words : &parser->arguments->operands,
-				optarg);
+		return cli_add_word(parser->arguments,
+				    parser->words ? parser->words : &parser->arguments->operands,
+				    optarg, parser->job);
 	if (code == ':')
 		return pd_fail(parser->job, PD_BAD_USAGE, "%s needs a value", word);
 	for (int i = 0; i < parser->count; i++)
@@ -202,7 +202,7 @@ bool cli_parse_options(int argc, char **argv, const struct cli_option_group *gro
 			return false;
 	}
 	while (optind < argc)
-		if (!add_word(&parser, &arguments->operands, argv[optind++]))
+		if (!cli_add_word(arguments, &arguments->operands, argv[optind++], job))
 			return false;
 	return true;
 }

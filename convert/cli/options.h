@@ -46,6 +46,9 @@ struct cli_arguments {
 /* @groups ends with a NULL title. An optional argument that is left out is stored as "". */
 bool cli_parse_options(int argc, char **argv, const struct cli_option_group *groups,
 		       struct cli_arguments *arguments, struct pd_job *job);
+/* Lists of words are in the arguments' storage, so they grow by this and not by pd_push(). */
+bool cli_add_word(struct cli_arguments *arguments, struct pd_texts *words, const char *word,
+		  struct pd_job *job);
 void cli_arguments_free(struct cli_arguments *arguments);
 void cli_print_options(const struct cli_option_group *groups);
 

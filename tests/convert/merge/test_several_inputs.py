@@ -99,6 +99,11 @@ def test_a_list_of_inputs(text):
     assert [row["input"] for row in samples("--inputs-from", "list")] == ["a.data", "b c.data"]
 
 
+def test_a_long_list_after_an_operand():
+    Path("list").write_text("".join(f"{of_host(host)}\n" for host in "bcdefghijk"))
+    assert [row["host"] for row in samples(of_host("a"), "--inputs-from", "list")] == list("abcdefghijk")
+
+
 @pytest.mark.parametrize("text, cause", [("a.data\n".encode("utf-16"), "UTF-8"), (b"\n", "no input")])
 def test_a_list_that_cannot_be_used(text, cause):
     assert cause in message("--inputs-from", "-", stdin=text)
