@@ -15,6 +15,7 @@ pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers have their own
 
 MEMORY = TESTDATA / "made/power8-mem-be.data"
 NAMED = [TESTDATA / "s390x/zstd.data", *symbol_options("s390x")]
+PIECES = sorted((TESTDATA / "x86_64/pieces").iterdir())
 COMMANDS = {
     "json": [*NAMED, "-f", "json"],
     "csv": [TESTDATA / "s390x/threads.data", "--memory-limit", "4K", "--comm", "workload", "-f", "csv"],
@@ -23,6 +24,7 @@ COMMANDS = {
     "unwind": [TESTDATA / "s390x/dwarf.data", *symbol_options("s390x"), "--inline", "--srcline", "-f", "csv"],
     "perf": [*NAMED, "--embed-symbols", "-z", "-f", "perf"],
     "jit": ["jit.data", "--symfs", "root", "--srcline", "--embed-symbols", "-f", "perf"],
+    "several": [MEMORY, *PIECES[:2], TESTDATA / "s390x/zstd.data", *NAMED, "-f", "csv"],
     "records": [MEMORY, "-f", "records"],
     "redact": [TESTDATA / "ppc32/tracepoints.data", "--redact", "--time", "+0,", "-f", "jsonl"],
     "undump": ["in.records.jsonl", "-f", "perf"],

@@ -172,7 +172,7 @@ def test_running_times_agree_with_perf_sched_timehist():
     busy = "for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait"
     if subprocess.run([*"perf sched record -q -o perf.data -- sh -c".split(), busy], capture_output=True).returncode:
         pytest.skip("the scheduler's tracepoints cannot be recorded here")
-    # What -s adds up. In perf 7.2 that summary forgets a thread's runs when it exits.
+    # What -s adds up. Newer perfs start a thread's summary anew when it exits.
     runs = re.findall(r"\[(\d+)\] +[\d.]+ +[\d.]+ +([\d.]+)", tool("perf", "sched", "timehist", "-i", "perf.data"))
     report = as_json("report", "--sched")
     if report["summary"]["lost_records"]:
