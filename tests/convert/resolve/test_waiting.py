@@ -1,5 +1,6 @@
 """--off-cpu and report --sched."""
 import json
+import os
 import re
 import subprocess
 
@@ -169,8 +170,12 @@ def test_the_recorder_records_what_it_needs():
 
 def test_running_times_agree_with_perf_sched_timehist():
     need_perf()
-    busy = "for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait"
-    if subprocess.run([*"perf sched record -q -o perf.data -- sh -c".split(), busy], capture_output=True).returncode:
+    # Some virtual machines lose the switch out of idle, which perf counts as running. So one CPU is never idle.
+    busy = ("while :; do :; done & spinner=$!; "
+            "(for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait); "
+            "kill $spinner")
+    command = f"perf sched record -q -o perf.data -- taskset -c {min(os.sched_getaffinity(0))} sh -c"
+    if subprocess.run([*command.split(), busy], capture_output=True).returncode:
         pytest.skip("the scheduler's tracepoints cannot be recorded here")
     # What -s adds up. Newer perfs start a thread's summary anew when it exits.
     runs = re.findall(r"\[(\d+)\] +[\d.]+ +[\d.]+ +([\d.]+)", tool("perf", "sched", "timehist", "-i", "perf.data"))
