@@ -168,9 +168,20 @@ def test_the_recorder_records_what_it_needs():
     assert once["children_samples"] < 20 <= often["children_samples"]
 
 
+def beside_lost_switches(capture):
+    """The threads that left a CPU unseen, or came onto one so. perf gives them another thread's time."""
+    running, threads = {}, set()
+    for switch in samples(capture, "--event", "sched:sched_switch"):
+        left = switch["fields"]["prev_pid"]
+        if running.get(switch["cpu"], left) != left:
+            threads |= {running[switch["cpu"]], left}
+        running[switch["cpu"]] = switch["fields"]["next_pid"]
+    return threads
+
+
 def test_running_times_agree_with_perf_sched_timehist():
     need_perf()
-    # Some virtual machines lose the switch out of idle, which perf counts as running. So one CPU is never idle.
+    # Some virtual machines lose switches, most often out of idle. So the CPU is kept busy.
     busy = ("while :; do :; done & spinner=$!; "
             "(for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait); "
             "kill $spinner")
@@ -184,7 +195,11 @@ def test_running_times_agree_with_perf_sched_timehist():
         pytest.skip("the machine was too busy to keep every switch")
     with_sh = [row for row in report["rows"] if row["comm"] == "sleep" and row["running"] > 10e6]
     assert len(with_sh) >= 4
-    for row in with_sh:
+    in_doubt = beside_lost_switches("perf.data")
+    whole = [row for row in with_sh if row["tid"] not in in_doubt]
+    if not whole:
+        pytest.skip("this machine lost a switch of each thread")
+    for row in whole:
         expected = [float(ms) for tid, ms in runs if int(tid) == row["tid"]]
         assert row["running"] / 1e6 == pytest.approx(sum(expected), rel=0.01)
         assert row["switches"] == len(expected) and row["sleeping"] > 0
