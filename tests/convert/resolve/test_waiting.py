@@ -179,9 +179,23 @@ def beside_lost_switches(capture):
     return threads
 
 
+def lacking_wakeups(capture):
+    """The threads that blocked and ran again, with no wakeup recorded between."""
+    blocked, threads = set(), set()
+    for sample in samples(capture):
+        fields = sample.get("fields", {})
+        if sample["event"] == "sched:sched_switch":
+            threads |= blocked & {fields["next_pid"]}
+            blocked -= {fields["next_pid"]}
+            blocked |= {fields["prev_pid"]} if fields["prev_state"] & 0xff else set()
+        elif sample["event"].startswith("sched:sched_wak"):
+            blocked -= {fields["pid"]}
+    return threads
+
+
 def test_running_times_agree_with_perf_sched_timehist():
     need_perf()
-    # Some virtual machines lose switches, most often out of idle. So the CPU is kept busy.
+    # Some virtual machines lose switches and wakeups, most often out of idle. So the CPU is kept busy.
     busy = ("while :; do :; done & spinner=$!; "
             "(for i in 1 2 3 4; do (j=0; while [ $j -lt 30000 ]; do j=$((j+1)); done; sleep 0.01) & done; wait); "
             "kill $spinner")
@@ -195,11 +209,12 @@ def test_running_times_agree_with_perf_sched_timehist():
         pytest.skip("the machine was too busy to keep every switch")
     with_sh = [row for row in report["rows"] if row["comm"] == "sleep" and row["running"] > 10e6]
     assert len(with_sh) >= 4
-    in_doubt = beside_lost_switches("perf.data")
+    in_doubt, unwoken = beside_lost_switches("perf.data"), lacking_wakeups("perf.data")
     whole = [row for row in with_sh if row["tid"] not in in_doubt]
     if not whole:
         pytest.skip("this machine lost a switch of each thread")
     for row in whole:
         expected = [float(ms) for tid, ms in runs if int(tid) == row["tid"]]
         assert row["running"] / 1e6 == pytest.approx(sum(expected), rel=0.01)
-        assert row["switches"] == len(expected) and row["sleeping"] > 0
+        assert row["switches"] == len(expected)
+        assert row["off_cpu"] >= 10e6 and (row["tid"] in unwoken or row["sleeping"] > 0)
