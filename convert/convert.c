@@ -78,6 +78,9 @@ bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 		return pd_fail(target.job, PD_BAD_USAGE,
 			       "--embed-symbols is for perf.data output, not %s",
 			       target.writer->name);
+	/* Of only two threads, the second does more good by compressing. */
+	if (pipeline->tee.jobs == 2 && target.output->compressor && !target.writer->write_analyses)
+		pipeline->tee.jobs = 1;
 	if (target.options->embed_symbols)
 		pd_pipeline_add(pipeline, pd_embedder_open(pd_resolver_dsos(pipeline->resolver)));
 	if (pd_add_analyses(pipeline, target.writer->analyses, &analyses, &stacks))

@@ -94,13 +94,20 @@ bool pd_open_destination(struct pd_target *target, const struct pd_output_option
 {
 	const char *given[] = { read->resolver.symbols.kallsyms, read->resolver.symbols.vmlinux };
 	struct pd_file_options file = options->file;
+	enum pd_compression compression = pd_compression_for_path(options->path);
 
 	for (size_t i = 0; i < PD_COUNT(given); i++)
 		if (given[i] && !pd_check_output_spares(options->path, given[i], target->job))
 			return false;
 	/* A capture can hold the memory of stacks, so perf too keeps it from other users. */
 	file.is_private |= target->writer->open_records != NULL;
-	target->output = pd_output_open_as(options->path, pd_compression_for_path(options->path),
-					   file, target->job);
-	return target->output;
+	target->output = pd_output_open_as(options->path, file, target->job);
+	if (!target->output)
+		return false;
+	target->output->jobs = read->jobs;
+	if (!compression || pd_output_compress(target->output, compression))
+		return true;
+	pd_output_close(target->output);
+	target->output = NULL;
+	return false;
 }

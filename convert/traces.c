@@ -53,7 +53,7 @@ static bool save(struct saver *saver, enum owner owner, s32 number, struct pd_sp
 
 	if (!path || !pd_check_output_spares(path, saver->input, job))
 		return false;
-	struct pd_output *output = pd_output_open(path, PD_UNCOMPRESSED, job);
+	struct pd_output *output = pd_output_open(path, job);
 
 	if (!output)
 		return false;

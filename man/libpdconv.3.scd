@@ -126,8 +126,8 @@ covers all that one handle holds at once.
 # THREADS
 
 The library never prints, exits or handles signals. Different captures may be
-used on different threads. A call that reads a whole capture may use a second
-thread while it runs, unless _jobs_ is 1.
+used on different threads. A call that reads a whole capture or compresses its
+output may use more threads while it runs, unless _jobs_ is 1.
 
 # SEE ALSO
 

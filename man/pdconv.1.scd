@@ -50,7 +50,9 @@ into a plain file are inputs of their own: _FILE_, _FILE_#2 and so on.
 
 *-o*, *--output* _OUT_
 	Write to _OUT_ rather than standard output. A further _.gz_ or _.zst_
-	compresses it, with a checksum. The file appears whole or not at all, and
+	compresses it, with a checksum, on several cores and for speed rather than
+	size: as one gzip member, or as a zstd frame for each MiB.
+	The file appears whole or not at all, and
 	an earlier one survives a failed or interrupted run. Where the file system
 	has O_TMPFILE, not even a killed run leaves a temporary file. No file that
 	was read is overwritten.
@@ -179,7 +181,8 @@ A file supplies names only if it is known to be the one that was recorded;
 	after a second. Damage and failures are still reported.
 
 *-j*, *--jobs* _N_
-	Use at most _N_ threads. pdconv has use for two. The output is the same.
+	Use at most _N_ threads. Most work has use for two, and compression for 17,
+	or fewer under a low limit on memory. The output is the same.
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.
@@ -240,7 +243,7 @@ themselves. A flipped bit in an address or a period cannot be.
   before other damage.
 - A record that is longer than its fields is searched for those that it covers,
   and a sample with one wrong bit in its type is recognized. Both are saved.
-- Compressed records resume at the next zstd frame. *perf record -z* and pdconv
+- Compressed records resume at the next zstd frame. *perf record -z* and *pdconv -z*
   write a single frame, so in their files all after the damage is lost.
 - A capture whose line feeds were changed to CRLF is refused.
 - Of captures that were joined by *cat* and cannot be taken as several inputs, the

@@ -1,6 +1,5 @@
 #include "writers/output.h"
 
-#include "format/base/compress.h"
 #include "format/base/files.h"
 #include "format/base/read_files.h"
 
@@ -40,14 +39,13 @@ static bool open_path(struct pd_output *output, const char *path, struct pd_file
 	return output->fd >= 0 || write_failed(output);
 }
 
-struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
-				 struct pd_job *job)
+struct pd_output *pd_output_open(const char *path, struct pd_job *job)
 {
-	return pd_output_open_as(path, compression, (struct pd_file_options){ 0 }, job);
+	return pd_output_open_as(path, (struct pd_file_options){ 0 }, job);
 }
 
-struct pd_output *pd_output_open_as(const char *path, enum pd_compression compression,
-				    struct pd_file_options options, struct pd_job *job)
+struct pd_output *pd_output_open_as(const char *path, struct pd_file_options options,
+				    struct pd_job *job)
 {
 	struct pd_output *output = pd_new(struct pd_output, job);
 	bool is_standard = pd_is_standard_stream(path);
@@ -58,8 +56,6 @@ struct pd_output *pd_output_open_as(const char *path, enum pd_compression compre
 	output->name = is_standard ? "to standard output" : path;
 	output->fd = is_standard ? STDOUT_FILENO : -1;
 	output->next = output->buffer = pd_alloc(1, BUFFER_SIZE + PD_OUTPUT_ROOM, job);
-	if (compression)
-		output->compressor = pd_compressor_new(compression, 0, job);
 	if (pd_failed(job) || (!is_standard && !open_path(output, path, options))) {
 		pd_output_close(output);
 		return NULL;
@@ -68,24 +64,34 @@ struct pd_output *pd_output_open_as(const char *path, enum pd_compression compre
 	return output;
 }
 
-static void drain(struct pd_output *output, enum pd_flush flush)
+static void deliver(void *context, struct pd_span bytes)
 {
-	struct pd_span bytes = { (const u8 *)output->buffer,
-				 (size_t)(output->next - output->buffer) };
+	struct pd_output *output = context;
 
-	output->flushed += bytes.size;
-	output->next = output->buffer;
-	if (output->compressor && !pd_failed(output->job))
-		bytes = pd_compress(output->compressor, bytes, flush);
 	if (output->memory)
 		pd_buffer_append(output->memory, bytes, output->job);
 	else if (!pd_failed(output->job) && !pd_write_all(output->fd, bytes))
 		write_failed(output);
 }
 
+bool pd_output_compress(struct pd_output *output, enum pd_compression compression)
+{
+	output->compressor =
+		pd_chunk_compressor_new(compression, output->jobs, deliver, output, output->job);
+	return output->compressor;
+}
+
 void pd_output_flush(struct pd_output *output)
 {
-	drain(output, PD_FLUSH_NOTHING);
+	struct pd_span bytes = { (const u8 *)output->buffer,
+				 (size_t)(output->next - output->buffer) };
+
+	output->flushed += bytes.size;
+	output->next = output->buffer;
+	if (output->compressor)
+		pd_chunk_compressor_write(output->compressor, bytes);
+	else
+		deliver(output, bytes);
 }
 
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
@@ -101,7 +107,9 @@ void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
 
 bool pd_output_commit(struct pd_output *output)
 {
-	drain(output, PD_FLUSH_END);
+	pd_output_flush(output);
+	if (output->compressor)
+		pd_chunk_compressor_end(output->compressor);
 	if (pd_failed(output->job) || !output->file.path)
 		return !pd_failed(output->job);
 	if (pd_is_read_file(output->file.path, output->job))
@@ -119,7 +127,7 @@ void pd_output_close(struct pd_output *output)
 	if (output->owns_fd)
 		pd_close(&output->fd);
 	pd_new_file_free(&output->file);
-	pd_compressor_free(output->compressor);
+	pd_chunk_compressor_free(output->compressor);
 	pd_free(output->buffer);
 	pd_free(output);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "format/base/decompress.h"
+#include "format/base/chunk_compressor.h"
 #include "writers/new_file.h"
 
 /* The most that pd_output_room() can be asked for. */
@@ -24,15 +24,17 @@ struct pd_output {
 	bool owns_fd;
 	struct pd_buffer *memory; /* if set, it takes the bytes instead */
 	struct pd_new_file file;  /* without a path if the output is a stream */
-	struct pd_compressor *compressor;
-	u64 flushed; /* bytes so far, before compression */
+	struct pd_chunk_compressor *compressor;
+	unsigned jobs; /* the most threads for the whole job, or 0 */
+	u64 flushed;   /* bytes so far, before compression */
 };
 
 /* @path may be NULL or "-" for standard output. */
-struct pd_output *pd_output_open(const char *path, enum pd_compression compression,
-				 struct pd_job *job);
-struct pd_output *pd_output_open_as(const char *path, enum pd_compression compression,
-				    struct pd_file_options options, struct pd_job *job);
+struct pd_output *pd_output_open(const char *path, struct pd_job *job);
+struct pd_output *pd_output_open_as(const char *path, struct pd_file_options options,
+				    struct pd_job *job);
+/* Call before anything is written. */
+bool pd_output_compress(struct pd_output *output, enum pd_compression compression);
 /* Writes out the rest, and puts the file in its place. */
 bool pd_output_commit(struct pd_output *output);
 /* Removes the file if it was not committed. */

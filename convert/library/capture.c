@@ -72,7 +72,7 @@ const char *pdconv_metadata(struct pdconv *capture)
 	if (pdconv_error(capture) || !capture->pipeline)
 		return NULL;
 	struct pd_capture *model = capture->pipeline->capture;
-	struct pd_output *output = pd_output_open(NULL, PD_UNCOMPRESSED, &capture->job);
+	struct pd_output *output = pd_output_open(NULL, &capture->job);
 	struct pd_json json;
 
 	if (!output)

@@ -64,7 +64,7 @@ static bool write_scratch_file(struct redaction *redaction)
 	};
 	const struct pd_target target = { .job = job,
 					  .capture = pipeline->capture,
-					  .output = pd_output_open(NULL, PD_UNCOMPRESSED, job),
+					  .output = pd_output_open(NULL, job),
 					  .options = &options };
 
 	if (!target.output)

@@ -1,20 +1,17 @@
-/* Streaming compression, the same for gzip and zstd. */
+/* zstd inside a format, such as Parquet's pages. Whole outputs use chunk_compressor.h. */
 #pragma once
 
-#include "format/base/decompress.h"
+#include "format/base/job.h"
 
 enum pd_flush {
-	PD_FLUSH_NOTHING,
 	PD_FLUSH_BLOCK, /* all input so far can be read back */
-	PD_FLUSH_END,
+	PD_FLUSH_END,	/* and the frame ends */
 };
 
 struct pd_compressor;
 
-/* @level 0 is the library's usual one. */
-struct pd_compressor *pd_compressor_new(enum pd_compression compression, int level,
-					struct pd_job *job);
+struct pd_compressor *pd_compressor_new(int level, struct pd_job *job);
 void pd_compressor_free(struct pd_compressor *compressor);
-/* The bytes that are ready, which last until the next call. */
+/* The result lasts until the next call. */
 struct pd_span pd_compress(struct pd_compressor *compressor, struct pd_span input,
 			   enum pd_flush flush);

@@ -10,6 +10,7 @@
 #include <lzma.h>
 #endif
 
+#define GZIP_WINDOW_BITS (15 + 16) /* zlib's largest window, with a gzip header */
 #define XZ_MEMORY_LIMIT (128 << 20)
 
 /* No single stream passes this, as zstd needs 4 bytes for a block of 128 KiB. Nested ones can. */
@@ -128,8 +129,7 @@ struct pd_decompressor *pd_decompressor_new(enum pd_compression compression, con
 	decompressor->compression = compression;
 	if ((compression == PD_ZSTD && start_zstd(decompressor)) ||
 	    (compression == PD_XZ && start_xz(decompressor)) ||
-	    (compression == PD_GZIP &&
-	     inflateInit2(&decompressor->gzip, PD_GZIP_WINDOW_BITS) == Z_OK))
+	    (compression == PD_GZIP && inflateInit2(&decompressor->gzip, GZIP_WINDOW_BITS) == Z_OK))
 		return decompressor;
 	pd_free(decompressor);
 	pd_no_memory(job);

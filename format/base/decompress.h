@@ -3,13 +3,12 @@
 
 #include "format/base/job.h"
 
-#define PD_GZIP_WINDOW_BITS (15 + 16) /* zlib's largest window, with a gzip header */
-
 enum pd_compression {
 	PD_UNCOMPRESSED,
 	PD_GZIP,
 	PD_ZSTD,
-	PD_XZ, /* only ELF files come so; see pd_compression_of_elf() */
+	PD_XZ,	    /* only ELF files come so; see pd_compression_of_elf() */
+	PD_DEFLATE, /* without gzip's framing; it is only written */
 };
 
 struct pd_decompressor;

@@ -5,14 +5,15 @@
 /* The usual 8 MiB would be a quarter of a small board's address space. */
 #define STACK_SIZE (1 << 20)
 
-static bool allows_two_threads(unsigned jobs)
+unsigned pd_count_cores(unsigned jobs)
 {
 	cpu_set_t allowed;
 
 	if (jobs)
-		return jobs > 1;
+		return jobs;
 	/* It fails where there are more CPUs than the set has room for. */
-	return sched_getaffinity(0, sizeof(allowed), &allowed) || CPU_COUNT(&allowed) > 1;
+	return sched_getaffinity(0, sizeof(allowed), &allowed) ? CPU_SETSIZE
+							       : (unsigned)CPU_COUNT(&allowed);
 }
 
 static void *run_tasks(void *argument)
@@ -41,7 +42,7 @@ void pd_worker_start(struct pd_worker *worker, unsigned jobs)
 {
 	pthread_attr_t attributes;
 
-	if (worker->is_running || !allows_two_threads(jobs) || pthread_attr_init(&attributes))
+	if (worker->is_running || pd_count_cores(jobs) < 2 || pthread_attr_init(&attributes))
 		return;
 	*worker = (struct pd_worker){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				      .changed = PTHREAD_COND_INITIALIZER };

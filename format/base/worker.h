@@ -23,6 +23,9 @@ struct pd_worker {
 	} tasks[PD_WORKER_TASKS];
 };
 
+/* @jobs, or if that is 0, the CPUs that we may use. */
+unsigned pd_count_cores(unsigned jobs);
+
 /* Does nothing if @jobs (0 for no preference) or the machine allows only one thread. */
 void pd_worker_start(struct pd_worker *worker, unsigned jobs);
 /* Returns once fewer than PD_WORKER_TASKS tasks are unfinished. */

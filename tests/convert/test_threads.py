@@ -1,6 +1,7 @@
 """Any number of threads gives the same bytes. 'make test-threads' runs these under TSan."""
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import capture as c
@@ -51,6 +52,15 @@ def assert_same_for_any_jobs(*arguments, program=PDCONV):
 def test_every_writer(output):
     assert_same_for_any_jobs(save_rich_capture(), "-f", output)
     assert_same_for_any_jobs(TESTDATA / "ppc32/tracepoints.data", *symbol_options("ppc32"), "-f", output)
+
+
+@pytest.mark.parametrize("extension", ["gz", "zst"])
+def test_compression(extension):
+    """More chunks than the ring of two threads holds."""
+    command = [save_rich_capture(), "--label", "pad=" + "abcdefg" * 150]
+    for jobs in 1, 2, 5:
+        pdconv(*command, "-j", jobs, "-o", f"{jobs}.json.{extension}")
+    assert len({path.read_bytes() for path in Path().glob("*." + extension)}) == 1
 
 
 @pytest.mark.parametrize("options", [["-f", "csv", "-F", "callchain,user_stack,srcline", "--inline"],

@@ -98,7 +98,7 @@ static void write_compressed(int fd, struct pd_span bytes)
 {
 	enum pd_order order = *bytes.data == 'P' ? PD_LITTLE : PD_BIG;
 	struct pd_job job = { 0 };
-	struct pd_compressor *compressor = pd_compressor_new(PD_ZSTD, 1, &job);
+	struct pd_compressor *compressor = pd_compressor_new(1, &job);
 
 	pd_write_all(fd, (struct pd_span){ bytes.data, PIPE_HEADER_SIZE });
 	for (size_t at = PIPE_HEADER_SIZE; compressor && at < bytes.size; at += CHUNK_SIZE) {

@@ -1,15 +1,18 @@
 """Who may read an output, what it may replace, and what a killed run leaves."""
 import os
+import random
+import resource
 import shutil
 import signal
 import struct
 import subprocess
 import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
-from support.capture import Capture
-from support.commands import PDCONV, TESTDATA, message, need_perf, pdconv, strict_json
+from support.capture import BASIC, RAW, Capture, Event
+from support.commands import PDCONV, SANITIZED, TESTDATA, message, need_perf, pdconv, strict_json
 
 CAPTURE = TESTDATA / "s390x/callgraph.data"
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
@@ -118,6 +121,60 @@ def test_a_killed_run_leaves_nothing():
         process.stdin.flush()
         process.send_signal(signal.SIGKILL)
     assert os.listdir() == []
+
+
+def unpacked(path):
+    if path.endswith(".zst"):
+        return subprocess.run(["zstd", "-dc", path], capture_output=True, check=True).stdout
+    member = zlib.decompressobj(31)  # a browser reads only one
+    plain = member.decompress(Path(path).read_bytes())
+    assert member.eof and not member.unused_data
+    return plain
+
+
+def lines_of_16_bytes(count):
+    capture = Capture()
+    capture.sample(1, period=10**14)
+    capture.records *= count
+    return [capture.save(), "--fields", "period", "-f", "tsv"]
+
+
+@pytest.mark.parametrize("name", ["out.gz", "out.zst"])
+@pytest.mark.parametrize("chunks", [0, 1, 6])
+def test_compressed_output_is_the_plain_one(name, chunks):
+    command = lines_of_16_bytes(chunks * 2**16 + 1)
+    pdconv(*command, "-o", name)
+    assert unpacked(name) == b"period\n" + b"100000000000000\n" * (chunks * 2**16 + 1)
+
+
+@pytest.mark.parametrize("name", ["out.gz", "out.zst"])
+@pytest.mark.parametrize("size", [2**20 - 1, 2**20, 2**20 + 1])
+def test_also_where_it_ends_at_the_edge_of_a_chunk(name, size):
+    capture = Capture()
+    capture.sample(1)
+    capture.records *= 1023
+    key = "k" * (size - 1023 * 1024 - 1)
+    pdconv(capture.save(), "--label", f"{key}={'v' * 1023}", "--fields", key, "-f", "tsv", "-o", name)
+    assert len(unpacked(name)) == size
+
+
+@pytest.mark.parametrize("name", ["out.data.gz", "out.data.zst"])
+def test_and_where_it_does_not_compress(name):
+    capture = Capture("<", Event(sample_type=BASIC | RAW))
+    for time in range(40):
+        capture.sample(time, rest=capture.pack("I", 60004) + random.Random(time).randbytes(60004))
+    pdconv(capture.save(), "-o", name)
+    pdconv("capture.data", "-o", "out.data")
+    assert unpacked(name) == Path("out.data").read_bytes()
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers reserve address space")
+@pytest.mark.parametrize("name", ["out.gz", "out.zst"])
+def test_a_small_board_with_many_cores_compresses(name):
+    command = lines_of_16_bytes(20 * 2**16)
+    subprocess.run([PDCONV, *command, "-q", "-j", "16", "-o", name], check=True,
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (32 << 20, 32 << 20)))
+    assert len(unpacked(name)) == 7 + 20 * 2**20
 
 
 def test_zstd_output_has_a_checksum():

@@ -35,7 +35,7 @@ bool pd_parquet_open(struct pd_parquet *file, struct pd_output *output)
 {
 	file->job = file->schema.job = file->row_groups.job = file->pager.header.job = output->job;
 	file->pager.output = output;
-	file->pager.compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, file->job);
+	file->pager.compressor = pd_compressor_new(ZSTD_LEVEL, file->job);
 	pd_output_text(output, MAGIC);
 	return file->pager.compressor;
 }

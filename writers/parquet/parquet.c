@@ -13,7 +13,7 @@ static bool finish_file(struct pd_parquet *file, const struct pd_target *target,
 			const struct pd_document *document)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer metadata = { 0 };
-	struct pd_output *output = pd_output_open(NULL, PD_UNCOMPRESSED, target->job);
+	struct pd_output *output = pd_output_open(NULL, target->job);
 	struct pd_json json;
 
 	if (!output)

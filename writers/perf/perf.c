@@ -277,7 +277,7 @@ static struct pd_record_writer *open_perf(const struct pd_target *target)
 	if (output->file.path && !output->compressor)
 		file->data.host_name = output->name;
 	if (target->options->compress_records)
-		file->compressor = pd_compressor_new(PD_ZSTD, ZSTD_LEVEL, job);
+		file->compressor = pd_compressor_new(ZSTD_LEVEL, job);
 	return &file->writer;
 }
 

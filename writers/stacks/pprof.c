@@ -2,7 +2,6 @@
  * pprof's profile.proto. The elements of its lists may come in any mix, so each string, function
  * and location is written when it is first needed.
  */
-#include "format/base/compress.h"
 #include "format/base/text.h"
 #include "format/model/stack_tree.h"
 #include "writers/samples/labels.h"
@@ -396,9 +395,8 @@ static bool write_profile(const struct pd_target *target)
 /* A profile is gzipped whatever its name, but not twice. */
 static bool write_gzipped(const struct pd_target *target)
 {
-	if (!target->output->compressor)
-		target->output->compressor = pd_compressor_new(PD_GZIP, 0, target->output->job);
-	return target->output->compressor && write_profile(target);
+	return (target->output->compressor || pd_output_compress(target->output, PD_GZIP)) &&
+	       write_profile(target);
 }
 
 const struct pd_writer pd_pprof_writer = {
