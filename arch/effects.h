@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "arch/branch.h"
 #include "arch/instructions.h"
 
 enum pd_flow {
@@ -41,13 +42,6 @@ struct pd_effect pd_effect_aarch64(struct pd_code code);
 struct pd_effect pd_effect_arm(struct pd_code code);
 
 /* For the decoders. */
-static inline s32 pd_signed_bits(u32 word, unsigned shift, unsigned width)
-{
-	u32 sign = 1U << (width - 1);
-
-	return (s32)(((u32)pd_bits(word, shift, width) ^ sign) - sign);
-}
-
 static inline struct pd_effect pd_effect_flow(enum pd_flow flow)
 {
 	return (struct pd_effect){ .flow = flow };
@@ -58,6 +52,19 @@ static inline struct pd_effect pd_effect_jump(s32 distance, bool is_conditional)
 	return (struct pd_effect){ .flow = PD_FLOW_JUMP,
 				   .distance = distance,
 				   .is_conditional = is_conditional };
+}
+
+static inline bool pd_is_call_or_direct(struct pd_instruction instruction)
+{
+	return pd_is_call(instruction.branch) || pd_is_direct(instruction.branch);
+}
+
+static inline struct pd_effect pd_effect_of_branch(struct pd_instruction branch)
+{
+	if (pd_is_call(branch.branch))
+		return pd_effect_flow(PD_FLOW_CALL);
+	return pd_effect_jump(branch.size + branch.distance,
+			      branch.branch == PD_BRANCH_CONDITIONAL);
 }
 
 static inline struct pd_effect pd_effect_add(u8 target, u8 base, s32 offset)

@@ -12,15 +12,13 @@ static u8 register_at(u32 word, unsigned shift)
 	return (u8)pd_bits(word, shift, 5);
 }
 
-/* br, blr and ret, with or without authentication. */
+/* br and ret, with or without authentication. */
 static struct pd_effect branch_to_register(u32 word)
 {
 	unsigned kind = pd_bits(word, 21, 3);
 	bool is_authenticated_return = kind == 2 && pd_bits(word, 11, 1);
 	u8 through = is_authenticated_return ? LR : register_at(word, 5);
 
-	if (kind == 1)
-		return pd_effect_flow(PD_FLOW_CALL);
 	if (kind > 2)
 		return pd_effect_flow(PD_FLOW_UNKNOWN);
 	if (through == IP0 || through == IP1)
@@ -30,14 +28,10 @@ static struct pd_effect branch_to_register(u32 word)
 
 static struct pd_effect branch(u32 word)
 {
-	if ((word & 0xfc000000) == 0x94000000) /* bl */
-		return pd_effect_flow(PD_FLOW_CALL);
-	if ((word & 0xfc000000) == 0x14000000) /* b */
-		return pd_effect_jump(pd_signed_bits(word, 0, 26) * 4, false);
-	if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) /* b.cc, cbz */
-		return pd_effect_jump(pd_signed_bits(word, 5, 19) * 4, true);
-	if ((word & 0x7e000000) == 0x36000000) /* tbz */
-		return pd_effect_jump(pd_signed_bits(word, 5, 14) * 4, true);
+	struct pd_instruction instruction = pd_decode_a64(word);
+
+	if (pd_is_call_or_direct(instruction))
+		return pd_effect_of_branch(instruction);
 	if ((word & 0xfe000000) == 0xd6000000)
 		return branch_to_register(word);
 	bool is_trap = (word & 0xff000000) == 0xd4000000 && (word & 0xffe0001f) != 0xd4000001;

@@ -123,10 +123,10 @@ static struct pd_effect arm_transfer_one(u32 word)
 
 static struct pd_effect arm_when_executed(u32 word)
 {
-	if ((word & 0x0f000000) == 0x0b000000 || (word & 0x0ffffff0) == 0x012fff30) /* bl, blx */
-		return pd_effect_flow(PD_FLOW_CALL);
-	if ((word & 0x0f000000) == 0x0a000000) /* b */
-		return pd_effect_jump(8 + pd_signed_bits(word, 0, 24) * 4, false);
+	struct pd_instruction instruction = pd_decode_a32(word);
+
+	if (pd_is_call_or_direct(instruction))
+		return pd_effect_of_branch(instruction);
 	if ((word & 0x0ffffff0) == 0x012fff10) /* bx */
 		return jump_through(register_at(word, 0));
 	if ((word & 0x0ff000f0) == 0x07f000f0) /* udf */
@@ -172,14 +172,13 @@ static struct pd_effect thumb_miscellaneous(u32 half)
 				     true);
 	if ((half & 0xfe00) == 0xbc00) /* pop */
 		return transfer_list(true, SP, (half & 0xff) | (u32)bit(half, 8) << PC, true, true);
-	if ((half & 0xf500) == 0xb100) /* cbz, cbnz */
-		return pd_effect_jump(4 + bit(half, 9) * 64 + (s32)pd_bits(half, 3, 5) * 2, true);
+
 	if ((half & 0xff00) == 0xbf00 && (half & 0xf)) /* it */
 		return (struct pd_effect){ .makes_conditional = (u8)(4 - __builtin_ctz(half)) };
 	return pd_effect_flow((half & 0xff00) == 0xbe00 ? PD_FLOW_UNKNOWN : PD_FLOW_ONWARD);
 }
 
-/* Those that reach all sixteen registers: add, cmp, mov, and bx or blx. */
+/* Those that reach all sixteen registers: add, cmp, mov and bx. */
 static struct pd_effect thumb_high_registers(u32 half)
 {
 	u8 target = (u8)((half & 7) | (u32)bit(half, 7) << 3), source = register_at(half, 3);
@@ -190,7 +189,7 @@ static struct pd_effect thumb_high_registers(u32 half)
 	case 2:
 		return pd_effect_add(target, source, 0);
 	case 3:
-		return bit(half, 7) ? pd_effect_flow(PD_FLOW_CALL) : jump_through(source);
+		return jump_through(source);
 	default:
 		return NO_EFFECT;
 	}
@@ -198,18 +197,18 @@ static struct pd_effect thumb_high_registers(u32 half)
 
 static struct pd_effect thumb_short(u32 half)
 {
+	struct pd_instruction instruction = pd_decode_short_thumb(half);
 	u8 high_field = (u8)pd_bits(half, 8, 3);
 
+	if (pd_is_call_or_direct(instruction))
+		return pd_effect_of_branch(instruction);
 	if (!half || (half & 0xff00) == 0xde00) /* padding, udf */
 		return pd_effect_flow(PD_FLOW_UNKNOWN);
 	if ((half & 0xf000) == 0xb000)
 		return thumb_miscellaneous(half);
 	if ((half & 0xfc00) == 0x4400)
 		return thumb_high_registers(half);
-	if ((half & 0xf800) == 0xe000) /* b */
-		return pd_effect_jump(4 + pd_signed_bits(half, 0, 11) * 2, false);
-	if ((half & 0xf000) == 0xd000 && half >> 8 != 0xdf) /* b.cc, but not svc */
-		return pd_effect_jump(4 + pd_signed_bits(half, 0, 8) * 2, true);
+
 	if ((half & 0xf800) == 0xa800) /* add rd, sp */
 		return pd_effect_add(high_field, SP, (s32)(half & 0xff) * 4);
 	if ((half & 0xf000) == 0x3000) /* adds rd, subs rd */
@@ -223,21 +222,12 @@ static struct pd_effect thumb_short(u32 half)
 
 static struct pd_effect thumb_long_branch(u32 word)
 {
-	u32 sign = bit(word, 26), j1 = bit(word, 13), j2 = bit(word, 11), low = word & 0x7ff;
+	struct pd_instruction instruction = pd_decode_long_thumb(word);
 
-	if (bit(word, 14))
-		return pd_effect_flow(PD_FLOW_CALL);
-	if (bit(word, 12)) {
-		u32 halves = sign << 23 | (u32)(j1 == sign) << 22 | (u32)(j2 == sign) << 21 |
-			     (word >> 16 & 0x3ff) << 11 | low;
-
-		return pd_effect_jump(4 + pd_signed_bits(halves, 0, 24) * 2, false);
-	}
-	if (register_at(word, 22) >= ALWAYS) /* udf, or else hints and barriers */
-		return pd_effect_flow(word >> 20 == 0xf7f ? PD_FLOW_UNKNOWN : PD_FLOW_ONWARD);
-	u32 halves = sign << 19 | j2 << 18 | j1 << 17 | (word >> 16 & 0x3f) << 11 | low;
-
-	return pd_effect_jump(4 + pd_signed_bits(halves, 0, 20) * 2, true);
+	if (pd_is_call_or_direct(instruction))
+		return pd_effect_of_branch(instruction);
+	/* udf, or else hints and barriers */
+	return pd_effect_flow(word >> 20 == 0xf7f ? PD_FLOW_UNKNOWN : PD_FLOW_ONWARD);
 }
 
 static struct pd_effect thumb_long_arithmetic(u32 word)

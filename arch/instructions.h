@@ -20,3 +20,10 @@ size_t pd_instruction_size_powerpc(struct pd_code code);
 size_t pd_instruction_size_s390(struct pd_code code);
 size_t pd_instruction_size_riscv(struct pd_code code);
 size_t pd_instruction_size_fixed(struct pd_code code);
+
+static inline s32 pd_signed_bits(u32 word, unsigned shift, unsigned width)
+{
+	u32 sign = 1U << (width - 1);
+
+	return (s32)(((u32)pd_bits(word, shift, width) ^ sign) - sign);
+}

@@ -152,7 +152,7 @@ exit status stays 0, unless the gaps leave a report or a comparison no samples.
 |  *collision*
 :  SPE dropped operations while it was busy with another.
 |  *no_code*
-:  No file had the code. Decoding goes on at the next address in code that is known, or for CoreSight with _retstack_ at the next synchronization.
+:  No file had the code. Decoding goes on at the next address in code that is known. For PTM, or a unit that speculates, with _retstack_, it goes on at the next synchronization.
 |  *no_thread*
 :  A whole CPU was traced with neither context ids nor context switches.
 |  *undecodable*

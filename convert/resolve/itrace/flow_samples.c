@@ -1,10 +1,8 @@
 /* The samples of a trace that shows every instruction: blocks, periods, cycles and branches. */
-#include "arch/instructions.h"
 #include "convert/resolve/itrace/sampler.h"
 #include "format/base/index.h"
 
 #define BRANCH_SIZE (PD_BRANCH_WORDS * sizeof(u64))
-#define LONGEST_INSTRUCTION 15
 
 struct pd_traced_thread {
 	s32 tid, cpu;
@@ -79,7 +77,7 @@ static u8 measure(const struct work *work, u64 ip)
 	struct pd_sideband *sideband = &work->sampler->trace->sideband;
 	const struct pd_maps *maps =
 		pd_sideband_view(sideband, work->step->pid, work->step->when).maps;
-	u8 bytes[LONGEST_INSTRUCTION];
+	u8 bytes[PD_LONGEST_INSTRUCTION];
 	struct pd_span code = { bytes, 0 };
 
 	for (struct pd_span more; code.size < sizeof(bytes) &&
@@ -89,15 +87,12 @@ static u8 measure(const struct work *work, u64 ip)
 		memcpy(bytes + code.size, more.data, size);
 		code.size += size;
 	}
-	if (work->step->isa == PD_ISA_THUMB)
-		return (u8)pd_instruction_size_arm(
-			(struct pd_code){ .bytes = code, .is_thumb = true });
-	return pd_decode_x86(code, work->step->isa == PD_ISA_X86_64).size;
+	return pd_decode_instruction(code, work->step->isa).size;
 }
 
 static u8 instruction_size(const struct work *work, u64 ip)
 {
-	if (work->step->isa == PD_ISA_FIXED)
+	if (work->step->isa == PD_ISA_A64 || work->step->isa == PD_ISA_A32)
 		return 4;
 	const struct pd_frame *frame = locate(work, ip);
 	struct pd_known_size *known = &work->sampler->sizes[ip % PD_COUNT(work->sampler->sizes)];

@@ -35,7 +35,7 @@ struct pt {
 	u64 told_tsc, untold_cycles;
 
 	u64 last_ip;
-	bool is_64_bit; /* from the next target on */
+	enum pd_isa isa; /* from the next target on */
 	bool is_in_psb, is_in_guest;
 	bool fup_is_status; /* the next one only says where something happened */
 	bool fup_is_abort;
@@ -69,7 +69,7 @@ static bool open_stream(struct pd_stream *stream)
 	struct pt *pt = stream->state;
 	u64 period_bits = pd_trace_info(trace, INFO_MTC_PERIOD_BITS);
 
-	pt->is_64_bit = true;
+	pt->isa = PD_ISA_X86_64;
 	pt->clock = (struct pd_pt_clock){
 		.reference = trace->store.reference,
 		.tsc_ticks = (u32)pd_trace_info(trace, INFO_TSC_TICKS),
@@ -93,7 +93,7 @@ static void close_stream(struct pd_stream *stream)
 	struct pt *pt = stream->state;
 
 	drop_packets(pt);
-	pd_free(pt->flow.blocks);
+	pd_block_cache_free(&pt->flow.blocks);
 }
 
 /* Timing packets come before the packet that they time, so this follows its instruction. */
@@ -113,7 +113,7 @@ static void start_at(struct pd_stream *stream, struct pt *pt, u64 ip)
 	pt->told_tsc = 0;
 	tell_time(stream, pt);
 	pd_pt_start_at(&pt->flow, ip);
-	pt->flow.is_64_bit = pt->is_64_bit;
+	pt->flow.isa = pt->isa;
 	if (pt->is_in_guest) {
 		pt->flow.ip = 0;
 		pd_pt_lose(&pt->flow, PD_GAP_NO_CODE);
@@ -163,7 +163,7 @@ static void take_tip(struct pd_stream *stream, struct pt *pt, u64 target)
 		start_at(stream, pt, target);
 	} else {
 		tell_time(stream, pt);
-		pt->flow.is_64_bit = pt->is_64_bit;
+		pt->flow.isa = pt->isa;
 		take_bits(stream, pt);
 	}
 }
@@ -207,7 +207,7 @@ static void take_disable(struct pd_stream *stream, struct pt *pt, u64 target)
 static void take_mode(struct pt *pt, const struct pt_packet_mode *mode)
 {
 	if (mode->leaf == pt_mol_exec) {
-		pt->is_64_bit = mode->bits.exec.csl;
+		pt->isa = mode->bits.exec.csl ? PD_ISA_X86_64 : PD_ISA_I386;
 	} else if (!pt->is_in_psb && pt->flow.state != PD_PT_DISABLED) {
 		pt->fup_is_abort = mode->bits.tsx.abrt;
 		pt->fup_is_status = !pt->fup_is_abort;
@@ -291,7 +291,7 @@ static void lose_synchronization(struct pt *pt)
 {
 	pt->is_synchronized = pt->fup_is_status = pt->flow.awaits_target = false;
 	pt->flow.state = PD_PT_DISABLED;
-	pt->flow.bit_count = pt->flow.return_count = 0;
+	pt->flow.bit_count = pt->flow.returns.count = 0;
 }
 
 static bool refill(struct pd_stream *stream, struct pt *pt)

@@ -7,9 +7,7 @@
  */
 #pragma once
 
-#include "convert/resolve/itrace/stream.h"
-
-#define PD_PT_RETURN_STACK 64
+#include "convert/resolve/itrace/blocks.h"
 
 enum pd_pt_state {
 	PD_PT_DISABLED,
@@ -22,19 +20,17 @@ struct pd_pt_flow {
 	struct pd_stream *stream;
 	enum pd_pt_state state;
 	u64 ip;
-	bool is_64_bit;
+	enum pd_isa isa;
 	bool has_started; /* the stream has been told since the flow was last lost */
 
 	u64 bits; /* the oldest is bit @bit_count - 1 */
 	unsigned bit_count;
 	bool awaits_target; /* the last step does, and maybe bits wait behind it */
 
-	u64 returns[PD_PT_RETURN_STACK];
-	unsigned return_top, return_count;
-	enum pd_gap last_loss; /* which emptied them */
+	struct pd_return_stack returns;
+	enum pd_gap last_loss; /* which emptied it */
 
-	struct pd_pt_block *blocks; /* a cache, by address */
-	size_t block_count;
+	struct pd_block_cache blocks;
 };
 
 bool pd_pt_flow_init(struct pd_pt_flow *flow, struct pd_stream *stream);

@@ -12,13 +12,6 @@ enum pd_step_kind {
 	PD_STEP_OPERATION, /* one that SPE sampled */
 };
 
-enum pd_isa {
-	PD_ISA_FIXED, /* A64 and A32 */
-	PD_ISA_THUMB,
-	PD_ISA_X86_64,
-	PD_ISA_I386,
-};
-
 /* The bits of SPE's events packet. */
 enum pd_spe_event {
 	PD_SPE_L1D_ACCESS = 1 << 2,
@@ -43,7 +36,7 @@ struct pd_step {
 	u8 kind;   /* enum pd_step_kind */
 	u8 branch; /* enum pd_branch_type, of the last instruction if that was taken */
 	u8 cpumode;
-	u8 isa;
+	u8 isa; /* enum pd_isa */
 	union {
 		bool is_abort; /* the interrupt is that of a transaction, which does not resume */
 		struct {

@@ -1,4 +1,5 @@
 """The kinds of CoreSight trace that the known traces lack. Packets follow Arm's specifications."""
+import random
 import struct
 
 import pytest
@@ -10,7 +11,7 @@ from traces.etm import frames
 ETMV3, ETMV4, ETE = (0x1010101010101010 * n for n in (3, 4, 5))
 TIMESTAMP, CONTEXTID, CONTEXTID2, RETSTACK = 1 << 11, 1 << 6, 1 << 7 | 1 << 15, 1 << 12
 SYNC = bytes(11) + b"\x80\x01\x00"
-TRACE_ON, TAKEN, OVERFLOW, MISPREDICT = b"\x04", b"\xf7", b"\x00\x05", b"\x30"
+TRACE_ON, TAKEN, OVERFLOW, MISPREDICT, COMMIT = b"\x04", b"\xf7", b"\x00\x05", b"\x30", b"\x2d\x01"
 NOP, RET, SVC, BL_8, BLR = "1f2003d5", "c0035fd6", "010000d4", "02000094", "00003fd6"
 PROGRAM = {"main": BL_8 + SVC, "work": NOP + RET}
 WHOLE_RUN = [("main", 1), ("main;work", 2), ("main", 1)]
@@ -43,8 +44,13 @@ def etm(*units, functions=PROGRAM, arch="aarch64", thumb=False):
     return Traced(CORESIGHT, [2, PMU << 32 | len(units), 0, *words], 0, arch)
 
 
-def etmv4(trcconfigr=0, trace_id=0x10):
-    return ETMV4, trcconfigr, trace_id, 0x28000ea1, 0x4100f422, 0x20001088, 0, 0xcc, 1
+def etmv4(trcconfigr=0, trace_id=0x10, speculation=0, traces_waits=False):
+    """OpenCSD follows the code itself if the unit has a depth of @speculation."""
+    return ETMV4, trcconfigr, trace_id, 0x28000ea1, 0x4100f442, 0x20001088 | traces_waits << 31, speculation, 0xcc, 1
+
+
+def ete(trcconfigr=0):
+    return ETE, trcconfigr, 0x10, 0x280006a1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47715a13
 
 
 def framed(trace, trace_id=0x10):
@@ -52,7 +58,7 @@ def framed(trace, trace_id=0x10):
 
 
 def test_raw_ete_with_the_thread_in_its_vmid():
-    capture = etm((ETE, CONTEXTID2, 0x10, 0x280006a1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47715a13))
+    capture = etm(ete(CONTEXTID2))
     capture.fork(1, 1, tid=9)
     marker = b"\x88"  # of a timestamp: ETE 1.1 has it, and ETMv4.2 does not
     capture.run(run_of_program(b"\x70" + struct.pack("<I", 9) + marker), flags=RAW)
@@ -116,12 +122,81 @@ def test_an_interrupt_is_a_branch_from_where_it_will_resume():
     assert blocks(*capture.arguments()) == [("main", 1), ("main;work", 1), ("main;work", 1), ("main", 1)]
 
 
-def test_a_return_stack_is_not_trusted_after_missing_code():
-    capture = etm(etmv4(RETSTACK), functions={"main": BL_8 + SVC, "work": BLR + RET})
+@pytest.mark.parametrize("speculation, after_the_gap", [(0, [("main;work", 1)]), (1, [])])
+def test_a_return_stack_is_not_trusted_after_missing_code(speculation, after_the_gap):
+    capture = etm(etmv4(RETSTACK, speculation=speculation), functions={"main": BL_8 + SVC, "work": BLR + RET})
     # The hardware matches the return from the missing code, so the next one goes to main.
     capture.run(framed(SYNC + start() + TAKEN + TAKEN + address(0x5000) + TAKEN + TAKEN + address(12) + TAKEN + TAKEN
-                       + SYNC + start(4) + system_call(8)))
-    assert blocks(*capture.arguments()) == [("main", 1), ("main;work", 1), ("main", 1)]
+                       + SYNC + start(4) + system_call(8) + COMMIT))
+    assert blocks(*capture.arguments()) == [("main", 1), ("main;work", 1), *after_the_gap, ("main", 1)]
+
+
+def test_a_source_address_stands_for_the_atoms_up_to_it():
+    cbz_0 = "000000b4"
+    capture = etm(ete(), functions={"main": NOP + cbz_0 + cbz_0 + BL_8 + SVC, "work": RET})
+    capture.run(SYNC + start() + b"\xb8" + place(12) + TAKEN + address(16) + system_call(20), flags=RAW)
+    assert blocks(*capture.arguments()) == [("main", 2), ("main", 1), ("main", 1), ("main;work", 1), ("main", 1)]
+
+
+def test_an_exception_right_at_a_target_has_no_instructions_before_it():
+    capture = etm(etmv4())
+    capture.run(framed(SYNC + start(8) + TAKEN + b"\x06\x5c" + address(4) + start(4) + system_call(8)))
+    assert branches(*capture.arguments()) == [(-1, 8), (12, 4), (4, -1), (-1, 4), (4, -1)]
+
+
+def test_a_branch_without_an_atom_before_an_exception_is_a_gap():
+    capture = etm(etmv4())
+    capture.run(framed(SYNC + start() + system_call(8) + start(8) + TAKEN + address(4) + system_call(8)))
+    assert blocks(*capture.arguments()) == [("work", 2), ("main", 1)]
+    assert "1 gap where it is damaged" in message("report", *capture.arguments(), status=0)
+
+
+def test_calls_between_a32_and_thumb():
+    # blx thumb; svc | nop; blx arm; bx lr | bx lr
+    functions = {"main": "000000fa" + "000000ef", "thumb": "00bf" + "00f002e8" + "7047", "arm": "1eff2fe1"}
+    capture = etm(etmv4(RETSTACK), functions=functions, arch="armv7l")
+    capture.run(framed(SYNC + start(0, b"\x20") + TAKEN * 4 + system_call(8)))
+    assert blocks(*capture.arguments()) == [
+        ("main", 1), ("main;thumb", 2), ("main;thumb;arm", 1), ("main;thumb", 1), ("main", 1)]
+
+
+# Each is an instruction, and the bits to fill at random. Most of them are near the edges of a branch's encoding.
+A64 = [(0xd503201f, 0), (0x91000000, 0xfffff), (0x14000000, 0x1f), (0x97ffffe0, 0x1f), (0x54000000, 0x3ef),
+       (0x34ffffe0, 0x8100001f), (0x36000000, 0x81f803ff), (0xd61f0000, 0x3e0), (0xd63f0000, 0x3e0), (0xd65f03c0, 0),
+       (0xd65f0bff, 0x400), (0xd71f0800, 0x2007ff), (0xd69f03e0, 0), (0xd5033fdf, 0), (0xd5033b9f, 0),
+       (0xd503205f, 0x20), (0xd5031000, 0x3f), (0xd4000001, 0)]
+A32 = [(0xe1a00000, 0x7007), (0x0a000000, 0x7000001f), (0xeaffffe0, 0x100001f),
+       (0xe12fff10, 0x27), (0xe12fff1e, 0), (0xe1a0f00e, 0), (0xe8bd0000, 0x80ff), (0xe8908001, 0xfe),
+       (0xe49df004, 0), (0xe590f000, 0xfc), (0xe5d0f000, 0), (0xe08ff100, 7), (0xe121f000, 7), (0xe3500000, 0xff),
+       (0xe710f010, 0x707), (0xf57ff06f, 0), (0xf57ff05b, 0), (0xe320f000, 3), (0xf8bd0a00, 0)]
+THUMB = [(0xbf00, 0x30), (0x4600, 0x7f), (0x4687, 0x78), (0x4487, 0x38), (0xd000, 0x71e), (0xe7e0, 0x1e),
+         (0xb100, 0xaf7), (0x4700, 0xb8), (0x4770, 0), (0xbc01, 0x1fe), (0xdf00, 0), (0xf000b800, 0x401e),
+         (0xf43fafe0, 0x1c0001e), (0xe8bd0003, 0x80fc), (0xf85dfb04, 0), (0xf8d0f000, 0xfc),
+         (0xf890f000, 0), (0xe8dff000, 0x17), (0xf3bf8f6f, 0), (0xf3bf8f5b, 0), (0xf3af8000, 3), (0xf3de8f00, 4)]
+
+
+@pytest.mark.parametrize("kinds, context, traces_waits", [
+    (A64, b"\x30", False), (A64, b"\x30", True), (A32, b"\x20", True), (THUMB, b"\x20", True)],
+    ids=["a64", "a64 with waits", "a32", "thumb"])
+def test_random_code_is_followed_as_opencsd_follows_it(kinds, context, traces_waits):
+    rng, code = random.Random(1), b""
+    for fixed, free in rng.choices(kinds, k=2000):
+        word = fixed | rng.getrandbits(32) & free
+        halves = (word >> 16, word & 0xffff) if word >> 16 else (word, 0xbf00)  # so that no branch lands inside one
+        code += struct.pack("<2H", *halves) if kinds is THUMB else struct.pack("<I", word)
+    trace = SYNC + start(0, context)
+    for offset in rng.choices(range(400, 7000, 4), k=600):
+        target = TEXT + offset
+        trace += address(offset) if kinds is not THUMB else (
+            b"\x9e" + bytes([target >> 1 & 0x7f]) + (target >> 8).to_bytes(7, "little"))
+        trace += bytes([0xd8 | rng.getrandbits(2)])  # two atoms
+    found = []
+    for speculation in (0, 1):
+        capture = etm(etmv4(speculation=speculation, traces_waits=traces_waits), functions={"all": code.hex()})
+        capture.run(framed(trace + COMMIT))
+        found.append([(s["ip"], s["period"]) for s in samples(*capture.arguments())])
+    ours, opencsds = found
+    assert len(ours) > 600 and ours == opencsds
 
 
 @pytest.mark.parametrize("trace, words", [
@@ -129,8 +204,9 @@ def test_a_return_stack_is_not_trusted_after_missing_code():
     (framed(SYNC + start() + TAKEN + b"\x84" + run_of_program()), "1 gap where it is damaged"),
     (framed(SYNC + start() + TAKEN + address(8) * 3 + MISPREDICT + run_of_program()), "1 gap where it is damaged"),
     (framed(TAKEN * 9, 0x33) + framed(run_of_program()), "1 gap where it is damaged")])
-def test_gaps_are_told_and_decoding_goes_on(trace, words):
-    capture = etm(etmv4())
-    capture.run(trace)
+@pytest.mark.parametrize("speculation", [0, 1])
+def test_gaps_are_told_and_decoding_goes_on(trace, words, speculation):
+    capture = etm(etmv4(speculation=speculation))
+    capture.run(trace + framed(COMMIT))
     assert blocks(*capture.arguments())[-3:] == WHOLE_RUN
     assert words in message("report", *capture.arguments(), status=0)
