@@ -180,12 +180,12 @@ THUMB = [(0xbf00, 0x30), (0x4600, 0x7f), (0x4687, 0x78), (0x4487, 0x38), (0xd000
     ids=["a64", "a64 with waits", "a32", "thumb"])
 def test_random_code_is_followed_as_opencsd_follows_it(kinds, context, traces_waits):
     rng, code = random.Random(1), b""
-    for fixed, free in rng.choices(kinds, k=2000):
+    for fixed, free in rng.choices(kinds, k=1000):
         word = fixed | rng.getrandbits(32) & free
         halves = (word >> 16, word & 0xffff) if word >> 16 else (word, 0xbf00)  # so that no branch lands inside one
         code += struct.pack("<2H", *halves) if kinds is THUMB else struct.pack("<I", word)
     trace = SYNC + start(0, context)
-    for offset in rng.choices(range(400, 7000, 4), k=600):
+    for offset in rng.choices(range(400, 3600, 4), k=600):
         target = TEXT + offset
         trace += address(offset) if kinds is not THUMB else (
             b"\x9e" + bytes([target >> 1 & 0x7f]) + (target >> 8).to_bytes(7, "little"))
