@@ -3,7 +3,7 @@
 
 #include "analyze/report/report.h"
 #include "convert/pipeline.h"
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 #include "writers/writer.h"
 
 bool pd_add_info(struct pd_pipeline *pipeline, struct pd_document *document);

@@ -57,9 +57,9 @@ static u32 number_stack(struct collector *collector, const struct pd_sample *sam
 	if (!own.symbol && (sample->recorded & PD_SAMPLE_IP) &&
 	    !add_to_chain(collector, pd_number_frame(numbering, &own)))
 		return PD_NO_NODE;
-	return pd_number_chain(numbering,
-			       (struct pd_chain){ .frames = collector->chain.items,
-						  .depth = (u32)collector->chain.count });
+	struct pd_chain chain = { collector->chain.items, (u32)collector->chain.count };
+
+	return pd_chains_number(&numbering->stacks->chains, chain, numbering->job);
 }
 
 static u64 id_of(const struct pd_name *name)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/model/consumer.h"
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 
 /*
  * Fills the chains and the activity of @stacks, which stay the caller's. Frames are functions.

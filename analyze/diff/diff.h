@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/diff/comparison.h"
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 
 /* @document is about several captures, and gets the notes of all runs. @options is copied. */
 struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_document *document);

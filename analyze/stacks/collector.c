@@ -9,6 +9,7 @@ struct collector {
 	struct pd_stacks *stacks;
 	struct pd_numbering numbering;
 	struct pd_hash owners; /* indices plus one */
+	PD_VECTOR(u32) chain;
 };
 
 static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample)
@@ -20,31 +21,32 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 		pd_find_or_push(&stacks->owners, &collector->owners, sample->event->index,
 				(uintptr_t)sample->comm, wanted, collector->job);
 
-	if (!owner)
+	if (!owner || !pd_reserve(&collector->chain, (size_t)sample->depth + 1, collector->job))
 		return false;
-	u32 node =
-		pd_stack_root(&stacks->tree, (u32)(owner - stacks->owners.items), collector->job);
+	u32 *next = collector->chain.items;
 
-	for (size_t i = sample->depth; i--;) {
+	*next++ = (u32)(owner - stacks->owners.items);
+	for (size_t i = sample->depth; i--; next++) {
 		const struct pd_frame *frame = &pd_callchain(sample)[i];
-		u32 label = stacks->by_function ? pd_number_function(&collector->numbering, frame)
-						: pd_number_frame(&collector->numbering, frame);
 
-		if (label == PD_NO_NODE)
+		*next = stacks->by_function ? pd_number_function(&collector->numbering, frame)
+					    : pd_number_frame(&collector->numbering, frame);
+		if (*next == PD_NO_NODE)
 			return false;
-		node = pd_stack_child(&stacks->tree, node, label, collector->job);
 	}
-	if (node != PD_NO_NODE)
-		pd_cost_add(pd_stack_costs(&stacks->tree, node),
-			    (struct pd_cost){ 1, sample->period });
-	return node != PD_NO_NODE;
+	return pd_chains_count(&stacks->counted,
+			       (struct pd_chain){ collector->chain.items, sample->depth + 1 },
+			       (struct pd_cost){ 1, sample->period }, collector->job);
 }
 
 static void close_collector(struct pd_consumer *self)
 {
-	pd_hash_free(&((struct collector *)self)->owners);
-	pd_numbering_free(&((struct collector *)self)->numbering);
-	pd_free(self);
+	struct collector *collector = (struct collector *)self;
+
+	pd_hash_free(&collector->owners);
+	pd_numbering_free(&collector->numbering);
+	pd_free(collector->chain.items);
+	pd_free(collector);
 }
 
 struct pd_consumer *pd_stack_collector_open(struct pd_stacks *stacks,

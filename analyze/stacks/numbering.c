@@ -68,34 +68,8 @@ u32 pd_number_function(struct pd_numbering *numbering, const struct pd_frame *fr
 	return (u32)entry->number - 1;
 }
 
-static bool add_chain(struct pd_numbering *numbering, struct pd_chain chain)
-{
-	chain.frames = keep(numbering, chain.frames, chain.depth * sizeof(u32));
-	return chain.frames && pd_push(&numbering->stacks->chains, chain, numbering->job);
-}
-
-u32 pd_number_chain(struct pd_numbering *numbering, struct pd_chain chain)
-{
-	struct pd_stacks *stacks = numbering->stacks;
-	struct pd_span bytes = { (const u8 *)chain.frames, chain.depth * sizeof(u32) };
-	u64 hash = pd_hash_bytes(bytes);
-
-	for (u64 attempt = chain.depth;; attempt += UINT64_C(1) << 32) {
-		struct pd_hash_entry *entry =
-			pd_hash_add(&numbering->chains, hash, attempt, numbering->job);
-
-		if (!entry || (!entry->number && !add_chain(numbering, chain)))
-			return PD_NO_NODE;
-		if (!entry->number)
-			entry->number = stacks->chains.count;
-		if (!memcmp(stacks->chains.items[entry->number - 1].frames, bytes.data, bytes.size))
-			return (u32)entry->number - 1;
-	}
-}
-
 void pd_numbering_free(struct pd_numbering *numbering)
 {
 	pd_hash_free(&numbering->frames);
 	pd_hash_free(&numbering->functions);
-	pd_hash_free(&numbering->chains);
 }

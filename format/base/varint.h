@@ -4,6 +4,8 @@
 #include "format/base/cursor.h"
 #include "format/base/job.h"
 
+#define PD_LONGEST_VARINT 10
+
 static inline u64 pd_take_varint(struct pd_cursor *cursor)
 {
 	u64 number = 0;
@@ -21,11 +23,12 @@ static inline u64 pd_take_varint(struct pd_cursor *cursor)
 
 static inline void pd_append_varint(struct pd_buffer *bytes, u64 number, struct pd_job *job)
 {
-	u8 groups[10];
-	size_t size = 0;
+	u8 *out = pd_buffer_extend(bytes, PD_LONGEST_VARINT, job);
 
+	if (!out)
+		return;
 	for (; number >= 0x80; number >>= 7)
-		groups[size++] = (u8)(number | 0x80);
-	groups[size++] = (u8)number;
-	pd_buffer_append(bytes, (struct pd_span){ groups, size }, job);
+		*out++ = (u8)(number | 0x80);
+	*out++ = (u8)number;
+	bytes->count = (size_t)(out - bytes->items);
 }

@@ -36,18 +36,11 @@ static u32 find_or_add(struct pd_stack_tree *tree, u32 parent, u32 label, struct
 	if (tree->nodes.count >= tree->slot_count / 2 && !add_slots(tree, job))
 		return PD_NO_NODE;
 	u32 *slot = slot_of(tree, parent, label);
-	struct pd_stack_node node = { .parent = parent, .label = label, .root = label };
+	struct pd_stack_node node = { .parent = parent, .label = label };
 
 	if (*slot)
 		return *slot - 1;
-	if (parent != PD_NO_NODE) {
-		node.root = tree->nodes.items[parent].root;
-		node.depth = tree->nodes.items[parent].depth + 1;
-	}
-	for (unsigned side = 0; side < pd_stack_sides(tree); side++)
-		if (!pd_push(&tree->costs, (struct pd_cost){ 0 }, job))
-			return PD_NO_NODE;
-	if (!pd_push(&tree->nodes, node, job))
+	if (!pd_push(&tree->costs, (struct pd_cost){ 0 }, job) || !pd_push(&tree->nodes, node, job))
 		return PD_NO_NODE;
 	*slot = (u32)tree->nodes.count;
 	return *slot - 1;
@@ -68,17 +61,5 @@ void pd_stack_tree_free(struct pd_stack_tree *tree)
 	pd_free(tree->nodes.items);
 	pd_free(tree->costs.items);
 	pd_free(tree->slots);
-	*tree = (struct pd_stack_tree){ .has_base = tree->has_base };
-}
-
-void pd_stacks_free(struct pd_stacks *stacks)
-{
-	pd_stack_tree_free(&stacks->tree);
-	pd_free(stacks->owners.items);
-	pd_free(stacks->frames.items);
-	pd_free(stacks->chains.items);
-	pd_free(stacks->activity.tracks.items);
-	pd_free(stacks->activity.cells.items);
-	pd_free(stacks->pairs.items);
-	pd_arena_free(&stacks->arena);
+	*tree = (struct pd_stack_tree){ 0 };
 }

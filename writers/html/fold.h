@@ -1,6 +1,7 @@
 /* The calls that a page keeps: a tree of bounded size, with a node for each stack to end at. */
 #pragma once
 
+#include "format/model/stack_tree.h"
 #include "writers/html/profile.h"
 
 /* The first labels of every tree. */

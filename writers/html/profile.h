@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 #include "format/model/table.h"
 
 /* The page knows these by number. */

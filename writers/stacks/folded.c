@@ -2,7 +2,7 @@
 #include "format/base/digits.h"
 #include "format/base/index.h"
 #include "format/base/text.h"
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 #include "writers/frame_label.h"
 #include "writers/writer.h"
 
@@ -10,22 +10,22 @@ struct folder {
 	struct pd_capture *capture;
 	const struct pd_stacks *stacks;
 	/* The stacks by their names alone, whatever the dso, mode and inlining. */
-	struct pd_stack_tree paths;
-	PD_VECTOR(const struct pd_name *) names; /* by the labels of @paths */
+	struct pd_chains paths;
+	PD_VECTOR(struct pd_span) names; /* by the numbers in @paths */
 	struct pd_hash labels;			 /* indices plus one, by name id */
-	u32 *node_paths, *frame_labels;		 /* the latter plus one */
-	PD_VECTOR(const struct pd_name *) line;
+	u32 *owner_labels, *frame_labels;		 /* plus one */
+	PD_VECTOR(u32) path;
 	struct pd_buffer text;
 };
 
 static void free_folder(struct folder *folder)
 {
-	pd_stack_tree_free(&folder->paths);
+	pd_chains_free(&folder->paths);
 	pd_free(folder->names.items);
 	pd_hash_free(&folder->labels);
-	pd_free(folder->node_paths);
+	pd_free(folder->owner_labels);
 	pd_free(folder->frame_labels);
-	pd_free(folder->line.items);
+	pd_free(folder->path.items);
 	pd_buffer_free(&folder->text);
 }
 
@@ -54,51 +54,46 @@ static u32 label_of(struct folder *folder, const struct pd_name *name)
 		return 0;
 	disarm((char *)pd_buffer_text(&folder->text));
 	name = pd_intern(job, pd_buffer_span(&folder->text));
-	const struct pd_name **known =
-		name ? pd_find_or_push(&folder->names, &folder->labels, name->id, 0, name, job)
+	const struct pd_span *known =
+		name ? pd_find_or_push(&folder->names, &folder->labels, name->id, 0, pd_name_span(name), job)
 		     : NULL;
 
 	return known ? (u32)(known - folder->names.items) + 1 : 0;
 }
 
-static bool fold_node(struct folder *folder, u32 index)
+static bool fold_stack(struct folder *folder, struct pd_chain chain, struct pd_cost cost)
 {
 	struct pd_job *job = folder->capture->job;
-	const struct pd_stack_node *node = &folder->stacks->tree.nodes.items[index];
-	const struct pd_frame *frame = pd_stack_frame(folder->stacks, node);
-	u32 *path = &folder->node_paths[index];
+	const struct pd_stacks *stacks = folder->stacks;
 
-	if (frame && !folder->frame_labels[node->label])
-		folder->frame_labels[node->label] = label_of(folder, pd_frame_label(frame, job));
-	if (frame)
-		*path = pd_stack_child(&folder->paths, folder->node_paths[node->parent],
-				       folder->frame_labels[node->label] - 1, job);
-	else
-		*path = pd_stack_root(
-			&folder->paths,
-			label_of(folder, folder->stacks->owners.items[node->root].comm) - 1, job);
-	if (pd_failed(job))
+	if (!pd_reserve(&folder->path, chain.depth, job))
 		return false;
-	pd_cost_add(pd_stack_costs(&folder->paths, *path),
-		    *pd_stack_costs(&folder->stacks->tree, index));
-	return true;
+	for (u32 i = 0; i < chain.depth; i++) {
+		u32 index = chain.frames[i];
+		u32 *label = i ? &folder->frame_labels[index] : &folder->owner_labels[index];
+
+		if (!*label)
+			*label = label_of(folder, i ? pd_frame_label(&stacks->frames.items[index], job)
+						    : stacks->owners.items[index].comm);
+		folder->path.items[i] = *label - 1;
+	}
+	chain.frames = folder->path.items;
+	return !pd_failed(job) && pd_chains_count(&folder->paths, chain, cost, job);
 }
 
-static bool write_line(struct folder *folder, u32 leaf, struct pd_output *output)
+static void write_line(const struct folder *folder, u32 index, struct pd_output *output)
 {
-	const struct pd_stack_node *nodes = folder->paths.nodes.items;
+	struct pd_chain path = folder->paths.items[index];
 
-	for (u32 at = leaf; at != PD_NO_NODE; at = nodes[at].parent)
-		if (!pd_push(&folder->line, folder->names.items[nodes[at].label], output->job))
-			return false;
-	while (folder->line.count) {
-		pd_output_write(output, pd_name_span(folder->line.items[--folder->line.count]));
-		pd_output_char(output, folder->line.count ? ';' : ' ');
+	for (u32 i = 0; i < path.depth; i++)
+		__builtin_prefetch(folder->names.items[path.frames[i]].data);
+	for (u32 i = 0; i < path.depth; i++) {
+		pd_output_write(output, folder->names.items[path.frames[i]]);
+		pd_output_char(output, i + 1 < path.depth ? ';' : ' ');
 	}
-	output->next = pd_put_unsigned(pd_output_room(output),
-				       pd_stack_costs(&folder->paths, leaf)->period);
+	output->next =
+		pd_put_unsigned(pd_output_room(output), folder->paths.costs.items[index].period);
 	pd_output_char(output, '\n');
-	return !pd_failed(output->job);
 }
 
 /* A line has one number, and the periods of different events cannot be added. */
@@ -130,18 +125,21 @@ static bool write_folded(const struct pd_target *target)
 
 	if (target->options->labels.count)
 		pd_capture_warn(target->capture, "folded stacks have no place for --label");
-	folder.node_paths = pd_alloc(stacks->tree.nodes.count, sizeof(u32), job);
+	folder.owner_labels = pd_alloc(stacks->owners.count, sizeof(u32), job);
 	folder.frame_labels = pd_alloc(stacks->frames.count, sizeof(u32), job);
-	if (!folder.node_paths || !folder.frame_labels)
+	if (!folder.owner_labels || !folder.frame_labels)
 		return false;
-	for (u32 i = 0; i < stacks->tree.nodes.count; i++)
-		if (stacks->owners.items[stacks->tree.nodes.items[i].root].event == event &&
-		    !fold_node(&folder, i))
+	for (size_t i = 0; i < stacks->counted.count; i++) {
+		struct pd_chain chain = stacks->counted.items[i];
+
+		if (stacks->owners.items[chain.frames[0]].event == event &&
+		    !fold_stack(&folder, chain, stacks->counted.costs.items[i]))
 			return false;
-	for (u32 i = 0; i < folder.paths.nodes.count; i++)
-		if (pd_stack_costs(&folder.paths, i)->samples &&
-		    !write_line(&folder, i, target->output))
-			return false;
+	}
+	PD_AUTO_FREE u32 *order = pd_chains_order(&folder.paths, job);
+
+	for (size_t i = 0; order && i < folder.paths.count && !pd_failed(job); i++)
+		write_line(&folder, order[i], target->output);
 	return !pd_failed(job);
 }
 

@@ -3,7 +3,7 @@
  * and location is written when it is first needed.
  */
 #include "format/base/text.h"
-#include "format/model/stack_tree.h"
+#include "format/model/stacks.h"
 #include "writers/samples/labels.h"
 #include "writers/stacks/protobuf.h"
 #include "writers/writer.h"
@@ -40,7 +40,8 @@ struct profile {
 	PD_VECTOR(const struct pd_event *) events; /* those with samples */
 	PD_VECTOR(struct mapping) mappings;	   /* in the order of their ids */
 	struct pd_hash string_ids, function_ids, location_ids, mapping_ids; /* each counts from 1 */
-	u32 *node_locations;
+	u32 *frame_locations; /* the id of each frame that is not inlined, or 0 */
+	PD_VECTOR(u32) locations; /* of a stack, outermost first */
 	struct pd_buffer ready;		   /* whole fields of the profile */
 	struct pd_buffer message, part;	   /* a field in the making, and one inside that */
 	struct pd_buffer string, function; /* which may be needed in the middle of those */
@@ -55,7 +56,8 @@ static void free_profile(struct profile *profile)
 	pd_hash_free(&profile->function_ids);
 	pd_hash_free(&profile->location_ids);
 	pd_hash_free(&profile->mapping_ids);
-	pd_free(profile->node_locations);
+	pd_free(profile->frame_locations);
+	pd_free(profile->locations.items);
 	pd_buffer_free(&profile->ready);
 	pd_buffer_free(&profile->message);
 	pd_buffer_free(&profile->part);
@@ -165,31 +167,29 @@ static void widen_mapping(struct profile *profile, const struct pd_frame *frame)
 	mapping->has_inline |= frame->inlined;
 }
 
-/* The node that this one was inlined into, or NULL. */
-static const struct pd_stack_node *host_of(const struct pd_stacks *stacks,
-					   const struct pd_stack_node *node)
+static const struct pd_frame *frame_at(const struct profile *profile, struct pd_chain chain, u32 depth)
 {
-	return node->depth > 1 && pd_stack_frame(stacks, node)->inlined
-		       ? &stacks->tree.nodes.items[node->parent]
-		       : NULL;
+	return &profile->stacks->frames.items[chain.frames[depth]];
+}
+
+/* Whether the frame at @depth was inlined into the one before. */
+static bool has_host(const struct profile *profile, struct pd_chain chain, u32 depth)
+{
+	return depth > 1 && frame_at(profile, chain, depth)->inlined;
 }
 
 /* A location is an address, with a line for each function inlined there, innermost first. */
-static void add_location(struct profile *profile, const struct pd_stack_node *node)
+static u32 location_id(struct profile *profile, struct pd_chain chain, u32 depth, u32 host)
 {
-	const struct pd_stacks *stacks = profile->stacks;
-	u32 host = host_of(stacks, node) ? profile->node_locations[node->parent] : 0;
 	u64 id;
-	bool is_new = assign_id(profile, &profile->location_ids, node->label, host, &id);
 
-	profile->node_locations[node - stacks->tree.nodes.items] = (u32)id;
-	if (!is_new)
-		return;
+	if (!assign_id(profile, &profile->location_ids, chain.frames[depth], host, &id))
+		return (u32)id;
 	put_number(profile, LOCATION_ID, id);
-	put_number(profile, LOCATION_MAPPING, mapping_id(profile, pd_stack_frame(stacks, node)));
-	put_number(profile, LOCATION_ADDRESS, pd_stack_frame(stacks, node)->ip);
-	for (; node; node = host_of(stacks, node)) {
-		const struct pd_frame *frame = pd_stack_frame(stacks, node);
+	put_number(profile, LOCATION_MAPPING, mapping_id(profile, frame_at(profile, chain, depth)));
+	put_number(profile, LOCATION_ADDRESS, frame_at(profile, chain, depth)->ip);
+	do {
+		const struct pd_frame *frame = frame_at(profile, chain, depth);
 
 		if (!frame->symbol)
 			continue;
@@ -198,8 +198,32 @@ static void add_location(struct profile *profile, const struct pd_stack_node *no
 		pd_proto_number(&profile->part, LINE_NUMBER,
 				frame->source ? frame->source->line : 0, profile->job);
 		end_part(profile, LOCATION_LINE);
-	}
+	} while (has_host(profile, chain, depth--));
 	end_message(profile, PROFILE_LOCATION);
+	return (u32)id;
+}
+
+static bool find_locations(struct profile *profile, struct pd_chain chain)
+{
+	if (!pd_reserve(&profile->locations, chain.depth, profile->job))
+		return false;
+	u32 *ids = profile->locations.items;
+	size_t count = 0;
+
+	for (u32 depth = 1; depth < chain.depth; depth++) {
+		u32 *known = &profile->frame_locations[chain.frames[depth]];
+
+		if (*known)
+			ids[count++] = *known;
+		else if (has_host(profile, chain, depth))
+			ids[count - 1] = location_id(profile, chain, depth, ids[count - 1]);
+		else if (frame_at(profile, chain, depth)->inlined)
+			ids[count++] = location_id(profile, chain, depth, 0);
+		else
+			ids[count++] = *known = location_id(profile, chain, depth, 0);
+	}
+	profile->locations.count = count;
+	return true;
 }
 
 static void put_label(struct profile *profile, struct pd_label label)
@@ -211,32 +235,20 @@ static void put_label(struct profile *profile, struct pd_label label)
 	end_part(profile, SAMPLE_LABEL);
 }
 
-static struct pd_cost cost_at(const struct profile *profile, const struct pd_stack_node *node)
+static void add_sample(struct profile *profile, struct pd_chain chain, struct pd_cost cost)
 {
-	return profile->stacks->tree.costs.items[node - profile->stacks->tree.nodes.items];
-}
+	const struct pd_stack_owner *owner = &profile->stacks->owners.items[chain.frames[0]];
 
-static void add_sample(struct profile *profile, const struct pd_stack_node *leaf)
-{
-	const struct pd_stacks *stacks = profile->stacks;
-	const struct pd_stack_owner *root = &stacks->owners.items[leaf->root];
-	bool starts_location = true;
-
-	for (const struct pd_stack_node *node = leaf; node->depth;
-	     node = &stacks->tree.nodes.items[node->parent]) {
-		if (starts_location)
-			pd_append_varint(&profile->part,
-					 profile->node_locations[node - stacks->tree.nodes.items],
-					 profile->job);
-		starts_location = !host_of(stacks, node);
-	}
+	if (!find_locations(profile, chain))
+		return;
+	for (size_t i = profile->locations.count; i--;)
+		pd_append_varint(&profile->part, profile->locations.items[i], profile->job);
 	end_part(profile, SAMPLE_LOCATIONS);
 	pd_for_each(event, &profile->events)
-		pd_append_varint(&profile->part,
-				 *event == root->event ? cost_at(profile, leaf).period : 0,
+		pd_append_varint(&profile->part, *event == owner->event ? cost.period : 0,
 				 profile->job);
 	end_part(profile, SAMPLE_VALUES);
-	put_label(profile, (struct pd_label){ intern(profile, "comm"), root->comm });
+	put_label(profile, (struct pd_label){ intern(profile, "comm"), owner->comm });
 	pd_for_each(label, &profile->labels)
 		put_label(profile, *label);
 	end_message(profile, PROFILE_SAMPLE);
@@ -296,9 +308,8 @@ static bool plan_mappings(struct profile *profile)
 {
 	struct mapping *busiest = NULL;
 
-	pd_for_each(node, &profile->stacks->tree.nodes)
-		if (node->depth)
-			widen_mapping(profile, pd_stack_frame(profile->stacks, node));
+	pd_for_each(frame, &profile->stacks->frames)
+		widen_mapping(profile, frame);
 	pd_for_each(mapping, &profile->mappings)
 		if (is_program(mapping->dso) &&
 		    (!busiest || mapping->dso->samples > busiest->dso->samples))
@@ -372,18 +383,16 @@ static bool write_profile(const struct pd_target *target)
 	PD_SCOPED(free_profile)
 	struct profile profile = { target->capture, target->job,
 				   .stacks = target->analyses->stacks };
+	const struct pd_chains *counted = &profile.stacks->counted;
+	PD_AUTO_FREE u32 *order = pd_chains_order(counted, profile.job);
 
-	profile.node_locations =
-		pd_alloc(profile.stacks->tree.nodes.count, sizeof(u32), profile.job);
-	if (!profile.node_locations || !pd_parse_labels(&profile.labels, target) ||
+	profile.frame_locations = pd_alloc(profile.stacks->frames.count, sizeof(u32), profile.job);
+	if (!order || !profile.frame_locations || !pd_parse_labels(&profile.labels, target) ||
 	    !plan_mappings(&profile))
 		return false;
 	add_header(&profile);
-	pd_for_each(node, &profile.stacks->tree.nodes) {
-		if (node->depth)
-			add_location(&profile, node);
-		if (cost_at(&profile, node).samples)
-			add_sample(&profile, node);
+	for (size_t i = 0; i < counted->count; i++) {
+		add_sample(&profile, counted->items[order[i]], counted->costs.items[order[i]]);
 		if (!write_ready(&profile, target->output))
 			return false;
 	}
