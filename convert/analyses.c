@@ -23,7 +23,7 @@ static bool has_memory_levels(const struct pd_table *levels)
 	int column = pd_table_column(levels, "mem");
 
 	for (size_t row = 0; row < pd_table_row_count(levels); row++)
-		if (!pd_span_is(pd_value_span(pd_table_row(levels, row)[column]), "N/A"))
+		if (!pd_span_is(pd_value_span(pd_table_cell(levels, row, (size_t)column)), "N/A"))
 			return true;
 	return false;
 }

@@ -170,9 +170,9 @@ static struct cost_columns find_cost(struct taking *taking, struct cost_names na
 					pd_table_column(table, names.effective_samples) };
 
 	/* Only the counts of 'perf stat' come without samples. */
-	if (table->cells.count && columns.sum < 0)
+	if (pd_table_row_count(table) && columns.sum < 0)
 		refuse_column(taking, names.sum);
-	else if (table->cells.count && columns.samples < 0 && !pd_compares_ipc(taking->diff))
+	else if (pd_table_row_count(table) && columns.samples < 0 && !pd_compares_ipc(taking->diff))
 		refuse_column(taking, names.samples);
 	return columns;
 }
@@ -202,29 +202,37 @@ static bool start_table(struct taking *taking, const struct pd_table *table)
 	return !pd_failed(taking->capture->job);
 }
 
-static u64 count_at(struct taking *taking, const struct pd_value *cells, int column)
+/* @at is a row of the table that is being taken. */
+static struct pd_value cell_at(const struct taking *taking, size_t at, int column)
 {
-	return cells[column].kind == PD_UNSIGNED ||
+	return pd_table_cell(taking->table, at, (size_t)column);
+}
+
+static u64 count_at(struct taking *taking, size_t at, int column)
+{
+	struct pd_value cell = cell_at(taking, at, column);
+
+	return cell.kind == PD_UNSIGNED ||
 			       refuse_column(taking, taking->table->columns.items[column].name)
-		       ? cells[column].number
+		       ? cell.number
 		       : 0;
 }
 
-static void add_cost(struct taking *taking, struct pd_cost_sums *cost, const struct pd_value *cells,
+static void add_cost(struct taking *taking, struct pd_cost_sums *cost, size_t at,
 		     struct cost_columns columns)
 {
-	u64 sum = count_at(taking, cells, columns.sum);
+	u64 sum = count_at(taking, at, columns.sum);
 
 	pd_add_capped(&cost->sum, sum);
 	if (columns.samples < 0 || !sum)
 		return;
-	double samples = (double)count_at(taking, cells, columns.samples);
+	double samples = (double)count_at(taking, at, columns.samples);
 	int effective = columns.effective_samples;
 
 	if (effective >= 0)
-		samples = fmin(samples, cells[effective].kind == PD_REAL
-						? fmax(cells[effective].real, 0)
-						: (double)count_at(taking, cells, effective));
+		samples = fmin(samples, cell_at(taking, at, effective).kind == PD_REAL
+						? fmax(cell_at(taking, at, effective).real, 0)
+						: (double)count_at(taking, at, effective));
 	if (samples < 1)
 		refuse_column(taking, "samples");
 	else
@@ -245,32 +253,32 @@ static bool is_exact(const struct pd_diff *diff, const struct pd_diff_event *eve
 }
 
 static void add_reading(struct taking *taking, struct pd_diff_row *row,
-			const struct pd_value *cells)
+			size_t at)
 {
 	struct pd_reading *reading = &row->readings[taking->run];
 	/* A stack can have any number of unknown callers, so their sum would mean nothing. */
 	bool with_callees = taking->diff->options.report.children && !row->is_unknown;
 
 	reading->parts++;
-	add_cost(taking, &reading->cost, cells, with_callees ? taking->all : taking->own);
+	add_cost(taking, &reading->cost, at, with_callees ? taking->all : taking->own);
 	if (pd_compares_ipc(taking->diff))
-		add_cost(taking, &reading->instructions, cells, taking->instructions);
+		add_cost(taking, &reading->instructions, at, taking->instructions);
 	if (is_exact(taking->diff, row->event, taking->run))
 		reading->cost.squares = reading->instructions.squares = 0;
 }
 
 /* NULL if it is left out. */
-static struct namesakes *namesakes_of(struct taking *taking, const struct pd_value *cells)
+static struct namesakes *namesakes_of(struct taking *taking, struct pd_value name)
 {
-	return cells->kind == PD_NAME || refuse_column(taking, "event")
-		       ? pd_hash_get(&taking->events, cells->name->id, 0)
+	return name.kind == PD_NAME || refuse_column(taking, "event")
+		       ? pd_hash_get(&taking->events, name.name->id, 0)
 		       : NULL;
 }
 
 /* An event without samples has no total, unless it was counted. */
-static struct pd_diff_event *event_of_total(struct taking *taking, const struct pd_value *cells)
+static struct pd_diff_event *event_of_total(struct taking *taking, struct pd_value name)
 {
-	struct namesakes *namesakes = namesakes_of(taking, cells);
+	struct namesakes *namesakes = namesakes_of(taking, name);
 
 	if (!namesakes)
 		return NULL;
@@ -289,9 +297,9 @@ static struct pd_diff_event *event_of_total(struct taking *taking, const struct 
 }
 
 /* Each event has as many rows as its total says. */
-static struct pd_diff_event *event_of_row(struct taking *taking, const struct pd_value *cells)
+static struct pd_diff_event *event_of_row(struct taking *taking, struct pd_value name)
 {
-	struct namesakes *namesakes = namesakes_of(taking, cells);
+	struct namesakes *namesakes = namesakes_of(taking, name);
 
 	if (!namesakes)
 		return NULL;
@@ -310,16 +318,15 @@ static bool take_totals(struct taking *taking, const struct pd_table *totals)
 
 	if (!start_table(taking, totals))
 		return false;
-	if (rows < 0 && totals->cells.count)
+	if (rows < 0 && pd_table_row_count(totals))
 		return refuse_column(taking, "rows");
-	for (size_t i = 0; i < pd_table_row_count(totals); i++) {
-		const struct pd_value *cells = pd_table_row(totals, i);
-		struct pd_diff_event *event = event_of_total(taking, cells);
+	for (size_t at = 0; at < pd_table_row_count(totals); at++) {
+		struct pd_diff_event *event = event_of_total(taking, cell_at(taking, at, 0));
 
 		if (event) {
-			add_reading(taking, event->total, cells);
+			add_reading(taking, event->total, at);
 			pd_add_capped(&event->runs[taking->run].rows,
-				      count_at(taking, cells, rows));
+				      count_at(taking, at, rows));
 		}
 	}
 	return !pd_failed(taking->capture->job);
@@ -367,7 +374,7 @@ static struct pd_diff_row *add_row(struct pd_diff *diff, struct pd_diff_event *e
 }
 
 static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *event,
-				  const struct pd_value *cells)
+				  size_t at)
 {
 	struct pd_diff *diff = taking->diff;
 	struct pd_value keys[PD_MAX_KEYS];
@@ -375,7 +382,7 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 	bool is_unknown = false;
 
 	for (size_t i = 0; i < diff->keys.count; i++) {
-		keys[i] = key_value(taking, diff->keys.items[i].field, cells[taking->keys[i]],
+		keys[i] = key_value(taking, diff->keys.items[i].field, cell_at(taking, at, taking->keys[i]),
 				    &is_unknown);
 		words[2 * i] = keys[i].kind;
 		words[2 * i + 1] = keys[i].kind == PD_NAME ? keys[i].name->id : keys[i].number;
@@ -392,18 +399,18 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 	return entry ? entry->pointer : NULL;
 }
 
-static bool take_row(struct taking *taking, const struct pd_value *cells)
+static bool take_row(struct taking *taking, size_t at)
 {
-	struct pd_diff_event *event = event_of_row(taking, cells);
-	struct pd_diff_row *row = event ? row_of(taking, event, cells) : NULL;
+	struct pd_diff_event *event = event_of_row(taking, cell_at(taking, at, 0));
+	struct pd_diff_row *row = event ? row_of(taking, event, at) : NULL;
 
 	if (row) {
 		struct pd_event_run *run = &event->runs[taking->run];
-		u64 rank = count_at(taking, cells, taking->all.sum);
+		u64 rank = count_at(taking, at, taking->all.sum);
 
-		add_reading(taking, row, cells);
+		add_reading(taking, row, at);
 		run->rows_kept++;
-		pd_add_capped(&run->cost_kept, count_at(taking, cells, taking->own.sum));
+		pd_add_capped(&run->cost_kept, count_at(taking, at, taking->own.sum));
 		run->least_kept = PD_MIN(run->least_kept, rank);
 		run->is_split |= !row->is_unknown && row->readings[taking->run].parts > 1 &&
 				 taking->diff->runs[taking->run].has_other_keys;
@@ -449,15 +456,14 @@ static bool take_counts(struct taking *taking, const struct pd_table *totals)
 	int names = pd_table_column(totals, "event"), counts = pd_table_column(totals, "count");
 
 	taking->table = totals;
-	for (size_t i = 0; i < pd_table_row_count(totals); i++) {
-		const struct pd_value *cells = pd_table_row(totals, i);
-		struct pd_diff_event *event = event_of_total(taking, cells + names);
-		struct pd_diff_row *row = event ? row_of(taking, event, cells) : NULL;
+	for (size_t at = 0; at < pd_table_row_count(totals); at++) {
+		struct pd_diff_event *event = event_of_total(taking, cell_at(taking, at, names));
+		struct pd_diff_row *row = event ? row_of(taking, event, at) : NULL;
 
-		if (row && (counts < 0 || cells[counts].kind == PD_ABSENT)) {
+		if (row && (counts < 0 || cell_at(taking, at, counts).kind == PD_ABSENT)) {
 			event->runs[taking->run].event = NULL; /* it never got its turn */
 		} else if (row) {
-			u64 count = count_at(taking, cells, counts);
+			u64 count = count_at(taking, at, counts);
 
 			row->readings[taking->run] = event->total->readings[taking->run] =
 				(struct pd_reading){ .cost = { count, (double)count }, .parts = 1 };
@@ -481,7 +487,7 @@ static bool take_tables(struct taking *taking)
 	for (size_t i = 0; i < diff->keys.count; i++)
 		taking->keys[i] = pd_table_column(rows, diff->keys.items[i].name->text);
 	for (size_t i = 0; i < pd_table_row_count(rows); i++)
-		if (!take_row(taking, pd_table_row(rows, i)))
+		if (!take_row(taking, i))
 			return false;
 	pd_for_each(event, &diff->events)
 		if (!check_namesakes(taking, &(*event)->runs[taking->run]))

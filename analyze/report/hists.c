@@ -7,6 +7,12 @@
 #define GROUP_SAMPLES 256
 #define GROUP_KEYS 1024
 
+/* What a row is looked up by. */
+struct identity {
+	const struct pd_value *keys;
+	u32 section, hash;
+};
+
 static inline u32 hash_of_row(u32 section, const struct pd_value *keys, size_t count)
 {
 	u64 hash = section;
@@ -23,44 +29,60 @@ static PD_ALWAYS_INLINE void prefetch_rows(const struct pd_hists *hists, u32 for
 
 	__builtin_prefetch(&hists->slots[for_slot & (hists->slot_count - 1)]);
 	__builtin_prefetch(row);
-	__builtin_prefetch(row ? row + 1 : NULL); /* its keys */
-	__builtin_prefetch(row ? row + 2 : NULL);
+	__builtin_prefetch(row ? pd_row_kinds(hists, row) : NULL);
 }
 
-static inline bool is_same(const struct pd_row *row, const struct pd_row *wanted, size_t key_count)
+static inline bool is_same(const struct pd_hists *hists, const struct pd_row *row,
+			   const struct identity *wanted)
 {
+	const u64 *words = pd_row_words(hists, row);
+	const u8 *kinds = pd_row_kinds(hists, row);
+
 	if (row->hash != wanted->hash || row->section != wanted->section)
 		return false;
-	for (size_t i = 0; i < key_count; i++)
-		if (!pd_is_same_value(row->keys[i], wanted->keys[i]))
+	for (size_t i = 0; i < hists->keys.count; i++)
+		if (kinds[i] != wanted->keys[i].kind || words[i] != pd_value_bits(wanted->keys[i]))
 			return false;
 	return true;
 }
 
 /* The slot that has the row, or the empty one where it belongs. */
-static inline struct pd_row **slot_of(const struct pd_hists *hists, const struct pd_row *wanted)
+static inline struct pd_row **slot_of(const struct pd_hists *hists, const struct identity *wanted)
 {
 	for (size_t index = wanted->hash;; index++) {
 		struct pd_row **slot = &hists->slots[index & (hists->slot_count - 1)];
 
-		if (!*slot || is_same(*slot, wanted, hists->keys.count))
+		if (!*slot || is_same(hists, *slot, wanted))
 			return slot;
 	}
 }
 
 static bool make_room(struct pd_hists *hists)
 {
-	size_t count = PD_MAX(2 * hists->slot_count, 16);
-	struct pd_row **slots = pd_alloc(count, sizeof(struct pd_row *), hists->keys.context.job);
+	size_t count = 16;
 
-	if (!slots)
+	while (count / 2 <= hists->rows.count)
+		count *= 2;
+	pd_hists_drop_slots(hists);
+	hists->slots = pd_alloc(count, sizeof(struct pd_row *), hists->keys.context.job);
+	if (!hists->slots)
 		return false;
-	pd_free(hists->slots);
-	hists->slots = slots;
 	hists->slot_count = count;
-	pd_for_each(row, &hists->rows)
-		*slot_of(hists, *row) = *row;
+	pd_for_each(row, &hists->rows) {
+		size_t index = (*row)->hash;
+
+		while (hists->slots[index & (count - 1)])
+			index++;
+		hists->slots[index & (count - 1)] = *row;
+	}
 	return true;
+}
+
+void pd_hists_drop_slots(struct pd_hists *hists)
+{
+	pd_free(hists->slots);
+	hists->slots = NULL;
+	hists->slot_count = 0;
 }
 
 void *pd_hists_section(struct pd_hists *hists, u32 section)
@@ -77,22 +99,25 @@ void *pd_hists_section(struct pd_hists *hists, u32 section)
 	return *total;
 }
 
-static struct pd_row *add_row(struct pd_hists *hists, const struct pd_row *wanted)
+static struct pd_row *add_row(struct pd_hists *hists, const struct identity *wanted)
 {
 	struct pd_job *job = hists->keys.context.job;
 	size_t keys_at = pd_round_up(hists->row_size, sizeof(u64));
-	size_t keys_size = hists->keys.count * sizeof(*wanted->keys);
+	size_t keys_size = hists->keys.count * (sizeof(u64) + sizeof(u8));
 	struct pd_row *row = pd_arena_alloc(&hists->storage, keys_at + keys_size, job);
 
 	if (!row || !pd_hists_section(hists, wanted->section) || !pd_push(&hists->rows, row, job))
 		return NULL;
 	row->section = wanted->section;
 	row->hash = wanted->hash;
-	row->keys = memcpy((char *)row + keys_at, wanted->keys, keys_size);
+	for (size_t i = 0; i < hists->keys.count; i++) {
+		pd_row_words(hists, row)[i] = pd_value_bits(wanted->keys[i]);
+		pd_row_kinds(hists, row)[i] = (u8)wanted->keys[i].kind;
+	}
 	return row;
 }
 
-static inline struct pd_row *find_or_add(struct pd_hists *hists, const struct pd_row *wanted)
+static inline struct pd_row *find_or_add(struct pd_hists *hists, const struct identity *wanted)
 {
 	if (hists->rows.count >= hists->slot_count / 2 && !make_room(hists))
 		return NULL;
@@ -109,24 +134,14 @@ void *pd_hists_row(struct pd_hists *hists, u32 section, const struct pd_site *si
 
 	pd_keys_get(&hists->keys, site, keys);
 	return find_or_add(
-		hists, &(struct pd_row){ .keys = keys,
+		hists, &(struct identity){ .keys = keys,
 					 .section = section,
 					 .hash = hash_of_row(section, keys, hists->keys.count) });
 }
 
-bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *sample, u64 cost)
-{
-	struct pd_site site = pd_site_of(sample);
-	struct pd_row *row = pd_hists_row(hists, sample->event->index, &site);
-
-	if (row)
-		pd_row_count_with_total(hists, row, cost);
-	return row;
-}
-
 /* @available samples follow @samples, of which this takes @count. */
-static bool count_group(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
-			size_t available)
+static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
+			size_t available, pd_row_counter *counter, void *context)
 {
 	struct pd_value keys[GROUP_KEYS];
 	u32 hashes[GROUP_SAMPLES + 2 * LOOKAHEAD] = { 0 };
@@ -141,28 +156,45 @@ static bool count_group(struct pd_hists *hists, const struct pd_sample *samples,
 		hashes[i] = hash_of_row(samples[i].event->index, keys + i * width, width);
 	}
 	for (size_t i = 0; i < count; i++) {
-		struct pd_row wanted = { .keys = keys + i * width,
+		struct identity wanted = { .keys = keys + i * width,
 					 .section = samples[i].event->index,
 					 .hash = hashes[i] };
 		struct pd_row *row = find_or_add(hists, &wanted);
 
 		if (!row)
 			return false;
-		pd_row_count_with_total(hists, row, samples[i].period);
+		counter(context, row, &samples[i]);
 		prefetch_rows(hists, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
 	}
 	return true;
 }
 
-bool pd_hists_count_periods(struct pd_hists *hists, const struct pd_sample *samples, size_t count)
+static PD_ALWAYS_INLINE bool count_groups(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
+					  pd_row_counter *counter, void *context)
 {
 	size_t group = PD_MIN(GROUP_SAMPLES, GROUP_KEYS / PD_MAX(hists->keys.count, 1));
 
 	for (size_t first = 0; first < count; first += group)
 		if (!count_group(hists, samples + first, PD_MIN(group, count - first),
-				 count - first))
+				 count - first, counter, context))
 			return false;
 	return true;
+}
+
+bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
+		    pd_row_counter *counter, void *context)
+{
+	return count_groups(hists, samples, count, counter, context);
+}
+
+static void count_period(void *hists, void *row, const struct pd_sample *sample)
+{
+	pd_row_count_with_total(hists, row, sample->period);
+}
+
+bool pd_hists_count_periods(struct pd_hists *hists, const struct pd_sample *samples, size_t count)
+{
+	return count_groups(hists, samples, count, count_period, hists);
 }
 
 void pd_hists_free(struct pd_hists *hists)

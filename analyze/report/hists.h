@@ -3,9 +3,11 @@
 
 #include "analyze/report/keys.h"
 
-/* Embed this first in your own row, which starts zeroed. */
+/*
+ * Embed this first in your own row, which starts zeroed. Unless it is a section's total, its keys
+ * follow your row: a word for each, and then a byte for the kind of each.
+ */
 struct pd_row {
-	struct pd_value *keys; /* NULL in a section's total */
 	u32 section;	       /* usually the index of an event */
 	u32 hash;
 	u64 samples;
@@ -22,7 +24,7 @@ struct pd_hists {
 	PD_VECTOR(struct pd_row *) totals; /* by section; NULL where there is no row */
 	/* The rows by hash. A pd_hash is four times the size, and would miss the cache more. */
 	struct pd_row **slots;
-	size_t slot_count; /* a power of two, at least twice the rows */
+	size_t slot_count; /* 0, or a power of two that is at least twice the rows */
 	struct pd_arena storage;
 };
 
@@ -32,10 +34,15 @@ void *pd_hists_row(struct pd_hists *hists, u32 section, const struct pd_site *si
 /* Finds or adds the total of a section. NULL on failure. */
 void *pd_hists_section(struct pd_hists *hists, u32 section);
 
-/* Counts @sample in its own row, and in the total of its event. */
-bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *sample, u64 cost);
-/* The same for many, each at its period. This way their cache misses overlap. */
+typedef void pd_row_counter(void *context, void *row, const struct pd_sample *sample);
+
+/* Calls @counter with each sample and its own row, found in groups so that cache misses overlap. */
+bool pd_hists_count(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
+		    pd_row_counter *counter, void *context);
+/* Likewise counts each at its period, in its row and in the total of its event. */
 bool pd_hists_count_periods(struct pd_hists *hists, const struct pd_sample *samples, size_t count);
+/* Frees what only finding a row needs. It is made again if another is sought. */
+void pd_hists_drop_slots(struct pd_hists *hists);
 void pd_hists_free(struct pd_hists *hists);
 
 static inline struct pd_hists pd_hists_of(struct pd_capture *capture, size_t row_size)
@@ -49,6 +56,44 @@ static inline struct pd_hists pd_hists_of(struct pd_capture *capture, size_t row
 static inline void *pd_hists_total(const struct pd_hists *hists, const struct pd_row *row)
 {
 	return hists->totals.items[row->section];
+}
+
+static inline u64 *pd_row_words(const struct pd_hists *hists, const struct pd_row *row)
+{
+	return (u64 *)row + pd_round_up(hists->row_size, sizeof(u64)) / sizeof(u64);
+}
+
+static inline u8 *pd_row_kinds(const struct pd_hists *hists, const struct pd_row *row)
+{
+	return (u8 *)(pd_row_words(hists, row) + hists->keys.count);
+}
+
+static PD_ALWAYS_INLINE void pd_prefetch_rows(const struct pd_hists *hists, struct pd_row *const *rows, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		__builtin_prefetch(rows[i]);
+		__builtin_prefetch(pd_row_words(hists, rows[i]) + hists->keys.count / 2);
+		__builtin_prefetch(pd_row_kinds(hists, rows[i]) + hists->keys.count);
+	}
+}
+
+static inline struct pd_value pd_row_key(const struct pd_hists *hists, const struct pd_row *row,
+					 size_t key)
+{
+	enum pd_value_kind kind = pd_row_kinds(hists, row)[key];
+	u64 word = pd_row_words(hists, row)[key];
+
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	return kind == PD_NAME ? pd_name_value((const void *)(uintptr_t)word) : pd_number(kind, word);
+}
+
+/* Copies those from @first up to @end to @out, and returns the place after them. */
+static inline struct pd_value *pd_put_row_keys(struct pd_value *out, const struct pd_hists *hists,
+					       const struct pd_row *row, size_t first, size_t end)
+{
+	while (first < end)
+		*out++ = pd_row_key(hists, row, first++);
+	return out;
 }
 
 static inline void pd_row_count(struct pd_row *row, u64 cost)
@@ -72,5 +117,8 @@ static inline struct pd_value pd_effective_samples(const struct pd_row *row)
 			 : pd_real(0);
 }
 
+/* By their first @count keys. */
+int pd_compare_rows(const struct pd_hists *hists, const struct pd_row *first,
+		    const struct pd_row *second, size_t count);
 /* By section, by the first @leading_keys keys, by falling cost, and then by the other keys. */
-void pd_rank_rows(struct pd_hists *hists, size_t leading_keys);
+bool pd_rank_rows(struct pd_hists *hists, size_t leading_keys);

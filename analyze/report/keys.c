@@ -183,22 +183,11 @@ int pd_keys_find(const struct pd_keys *keys, const char *name)
 	return -1;
 }
 
-static int compare_values(struct pd_value first, struct pd_value second)
-{
-	if (first.kind != second.kind)
-		return PD_COMPARE(second.kind, first.kind);
-	if (first.kind == PD_NAME)
-		return first.name == second.name ? 0 : strcmp(first.name->text, second.name->text);
-	if (first.kind == PD_SIGNED)
-		return PD_COMPARE(first.signed_number, second.signed_number);
-	return first.kind == PD_ABSENT ? 0 : PD_COMPARE(first.number, second.number);
-}
-
 int pd_compare_keys(const struct pd_value *first, const struct pd_value *second, size_t count)
 {
 	int order = 0;
 
 	for (size_t i = 0; i < count && !order; i++)
-		order = compare_values(first[i], second[i]);
+		order = pd_compare_key(first[i], second[i]);
 	return order;
 }

@@ -27,10 +27,21 @@ unsigned pd_keys_parts(const struct pd_keys *keys);
 void pd_keys_free(struct pd_keys *keys);
 /* Its index, or -1. */
 int pd_keys_find(const struct pd_keys *keys, const char *name);
-/* Absent values go last, and names by their bytes. */
 int pd_compare_keys(const struct pd_value *first, const struct pd_value *second, size_t count);
 /* The text of @value as a name. */
 struct pd_value pd_keys_intern(struct pd_keys *keys, struct pd_value value);
+
+/* Absent values go last, and names by their bytes. */
+static inline int pd_compare_key(struct pd_value first, struct pd_value second)
+{
+	if (first.kind != second.kind)
+		return PD_COMPARE(second.kind, first.kind);
+	if (first.kind == PD_NAME)
+		return first.name == second.name ? 0 : strcmp(first.name->text, second.name->text);
+	if (first.kind == PD_SIGNED)
+		return PD_COMPARE(first.signed_number, second.signed_number);
+	return first.kind == PD_ABSENT ? 0 : PD_COMPARE(first.number, second.number);
+}
 
 /* Sets one of @values for each key: a name or a number, so that equal values have equal bits. */
 static inline void pd_keys_get(struct pd_keys *keys, const struct pd_site *site,

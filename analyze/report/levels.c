@@ -9,6 +9,8 @@ enum {
 
 /* The rows of one event and level, by rising latency. */
 struct level {
+	const struct pd_hists *latencies;
+	struct pd_value name;
 	struct pd_row *const *rows;
 	size_t count;
 	struct pd_row sum;
@@ -21,24 +23,39 @@ bool pd_levels_init(struct pd_hists *latencies, struct pd_capture *capture)
 	return pd_keys_add(&latencies->keys, "mem,local_weight");
 }
 
-bool pd_levels_count(struct pd_hists *latencies, const struct pd_sample *sample)
+static void count_access(void *latencies, void *row, const struct pd_sample *sample)
 {
-	return pd_hists_count(latencies, sample, pd_access_cost(sample));
+	pd_row_count_with_total(latencies, row, pd_access_cost(sample));
 }
 
-static struct level level_from(struct pd_row *const *rows, size_t available)
+bool pd_levels_count(struct pd_hists *latencies, const struct pd_sample *samples, size_t count)
 {
-	struct level level = { rows, .sum = { rows[0]->keys, .section = rows[0]->section } };
+	return pd_hists_count(latencies, samples, count, count_access, latencies);
+}
+
+static struct pd_value latency_at(const struct level *level, size_t row)
+{
+	return pd_row_key(level->latencies, level->rows[row], LATENCY);
+}
+
+static struct level level_from(const struct pd_hists *latencies, size_t first)
+{
+	struct pd_row *const *rows = latencies->rows.items + first;
+	size_t available = latencies->rows.count - first;
+	struct level level = { .latencies = latencies,
+			       .name = pd_row_key(latencies, rows[0], LEVEL),
+			       .rows = rows,
+			       .sum.section = rows[0]->section };
 
 	for (; level.count < available; level.count++) {
 		const struct pd_row *row = rows[level.count];
 
 		if (row->section != level.sum.section ||
-		    pd_compare_keys(row->keys, level.sum.keys, LATENCY))
+		    pd_compare_rows(latencies, row, rows[0], LATENCY))
 			break;
 		level.sum.samples += row->samples;
 		pd_add_capped(&level.sum.cost, row->cost);
-		level.total_latency += (double)row->keys[LATENCY].number * (double)row->samples;
+		level.total_latency += (double)latency_at(&level, level.count).number * (double)row->samples;
 	}
 	return level;
 }
@@ -50,18 +67,15 @@ static struct pd_value percentile(const struct level *level, unsigned percent)
 
 	for (u64 seen = level->rows[0]->samples; 100 * seen < percent * level->sum.samples;)
 		seen += level->rows[++i]->samples;
-	return level->rows[i]->keys[LATENCY];
+	return latency_at(level, i);
 }
 
 static int compare_levels(const void *first_address, const void *second_address)
 {
-	const struct pd_row *first = &((const struct level *)first_address)->sum;
-	const struct pd_row *second = &((const struct level *)second_address)->sum;
+	const struct level *first = first_address, *second = second_address;
 
-	if (first->section != second->section)
-		return PD_COMPARE(first->section, second->section);
-	return first->cost != second->cost ? PD_COMPARE(second->cost, first->cost)
-					   : pd_compare_keys(first->keys, second->keys, LATENCY);
+	return PD_COMPARE(first->sum.section, second->sum.section) ?:
+	       PD_COMPARE(second->sum.cost, first->sum.cost) ?: pd_compare_key(first->name, second->name);
 }
 
 static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
@@ -70,10 +84,10 @@ static bool add_level(struct pd_table *table, const struct pd_hists *latencies,
 	struct pd_capture *capture = latencies->capture;
 	const struct pd_name *event = capture->header.events.items[level->sum.section]->name;
 	const struct pd_row *total = pd_hists_total(latencies, &level->sum);
-	bool is_timed = level->sum.keys[LATENCY].kind != PD_ABSENT;
+	bool is_timed = latency_at(level, 0).kind != PD_ABSENT;
 	struct pd_value cells[] = {
 		pd_name_value(event),
-		level->sum.keys[LEVEL],
+		level->name,
 		pd_percent(level->sum.cost, total->cost),
 		pd_unsigned(level->sum.samples),
 		pd_unsigned(level->sum.cost),
@@ -107,12 +121,11 @@ bool pd_levels_add_table(struct pd_hists *latencies, struct pd_document *documen
 	struct pd_table *table = pd_document_add_table(document, NULL, columns);
 	PD_AUTO_FREE struct level *levels = pd_alloc(row_count, sizeof(*levels), document->job);
 
-	if (!table || !levels)
+	if (!table || !levels || !pd_rank_rows(latencies, KEY_COUNT))
 		return false;
 	table->name = "levels";
-	pd_rank_rows(latencies, KEY_COUNT);
 	for (size_t first = 0; first < row_count; first += levels[count++].count)
-		levels[count] = level_from(latencies->rows.items + first, row_count - first);
+		levels[count] = level_from(latencies, first);
 	qsort(levels, count, sizeof(*levels), compare_levels);
 	for (size_t i = 0; i < count; i++)
 		if (!add_level(table, latencies, &levels[i],

@@ -39,6 +39,8 @@ static bool begin(struct pd_report *report)
 	struct mem *mem = report->state;
 
 	mem->is_by_line = pd_keys_find(&report->hists.keys, "cacheline") >= 0;
+	if (!mem->is_by_line)
+		report->hists.row_size = offsetof(struct mem_row, variable);
 	return pd_levels_init(&mem->latencies, report->capture);
 }
 
@@ -69,19 +71,11 @@ static void count_sharing(struct pd_report *report, struct mem_row *row,
 	}
 }
 
-static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
+static void count_access(void *context, void *row_address, const struct pd_sample *sample)
 {
+	struct pd_report *report = context;
 	struct mem *mem = report->state;
-	struct pd_site site = pd_site_of(sample);
-
-	if (!sample->details->access)
-		return true;
-	struct mem_row *row = pd_hists_row(&report->hists, sample->event->index, &site);
-
-	if (!row)
-		return false;
-	struct mem_row *total = pd_hists_total(&report->hists, &row->base);
-
+	struct mem_row *row = row_address, *total = pd_hists_total(&report->hists, &row->base);
 	bool is_alike = !row->base.samples || row->cpumode == sample->frame.cpumode;
 
 	row->cpumode = is_alike ? sample->frame.cpumode : PD_CPUMODE_COUNT;
@@ -91,7 +85,21 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		count_sharing(report, row, sample);
 		count_sharing(report, total, sample);
 	}
-	return pd_levels_count(&mem->latencies, sample) && !pd_failed(report->capture->job);
+}
+
+/* Those of other events may lie between the accesses. */
+static bool add_samples(struct pd_report *report, const struct pd_sample *samples, size_t count)
+{
+	struct mem *mem = report->state;
+
+	for (size_t first = 0, end = 0; first < count; first = ++end) {
+		while (end < count && samples[end].details->access)
+			end++;
+		if (!pd_hists_count(&report->hists, samples + first, end - first, count_access, report) ||
+		    !pd_levels_count(&mem->latencies, samples + first, end - first))
+			return false;
+	}
+	return !pd_failed(report->capture->job);
 }
 
 static void fill(const struct pd_report *report, const void *row_address, const void *total,
@@ -170,7 +178,7 @@ const struct pd_analyzer pd_mem_analyzer = {
 	.row_size = sizeof(struct mem_row),
 	.lacks = lacks,
 	.begin = begin,
-	.sample = add_sample,
+	.samples = add_samples,
 	.finish = finish,
 	.release = release,
 };

@@ -70,7 +70,7 @@ static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 	bool is_counted = was_counted(row, pd_hists_total(hists, &row->base));
 	bool is_scaled = is_counted && event->scale != 0 && event->scale != 1;
 	struct pd_value cells[PD_MAX_KEYS + PD_MAX_MEASURES];
-	struct pd_value *out = mempcpy(cells, row->base.keys, hists->keys.count * sizeof(*cells));
+	struct pd_value *out = pd_put_row_keys(cells, hists, &row->base, 0, hists->keys.count);
 
 	*out++ = pd_name_value(event->name);
 	*out++ = is_counted ? pd_unsigned(row->base.cost) : PD_NO_VALUE;
@@ -83,11 +83,12 @@ static bool add_row(struct pd_table *table, const struct pd_hists *hists,
 	return pd_table_add_row(table, cells, hists->keys.context.job);
 }
 
-static int compare_rows(const void *first_address, const void *second_address, void *keys)
+static int compare_rows(const void *first_address, const void *second_address, void *context)
 {
 	const struct pd_row *first = *(struct pd_row *const *)first_address;
 	const struct pd_row *second = *(struct pd_row *const *)second_address;
-	int order = pd_compare_keys(first->keys, second->keys, ((struct pd_keys *)keys)->count);
+	const struct pd_hists *hists = context;
+	int order = pd_compare_rows(hists, first, second, hists->keys.count);
 
 	return order ? order : PD_COMPARE(first->section, second->section);
 }
@@ -116,7 +117,7 @@ static struct pd_table *add_table(struct pd_document *document, struct pd_hists 
 	table->name = name;
 	if (hists->rows.count)
 		qsort_r(hists->rows.items, hists->rows.count, sizeof(struct pd_row *), compare_rows,
-			&hists->keys);
+hists);
 	pd_for_each(row, &hists->rows)
 		if (!add_row(table, hists, (const struct stat_row *)*row))
 			return NULL;

@@ -2,6 +2,9 @@
 #include "analyze/report/analyzer.h"
 #include "format/base/text.h"
 
+/* Ranked rows lie all over memory, and waiting for many takes little longer than for one. */
+#define FETCHED_TOGETHER 64
+
 struct tabulator {
 	struct pd_report *report;
 	const struct pd_measures *measures;
@@ -76,9 +79,9 @@ static bool add_row(struct tabulator *tabulator, const struct pd_row *row)
 
 	tabulator->measures->fill(report, row, pd_hists_total(&report->hists, row), measured);
 	*out++ = event_of(report, row);
-	out = put_cells(out, row->keys, leading);
+	out = pd_put_row_keys(out, &report->hists, row, 0, leading);
 	out = put_cells(out, measured, tabulator->counts[0]);
-	out = put_cells(out, row->keys + leading, report->hists.keys.count - leading);
+	out = pd_put_row_keys(out, &report->hists, row, leading, report->hists.keys.count);
 	put_cells(out, measured + tabulator->counts[0], tabulator->counts[1]);
 	size_t index = pd_table_row_count(tabulator->main);
 
@@ -137,8 +140,9 @@ static bool add_section(struct tabulator *tabulator, struct pd_row *const *rows,
 	if (!add_heading(tabulator, total))
 		return false;
 	for (size_t i = 0, rank = 0; i < count; i++, rank++) {
-		__builtin_prefetch(rows[PD_MIN(i + 8, count - 1)]);
-		if (i && pd_compare_keys(rows[i - 1]->keys, rows[i]->keys, tabulator->leading_keys))
+		if (i % FETCHED_TOGETHER == 0)
+			pd_prefetch_rows(&report->hists, rows + i, PD_MIN(FETCHED_TOGETHER, count - i));
+		if (i && pd_compare_rows(&report->hists, rows[i - 1], rows[i], tabulator->leading_keys))
 			rank = 0;
 		if (is_cut(&report->options, rows[i], total, rank))
 			rows_cut++;
@@ -172,9 +176,8 @@ bool pd_report_tabulate(struct pd_report *report, const struct pd_measures *meas
 			    count_columns(measures->columns[1]) },
 	};
 
-	if (!add_tables(&tabulator))
+	if (!add_tables(&tabulator) || !pd_rank_rows(hists, tabulator.leading_keys))
 		return false;
-	pd_rank_rows(hists, tabulator.leading_keys);
 	for (size_t first = 0, end = 0; first < hists->rows.count; first = end) {
 		while (end < hists->rows.count &&
 		       hists->rows.items[end]->section == hists->rows.items[first]->section)

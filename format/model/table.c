@@ -52,7 +52,7 @@ void pd_document_free(struct pd_document *document)
 {
 	pd_for_each(table, &document->tables) {
 		pd_free((*table)->columns.items);
-		pd_free((*table)->cells.items);
+		pd_table_drop_rows(*table);
 		pd_free((*table)->sections.items);
 		pd_free(*table);
 	}
@@ -77,13 +77,42 @@ bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
 	return heading && pd_push(&table->sections, section, job);
 }
 
+static inline bool add_cell(struct pd_table *table, struct pd_value cell, struct pd_job *job)
+{
+	size_t column = table->next_column;
+
+	if ((column == table->cells.count &&
+	     !pd_push(&table->cells, (struct pd_column_cells){ 0 }, job)) ||
+	    !pd_column_add(&table->cells.items[column], table->row_count, cell, job))
+		return false;
+	table->next_column = column + 1 < table->columns.count ? column + 1 : 0;
+	table->row_count += !table->next_column;
+	return true;
+}
+
+bool pd_table_add_cell(struct pd_table *table, struct pd_value cell, struct pd_job *job)
+{
+	return !pd_failed(job) && add_cell(table, cell, job);
+}
+
 bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_job *job)
 {
-	if (!pd_reserve(&table->cells, table->cells.count + table->columns.count, job))
-		return false;
-	for (size_t i = 0; i < table->columns.count; i++)
-		table->cells.items[table->cells.count++] = cells[i];
-	return true;
+	bool is_added = !pd_failed(job);
+
+	for (size_t i = 0; is_added && i < table->columns.count; i++)
+		is_added = add_cell(table, cells[i], job);
+	return is_added;
+}
+
+void pd_table_drop_rows(struct pd_table *table)
+{
+	pd_for_each(column, &table->cells) {
+		pd_free(column->values.items);
+		pd_free(column->blocks.items);
+	}
+	pd_free(table->cells.items);
+	table->cells = (typeof(table->cells)){ 0 };
+	table->row_count = table->next_column = 0;
 }
 
 int pd_table_column(const struct pd_table *table, const char *name)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/model/capture.h"
-#include "format/model/value.h"
+#include "format/model/column_cells.h"
 
 /* What a column holds, and so how to show it to people. Programs get the bare values. */
 enum pd_column_kind {
@@ -35,7 +35,8 @@ struct pd_table {
 	bool headless;	   /* people need no column labels for it */
 	bool hidden;	   /* people need none of it */
 	PD_VECTOR(struct pd_column) columns;
-	PD_VECTOR(struct pd_value) cells;      /* row by row */
+	PD_VECTOR(struct pd_column_cells) cells; /* by column, from the first row on */
+	size_t row_count, next_column;
 	PD_VECTOR(struct pd_section) sections; /* none, or enough to cover every row */
 	const struct pd_name *footnote;	       /* or NULL */
 	const struct pd_table
@@ -115,19 +116,22 @@ bool pd_table_add_columns(struct pd_table *table, const struct pd_column *column
 /* The rows that are added next belong to it. */
 bool pd_table_add_section(struct pd_table *table, const struct pd_name *heading,
 			  struct pd_job *job);
+/* The next one, row by row. */
+bool pd_table_add_cell(struct pd_table *table, struct pd_value cell, struct pd_job *job);
 /* @cells has one value per column. */
 bool pd_table_add_row(struct pd_table *table, const struct pd_value *cells, struct pd_job *job);
+void pd_table_drop_rows(struct pd_table *table);
 /* The index of a column, or -1. */
 int pd_table_column(const struct pd_table *table, const char *name);
 
 static inline size_t pd_table_row_count(const struct pd_table *table)
 {
-	return table->columns.count ? table->cells.count / table->columns.count : 0;
+	return table->row_count;
 }
 
-static inline struct pd_value *pd_table_row(const struct pd_table *table, size_t row)
+static inline struct pd_value pd_table_cell(const struct pd_table *table, size_t row, size_t column)
 {
-	return table->cells.items + row * table->columns.count;
+	return pd_column_cell(&table->cells.items[column], row);
 }
 
 /* The row after the last of @section. */
@@ -142,7 +146,7 @@ static inline size_t pd_section_end(const struct pd_table *table, const struct p
 static inline size_t pd_calls_end(const struct pd_table *table, size_t first, size_t row)
 {
 	while (table->calls && first < pd_table_row_count(table->calls) &&
-	       pd_table_row(table->calls, first)[PD_CALL_ROW].number == row)
+	       pd_table_cell(table->calls, first, PD_CALL_ROW).number == row)
 		first++;
 	return first;
 }

@@ -250,17 +250,18 @@ static bool add_measures(struct pd_table *table, json_object *row, u32 *known, s
 static bool read_cells(struct pd_capture *capture, struct pd_table *table, struct list rows,
 		       u32 *known)
 {
-
 	bool is_even = true;
 
-	table->cells.count = 0;
+	pd_table_drop_rows(table);
 	for (json_object *row; next_in(capture, &rows, &row);) {
-		if (add_measures(table, row, known, capture->job) && table->cells.count)
+		if (add_measures(table, row, known, capture->job) && pd_table_row_count(table)) {
+			pd_table_drop_rows(table);
 			is_even = false;
+		}
 		if (!json_object_is_type(row, json_type_object))
 			refuse_member(capture, "event", "a string");
 		pd_for_each(column, &table->columns)
-			(void)pd_push(&table->cells, member(capture, row, column->name),
+			pd_table_add_cell(table, member(capture, row, column->name),
 				      capture->job);
 	}
 	return is_even;

@@ -1,5 +1,7 @@
 #include "readers/symbols/symtab.h"
 
+#include "format/base/radix.h"
+
 #define MAX_TEXT_SIZE (1 << 28)
 /* A longer gap after an unsized symbol is a hole between sections, not part of it. */
 #define LONGEST_UNSIZED (16 << 20)
@@ -31,32 +33,14 @@ static int compare_entries(const void *first_entry, const void *second_entry)
 					     : PD_COMPARE(first->name, second->name);
 }
 
-/* One pass of a radix sort: it keeps the order of entries with the same byte at @shift. */
-static void distribute(const struct pd_symtab_entry *from, struct pd_symtab_entry *to, size_t count,
-		       unsigned shift)
-{
-	size_t next[UINT8_MAX + 2] = { 0 };
-
-	for (size_t i = 0; i < count; i++)
-		next[(u8)(from[i].start >> shift) + 1]++;
-	for (size_t byte = 1; byte <= UINT8_MAX; byte++)
-		next[byte] += next[byte - 1];
-	for (size_t i = 0; i < count; i++)
-		to[next[(u8)(from[i].start >> shift)]++] = from[i];
-}
-
-/* A program's addresses differ in only three or four bytes, so this is far faster than qsort. */
 static void sort_entries(struct pd_symtab *symtab)
 {
 	struct pd_symtab_entry *entries = symtab->entries.items;
 	size_t count = symtab->entries.count;
-	u64 differing = 0;
 	bool is_sorted = true;
 
-	for (size_t i = 1; i < count; i++) {
-		differing |= entries[i - 1].start ^ entries[i].start;
+	for (size_t i = 1; i < count; i++)
 		is_sorted &= entries[i - 1].start <= entries[i].start;
-	}
 	if (is_sorted)
 		return;
 	/* Outside the budget, since it can do without. */
@@ -66,12 +50,7 @@ static void sort_entries(struct pd_symtab *symtab)
 		qsort(entries, count, sizeof(*entries), compare_entries);
 		return;
 	}
-	for (unsigned shift = 0; shift < 64; shift += 8) {
-		if (!(u8)(differing >> shift))
-			continue;
-		distribute(entries, spare, count, shift);
-		memcpy(entries, spare, count * sizeof(*entries));
-	}
+	pd_radix_sort(entries, spare, count, sizeof(*entries));
 	free(spare);
 }
 

@@ -20,7 +20,7 @@ enum pd_name_style {
 };
 
 struct pd_symtab_entry {
-	u64 start;
+	u64 start; /* first, for pd_radix_sort() */
 	u32 size;
 	u32 name : 28; /* an offset into the table's text */
 	u32 binding : 2;

@@ -143,7 +143,7 @@ static void write_table(struct pd_csv *csv, const struct pd_table *table)
 	pd_csv_end_row(csv);
 	for (size_t row = 0; row < pd_table_row_count(table); row++) {
 		for (size_t column = 0; column < table->columns.count; column++)
-			pd_csv_cell(csv, pd_table_row(table, row)[column]);
+			pd_csv_cell(csv, pd_table_cell(table, row, column));
 		pd_csv_end_row(csv);
 	}
 }

@@ -115,7 +115,7 @@ static void add_table(struct pd_json *json, const struct pd_table *table)
 	for (size_t i = 0; i < pd_table_row_count(table); i++) {
 		pd_html_open_on_new_line(json, NULL, "[]");
 		for (size_t column = 0; column < table->columns.count; column++)
-			add_cell(json, pd_table_row(table, i)[column],
+			add_cell(json, pd_table_cell(table, i, column),
 				 table->columns.items[column].kind);
 		pd_json_close(json);
 	}

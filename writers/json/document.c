@@ -5,7 +5,7 @@ static void add_cells(struct pd_json *json, const struct pd_table *table, size_t
 {
 	for (size_t i = first; i < table->columns.count; i++)
 		pd_json_add_foreign(json, pd_text_value(table->columns.items[i].name),
-				    pd_table_row(table, row)[i]);
+				    pd_table_cell(table, row, i));
 }
 
 /* Calls are a flat list with depths, since parsers refuse to nest as deep as stacks do. */

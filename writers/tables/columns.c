@@ -75,13 +75,11 @@ static bool choose_columns(struct selection *selection, const char *list)
 static bool copy_cells(struct selection *selection)
 {
 	for (size_t row = 0; row < pd_table_row_count(selection->from); row++) {
-		const struct pd_value *cells = pd_table_row(selection->from, row);
-
 		pd_for_each(source, &selection->sources) {
 			struct pd_value cell =
-				source->column < 0 ? source->constant : cells[source->column];
+				source->column < 0 ? source->constant : pd_table_cell(selection->from, row, (size_t)source->column);
 
-			if (!pd_push(&selection->to.cells, cell, selection->job))
+			if (!pd_table_add_cell(&selection->to, cell, selection->job))
 				return false;
 		}
 	}
@@ -97,9 +95,10 @@ bool pd_select_columns(struct pd_document *document, const struct pd_target *tar
 			   copy_cells(&selection);
 
 	pd_free(table->columns.items);
-	pd_free(table->cells.items);
+	pd_table_drop_rows(table);
 	table->columns = selection.to.columns;
 	table->cells = selection.to.cells;
+	table->row_count = selection.to.row_count;
 	pd_free(selection.sources.items);
 	pd_free(selection.labels.items);
 	return is_selected;

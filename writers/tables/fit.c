@@ -130,21 +130,16 @@ static void measure_cell(struct pd_column_fit *fit, struct pd_value value, size_
 	fit->is_numeric |= pd_is_number(value);
 }
 
-/* In a long table, most cells repeat the one above. */
 static void measure_rows(const struct pd_table *table, struct pd_column_fit *fits,
 			 struct pd_cell_text *text)
 {
-	const struct pd_column *columns = table->columns.items;
-	const struct pd_value *above = NULL;
+	for (size_t i = 0; i < table->cells.count; i++) {
+		const struct pd_column *column = &table->columns.items[i];
 
-	for (size_t row = 0, rows = pd_table_row_count(table); row < rows; row++) {
-		const struct pd_value *cells = pd_table_row(table, row);
-
-		for (size_t i = 0; i < table->columns.count; i++)
-			if (columns[i].label && !(above && pd_is_same_value(above[i], cells[i])))
-				measure_cell(&fits[i], cells[i],
-					     pd_cell_text_set(text, cells[i], columns[i].kind));
-		above = cells;
+		if (!column->label)
+			continue;
+		pd_for_each(value, &table->cells.items[i].values)
+			measure_cell(&fits[i], *value, pd_cell_text_set(text, *value, column->kind));
 	}
 }
 

@@ -4,6 +4,7 @@
 #include "format/model/table.h"
 
 #define PD_COLUMN_GAP 2
+#define PD_LABEL_ROW SIZE_MAX /* as the index of a row: the line with the labels */
 
 struct pd_column_fit {
 	size_t width;	    /* 0 if it is not shown */

@@ -48,8 +48,7 @@ static void write_code(struct page *page, struct pd_value value)
 	write_backticks(page->output, longest_run + 1);
 }
 
-/* @cells is NULL for the labels. */
-static void write_row(struct page *page, const struct pd_value *cells)
+static void write_row(struct page *page, size_t row)
 {
 	for (size_t i = 0; i < page->table->columns.count; i++) {
 		const struct pd_column *column = &page->table->columns.items[i];
@@ -57,12 +56,12 @@ static void write_row(struct page *page, const struct pd_value *cells)
 		if (!page->fits[i].width)
 			continue;
 		pd_output_text(page->output, "| ");
-		if (!cells)
+		if (row == PD_LABEL_ROW)
 			write_prose(page, pd_text_value(column->label), PD_COLUMN_PLAIN);
-		else if (cells[i].kind == PD_NAME)
-			write_code(page, cells[i]);
+		else if (pd_table_cell(page->table, row, i).kind == PD_NAME)
+			write_code(page, pd_table_cell(page->table, row, i));
 		else
-			write_prose(page, cells[i], column->kind);
+			write_prose(page, pd_table_cell(page->table, row, i), column->kind);
 		pd_output_char(page->output, ' ');
 	}
 	pd_output_text(page->output, "|\n");
@@ -70,13 +69,13 @@ static void write_row(struct page *page, const struct pd_value *cells)
 
 static void write_rows(struct page *page, size_t first, size_t end)
 {
-	write_row(page, NULL);
+	write_row(page, PD_LABEL_ROW);
 	for (size_t i = 0; i < page->table->columns.count; i++)
 		if (page->fits[i].width)
 			pd_output_text(page->output, page->fits[i].is_numeric ? "|--:" : "|:--");
 	pd_output_text(page->output, "|\n");
 	for (size_t row = first; row < end && !pd_failed(page->output->job); row++)
-		write_row(page, pd_table_row(page->table, row));
+		write_row(page, row);
 }
 
 static void write_line(struct page *page, const char *before, const char *text, const char *after)

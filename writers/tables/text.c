@@ -22,6 +22,7 @@
 struct latest {
 	struct pd_cell_text text;
 	size_t width;
+	const char *style;
 };
 
 struct page {
@@ -35,7 +36,7 @@ struct page {
 	size_t next_call;
 };
 
-static void write_shown(struct page *page, const struct pd_cell_text *text, const char *style)
+static inline void write_shown(struct page *page, const struct pd_cell_text *text, const char *style)
 {
 	bool is_styled = style && page->has_colour && text->shown.count;
 
@@ -46,7 +47,7 @@ static void write_shown(struct page *page, const struct pd_cell_text *text, cons
 		pd_output_text(page->output, NORMAL);
 }
 
-static void write_blanks(struct pd_output *output, size_t count)
+static inline void write_blanks(struct pd_output *output, size_t count)
 {
 	for (size_t size; count; count -= size) {
 		char *room = pd_output_room(output);
@@ -83,53 +84,58 @@ static const char *style_of(struct pd_value value, enum pd_column_kind kind)
 	return value.real >= HOT_PERCENT ? RED : value.real >= WARM_PERCENT ? GREEN : NULL;
 }
 
-static void set_cell(struct page *page, size_t index, struct pd_value value)
+static void set_cell(struct page *page, size_t row, size_t index)
 {
+	const struct pd_column *column = &page->table->columns.items[index];
 	struct latest *cell = &page->latest[index];
+	struct pd_value value = row == PD_LABEL_ROW ? pd_text_value(column->label)
+						    : pd_table_cell(page->table, row, index);
 
 	cell->text.job = page->output->job;
-	cell->width = pd_cell_text_set(&cell->text, value, page->table->columns.items[index].kind);
+	cell->width = pd_cell_text_set(&cell->text, value, column->kind);
 	if (cell->width > page->fits[index].width)
 		cell->width = pd_cell_text_cut(&cell->text, page->fits[index].width);
+	cell->style = row == PD_LABEL_ROW ? BOLD : style_of(value, column->kind);
 }
 
-/* @cells is NULL for the labels. Blanks are held back, so that no line ends with any. */
-static void write_row(struct page *page, const struct pd_value *cells, const struct pd_value *above)
+/* Blanks are held back, so that no line ends with any. */
+static void write_row(struct page *page, size_t row, bool follows_another)
 {
 	size_t blanks = 0;
 
 	for (size_t i = 0; i < page->table->columns.count; i++) {
-		const struct pd_column *column = &page->table->columns.items[i];
 		const struct pd_column_fit *fit = &page->fits[i];
 		const struct latest *cell = &page->latest[i];
 
 		if (!fit->width)
 			continue;
-		if (!above || !pd_is_same_value(above[i], cells[i]))
-			set_cell(page, i, cells ? cells[i] : pd_text_value(column->label));
+		if (!follows_another || pd_column_changes(&page->table->cells.items[i], row))
+			set_cell(page, row, i);
 		blanks += fit->is_numeric ? fit->width - cell->width : 0;
 		if (cell->text.shown.count) {
 			write_blanks(page->output, blanks);
 			blanks = 0;
 		}
-		write_shown(page, &cell->text, cells ? style_of(cells[i], column->kind) : BOLD);
+		write_shown(page, &cell->text, cell->style);
 		blanks += PD_COLUMN_GAP + (fit->is_numeric ? 0 : fit->width - cell->width);
 	}
 	pd_output_char(page->output, '\n');
 }
 
-static void write_call(struct page *page, const struct pd_value *call,
+static void write_call(struct page *page, size_t call,
 		       const struct pd_tree_drawing *drawing)
 {
+	struct pd_value share = pd_table_cell(page->table->calls, call, PD_CALL_SHARE);
+	struct pd_value symbol = pd_table_cell(page->table->calls, call, PD_CALL_SYMBOL);
 	struct pd_span lines = pd_buffer_span(&drawing->line);
 	size_t used = SHARE_WIDTH + PD_COLUMN_GAP + drawing->width;
 
-	write_blanks(page->output, SHARE_WIDTH - pd_cell_text_set(&page->text, call[PD_CALL_SHARE],
+	write_blanks(page->output, SHARE_WIDTH - pd_cell_text_set(&page->text, share,
 								  PD_COLUMN_SHARE));
 	write_shown(page, &page->text, FAINT);
 	write_blanks(page->output, PD_COLUMN_GAP);
 	pd_output_write(page->output, lines);
-	if (pd_cell_text_set(&page->text, call[PD_CALL_SYMBOL], PD_COLUMN_PLAIN) + used >
+	if (pd_cell_text_set(&page->text, symbol, PD_COLUMN_PLAIN) + used >
 		    page->room &&
 	    page->room > used)
 		pd_cell_text_cut(&page->text, page->room - used);
@@ -148,7 +154,7 @@ static void write_calls(struct page *page, size_t row)
 		return;
 	if (pd_tree_drawing_start(&drawing, calls, first, end))
 		for (size_t call = first; call < end && pd_tree_drawing_next(&drawing); call++)
-			write_call(page, pd_table_row(calls, call), &drawing);
+			write_call(page, call, &drawing);
 	pd_tree_drawing_free(&drawing);
 	pd_output_char(page->output, '\n');
 }
@@ -156,10 +162,9 @@ static void write_calls(struct page *page, size_t row)
 static void write_rows(struct page *page, size_t first, size_t end)
 {
 	if (!page->table->headless)
-		write_row(page, NULL, NULL);
+		write_row(page, PD_LABEL_ROW, false);
 	for (size_t row = first; row < end && !pd_failed(page->output->job); row++) {
-		write_row(page, pd_table_row(page->table, row),
-			  row > first ? pd_table_row(page->table, row - 1) : NULL);
+		write_row(page, row, row > first);
 		write_calls(page, row);
 	}
 }

@@ -11,7 +11,7 @@ bool pd_tree_drawing_start(struct pd_tree_drawing *drawing, const struct pd_tabl
 
 	drawing->nodes = pd_alloc(count, sizeof(*drawing->nodes), drawing->job);
 	for (size_t i = 0; latest && drawing->nodes && i < count; i++) {
-		size_t depth = (size_t)pd_table_row(calls, first + i)[PD_CALL_DEPTH].number;
+		size_t depth = (size_t)pd_table_cell(calls, first + i, PD_CALL_DEPTH).number;
 
 		drawing->nodes[i] = (struct pd_drawn_node){ depth, latest[depth], true };
 		if (latest[depth])

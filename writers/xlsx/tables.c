@@ -28,7 +28,7 @@ static bool add_rows(struct pd_sheet *sheet, const struct pd_table *table)
 {
 	for (size_t row = 0; row < pd_table_row_count(table) && pd_sheet_add_row(sheet); row++)
 		for (size_t i = 0; i < table->columns.count; i++)
-			pd_sheet_add_cell(sheet, pd_table_row(table, row)[i],
+			pd_sheet_add_cell(sheet, pd_table_cell(table, row, i),
 					  table->columns.items[i].kind);
 	return !pd_failed(sheet->book->job);
 }
