@@ -252,8 +252,7 @@ static bool is_exact(const struct pd_diff *diff, const struct pd_diff_event *eve
 	       (pd_compares_waits(event) && runs[PD_DIFF_BASE] > 1 && runs[PD_DIFF_NEW] > 1);
 }
 
-static void add_reading(struct taking *taking, struct pd_diff_row *row,
-			size_t at)
+static void add_reading(struct taking *taking, struct pd_diff_row *row, size_t at)
 {
 	struct pd_reading *reading = &row->readings[taking->run];
 	/* A stack can have any number of unknown callers, so their sum would mean nothing. */
@@ -325,8 +324,7 @@ static bool take_totals(struct taking *taking, const struct pd_table *totals)
 
 		if (event) {
 			add_reading(taking, event->total, at);
-			pd_add_capped(&event->runs[taking->run].rows,
-				      count_at(taking, at, rows));
+			pd_add_capped(&event->runs[taking->run].rows, count_at(taking, at, rows));
 		}
 	}
 	return !pd_failed(taking->capture->job);
@@ -373,8 +371,7 @@ static struct pd_diff_row *add_row(struct pd_diff *diff, struct pd_diff_event *e
 	return pd_push(&event->rows, row, diff->job) ? row : NULL;
 }
 
-static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *event,
-				  size_t at)
+static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *event, size_t at)
 {
 	struct pd_diff *diff = taking->diff;
 	struct pd_value keys[PD_MAX_KEYS];
@@ -382,8 +379,8 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 	bool is_unknown = false;
 
 	for (size_t i = 0; i < diff->keys.count; i++) {
-		keys[i] = key_value(taking, diff->keys.items[i].field, cell_at(taking, at, taking->keys[i]),
-				    &is_unknown);
+		keys[i] = key_value(taking, diff->keys.items[i].field,
+				    cell_at(taking, at, taking->keys[i]), &is_unknown);
 		words[2 * i] = keys[i].kind;
 		words[2 * i + 1] = keys[i].kind == PD_NAME ? keys[i].name->id : keys[i].number;
 	}

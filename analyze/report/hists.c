@@ -10,6 +10,7 @@
 /* What a row is looked up by. */
 struct identity {
 	const struct pd_value *keys;
+	size_t key_count;
 	u32 section, hash;
 };
 
@@ -40,7 +41,7 @@ static inline bool is_same(const struct pd_hists *hists, const struct pd_row *ro
 
 	if (row->hash != wanted->hash || row->section != wanted->section)
 		return false;
-	for (size_t i = 0; i < hists->keys.count; i++)
+	for (size_t i = 0; i < wanted->key_count; i++)
 		if (kinds[i] != wanted->keys[i].kind || words[i] != pd_value_bits(wanted->keys[i]))
 			return false;
 	return true;
@@ -103,14 +104,14 @@ static struct pd_row *add_row(struct pd_hists *hists, const struct identity *wan
 {
 	struct pd_job *job = hists->keys.context.job;
 	size_t keys_at = pd_round_up(hists->row_size, sizeof(u64));
-	size_t keys_size = hists->keys.count * (sizeof(u64) + sizeof(u8));
+	size_t keys_size = wanted->key_count * (sizeof(u64) + sizeof(u8));
 	struct pd_row *row = pd_arena_alloc(&hists->storage, keys_at + keys_size, job);
 
 	if (!row || !pd_hists_section(hists, wanted->section) || !pd_push(&hists->rows, row, job))
 		return NULL;
 	row->section = wanted->section;
 	row->hash = wanted->hash;
-	for (size_t i = 0; i < hists->keys.count; i++) {
+	for (size_t i = 0; i < wanted->key_count; i++) {
 		pd_row_words(hists, row)[i] = pd_value_bits(wanted->keys[i]);
 		pd_row_kinds(hists, row)[i] = (u8)wanted->keys[i].kind;
 	}
@@ -131,17 +132,19 @@ static inline struct pd_row *find_or_add(struct pd_hists *hists, const struct id
 void *pd_hists_row(struct pd_hists *hists, u32 section, const struct pd_site *site)
 {
 	struct pd_value keys[PD_MAX_KEYS];
+	struct identity wanted = { .keys = keys,
+				   .key_count = hists->keys.count,
+				   .section = section };
 
 	pd_keys_get(&hists->keys, site, keys);
-	return find_or_add(
-		hists, &(struct identity){ .keys = keys,
-					 .section = section,
-					 .hash = hash_of_row(section, keys, hists->keys.count) });
+	wanted.hash = hash_of_row(section, keys, wanted.key_count);
+	return find_or_add(hists, &wanted);
 }
 
 /* @available samples follow @samples, of which this takes @count. */
-static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
-			size_t available, pd_row_counter *counter, void *context)
+static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd_sample *samples,
+					 size_t count, size_t available, pd_row_counter *counter,
+					 void *context)
 {
 	struct pd_value keys[GROUP_KEYS];
 	u32 hashes[GROUP_SAMPLES + 2 * LOOKAHEAD] = { 0 };
@@ -157,8 +160,9 @@ static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct identity wanted = { .keys = keys + i * width,
-					 .section = samples[i].event->index,
-					 .hash = hashes[i] };
+					   .key_count = width,
+					   .section = samples[i].event->index,
+					   .hash = hashes[i] };
 		struct pd_row *row = find_or_add(hists, &wanted);
 
 		if (!row)
@@ -169,8 +173,8 @@ static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd
 	return true;
 }
 
-static PD_ALWAYS_INLINE bool count_groups(struct pd_hists *hists, const struct pd_sample *samples, size_t count,
-					  pd_row_counter *counter, void *context)
+static PD_ALWAYS_INLINE bool count_groups(struct pd_hists *hists, const struct pd_sample *samples,
+					  size_t count, pd_row_counter *counter, void *context)
 {
 	size_t group = PD_MIN(GROUP_SAMPLES, GROUP_KEYS / PD_MAX(hists->keys.count, 1));
 

@@ -8,7 +8,7 @@
  * follow your row: a word for each, and then a byte for the kind of each.
  */
 struct pd_row {
-	u32 section;	       /* usually the index of an event */
+	u32 section; /* usually the index of an event */
 	u32 hash;
 	u64 samples;
 	u64 cost;	/* what rows are ranked by */
@@ -68,7 +68,8 @@ static inline u8 *pd_row_kinds(const struct pd_hists *hists, const struct pd_row
 	return (u8 *)(pd_row_words(hists, row) + hists->keys.count);
 }
 
-static PD_ALWAYS_INLINE void pd_prefetch_rows(const struct pd_hists *hists, struct pd_row *const *rows, size_t count)
+static PD_ALWAYS_INLINE void pd_prefetch_rows(const struct pd_hists *hists,
+					      struct pd_row *const *rows, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		__builtin_prefetch(rows[i]);
@@ -84,7 +85,8 @@ static inline struct pd_value pd_row_key(const struct pd_hists *hists, const str
 	u64 word = pd_row_words(hists, row)[key];
 
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	return kind == PD_NAME ? pd_name_value((const void *)(uintptr_t)word) : pd_number(kind, word);
+	return kind == PD_NAME ? pd_name_value((const void *)(uintptr_t)word)
+			       : pd_number(kind, word);
 }
 
 /* Copies those from @first up to @end to @out, and returns the place after them. */

@@ -55,7 +55,8 @@ static struct level level_from(const struct pd_hists *latencies, size_t first)
 			break;
 		level.sum.samples += row->samples;
 		pd_add_capped(&level.sum.cost, row->cost);
-		level.total_latency += (double)latency_at(&level, level.count).number * (double)row->samples;
+		level.total_latency +=
+			(double)latency_at(&level, level.count).number * (double)row->samples;
 	}
 	return level;
 }

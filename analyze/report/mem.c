@@ -95,7 +95,8 @@ static bool add_samples(struct pd_report *report, const struct pd_sample *sample
 	for (size_t first = 0, end = 0; first < count; first = ++end) {
 		while (end < count && samples[end].details->access)
 			end++;
-		if (!pd_hists_count(&report->hists, samples + first, end - first, count_access, report) ||
+		if (!pd_hists_count(&report->hists, samples + first, end - first, count_access,
+				    report) ||
 		    !pd_levels_count(&mem->latencies, samples + first, end - first))
 			return false;
 	}

@@ -28,7 +28,8 @@ int pd_compare_rows(const struct pd_hists *hists, const struct pd_row *first,
 
 	for (size_t i = 0; i < count && !order; i++)
 		if (words[0][i] != words[1][i] || kinds[0][i] != kinds[1][i])
-			order = pd_compare_key(pd_row_key(hists, first, i), pd_row_key(hists, second, i));
+			order = pd_compare_key(pd_row_key(hists, first, i),
+					       pd_row_key(hists, second, i));
 	return order;
 }
 
@@ -58,8 +59,9 @@ static void sort_range(struct part *part, size_t first, size_t end, bool by_cost
 	struct entry *entries = part->entries;
 
 	for (size_t i = first; i < end; i++)
-		entries[i] = (struct entry){ by_cost ? ~part->rows[i]->cost : part->rows[i]->section,
-					     part->rows[i] };
+		entries[i] =
+			(struct entry){ by_cost ? ~part->rows[i]->cost : part->rows[i]->section,
+					part->rows[i] };
 	pd_radix_sort(entries + first, part->spare, end - first, sizeof(*entries));
 	for (size_t tie = first, next = first; tie < end; tie = next) {
 		for (; next < end && entries[next].word == entries[tie].word; next++)
@@ -112,11 +114,11 @@ bool pd_rank_rows(struct pd_hists *hists, size_t leading_keys)
 	if (!entries)
 		return false;
 	struct part later, earlier = { .hists = hists,
-				.leading_keys = leading_keys,
-				.rows = hists->rows.items,
-				.entries = entries,
-				.spare = entries + hists->rows.count,
-				.count = hists->rows.count };
+				       .leading_keys = leading_keys,
+				       .rows = hists->rows.items,
+				       .entries = entries,
+				       .spare = entries + hists->rows.count,
+				       .count = hists->rows.count };
 
 	if (earlier.count >= ROWS_WORTH_A_THREAD) {
 		later = split_off_later_half(&earlier);

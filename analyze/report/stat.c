@@ -117,7 +117,7 @@ static struct pd_table *add_table(struct pd_document *document, struct pd_hists 
 	table->name = name;
 	if (hists->rows.count)
 		qsort_r(hists->rows.items, hists->rows.count, sizeof(struct pd_row *), compare_rows,
-hists);
+			hists);
 	pd_for_each(row, &hists->rows)
 		if (!add_row(table, hists, (const struct stat_row *)*row))
 			return NULL;

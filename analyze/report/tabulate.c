@@ -141,8 +141,10 @@ static bool add_section(struct tabulator *tabulator, struct pd_row *const *rows,
 		return false;
 	for (size_t i = 0, rank = 0; i < count; i++, rank++) {
 		if (i % FETCHED_TOGETHER == 0)
-			pd_prefetch_rows(&report->hists, rows + i, PD_MIN(FETCHED_TOGETHER, count - i));
-		if (i && pd_compare_rows(&report->hists, rows[i - 1], rows[i], tabulator->leading_keys))
+			pd_prefetch_rows(&report->hists, rows + i,
+					 PD_MIN(FETCHED_TOGETHER, count - i));
+		if (i &&
+		    pd_compare_rows(&report->hists, rows[i - 1], rows[i], tabulator->leading_keys))
 			rank = 0;
 		if (is_cut(&report->options, rows[i], total, rank))
 			rows_cut++;

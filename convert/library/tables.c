@@ -171,8 +171,9 @@ static struct pd_value cell_at(struct pdconv *tables, const char *table, size_t 
 	const struct pd_table *found = table_named(tables, table);
 	int index = found ? pd_table_column(found, column) : -1;
 
-	return index >= 0 && row < pd_table_row_count(found) ? pd_table_cell(found, row, (size_t)index)
-							     : PD_NO_VALUE;
+	return index >= 0 && row < pd_table_row_count(found)
+		       ? pd_table_cell(found, row, (size_t)index)
+		       : PD_NO_VALUE;
 }
 
 const char *pdconv_cell_text(struct pdconv *tables, const char *table, size_t row,

@@ -1,4 +1,5 @@
-/* A stable sort of small items that start with a u64. Few of its bytes differ as a rule, and then this is far faster than qsort. */
+/* A stable sort of small items that start with a u64. Few of its bytes differ as a rule, and then
+ * this is far faster than qsort. */
 #pragma once
 
 #include "format/base/types.h"

@@ -41,7 +41,8 @@ static inline bool pd_column_add(struct pd_column_cells *cells, size_t row, stru
 
 static inline bool pd_column_changes(const struct pd_column_cells *cells, size_t row)
 {
-	return cells->blocks.items[row / PD_CELLS_IN_BLOCK].changes & PD_BIT(row % PD_CELLS_IN_BLOCK);
+	return cells->blocks.items[row / PD_CELLS_IN_BLOCK].changes &
+	       PD_BIT(row % PD_CELLS_IN_BLOCK);
 }
 
 static inline struct pd_value pd_column_cell(const struct pd_column_cells *cells, size_t row)

@@ -25,9 +25,10 @@ struct pd_stacks {
 	bool by_function; /* frames lose their addresses and lines, which leaves far fewer */
 	const struct pd_capture *capture;
 	PD_VECTOR(struct pd_frame) frames; /* in order of first appearance, callers first */
-	struct pd_arena arena; /* for the frames' own copies of symbols and lines */
+	struct pd_arena arena;		   /* for the frames' own copies of symbols and lines */
 
-	/* From the stack collector. Each chain is an index of @owners, and then those of @frames. */
+	/* From the stack collector. Each chain is an index of @owners, and then those of @frames.
+	 */
 	struct pd_chains counted;
 	PD_VECTOR(struct pd_stack_owner) owners;
 

@@ -261,8 +261,7 @@ static bool read_cells(struct pd_capture *capture, struct pd_table *table, struc
 		if (!json_object_is_type(row, json_type_object))
 			refuse_member(capture, "event", "a string");
 		pd_for_each(column, &table->columns)
-			pd_table_add_cell(table, member(capture, row, column->name),
-				      capture->job);
+			pd_table_add_cell(table, member(capture, row, column->name), capture->job);
 	}
 	return is_even;
 }

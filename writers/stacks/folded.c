@@ -11,9 +11,9 @@ struct folder {
 	const struct pd_stacks *stacks;
 	/* The stacks by their names alone, whatever the dso, mode and inlining. */
 	struct pd_chains paths;
-	PD_VECTOR(struct pd_span) names; /* by the numbers in @paths */
-	struct pd_hash labels;			 /* indices plus one, by name id */
-	u32 *owner_labels, *frame_labels;		 /* plus one */
+	PD_VECTOR(struct pd_span) names;  /* by the numbers in @paths */
+	struct pd_hash labels;		  /* indices plus one, by name id */
+	u32 *owner_labels, *frame_labels; /* plus one */
 	PD_VECTOR(u32) path;
 	struct pd_buffer text;
 };
@@ -54,9 +54,9 @@ static u32 label_of(struct folder *folder, const struct pd_name *name)
 		return 0;
 	disarm((char *)pd_buffer_text(&folder->text));
 	name = pd_intern(job, pd_buffer_span(&folder->text));
-	const struct pd_span *known =
-		name ? pd_find_or_push(&folder->names, &folder->labels, name->id, 0, pd_name_span(name), job)
-		     : NULL;
+	const struct pd_span *known = name ? pd_find_or_push(&folder->names, &folder->labels,
+							     name->id, 0, pd_name_span(name), job)
+					   : NULL;
 
 	return known ? (u32)(known - folder->names.items) + 1 : 0;
 }
@@ -73,8 +73,9 @@ static bool fold_stack(struct folder *folder, struct pd_chain chain, struct pd_c
 		u32 *label = i ? &folder->frame_labels[index] : &folder->owner_labels[index];
 
 		if (!*label)
-			*label = label_of(folder, i ? pd_frame_label(&stacks->frames.items[index], job)
-						    : stacks->owners.items[index].comm);
+			*label = label_of(folder,
+					  i ? pd_frame_label(&stacks->frames.items[index], job)
+					    : stacks->owners.items[index].comm);
 		folder->path.items[i] = *label - 1;
 	}
 	chain.frames = folder->path.items;

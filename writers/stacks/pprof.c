@@ -40,8 +40,8 @@ struct profile {
 	PD_VECTOR(const struct pd_event *) events; /* those with samples */
 	PD_VECTOR(struct mapping) mappings;	   /* in the order of their ids */
 	struct pd_hash string_ids, function_ids, location_ids, mapping_ids; /* each counts from 1 */
-	u32 *frame_locations; /* the id of each frame that is not inlined, or 0 */
-	PD_VECTOR(u32) locations; /* of a stack, outermost first */
+	u32 *frame_locations;		   /* the id of each frame that is not inlined, or 0 */
+	PD_VECTOR(u32) locations;	   /* of a stack, outermost first */
 	struct pd_buffer ready;		   /* whole fields of the profile */
 	struct pd_buffer message, part;	   /* a field in the making, and one inside that */
 	struct pd_buffer string, function; /* which may be needed in the middle of those */
@@ -167,7 +167,8 @@ static void widen_mapping(struct profile *profile, const struct pd_frame *frame)
 	mapping->has_inline |= frame->inlined;
 }
 
-static const struct pd_frame *frame_at(const struct profile *profile, struct pd_chain chain, u32 depth)
+static const struct pd_frame *frame_at(const struct profile *profile, struct pd_chain chain,
+				       u32 depth)
 {
 	return &profile->stacks->frames.items[chain.frames[depth]];
 }

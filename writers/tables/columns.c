@@ -76,8 +76,10 @@ static bool copy_cells(struct selection *selection)
 {
 	for (size_t row = 0; row < pd_table_row_count(selection->from); row++) {
 		pd_for_each(source, &selection->sources) {
-			struct pd_value cell =
-				source->column < 0 ? source->constant : pd_table_cell(selection->from, row, (size_t)source->column);
+			struct pd_value cell = source->column < 0
+						       ? source->constant
+						       : pd_table_cell(selection->from, row,
+								       (size_t)source->column);
 
 			if (!pd_table_add_cell(&selection->to, cell, selection->job))
 				return false;

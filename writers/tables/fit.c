@@ -139,7 +139,8 @@ static void measure_rows(const struct pd_table *table, struct pd_column_fit *fit
 		if (!column->label)
 			continue;
 		pd_for_each(value, &table->cells.items[i].values)
-			measure_cell(&fits[i], *value, pd_cell_text_set(text, *value, column->kind));
+			measure_cell(&fits[i], *value,
+				     pd_cell_text_set(text, *value, column->kind));
 	}
 }
 

@@ -36,7 +36,8 @@ struct page {
 	size_t next_call;
 };
 
-static inline void write_shown(struct page *page, const struct pd_cell_text *text, const char *style)
+static inline void write_shown(struct page *page, const struct pd_cell_text *text,
+			       const char *style)
 {
 	bool is_styled = style && page->has_colour && text->shown.count;
 
@@ -122,21 +123,19 @@ static void write_row(struct page *page, size_t row, bool follows_another)
 	pd_output_char(page->output, '\n');
 }
 
-static void write_call(struct page *page, size_t call,
-		       const struct pd_tree_drawing *drawing)
+static void write_call(struct page *page, size_t call, const struct pd_tree_drawing *drawing)
 {
 	struct pd_value share = pd_table_cell(page->table->calls, call, PD_CALL_SHARE);
 	struct pd_value symbol = pd_table_cell(page->table->calls, call, PD_CALL_SYMBOL);
 	struct pd_span lines = pd_buffer_span(&drawing->line);
 	size_t used = SHARE_WIDTH + PD_COLUMN_GAP + drawing->width;
 
-	write_blanks(page->output, SHARE_WIDTH - pd_cell_text_set(&page->text, share,
-								  PD_COLUMN_SHARE));
+	write_blanks(page->output,
+		     SHARE_WIDTH - pd_cell_text_set(&page->text, share, PD_COLUMN_SHARE));
 	write_shown(page, &page->text, FAINT);
 	write_blanks(page->output, PD_COLUMN_GAP);
 	pd_output_write(page->output, lines);
-	if (pd_cell_text_set(&page->text, symbol, PD_COLUMN_PLAIN) + used >
-		    page->room &&
+	if (pd_cell_text_set(&page->text, symbol, PD_COLUMN_PLAIN) + used > page->room &&
 	    page->room > used)
 		pd_cell_text_cut(&page->text, page->room - used);
 	write_shown(page, &page->text, NULL);

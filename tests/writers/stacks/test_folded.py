@@ -38,6 +38,18 @@ def test_callers_come_first_and_equal_names_merge(order):
         "app;[outer]": 300, "app;[outer];[inner.so]": 21, "app;[outer];[unknown]": 4000}
 
 
+def test_lines_are_in_order_of_first_appearance_even_as_a_start():
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN))
+    capture.comm("app")
+    for name in "abcd":
+        capture.mmap(f"/{name}", ord(name) << 12, 0x1000)
+    for time, stack in enumerate(["dcb", "ab", "da", "a", "d", "dcba", "dc", "b"], 1):
+        chain = [(ord(name) << 12) + time for name in reversed(stack)]
+        capture.sample(time, chain[0], rest=capture.callchain(*chain))
+    stacks = ["".join(re.findall(r"\[(.)\]", line)) for line in folded(capture.save())]
+    assert stacks == ["d", "dc", "dcb", "a", "ab", "da", "dcba", "b"]
+
+
 @pytest.mark.parametrize("name, shown", [
     ("a;b", "a:b"), ("a\nb", "a?b"), ("Web Content", "Web Content"), ("worker 12", "worker_12"),
     ("# x", "#_x"), ("", "[unknown]"), (b"cut\xc3", "cut\ufffd")])
