@@ -80,7 +80,7 @@ $(BUILD)/found: FORCE | $(AFTER_DEPS)
 	@rm -r $@.tries
 
 $(BUILD)/convert/cli/main.o $(BUILD)/convert/cli/main.tidy: private DEFINES += \
-	-DPD_FEATURES='"$(strip elf dwarf gzip zstd $(foreach name,$(FOUND),$($(name).feature)))"'
+	-DPD_FEATURES='"$(strip elf dwarf gzip zstd xlsx $(foreach name,$(FOUND),$($(name).feature)))"'
 
 # Changes when the flags do, so that 'make MINIMAL=1' after 'make' rebuilds.
 $(BUILD)/flags: $(BUILD)/found FORCE

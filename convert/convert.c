@@ -55,6 +55,12 @@ static void add_writer(struct pd_pipeline *pipeline, struct pd_target *target)
 		pd_pipeline_add(pipeline, writer->open(target));
 }
 
+static bool compresses_while_reading(const struct pd_target *target)
+{
+	return target->writer->compresses_samples ||
+	       (target->output->compressor && !target->writer->write_analyses);
+}
+
 /* Consumers finish in the order in which they are added, so the writer comes last. */
 bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 {
@@ -79,7 +85,7 @@ bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 			       "--embed-symbols is for perf.data output, not %s",
 			       target.writer->name);
 	/* Of only two threads, the second does more good by compressing. */
-	if (pipeline->tee.jobs == 2 && target.output->compressor && !target.writer->write_analyses)
+	if (pipeline->tee.jobs == 2 && compresses_while_reading(&target))
 		pipeline->tee.jobs = 1;
 	if (target.options->embed_symbols)
 		pd_pipeline_add(pipeline, pd_embedder_open(pd_resolver_dsos(pipeline->resolver)));

@@ -73,9 +73,9 @@ the 32,767 characters of a cell is cut, with an ellipsis and a warning.
 A name that looks like an escape of the format, such as *\_x0041\_*, is stored in
 several runs, so that Excel, LibreOffice and pandas all read it as it is.
 
-Rows wait in nameless files in *TMPDIR*, which needs room for about 1.5 KB a
-sample, and more with stacks. xlsx needs _/proc_ and libxlsxwriter, which is
-loaded on demand and left out of a minimal build.
+A text that many cells have, such as a stack, is stored once, or once more after
+each 48 MiB of different texts. Rows wait in nameless files in *TMPDIR*, which needs
+room for the workbook and for those texts uncompressed.
 
 # CSV AND TSV
 

@@ -105,6 +105,20 @@ void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
 	}
 }
 
+bool pd_output_write_spool(struct pd_output *output, const struct pd_spool *spool)
+{
+	for (u64 done = 0, total = pd_spool_size(spool); done < total;) {
+		char *room = pd_output_room(output);
+		size_t size = (size_t)PD_MIN((size_t)(output->limit - room), total - done);
+
+		if (pd_failed(output->job) || !pd_spool_read(spool, done, room, size))
+			return false;
+		output->next += size;
+		done += size;
+	}
+	return true;
+}
+
 bool pd_output_commit(struct pd_output *output)
 {
 	pd_output_flush(output);

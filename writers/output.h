@@ -5,6 +5,7 @@
 #pragma once
 
 #include "format/base/chunk_compressor.h"
+#include "format/layout/spool.h"
 #include "writers/new_file.h"
 
 /* The most that pd_output_room() can be asked for. */
@@ -42,6 +43,7 @@ void pd_output_close(struct pd_output *output);
 
 void pd_output_flush(struct pd_output *output);
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes);
+bool pd_output_write_spool(struct pd_output *output, const struct pd_spool *spool);
 
 /* Room for PD_OUTPUT_ROOM bytes. Set output->next to the end of those that you wrote. */
 static inline char *pd_output_room(struct pd_output *output)

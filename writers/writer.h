@@ -36,10 +36,11 @@ struct pd_writer {
 	const char *name;
 	const char *extensions[3];
 	const char *summary;
-	unsigned analyses;   /* of enum pd_analysis */
-	bool is_binary;	     /* never for a terminal */
-	bool shows_calls;    /* the trees under the rows of a report */
-	bool is_for_reading; /* by people, who are spared the smallest rows of a comparison */
+	unsigned analyses;	 /* of enum pd_analysis */
+	bool is_binary;		 /* never for a terminal */
+	bool compresses_samples; /* as they come, with a pd_chunk_compressor of its own */
+	bool shows_calls;	 /* the trees under the rows of a report */
+	bool is_for_reading;	 /* by people, who are spared the smallest rows of a comparison */
 
 	/* A format that takes a capture has one of these three. */
 	struct pd_consumer *(*open)(const struct pd_target *target);

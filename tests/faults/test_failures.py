@@ -39,7 +39,7 @@ COMMANDS = {
 }
 
 # The known gaps, as docs/testing.md lists them: these use some of their allocations unchecked.
-CRASHING_LIBRARIES = ("libdw", "libjson-c", "libtraceevent", "libxlsxwriter", "libminizip")
+CRASHING_LIBRARIES = ("libdw", "libjson-c", "libtraceevent")
 
 
 def run(arguments, **fault):
@@ -137,10 +137,9 @@ def test_conversions_where_brk_fails(name):
 
 
 def test_a_workbook_under_each_limit_on_memory():
-    """When memory really runs out, it stays out, and libxlsxwriter cannot hide that."""
     whole = pdconv(*COMMANDS["xlsx"], "-q").stdout
     statuses = set()
-    for limit in range(1 << 20, 5 << 20, 4096 if THOROUGH else 65536):
+    for limit in range(1 << 20, 7 << 20, 4096 if THOROUGH else 131072):
         Path("result").write_bytes(b"earlier")
         result = subprocess.run([PDCONV, *COMMANDS["xlsx"], "-q", "-j", "1", "-o", "result"], capture_output=True,
                                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit)))

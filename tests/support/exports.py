@@ -57,23 +57,32 @@ def proto(data: bytes) -> defaultdict[int, list[Any]]:
     return fields
 
 
-def cell_value(cell: ElementTree.Element) -> Cell:
-    assert cell.find(SHEET + "f") is None, "a formula"
-    text = "".join(cell.itertext())
-    if cell.get("t") != "inlineStr":
-        return float(text)
+def string_value(item: ElementTree.Element) -> str:
     return "".join(re.sub("_x([0-9A-Fa-f]{4})_", lambda escape: chr(int(escape[1], 16)), run)
-                   for run in cell.itertext())
+                   for run in item.itertext())
 
 
-def row_values(row: ElementTree.Element) -> list[Cell]:
+def shared_strings(path: Union[str, Path]) -> list[str]:
+    with zipfile.ZipFile(path) as book:
+        return [string_value(item) for item in ElementTree.fromstring(book.read("xl/sharedStrings.xml"))]
+
+
+def cell_value(cell: ElementTree.Element, strings: list[str]) -> Cell:
+    assert cell.find(SHEET + "f") is None, "a formula"
+    if cell.get("t") == "inlineStr":
+        return string_value(cell)
+    text = "".join(cell.itertext())
+    return strings[int(text)] if cell.get("t") == "s" else float(text)
+
+
+def row_values(row: ElementTree.Element, strings: list[str]) -> list[Cell]:
     values: list[Cell] = []
     for cell in row:
         column = 0
         for letter in cell.attrib["r"].rstrip("0123456789"):
             column = column * 26 + ord(letter) - ord("A") + 1
         values += [None] * (column - 1 - len(values))
-        values.append(cell_value(cell))
+        values.append(cell_value(cell, strings))
     return values
 
 
@@ -89,7 +98,8 @@ def sheet_xml(path: Union[str, Path], name: str) -> bytes:
 
 
 def sheet_rows(path: Union[str, Path], name: str) -> list[list[Cell]]:
-    return [row_values(row) for row in ElementTree.fromstring(sheet_xml(path, name)).iter(SHEET + "row")]
+    strings = shared_strings(path)
+    return [row_values(row, strings) for row in ElementTree.fromstring(sheet_xml(path, name)).iter(SHEET + "row")]
 
 
 def sheet_records(path: Union[str, Path], name: str) -> list[dict[Cell, Cell]]:

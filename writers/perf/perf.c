@@ -215,16 +215,7 @@ static bool deliver(struct perf_file *file, struct pd_span head)
 	if (file->data.host_name)
 		return pd_spool_prepend(&file->data, head);
 	pd_output_write(output, head);
-	for (u64 done = 0, total = pd_spool_size(&file->data); done < total;) {
-		char *room = pd_output_room(output);
-		size_t size = (size_t)PD_MIN((size_t)(output->limit - room), total - done);
-
-		if (pd_failed(file->job) || !pd_spool_read(&file->data, done, room, size))
-			return false;
-		output->next += size;
-		done += size;
-	}
-	return true;
+	return pd_output_write_spool(output, &file->data);
 }
 
 /* The last record was a round marker, so nothing is left to compress. */

@@ -1,49 +1,52 @@
-/* A workbook whose rows wait in temporary files, so that memory does not grow with them. */
+/* A workbook whose rows wait in a temporary file, so that memory does not grow with them. */
 #pragma once
 
-#include "writers/name_cache.h"
-#include "writers/writer.h"
-#include "writers/xlsx/library.h"
+#include "writers/xlsx/strings.h"
+
+#define PD_MOST_CHARTS 8
 
 enum pd_style {
+	PD_STYLE_PLAIN,
 	PD_STYLE_TEXT,
 	PD_STYLE_HEADER,
 	PD_STYLE_INTEGER,
 	PD_STYLE_COUNT,
 	PD_STYLE_SECONDS,
-	PD_STYLE_REAL,
 	PD_STYLE_DECIMAL,
 	PD_STYLE_PERCENT,
 	PD_STYLE_CHANGE,
 	PD_STYLES,
 };
 
+/* A worksheet. What stands before its rows depends on them, so it is written last. */
+struct pd_page {
+	const char *title; /* one of our own, which needs no escaping */
+	char name[32];	   /* that, with a number if an earlier page has it too */
+	struct pd_zip_piece cells;
+	u32 rows;		   /* up to the last that has a cell */
+	unsigned columns;	   /* likewise */
+	unsigned filtered_columns; /* of a header that stays in view; or 0 */
+	u32 filtered_rows;	   /* with that header */
+	PD_VECTOR(u8) widths;	   /* in characters, or 0 for the default */
+	unsigned chart_count;	   /* they stand one below another, right of the columns */
+	struct pd_zip_piece charts[PD_MOST_CHARTS];
+};
+
 struct pd_book {
 	const struct pd_target *target;
 	struct pd_job *job;
-	struct pd_xlsx_library lib;
-	lxw_workbook *workbook;
-	lxw_format *styles[PD_STYLES];
-	int archive;		    /* a scratch file, which the library fills in at the end */
-	struct pd_name_cache texts; /* as cells hold them, each with its NUL */
+	struct pd_zip zip;
+	struct pd_strings strings;
+	PD_VECTOR(struct pd_page *) pages;
 	struct pd_buffer scratch;
 };
 
 struct pd_book *pd_book_new(const struct pd_target *target);
 void pd_book_free(struct pd_book *book);
 
-/* NULL after a failure. */
-lxw_worksheet *pd_book_add_sheet(struct pd_book *book, const char *name);
-/* Makes the first @count sheets the last. */
+/* The book owns it. NULL after a failure. */
+struct pd_page *pd_book_add_page(struct pd_book *book, const char *title);
+/* Makes the first @count pages the last. */
 void pd_book_move_to_end(struct pd_book *book, size_t count);
-/* Whether the library's call went well; if not, it is the job's failure. */
-bool pd_book_check(struct pd_book *book, lxw_error status);
-/* Likewise for the rows written so far, whose failures the library overlooks. */
-bool pd_book_check_rows(struct pd_book *book, const lxw_worksheet *sheet);
 /* After this the book can only be freed. */
-bool pd_book_write(struct pd_book *book, struct pd_output *output);
-
-/* A pd_name_cache escape, whose context is the target: the text of a cell, with a NUL after it. */
-bool pd_xlsx_escape(void *capture, struct pd_span text, struct pd_buffer *escaped);
-/* Where that text must be split into runs. It is otherwise escaped, as XML cannot hold it. */
-#define PD_XLSX_RUN_BREAK '\1'
+bool pd_book_write(struct pd_book *book);

@@ -1,4 +1,3 @@
-#ifdef PD_HAVE_XLSXWRITER
 #include "writers/xlsx/sheet.h"
 
 #include "format/base/digits.h"
@@ -8,6 +7,7 @@
 
 /* Spreadsheets round a number to 15 digits. */
 #define FIRST_INEXACT INT64_C(1000000000000000)
+#define MOST_COLUMNS 16384
 /* In characters. */
 #define WIDEST_COLUMN 60
 #define MARGIN 2
@@ -17,86 +17,128 @@
 
 static void widen(struct pd_sheet *sheet, size_t length)
 {
+	struct pd_page *page = sheet->page;
 	u8 width = (u8)PD_MIN(length + MARGIN, WIDEST_COLUMN);
 
-	while (sheet->widths.count <= sheet->column)
-		if (!pd_push(&sheet->widths, 0, sheet->book->job))
+	while (page->widths.count <= sheet->column)
+		if (!pd_push(&page->widths, 0, sheet->book->job))
 			return;
-	sheet->widths.items[sheet->column] = PD_MAX(sheet->widths.items[sheet->column], width);
+	page->widths.items[sheet->column] = PD_MAX(page->widths.items[sheet->column], width);
 }
 
-static void write_runs(struct pd_sheet *sheet, struct pd_span escaped, enum pd_style style)
+/* Writes up to the end of the cell's style, and returns that place in the output's room. */
+static char *start_cell(struct pd_sheet *sheet, enum pd_style style)
 {
-	struct pd_book *book = sheet->book;
-	PD_AUTO_FREE char *text = pd_format(book->job, "%s", (const char *)escaped.data);
-	PD_AUTO_FREE lxw_rich_string_tuple *runs = pd_alloc(escaped.size, sizeof(*runs), book->job);
-	PD_AUTO_FREE lxw_rich_string_tuple **list =
-		pd_alloc(escaped.size, sizeof(void *), book->job);
-	char *rest = text;
-	size_t count = 0;
+	struct pd_page *page = sheet->page;
+	char *out = pd_output_room(sheet->book->zip.piece);
 
-	if (!text || !runs || !list)
-		return;
-	for (; rest; count++) {
-		runs[count] = (lxw_rich_string_tuple){
-			.string = strsep(&rest, (char[]){ PD_XLSX_RUN_BREAK, 0 })
-		};
-		list[count] = &runs[count];
+	/* A row starts with its first cell, so a blank one is left out. */
+	if (page->rows != sheet->rows) {
+		if (page->rows)
+			out = pd_put_literal(out, "</row>");
+		out = pd_put_unsigned(pd_put_literal(out, "<row r=\""), sheet->rows);
+		out = pd_put_literal(out, "\">");
+		page->rows = sheet->rows;
 	}
-	list[count] = NULL;
-	pd_book_check(book, book->lib.worksheet_write_rich_string(sheet->page, sheet->rows - 1,
-								  sheet->column, list,
-								  book->styles[style]));
+	page->columns = PD_MAX(page->columns, sheet->column + 1);
+	out = pd_put_column_letters(pd_put_literal(out, "<c r=\""), sheet->column);
+	out = pd_put_literal(pd_put_unsigned(out, sheet->rows), "\" s=\"");
+	return pd_put_unsigned(out, style);
 }
 
-/* A string cell is never evaluated, whatever it starts with. */
-static void write_text(struct pd_sheet *sheet, struct pd_span escaped, enum pd_style style)
+static void end_cell(struct pd_sheet *sheet, char *out)
 {
-	struct pd_book *book = sheet->book;
-
-	if (escaped.size <= 1)
-		return;
-	widen(sheet, escaped.size - 1 + (style == PD_STYLE_HEADER ? FILTER_BUTTON : 0));
-	if (memchr(escaped.data, PD_XLSX_RUN_BREAK, escaped.size))
-		return write_runs(sheet, escaped, style);
-	pd_book_check(book, book->lib.worksheet_write_string(
-				    sheet->page, sheet->rows - 1, sheet->column,
-				    (const char *)escaped.data, book->styles[style]));
+	sheet->book->zip.piece->next = pd_put_literal(out, "</v></c>");
 }
 
-static void write_as_text(struct pd_sheet *sheet, struct pd_value value)
+/* @shared is what sharing @text gave. A string is never evaluated, whatever it starts with. */
+static void write_string(struct pd_sheet *sheet, struct pd_span text, u64 shared,
+			 enum pd_style style)
 {
-	struct pd_book *book = sheet->book;
+	struct pd_output *output = sheet->book->zip.piece;
+	char *out = start_cell(sheet, style);
 
+	widen(sheet, text.size + (style == PD_STYLE_HEADER ? FILTER_BUTTON : 0));
+	if (shared != PD_UNSHARED)
+		return end_cell(sheet,
+				pd_put_unsigned(pd_put_literal(out, "\" t=\"s\"><v>"), shared));
+	output->next = pd_put_literal(out, "\" t=\"inlineStr\"><is>");
+	pd_output_write(output, pd_string_item(&sheet->book->strings, text));
+	pd_output_text(output, "</is></c>");
+}
+
+static void write_text(struct pd_sheet *sheet, struct pd_span text, enum pd_style style)
+{
+	if (text.size)
+		write_string(sheet, text, pd_share_text(&sheet->book->strings, text), style);
+}
+
+static void write_name(struct pd_sheet *sheet, const struct pd_name *name)
+{
+	if (name->length)
+		write_string(sheet, pd_name_span(name), pd_share_name(&sheet->book->strings, name),
+			     PD_STYLE_TEXT);
+}
+
+/* It lasts until the next call. */
+static struct pd_span text_of(struct pd_book *book, struct pd_value value)
+{
+	if (value.kind == PD_TEXT)
+		return pd_value_span(value);
 	book->scratch.count = 0;
-	if (pd_append_value(&book->scratch, value, '.', book->job))
-		write_text(sheet, pd_escape_once(&book->texts, pd_buffer_span(&book->scratch)),
-			   PD_STYLE_TEXT);
+	if (!pd_append_value(&book->scratch, value, '.', book->job))
+		return pd_span_of("");
+	return pd_buffer_span(&book->scratch);
 }
 
-static size_t shown_length(double number, enum pd_style style)
+/* @whole_length is that of the sign and the digits before the point. */
+static size_t shown_length(size_t whole_length, enum pd_style style)
 {
-	char digits[PD_NUMBER_ROOM];
-	size_t length =
-		(size_t)(pd_put_unsigned(digits, (u64)fmin(fabs(number), FIRST_INEXACT)) - digits) +
-		(number < 0);
-
 	if (style == PD_STYLE_INTEGER)
-		return length;
-	return length + length / 3 +
+		return whole_length;
+	return whole_length + whole_length / 3 +
 	       (style == PD_STYLE_COUNT	    ? 0
 		: style == PD_STYLE_SECONDS ? SECONDS_DECIMALS
 					    : DECIMALS);
 }
 
-static void write_number(struct pd_sheet *sheet, double number, enum pd_style style)
+static char *start_number(struct pd_sheet *sheet, enum pd_style style)
 {
-	struct pd_book *book = sheet->book;
+	return pd_put_literal(start_cell(sheet, style), "\"><v>");
+}
 
-	widen(sheet, shown_length(number, style));
-	pd_book_check(book,
-		      book->lib.worksheet_write_number(sheet->page, sheet->rows - 1, sheet->column,
-						       number, book->styles[style]));
+static void write_integer(struct pd_sheet *sheet, s64 number, enum pd_style style)
+{
+	char *start = start_number(sheet, style), *end = pd_put_signed(start, number);
+
+	widen(sheet, shown_length((size_t)(end - start), style));
+	end_cell(sheet, end);
+}
+
+static void write_seconds(struct pd_sheet *sheet, s64 nanoseconds)
+{
+	char *start = start_number(sheet, PD_STYLE_SECONDS);
+	char *end = pd_put_seconds(start, nanoseconds, '.');
+
+	widen(sheet, shown_length((size_t)(end - start) - SECONDS_DECIMALS, PD_STYLE_SECONDS));
+	end_cell(sheet, end);
+}
+
+static void write_real(struct pd_sheet *sheet, double real, enum pd_style style)
+{
+	char digits[PD_NUMBER_ROOM];
+	char *end = pd_put_unsigned(digits, (u64)fmin(fabs(real), FIRST_INEXACT));
+	struct pd_span text = text_of(sheet->book, pd_real(real));
+
+	widen(sheet, shown_length((size_t)(end - digits) + (real < 0), style));
+	end_cell(sheet, pd_put_bytes(start_number(sheet, style), text.data, text.size));
+}
+
+static void write_boolean(struct pd_sheet *sheet, bool is_so)
+{
+	char *out = pd_put_literal(start_cell(sheet, PD_STYLE_PLAIN), "\" t=\"b\"><v>");
+
+	end_cell(sheet, pd_put_unsigned(out, is_so));
 }
 
 static bool is_exact_integer(struct pd_value value)
@@ -113,54 +155,49 @@ static enum pd_style style_of_real(enum pd_column_kind kind)
 		return PD_STYLE_PERCENT;
 	if (kind == PD_COLUMN_DECIMAL || kind == PD_COLUMN_COUNT)
 		return PD_STYLE_DECIMAL;
-	return kind == PD_COLUMN_CHANGE ? PD_STYLE_CHANGE : PD_STYLE_REAL;
+	return kind == PD_COLUMN_CHANGE ? PD_STYLE_CHANGE : PD_STYLE_PLAIN;
 }
 
 void pd_sheet_add_cell(struct pd_sheet *sheet, struct pd_value value, enum pd_column_kind kind)
 {
-	struct pd_book *book = sheet->book;
-
 	if (value.kind == PD_NAME)
-		write_text(sheet, pd_escaped(&book->texts, value.name), PD_STYLE_TEXT);
+		write_name(sheet, value.name);
 	else if (is_exact_integer(value))
-		write_number(sheet, (double)value.signed_number,
-			     kind == PD_COLUMN_COUNT ? PD_STYLE_COUNT : PD_STYLE_INTEGER);
+		write_integer(sheet, value.signed_number,
+			      kind == PD_COLUMN_COUNT ? PD_STYLE_COUNT : PD_STYLE_INTEGER);
 	else if (value.kind == PD_SECONDS)
-		write_number(sheet, (double)value.signed_number / PD_NS_PER_SECOND,
-			     PD_STYLE_SECONDS);
+		write_seconds(sheet, value.signed_number);
 	else if (value.kind == PD_REAL && isfinite(value.real))
-		write_number(sheet, value.real, style_of_real(kind));
+		write_real(sheet, value.real, style_of_real(kind));
 	else if (value.kind == PD_BOOLEAN)
-		pd_book_check(book, book->lib.worksheet_write_boolean(sheet->page, sheet->rows - 1,
-								      sheet->column,
-								      value.number != 0, NULL));
+		write_boolean(sheet, value.number);
 	else if (value.kind != PD_ABSENT)
-		write_as_text(sheet, value);
+		write_text(sheet, text_of(sheet->book, value), PD_STYLE_TEXT);
 	sheet->column++;
 }
 
 void pd_sheet_add_heading(struct pd_sheet *sheet, const char *text)
 {
-	write_text(sheet, pd_escape_once(&sheet->book->texts, pd_span_of(text)), PD_STYLE_HEADER);
+	write_text(sheet, pd_span_of(text), PD_STYLE_HEADER);
 	sheet->column++;
 }
 
 bool pd_sheet_begin(struct pd_sheet *sheet)
 {
 	struct pd_book *book = sheet->book;
-	PD_AUTO_FREE char *numbered = pd_format(book->job, "%s %u", sheet->title, ++sheet->pages);
 
-	if (sheet->header.count > LXW_COL_MAX)
+	if (sheet->header.count > MOST_COLUMNS)
 		return pd_fail(book->job, PD_BAD_USAGE,
 			       "a sheet holds %d columns, not %zu; --fields picks some",
-			       LXW_COL_MAX, sheet->header.count);
-	sheet->page = numbered ? pd_book_add_sheet(book, sheet->pages > 1 ? numbered : sheet->title)
-			       : NULL;
-	sheet->rows = 0;
-	if (!sheet->page || !sheet->header.count)
-		return sheet->page;
-	book->lib.worksheet_freeze_panes(sheet->page, 1, 0);
-	pd_sheet_add_row(sheet);
+			       MOST_COLUMNS, sheet->header.count);
+	struct pd_page *page = sheet->page = pd_book_add_page(book, sheet->title);
+
+	if (!page)
+		return false;
+	sheet->pages++;
+	page->filtered_columns = (unsigned)sheet->header.count;
+	sheet->rows = sheet->header.count > 0;
+	sheet->column = 0;
 	pd_for_each(name, &sheet->header)
 		pd_sheet_add_heading(sheet, *name);
 	return !pd_failed(book->job);
@@ -168,23 +205,20 @@ bool pd_sheet_begin(struct pd_sheet *sheet)
 
 bool pd_sheet_end(struct pd_sheet *sheet)
 {
-	struct pd_book *book = sheet->book;
+	struct pd_zip *zip = &sheet->book->zip;
 
-	for (size_t i = 0; i < sheet->widths.count; i++)
-		if (sheet->widths.items[i])
-			pd_book_check(book,
-				      book->lib.worksheet_set_column(sheet->page, (u16)i, (u16)i,
-								     sheet->widths.items[i], NULL));
-	if (sheet->header.count)
-		pd_book_check(book,
-			      book->lib.worksheet_autofilter(sheet->page, 0, 0, sheet->rows - 1,
-							     (u16)(sheet->header.count - 1)));
-	return !pd_failed(book->job);
+	if (pd_failed(sheet->book->job))
+		return false;
+	if (sheet->page->rows)
+		pd_zip_print(zip, "</row>");
+	sheet->page->cells = pd_zip_cut(zip);
+	sheet->page->filtered_rows = sheet->rows;
+	return !pd_failed(sheet->book->job);
 }
 
 bool pd_sheet_add_row(struct pd_sheet *sheet)
 {
-	if (pd_failed(sheet->book->job) || !pd_book_check_rows(sheet->book, sheet->page))
+	if (pd_failed(sheet->book->job))
 		return false;
 	if (sheet->rows == PD_SHEET_ROWS && !(pd_sheet_end(sheet) && pd_sheet_begin(sheet)))
 		return false;
@@ -196,6 +230,4 @@ bool pd_sheet_add_row(struct pd_sheet *sheet)
 void pd_sheet_free(struct pd_sheet *sheet)
 {
 	pd_free(sheet->header.items);
-	pd_free(sheet->widths.items);
 }
-#endif

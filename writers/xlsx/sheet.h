@@ -3,20 +3,19 @@
 
 #include "writers/xlsx/book.h"
 
-/* It starts zeroed but for @book and @title. Failures are left in the book's error. */
+/* It starts zeroed but for @book and @title. Failures are left in the job. */
 struct pd_sheet {
 	struct pd_book *book;
 	const char *title;
 	/* A header that stays in view, has filters and opens every worksheet; or none. */
 	PD_VECTOR(const char *) header;
-	lxw_worksheet *page; /* the current worksheet */
+	struct pd_page *page; /* the current one */
 	unsigned pages;
 	u32 rows; /* on that page, with the current one */
-	u16 column;
-	PD_VECTOR(u8) widths;
+	unsigned column;
 };
 
-/* Call after filling in the header. */
+/* Call after filling in the header. A book has one open sheet at a time. */
 bool pd_sheet_begin(struct pd_sheet *sheet);
 bool pd_sheet_add_row(struct pd_sheet *sheet);
 /* These fill the row from the left. */

@@ -1,14 +1,8 @@
-#ifdef PD_HAVE_XLSXWRITER
-
 #include "format/base/text.h"
+#include "writers/xlsx/chart.h"
 #include "writers/xlsx/sheet.h"
 
-#define MOST_CHARTS 8
 #define MOST_BARS 15
-#define CHART_SCALE 1.5
-#define TITLE_POINTS 11
-#define GAP_PERCENT 40
-#define ROWS_PER_CHART 23
 
 static int first_of_kind(const struct pd_table *table, enum pd_column_kind kind)
 {
@@ -40,9 +34,8 @@ struct bars {
 	const struct pd_name *heading; /* or NULL */
 };
 
-/* A title that started with the capture's text could be taken for a formula. */
-static const char *chart_title(struct pd_book *book, const struct pd_table *table,
-			       const struct bars *bars)
+static struct pd_span chart_title(struct pd_book *book, const struct pd_table *table,
+				  const struct bars *bars)
 {
 	book->scratch.count = 0;
 	pd_buffer_append(&book->scratch, pd_span_of(table->columns.items[bars->lengths].label),
@@ -51,35 +44,21 @@ static const char *chart_title(struct pd_book *book, const struct pd_table *tabl
 		pd_buffer_append(&book->scratch, pd_span_of(" (%) in "), book->job);
 		pd_append_printable(&book->scratch, pd_name_span(bars->heading), book->job);
 	}
-	return (const char *)pd_escape_once(&book->texts, pd_buffer_span(&book->scratch)).data;
+	return pd_buffer_span(&book->scratch);
 }
 
-static bool add_chart(struct pd_sheet *sheet, const struct pd_table *table, const struct bars *bars,
-		      u32 place)
+static bool add_chart(struct pd_sheet *sheet, const struct pd_table *table, const struct bars *bars)
 {
-	struct pd_book *book = sheet->book;
-	const struct pd_xlsx_library *lib = &book->lib;
-	lxw_chart *chart = lib->workbook_add_chart(book->workbook, LXW_CHART_BAR);
-	lxw_chart_series *series = chart ? lib->chart_add_series(chart, NULL, NULL) : NULL;
-	lxw_chart_options options = { .x_scale = CHART_SCALE, .y_scale = CHART_SCALE };
-	u32 first = (u32)bars->first_row + 1,
-	    last = (u32)PD_MIN(bars->end_row, bars->first_row + MOST_BARS);
+	struct pd_bar_chart chart = {
+		.title = chart_title(sheet->book, table, bars),
+		.first_row = (u32)bars->first_row + 2,
+		.last_row = (u32)PD_MIN(bars->end_row, bars->first_row + MOST_BARS) + 1,
+		.names = (unsigned)bars->names,
+		.lengths = (unsigned)bars->lengths,
+	};
 
-	if (!series)
-		return pd_no_memory(book->job);
-	lib->chart_series_set_categories(series, sheet->title, first, (u16)bars->names, last,
-					 (u16)bars->names);
-	lib->chart_series_set_values(series, sheet->title, first, (u16)bars->lengths, last,
-				     (u16)bars->lengths);
-	lib->chart_title_set_name(chart, chart_title(book, table, bars));
-	lib->chart_title_set_name_font(chart,
-				       &(lxw_chart_font){ .size = TITLE_POINTS, .bold = LXW_TRUE });
-	lib->chart_set_series_gap(chart, GAP_PERCENT);
-	lib->chart_legend_set_position(chart, LXW_CHART_LEGEND_NONE);
-	lib->chart_axis_set_reverse(chart->y_axis);
-	return pd_book_check(book, lib->worksheet_insert_chart_opt(
-					   sheet->page, 1 + place * ROWS_PER_CHART,
-					   (u16)(table->columns.count + 1), chart, &options));
+	pd_add_chart(sheet->book, sheet->page, &chart);
+	return !pd_failed(sheet->book->job);
 }
 
 static bool add_charts(struct pd_sheet *sheet, const struct pd_table *table)
@@ -88,20 +67,19 @@ static bool add_charts(struct pd_sheet *sheet, const struct pd_table *table)
 	struct bars bars = { 0, pd_table_row_count(table),
 			     symbol >= 0 ? symbol : first_of_kind(table, PD_COLUMN_KEY),
 			     .lengths = first_of_kind(table, PD_COLUMN_SHARE) };
-	u32 count = 0;
 
 	/* A time series has no top rows. */
 	if (bars.names < 0 || bars.lengths < 0 || !bars.end_row || sheet->pages > 1 ||
 	    pd_table_column(table, "elapsed") >= 0)
 		return true;
 	if (!table->sections.count)
-		return add_chart(sheet, table, &bars, 0);
+		return add_chart(sheet, table, &bars);
 	pd_for_each(section, &table->sections) {
 		bars.first_row = section->first_row;
 		bars.end_row = pd_section_end(table, section);
 		bars.heading = section->heading;
-		if (bars.end_row > bars.first_row && count < MOST_CHARTS &&
-		    !add_chart(sheet, table, &bars, count++))
+		if (bars.end_row > bars.first_row && sheet->page->chart_count < PD_MOST_CHARTS &&
+		    !add_chart(sheet, table, &bars))
 			return false;
 	}
 	return true;
@@ -182,4 +160,3 @@ bool pd_xlsx_add_summary(struct pd_book *book, const struct pd_document *documen
 		add_remark(&sheet, "Warning", document->notes->items[i].text);
 	return pd_sheet_end(&sheet);
 }
-#endif

@@ -1,22 +1,4 @@
 /* A workbook: a capture's summary, reports and samples, or the tables of one report. */
-#include "writers/writer.h"
-
-#ifndef PD_HAVE_XLSXWRITER
-
-static bool write_document(const struct pd_target *target, const struct pd_document *document)
-{
-	return pd_fail(target->output->job, PD_BAD_USAGE,
-		       "xlsx needs a pdconv built with libxlsxwriter-dev");
-}
-
-static struct pd_consumer *open_writer(const struct pd_target *target)
-{
-	write_document(target, NULL);
-	return NULL;
-}
-
-#else
-
 #include "writers/samples/selection.h"
 #include "writers/xlsx/sheet.h"
 
@@ -51,8 +33,7 @@ static bool write_document(const struct pd_target *target, const struct pd_docum
 	pd_for_each(table, &document->tables)
 		if (written && *table != document->main && pd_xlsx_is_list(document, *table))
 			written = pd_xlsx_add_list(book, *table, title_of(*table));
-	written = written && pd_xlsx_add_summary(book, document) &&
-		  pd_book_write(book, target->output);
+	written = written && pd_xlsx_add_summary(book, document) && pd_book_write(book);
 	pd_book_free(book);
 	return written;
 }
@@ -97,7 +78,7 @@ static bool finish(struct pd_consumer *self)
 				      *table == profile ? "Top symbols" : title_of(*table)))
 			return false;
 	pd_book_move_to_end(book, writer->samples.pages);
-	return pd_book_write(book, writer->target->output);
+	return pd_book_write(book);
 }
 
 static void close_writer(struct pd_consumer *self)
@@ -127,14 +108,13 @@ static struct pd_consumer *open_writer(const struct pd_target *target)
 	return NULL;
 }
 
-#endif
-
 const struct pd_writer pd_xlsx_writer = {
 	.name = "xlsx",
 	.extensions = { ".xlsx" },
 	.summary = "a workbook for Excel or LibreOffice",
 	.analyses = PD_ANALYZE_REPORTS,
 	.is_binary = true,
+	.compresses_samples = true,
 	.open = open_writer,
 	.write_document = write_document,
 };

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from support.capture import BASIC, CALLCHAIN, IDENTIFIER, IP, PERIOD, Capture, Event
 from support.commands import PDCONV, TESTDATA, as_json, message, pdconv
-from support.exports import (AWKWARD, AWKWARD_NAMES, AWKWARD_PERIOD, bundled, perf_periods, perf_rows, sheet_names,
-                             sheet_records, sheet_rows, sheet_xml)
+from support.exports import (AWKWARD, AWKWARD_NAMES, AWKWARD_PERIOD, bundled, perf_periods, perf_rows, shared_strings,
+                             sheet_names, sheet_records, sheet_rows, sheet_xml)
 from support.page import before_and_after
 
 BOOK = "out.xlsx"
@@ -54,7 +54,7 @@ def test_the_header_is_frozen_and_has_filters_and_room():
     assert re.search('<pane ySplit="1"[^>]*state="frozen"', xml) and '<autoFilter ref="A1:L9"/>' in xml
     assert float(re.search('<col min="2" max="2" width="([^"]*)"', xml)[1]) > len(str(AWKWARD_PERIOD))
     workbook = zipfile.ZipFile(BOOK).read("xl/workbook.xml").decode()
-    assert re.search(r'localSheetId="(\d)"[^>]*>Samples!', workbook)[1] == str(sheet_names(BOOK).index("Samples"))
+    assert re.search(r'localSheetId="(\d)"[^>]*>\'Samples\'!', workbook)[1] == str(sheet_names(BOOK).index("Samples"))
 
 
 def test_names_addresses_and_long_integers_are_text():
@@ -88,8 +88,42 @@ def test_names_that_look_like_escapes_need_no_unescaping():
         capture.sample(pid, pid=pid)
     assert [row["comm"] for row in convert(capture.save())] == names
     with zipfile.ZipFile(BOOK) as book:
-        text = re.sub("<[^>]*>", "", "".join(book.read(part).decode() for part in book.namelist() if "sheet" in part))
-    assert all(name in text for name in names[:3]) and "__x005F_x64" not in text
+        text = re.sub("<[^>]*>", "", "".join(book.read(part).decode() for part in book.namelist()))
+    assert all(name in text for name in names)
+
+
+def test_a_text_is_stored_once():
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN))
+    for time in range(100):
+        capture.sample(time, rest=capture.callchain(1 + time % 2, 3))
+    assert [row["stack"] for row in convert(capture.save())] == ["0x3;0x1", "0x3;0x2"] * 50
+    strings = shared_strings(BOOK)
+    assert len(strings) == len(set(strings)) and "0x3;0x1" in strings
+
+
+def test_but_not_one_that_pandas_would_then_change():
+    capture = Capture()
+    capture.comm("a<x005F_b")
+    capture.sample(1)
+    assert convert(capture.save())[0]["comm"] == "a<x005F_b" and "a<x005F_b" not in shared_strings(BOOK)
+
+
+def test_texts_stay_right_when_the_earlier_ones_are_forgotten():
+    """1,800 different stacks of 30 KB, and then the first again."""
+    capture = Capture("<", Event(sample_type=BASIC | CALLCHAIN))
+    leaves = [*range(1, 1801), 1]
+    for time, leaf in enumerate(leaves):
+        capture.sample(time, rest=capture.callchain(leaf, *[2**63 - 1] * 1600))
+    stacks = [row["stack"] for row in convert(capture.save())]
+    assert stacks == ["0x7fffffffffffffff;" * 1600 + hex(leaf) for leaf in leaves]
+    assert shared_strings(BOOK).count(stacks[0]) == 2
+
+
+def test_columns_past_z():
+    labels = {f"k{number}": f"v{number}" for number in range(1400)}
+    rows = convert(AWKWARD, *(f"--label={key}={value}" for key, value in labels.items()))
+    assert labels.items() <= rows[0].items()
+    assert b'<autoFilter ref="A1:BBH9"/>' in sheet_xml(BOOK, "Samples")  # 1,412 = 2 * 676 + 2 * 26 + 8
 
 
 def test_text_too_long_for_a_cell_is_cut_with_a_warning():
@@ -145,7 +179,7 @@ def test_no_temporary_file_is_left(monkeypatch):
     assert sorted(map(str, Path().rglob("*"))) == [BOOK, "scratch"]
 
 
-@pytest.mark.parametrize("limit", [0, 3000, 100_000, 300_000])
+@pytest.mark.parametrize("limit", [0, 3000, 20_000, 40_000])
 def test_a_full_disk_gives_one_message_and_keeps_the_old_file(limit):
     Path(BOOK).write_text("old")
     result = subprocess.run([PDCONV, *bundled("s390x/group"), "-o", BOOK], capture_output=True, text=True,

@@ -1,16 +1,11 @@
-#ifdef PD_HAVE_XLSXWRITER
-#include "writers/xlsx/book.h"
-
-#include "writers/writer.h"
+#include "writers/xlsx/xml.h"
 
 #include <stdio.h>
 #include <unistr.h>
 
 #define CELL_LIMIT 32767 /* in UTF-16 units */
 #define ESCAPE_SIZE 7	 /* _xHHHH_ */
-#define ELLIPSIS "\xe2\x80\xa6"
-
-#define RUN_SIZE 200 /* of the markup, which the library counts against the cell's limit */
+#define ELLIPSIS 0x2026
 
 static bool xml_can_hold(ucs4_t character)
 {
@@ -37,47 +32,54 @@ static bool looks_like_escape(struct pd_span text)
 	return next == '_' || !xml_can_hold(next); /* whose own escape begins with one */
 }
 
-bool pd_xlsx_escape(void *context, struct pd_span text, struct pd_buffer *escaped)
+static char *put_character(char *out, ucs4_t character)
 {
-	const struct pd_target *target = context;
-	char *out = (char *)pd_buffer_extend(
-		escaped, (PD_MIN(text.size, CELL_LIMIT) + 1) * ESCAPE_SIZE, target->job);
+	switch (character) {
+	case '&':
+		return stpcpy(out, "&amp;");
+	case '<':
+		return stpcpy(out, "&lt;");
+	case '>':
+		return stpcpy(out, "&gt;");
+	default:
+		return out + (xml_can_hold(character) ? u8_uctomb((u8 *)out, character, 4)
+						      : sprintf(out, "_x%04X_", (u16)character));
+	}
+}
 
-	/*
-	 * pandas undoes no escape, so what only looks like one is split into runs, which every
-	 * reader joins. That takes room; without it, the underscore is escaped.
-	 */
-	size_t runs_left =
-		(CELL_LIMIT - PD_MIN(text.size, CELL_LIMIT / ESCAPE_SIZE) * ESCAPE_SIZE) / RUN_SIZE;
+/* pandas undoes no escape, so what only looks like one is split into runs, which all readers join.
+ */
+bool pd_xlsx_escape(struct pd_buffer *xml, struct pd_span text, const char *between_runs,
+		    const struct pd_target *target)
+{
+	size_t room = ESCAPE_SIZE + strlen(between_runs);
+	bool has_runs = false;
 
-	if (!out)
-		return false;
+	xml->count = 0;
 	for (size_t length = 0; text.size;) {
+		char *out = (char *)pd_buffer_extend(xml, room, target->job);
 		ucs4_t character;
 		size_t size = (size_t)u8_mbtouc(&character, text.data, text.size);
-		bool is_lookalike = looks_like_escape(text),
-		     ends_run = is_lookalike && runs_left > 1;
-		bool is_plain = xml_can_hold(character) && (!is_lookalike || ends_run);
+		bool ends_run = character == '_' && looks_like_escape(text);
 
+		if (!out)
+			break;
 		text = pd_span_after(text, size);
-		length += !is_plain ? ESCAPE_SIZE : character > 0xffff ? 2 : 1;
+		length += !xml_can_hold(character) ? ESCAPE_SIZE : character > 0xffff ? 2 : 1;
 		if (length + (text.size > 0) > CELL_LIMIT) {
 			pd_target_warn(target,
 				       "some text was cut at the %d characters that a cell holds; "
 				       "CSV has all of it",
 				       CELL_LIMIT);
-			out = stpcpy(out, ELLIPSIS);
-			break;
+			character = ELLIPSIS;
+			text.size = 0;
+			ends_run = false;
 		}
-		out += is_plain ? u8_uctomb((u8 *)out, character, 4)
-				: sprintf(out, "_x%04X_", (u16)character);
-		if (ends_run) {
-			*out++ = PD_XLSX_RUN_BREAK;
-			runs_left--;
-		}
+		out = put_character(out, character);
+		if (ends_run)
+			out = stpcpy(out, between_runs);
+		has_runs |= ends_run;
+		xml->count = (size_t)((u8 *)out - xml->items);
 	}
-	*out++ = 0;
-	escaped->count = (size_t)((u8 *)out - escaped->items);
-	return true;
+	return has_runs;
 }
-#endif
