@@ -132,22 +132,33 @@ static struct pd_symbol_range range_of(const struct pd_address_cache *addresses,
 	return addresses->wants_symbols ? pd_range_of_name(frame, range) : range;
 }
 
+/* Fills in @frame from its address and mode. Returns whether that holds for later samples too. */
+static bool look_up(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		    const struct pd_mapping *mapping, struct pd_frame *frame)
+{
+	bool lasts = true;
+
+	frame->offset = frame->ip;
+	if (mapping)
+		lasts = name_frame(addresses, thread, mapping, frame);
+	else if (frame->cpumode == PD_CPUMODE_KERNEL)
+		try_rest_of_kernel(addresses->machine, frame);
+	if (!frame->symbol && frame->cpumode == PD_CPUMODE_USER &&
+	    has_simpleperf_map(addresses, thread))
+		try_own_perf_map(addresses->machine->dsos, thread->pid, frame);
+	return lasts;
+}
+
 void pd_address_cache_fill(struct pd_address_cache *addresses, const struct pd_thread *thread,
 			   enum pd_cpumode cpumode, u64 address, struct pd_cached_range *pair)
 {
 	const struct pd_mapping *mapping =
 		pd_machine_mapping(addresses->machine, thread, cpumode, address);
 	struct pd_frame *frame = &pair->first;
-	bool lasts = true;
 
 	pair[1] = pair[0];
-	*frame = (struct pd_frame){ .ip = address, .offset = address, .cpumode = (u8)cpumode };
-	if (mapping)
-		lasts = name_frame(addresses, thread, mapping, frame);
-	else if (cpumode == PD_CPUMODE_KERNEL)
-		try_rest_of_kernel(addresses->machine, frame);
-	if (!frame->symbol && cpumode == PD_CPUMODE_USER && has_simpleperf_map(addresses, thread))
-		try_own_perf_map(addresses->machine->dsos, thread->pid, frame);
+	*frame = (struct pd_frame){ .ip = address, .cpumode = (u8)cpumode };
+	bool lasts = look_up(addresses, thread, mapping, frame);
 	struct pd_symbol_range range = range_of(addresses, thread, mapping, frame);
 
 	frame->ip -= range.before;
@@ -157,15 +168,40 @@ void pd_address_cache_fill(struct pd_address_cache *addresses, const struct pd_t
 	pair->version = pd_maps_version(addresses, thread, cpumode);
 }
 
-const struct pd_frame *pd_locate_either(struct pd_address_cache *addresses,
-					const struct pd_thread *thread, enum pd_cpumode likely,
-					u64 address)
+static void locate_afresh(struct pd_address_cache *addresses, const struct pd_thread *thread,
+			  enum pd_cpumode cpumode, u64 address, struct pd_frame *frame)
 {
-	enum pd_cpumode other = likely == PD_CPUMODE_USER ? PD_CPUMODE_KERNEL : PD_CPUMODE_USER;
-	const struct pd_frame *frame = pd_locate(addresses, thread, likely, address);
+	*frame = (struct pd_frame){ .ip = address, .cpumode = (u8)cpumode };
+	look_up(addresses, thread, pd_machine_mapping(addresses->machine, thread, cpumode, address),
+		frame);
+}
 
+typedef void locator(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		     enum pd_cpumode cpumode, u64 address, struct pd_frame *frame);
+
+static inline void try_both_modes(locator *locate, struct pd_address_cache *addresses,
+				  const struct pd_thread *thread, enum pd_cpumode likely,
+				  u64 address, struct pd_frame *frame)
+{
+	struct pd_frame other;
+
+	locate(addresses, thread, likely, address, frame);
 	if (frame->dso || (likely != PD_CPUMODE_USER && likely != PD_CPUMODE_KERNEL))
-		return frame;
-	frame = pd_locate(addresses, thread, other, address);
-	return frame->dso ? frame : pd_locate(addresses, thread, likely, address);
+		return;
+	locate(addresses, thread, likely == PD_CPUMODE_USER ? PD_CPUMODE_KERNEL : PD_CPUMODE_USER,
+	       address, &other);
+	if (other.dso)
+		*frame = other;
+}
+
+void pd_locate_either(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		      enum pd_cpumode likely, u64 address, struct pd_frame *frame)
+{
+	try_both_modes(pd_locate_into, addresses, thread, likely, address, frame);
+}
+
+void pd_locate_data(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		    enum pd_cpumode likely, u64 address, struct pd_frame *frame)
+{
+	try_both_modes(locate_afresh, addresses, thread, likely, address, frame);
 }

@@ -3,7 +3,7 @@
 
 #include "convert/resolve/machine.h"
 
-#define PD_ADDRESS_CACHE_BITS 13
+#define PD_ADDRESS_CACHE_BITS 15
 #define PD_ADDRESS_BLOCK 256
 
 /* A range inside one block, all of it in the same mapping and symbol. It fills a cache line. */
@@ -90,6 +90,8 @@ static inline const struct pd_frame *pd_locate(struct pd_address_cache *addresse
 }
 
 /* For an address whose mode was not recorded: tries @likely, then the other of user and kernel. */
-const struct pd_frame *pd_locate_either(struct pd_address_cache *addresses,
-					const struct pd_thread *thread, enum pd_cpumode likely,
-					u64 address);
+void pd_locate_either(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		      enum pd_cpumode likely, u64 address, struct pd_frame *frame);
+/* Likewise for an address of data. Those seldom come again, and would crowd out the code's. */
+void pd_locate_data(struct pd_address_cache *addresses, const struct pd_thread *thread,
+		    enum pd_cpumode likely, u64 address, struct pd_frame *frame);

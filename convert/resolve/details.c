@@ -125,8 +125,8 @@ void pd_resolve_details(struct pd_detail_resolver *resolver, const struct pd_res
 	if ((parts & PD_PART_BRANCHES) && (type & PD_SAMPLE_BRANCH_STACK))
 		pd_resolve_branches(resolver->stacks, work, parts, details);
 	if ((parts & PD_PART_DATA_ADDRESS) && (type & PD_SAMPLE_ADDR))
-		details->data = *pd_locate_either(addresses, work->thread,
-						  work->sample->frame.cpumode, details->addr);
+		pd_locate_data(addresses, work->thread, work->sample->frame.cpumode, details->addr,
+			       &details->data);
 	if (parts & PD_PART_DYNAMIC_FIELDS)
 		resolve_dynamic_fields(resolver, work, details);
 	if ((parts & PD_PART_TRACE_TEXT) && details->dynamic_values[PD_TRACEPOINT_FIELDS])

@@ -10,6 +10,7 @@
 
 /* How many samples ahead their place in the batch is fetched, which the other thread had last. */
 #define LOOKAHEAD 12
+#define PLANS 8
 
 /* What all samples of one event have in common. */
 struct plan {
@@ -36,8 +37,8 @@ struct pd_resolver {
 	struct pd_off_cpu off_cpu;
 	bool wants_off_cpu, follows_scheduler;
 	size_t events_named;
-	struct pd_hash counters; /* the last value read, by id and thread */
-	struct plan plan;
+	struct pd_hash counters;	 /* the last value read, by id and thread */
+	struct plan plans[PLANS], *plan; /* by event, and that of the last sample */
 	struct pd_raw_sample raw;
 	u64 samples_seen, late_samples;
 };
@@ -54,6 +55,7 @@ struct pd_resolver *pd_resolver_new(struct pd_capture *capture,
 		return NULL;
 	resolver->capture = resolver->machine.capture = capture;
 	resolver->demand = demand;
+	resolver->plan = resolver->plans;
 	resolver->machine.dsos = &resolver->dsos;
 	resolver->details =
 		(struct pd_detail_resolver){ .capture = capture,
@@ -170,7 +172,7 @@ bool pd_resolver_start(struct pd_resolver *resolver)
 
 static PD_RARE bool plan_event(struct pd_resolver *resolver, const struct pd_event *event)
 {
-	struct plan *plan = &resolver->plan;
+	struct plan *plan = resolver->plan;
 	unsigned parts = resolver->demand->parts;
 	u32 type = pd_event_fields(event) & PD_SAMPLE_KNOWN;
 	u32 chain_fields = PD_SAMPLE_CALLCHAIN | (resolver->stacks.with_inlines ? PD_SAMPLE_IP : 0);
@@ -210,7 +212,7 @@ static PD_ALWAYS_INLINE const struct pd_thread *place_sample(struct pd_resolver 
 							     enum pd_cpumode cpumode,
 							     struct pd_sample *sample)
 {
-	const struct plan *plan = &resolver->plan;
+	const struct plan *plan = resolver->plan;
 	const u32 type = plan->recorded;
 	bool has_task = type & PD_SAMPLE_TID;
 	struct pd_thread *thread = pd_machine_thread(
@@ -339,7 +341,7 @@ static void add_counters(struct pd_resolver *resolver, const struct pd_resolving
 static PD_RARE void complete_sample(struct pd_resolver *resolver, const struct pd_resolving *work,
 				    u64 offset)
 {
-	const struct plan *plan = &resolver->plan;
+	const struct plan *plan = resolver->plan;
 	bool is_wanted =
 		!resolver->filter.count || pd_filter_passes(&resolver->filter, work->sample);
 
@@ -367,7 +369,8 @@ static PD_RARE void complete_sample(struct pd_resolver *resolver, const struct p
 
 static inline bool plan_for(struct pd_resolver *resolver, const struct pd_event *event)
 {
-	return resolver->plan.event == event || plan_event(resolver, event);
+	resolver->plan = &resolver->plans[event->index % PLANS];
+	return resolver->plan->event == event || plan_event(resolver, event);
 }
 
 /* The plan must be that of the record's event. */
@@ -384,7 +387,7 @@ static PD_ALWAYS_INLINE void add_sample(struct pd_resolver *resolver,
 		place_sample(resolver, raw, pd_cpumode_of(record->misc), sample);
 
 	resolver->samples_seen++;
-	if (thread && resolver->plan.is_plain)
+	if (thread && resolver->plan->is_plain)
 		count_sample(resolver->capture, sample, batch);
 	else if (thread)
 		complete_sample(resolver,
@@ -413,17 +416,17 @@ static PD_RARE bool add_off_cpu_sample(struct pd_resolver *resolver, const struc
 				       struct pd_batch *batch)
 {
 	struct pd_raw_sample raw = resolver->raw;
-	const u32 recorded = resolver->plan.recorded;
+	const u32 recorded = resolver->plan->recorded;
 
 	if ((raw.attr->sample_type & PD_SAMPLE_RAW) &&
 	    !pd_unpack_off_cpu(&raw, resolver->capture->header.payload_order))
 		return false;
 	if (raw.id.time >= PD_OFF_CPU_PLACEHOLDER_TIME) {
-		resolver->plan.recorded &= ~(u32)PD_SAMPLE_TIME;
+		resolver->plan->recorded &= ~(u32)PD_SAMPLE_TIME;
 		raw.id.time = 0;
 	}
 	pd_resolver_add_sample(resolver, record->event, PD_CPUMODE_USER, &raw, batch);
-	resolver->plan.recorded = recorded;
+	resolver->plan->recorded = recorded;
 	return true;
 }
 
@@ -435,7 +438,7 @@ static inline bool feed_sample(struct pd_resolver *resolver, const struct pd_rec
 		return false;
 	if (!plan_for(resolver, record->event))
 		return true;
-	if (resolver->plan.is_off_cpu)
+	if (resolver->plan->is_off_cpu)
 		return add_off_cpu_sample(resolver, record, batch);
 	add_sample(resolver, record, &resolver->raw, batch);
 	return true;
@@ -444,7 +447,7 @@ static inline bool feed_sample(struct pd_resolver *resolver, const struct pd_rec
 void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
 			size_t count)
 {
-	const u64 needed = PD_SAMPLE_IP | PD_SAMPLE_TID, type = resolver->plan.recorded;
+	const u64 needed = PD_SAMPLE_IP | PD_SAMPLE_TID, type = resolver->plan->recorded;
 	const size_t ip_at = type & PD_SAMPLE_IDENTIFIER ? sizeof(u64) : 0;
 	const size_t tid_at = ip_at + sizeof(u64) + sizeof(u32);
 

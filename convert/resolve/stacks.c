@@ -293,10 +293,10 @@ void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_resol
 		struct pd_branch *branch = &branches[i];
 
 		*branch = (struct pd_branch){ .raw = pd_branch_at(work->raw, i) };
-		branch->from = *pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER,
-						 branch->raw.from);
-		branch->to = *pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER,
-					       branch->raw.to);
+		pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER, branch->raw.from,
+				 &branch->from);
+		pd_locate_either(stacks->addresses, work->thread, PD_CPUMODE_USER, branch->raw.to,
+				 &branch->to);
 		branch->counters =
 			details->has_branch_counters ? pd_word(work->raw->branch_counters, i) : 0;
 		is_timed |= branch->raw.cycles != 0;

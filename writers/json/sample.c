@@ -53,13 +53,17 @@ static void write_branches(struct pd_json *json, const struct pd_sample *sample)
 	pd_json_close(json);
 }
 
-static void write_data_src(struct pd_json *json, const struct pd_memory_access *access)
+static void write_data_src(struct pd_json_samples *samples, const struct pd_memory_access *access)
 {
-	pd_json_open(json, NULL, "{}");
-	pd_json_add(json, "raw", pd_hex(access->raw));
+	struct pd_json *json = &samples->json;
+	char *out = pd_put_literal(pd_output_room(json->output), "{\"raw\":\"");
+
+	out = pd_put_literal(pd_put_hex(out, access->raw), "\"");
 	for (int i = 0; i < PD_ACCESS_LABEL_COUNT; i++)
-		pd_json_add_name(json, pd_access_label_names[i], access->labels[i]);
-	pd_json_close(json);
+		if (access->labels[i])
+			out = put_name(json, put_name(json, out, ",", samples->label_keys[i]), ":",
+				       access->labels[i]);
+	json->output->next = pd_put_literal(out, "}");
 }
 
 static void write_dynamic_fields(struct pd_json *json, const struct pd_sample *sample,
@@ -73,22 +77,25 @@ static void write_dynamic_fields(struct pd_json *json, const struct pd_sample *s
 	pd_json_close(json);
 }
 
-static void write_structure(void *json, const struct pd_field *field,
+static void write_structure(void *context, const struct pd_field *field,
 			    const struct pd_sample *sample)
 {
+	struct pd_json_samples *samples = context;
+	struct pd_json *json = &samples->json;
+
 	if (field->shape == PD_SHAPE_CALLCHAIN)
 		write_callchain(json, sample);
 	else if (field->shape == PD_SHAPE_BRANCHES)
 		write_branches(json, sample);
 	else if (field->shape == PD_SHAPE_DATA_SRC && sample->details->access)
-		write_data_src(json, sample->details->access);
+		write_data_src(samples, sample->details->access);
 	else if (field->shape == PD_SHAPE_DYNAMIC)
 		write_dynamic_fields(json, sample, field->members);
 }
 
-static void write_value(void *json, struct pd_value value)
+static void write_value(void *samples, struct pd_value value)
 {
-	pd_json_write_value(json, value);
+	pd_json_write_value(&((struct pd_json_samples *)samples)->json, value);
 }
 
 void pd_json_write_sample(struct pd_json_samples *samples, const struct pd_sample *sample)
@@ -110,9 +117,13 @@ bool pd_json_samples_init(struct pd_json_samples *samples, const struct pd_targe
 				       .names = &samples->json.names,
 				       .write_rare_value = write_value,
 				       .write_structure = write_structure,
-				       .context = &samples->json };
+				       .context = samples };
 
 	pd_json_init(&samples->json, target->output, 0);
+	for (int i = 0; i < PD_ACCESS_LABEL_COUNT; i++)
+		if (!(samples->label_keys[i] =
+			      pd_intern_text(target->job, pd_access_label_names[i])))
+			return false;
 	return pd_line_writer_init(&samples->line, target, style);
 }
 

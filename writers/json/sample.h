@@ -8,6 +8,7 @@
 struct pd_json_samples {
 	struct pd_json json;
 	struct pd_line_writer line;
+	const struct pd_name *label_keys[PD_ACCESS_LABEL_COUNT]; /* of data_src */
 };
 
 bool pd_json_samples_init(struct pd_json_samples *samples, const struct pd_target *target);
