@@ -56,14 +56,20 @@ static struct pd_resolver_options resolver_options(const struct pd_read_options 
 	return resolver;
 }
 
-struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
-				    struct pd_job *job)
+void pd_set_budget(struct pd_job *job, const struct pd_read_options *options)
 {
 	job->budget.limit = options->memory_budget;
 	/* A large --memory-limit comes on top of the default. */
 	if (!options->memory_budget)
 		job->budget.limit =
 			PD_DEFAULT_BUDGET + PD_MIN(options->memory_limit, UINT64_MAX / 2);
+}
+
+struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_options *options,
+				    struct pd_job *job)
+{
+	if (!job->parent)
+		pd_set_budget(job, options);
 	struct pd_pipeline *pipeline = pd_new(struct pd_pipeline, job);
 
 	if (!pipeline)
@@ -72,9 +78,11 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 
 	pipeline->options = *options;
 	pipeline->capture = pd_capture_new(name, job);
-	if (pipeline->capture && pd_tee_init(&pipeline->tee, pipeline->capture, options->jobs))
+	if (pipeline->capture) {
+		pd_tee_init(&pipeline->tee, pipeline->capture, options->jobs);
 		pipeline->resolver =
 			pd_resolver_new(pipeline->capture, &resolver, &pipeline->tee.demand);
+	}
 	if (!pipeline->resolver) {
 		pd_pipeline_close(pipeline);
 		return NULL;
@@ -127,17 +135,24 @@ struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_opti
 	return NULL;
 }
 
-void pd_pipeline_close(struct pd_pipeline *pipeline)
+struct pd_capture *pd_pipeline_leave_capture(struct pd_pipeline *pipeline)
 {
 	if (!pipeline)
-		return;
+		return NULL;
+	struct pd_capture *capture = pipeline->capture;
+
 	pd_tee_free(&pipeline->tee);
 	if (pipeline->feeder)
 		pipeline->feeder->close(pipeline->feeder);
 	pd_source_close(pipeline->source);
 	pd_resolver_free(pipeline->resolver);
-	pd_capture_free(pipeline->capture);
 	pd_free(pipeline);
+	return capture;
+}
+
+void pd_pipeline_close(struct pd_pipeline *pipeline)
+{
+	pd_capture_free(pd_pipeline_leave_capture(pipeline));
 }
 
 /* NULL at the end, or after a failure. */
@@ -170,6 +185,8 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
 	if (pipeline->has_header)
 		return !pd_failed(capture->job);
 	pipeline->has_header = true;
+	if (!pd_tee_start_batch(&pipeline->tee))
+		return false;
 	if (pipeline->feeder)
 		return pipeline->feeder->read_headers(pipeline->feeder);
 	while ((record = pull_record(pipeline)) &&
@@ -266,8 +283,7 @@ static void finish(struct pd_pipeline *pipeline)
 static void feed_all(struct pd_pipeline *pipeline)
 {
 	if (pipeline->feeder) {
-		while (pipeline->feeder->fill(pipeline->feeder, pipeline->tee.filling) &&
-		       pd_tee_hand_over(&pipeline->tee))
+		while (pipeline->feeder->fill(pipeline->feeder) && pd_tee_hand_over(&pipeline->tee))
 			;
 		return;
 	}
@@ -303,12 +319,12 @@ bool pd_pipeline_fill(struct pd_pipeline *pipeline, struct pd_batch *batch)
 	return false;
 }
 
-/* It reads no further than it must, so that a live pipe's samples come at once. False at the end.
- */
-static bool step(struct pd_pipeline *pipeline, struct pd_batch *batch)
+/* Reads no further than it must, so that a live pipe's samples come at once. False at the end. */
+static bool step(struct pd_pipeline *pipeline)
 {
 	if (pipeline->feeder)
-		return pipeline->feeder->fill(pipeline->feeder, batch);
+		return pipeline->feeder->fill(pipeline->feeder);
+	struct pd_batch *batch = pipeline->tee.filling;
 	const struct pd_record *record = pull_record(pipeline);
 
 	if (record && !pd_resolver_feed(pipeline->resolver, record, batch))
@@ -320,15 +336,17 @@ const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned 
 {
 	if (pipeline->has_finished || (!pipeline->has_begun && !begin(pipeline, parts)))
 		return NULL;
-	struct pd_batch *batch = pipeline->tee.filling;
+	struct pd_tee *tee = &pipeline->tee;
 
-	while (pipeline->next_sample == batch->samples.count) {
-		pd_batch_clear(batch);
+	while (pipeline->next_sample == tee->filling->samples.count) {
+		pd_batch_clear(tee->filling);
 		pipeline->next_sample = 0;
-		if (!step(pipeline, batch) && !batch->samples.count) {
+		if (!step(pipeline) && !tee->filling->samples.count) {
 			finish(pipeline);
 			return NULL;
 		}
 	}
-	return pd_failed(batch->job) ? NULL : &batch->samples.items[pipeline->next_sample++];
+	if (pd_failed(pipeline->capture->job))
+		return NULL;
+	return &tee->filling->samples.items[pipeline->next_sample++];
 }

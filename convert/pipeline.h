@@ -23,7 +23,7 @@ struct pd_read_options {
 /* What fills a pipeline's batches in place of its own records. Embed it first in your own state. */
 struct pd_feeder {
 	bool (*read_headers)(struct pd_feeder *self);
-	bool (*fill)(struct pd_feeder *self, struct pd_batch *batch); /* as pd_pipeline_fill() */
+	bool (*fill)(struct pd_feeder *self); /* by pd_tee_exchange(); false at the end */
 	void (*close)(struct pd_feeder *self);
 };
 
@@ -40,6 +40,9 @@ struct pd_pipeline {
 	size_t next_sample; /* for pd_pipeline_next() */
 };
 
+/* The first pipeline of a job does this itself. */
+void pd_set_budget(struct pd_job *job, const struct pd_read_options *options);
+
 /* @path is a file, a directory, or "-" for standard input. @options is copied. */
 struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_options *options,
 				     struct pd_job *job);
@@ -53,6 +56,8 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader);
 /* The capture goes with it. */
 void pd_pipeline_close(struct pd_pipeline *pipeline);
+/* Closes all but the capture, which is then the caller's to free. */
+struct pd_capture *pd_pipeline_leave_capture(struct pd_pipeline *pipeline);
 
 /* Takes over @consumer, also on failure. It may be NULL, after a failure to make it. */
 static inline bool pd_pipeline_add(struct pd_pipeline *pipeline, struct pd_consumer *consumer)

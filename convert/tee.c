@@ -79,7 +79,7 @@ static struct pd_tee_slot *current_slot(struct pd_tee *tee)
 	return &tee->slots[tee->handed_over % PD_WORKER_TASKS];
 }
 
-static bool start_batch(struct pd_tee *tee)
+bool pd_tee_start_batch(struct pd_tee *tee)
 {
 	struct pd_tee_slot *slot = current_slot(tee);
 
@@ -88,6 +88,15 @@ static bool start_batch(struct pd_tee *tee)
 					      .batch = pd_batch_new(tee->capture->job) };
 	tee->filling = slot->batch;
 	return slot->batch;
+}
+
+struct pd_batch *pd_tee_exchange(struct pd_tee *tee, struct pd_batch *full)
+{
+	struct pd_batch *empty = tee->filling;
+
+	full->job = tee->capture->job;
+	current_slot(tee)->batch = tee->filling = full;
+	return empty;
 }
 
 bool pd_tee_hand_over(struct pd_tee *tee)
@@ -99,7 +108,7 @@ bool pd_tee_hand_over(struct pd_tee *tee)
 	pd_worker_submit(worker, consume, current_slot(tee));
 	/* One thread keeps to one batch, which then stays in the cache. */
 	tee->handed_over += worker->is_running ? 1 : PD_WORKER_TASKS;
-	return start_batch(tee);
+	return pd_tee_start_batch(tee);
 }
 
 void pd_tee_drain(struct pd_tee *tee)
@@ -117,13 +126,12 @@ static void drain_before_change(void *tee)
 	pd_tee_drain(tee);
 }
 
-bool pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs)
+void pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs)
 {
 	tee->capture = capture;
 	tee->jobs = jobs;
 	capture->header.before_change = drain_before_change;
 	capture->header.context = tee;
-	return start_batch(tee);
 }
 
 void pd_tee_close_consumers(struct pd_tee *tee)

@@ -22,13 +22,17 @@ struct pd_tee {
 };
 
 /* @tee starts zeroed, and must not move. @jobs is the most threads to use, or 0. */
-bool pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs);
+void pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs);
+/* Gives it @filling, which is large, and which one who only wants the header can do without. */
+bool pd_tee_start_batch(struct pd_tee *tee);
 void pd_tee_free(struct pd_tee *tee);
 /* Takes over @consumer, also on failure. It may be NULL, after a failure to make it. */
 bool pd_tee_add(struct pd_tee *tee, struct pd_consumer *consumer);
 /* Closes a consumer before it has begun. */
 void pd_tee_drop(struct pd_tee *tee, struct pd_consumer *consumer);
 bool pd_tee_begin(struct pd_tee *tee);
+/* Puts a batch that was filled elsewhere in the place of @filling, which it returns. */
+struct pd_batch *pd_tee_exchange(struct pd_tee *tee, struct pd_batch *full);
 /* Passes on the batch that is full, and makes @filling an empty one. */
 bool pd_tee_hand_over(struct pd_tee *tee);
 /* Returns once the consumers have had everything so far, and no other thread is at work. */

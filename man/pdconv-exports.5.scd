@@ -94,8 +94,8 @@ One row a sample; or, from *report* and *diff*, the main table. The columns and
 their types follow from the options and never from the capture, so the files of
 different hosts read as one table. Samples therefore have every column that CSV
 can have (*pdconv-formats*(5)), and _hw_idx_, with null for what was not
-recorded. _srcline_, _file_ and _line_ come with *--srcline*, and *--fields*
-picks others. A capture of *perf stat record* gives its table of counts.
+recorded. _srcline_, _file_ and _line_ come with *--srcline*, _input_ and _host_
+with several inputs, and *--fields* picks others. A capture of *perf stat record* gives its table of counts.
 
 [[ *Column*
 :[ *Type*

@@ -36,11 +36,15 @@ The pieces of one *perf record --switch-output* are recognized by their host, co
 line and event ids. They are put in time order and read as one capture, so later
 pieces have the maps and names of earlier ones, and *perf* output joins them.
 
-Other inputs are read one after another, each with its own maps, symbols and
+The samples of other inputs follow one another, each with its own maps, symbols and
 _elapsed_ times. Their events pair by name, as in *pdconv-diff*(1). Samples gain the
 fields _input_ and _host_, which are sort keys too; a report by *pid* or *tid* is also
 by _input_. The summary's time span is that of the longest. *perf*, *records* and
 *trace* output, *--sched* and counts of *perf stat* need a single recording.
+
+Up to eight inputs are read at once: one for each CPU, or one less than *--jobs*, and
+no more than have 512 MiB of memory and 32 file descriptors each. If one is a stream or
+a directory, they are read in turn.
 
 An input that cannot be read is named and skipped, with exit status 3. Only the
 first ten inputs that have warnings show them. File-mode captures that *cat* joined
@@ -181,8 +185,8 @@ A file supplies names only if it is known to be the one that was recorded;
 	after a second. Damage and failures are still reported.
 
 *-j*, *--jobs* _N_
-	Use at most _N_ threads. Most work has use for two, and compression for 17,
-	or fewer under a low limit on memory. The output is the same.
+	Use at most _N_ threads. Most work has use for two, several inputs for nine
+	and compression for 17, or fewer under a low limit on memory. The output is the same.
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.

@@ -3,111 +3,128 @@
 #include "format/base/index.h"
 #include "readers/symbols/dso_data.h"
 
-/* What the merged capture has in @things for the keys, which the first time is a copy of @thing. */
-static void *share(struct pd_adopter *adopter, struct pd_hash *things, u64 key, u64 subkey,
-		   struct pd_span thing)
-{
-	struct pd_capture *merged = adopter->merged;
-	void *shared = pd_hash_get(things, key, subkey);
-
-	if (shared)
-		return shared;
-	shared = pd_find_or_alloc(things, key, subkey, &merged->arena, thing.size, merged->job);
-	return shared ? memcpy(shared, thing.data, thing.size) : NULL;
-}
+/*
+ * Inputs get here in any order, so a thing's keys must settle all that is copied of it. The rest of
+ * a dso comes with the totals.
+ */
+struct shared {
+	struct pd_hash *things;
+	u64 key, subkey;
+	struct pd_span bytes; /* for the first time */
+};
 
 #define BYTES_OF(thing) ((struct pd_span){ (const u8 *)&(thing), sizeof(thing) })
 
-/* Files are the same if their paths and build ids are, and a kernel must be at the same place. */
-static struct pd_dso *adopt_dso(struct pd_adopter *adopter, struct pd_dso *dso)
+/* What has been adopted for a thing of the input's, or NULL. This way needs no lock. */
+static void *recall(const struct pd_adoption *adoption, const void *original)
 {
-	struct pd_capture *merged = adopter->merged;
-	struct pd_dso *adopted = pd_hash_get(&adopter->adopted, (uintptr_t)dso, 0);
-
-	if (adopted)
-		return adopted;
-	const struct pd_dso_data *data = pd_dso_data_of(dso);
-	const struct pd_name *build_id =
-		pd_intern(merged->job, (struct pd_span){ dso->build_id.bytes, dso->build_id.size });
-	struct pd_dso_data copy = { .dso = *dso,
-				    .searched = true,
-
-				    .load_address = data->load_address,
-				    .code_file = data->code_file,
-				    .debug_file = data->debug_file };
-	size_t known = adopter->dsos.count;
-
-	copy.dso.samples = 0;
-	adopted = build_id ? share(adopter, &adopter->dsos, (u64)dso->path->id << 32 | build_id->id,
-				   pd_hash_words(data->load_address,
-						 (u64)dso->name->id << 8 | dso->cpumode),
-				   BYTES_OF(copy))
-			   : NULL;
-	if (!adopted ||
-	    (adopter->dsos.count > known && !pd_push(&merged->dsos, adopted, merged->job)))
-		return NULL;
-	pd_hash_put(&adopter->adopted, (uintptr_t)dso, 0, adopted, merged->job);
-	return adopted;
+	return pd_hash_get(&adoption->adopted, (uintptr_t)original, 0);
 }
 
-static const struct pd_symbol *
-adopt_symbol(struct pd_adopter *adopter, const struct pd_symbol *symbol, const struct pd_dso *dso)
+static void *share(struct pd_adoption *adoption, const void *original, struct shared thing)
 {
-	struct pd_job *job = adopter->merged->job;
-	struct pd_symbol *adopted = pd_hash_get(&adopter->adopted, (uintptr_t)symbol, 0);
+	struct pd_adopter *adopter = adoption->adopter;
+	struct pd_job *job = adoption->input->job;
 
-	if (adopted)
-		return adopted;
+	pthread_mutex_lock(&adopter->lock);
+	size_t known = thing.things->count;
+	void *shared = pd_find_or_alloc(thing.things, thing.key, thing.subkey, &adopter->storage,
+					thing.bytes.size, job);
+
+	if (shared && thing.things->count > known)
+		memcpy(shared, thing.bytes.data, thing.bytes.size);
+	pthread_mutex_unlock(&adopter->lock);
+	pd_hash_put(&adoption->adopted, (uintptr_t)original, 0, shared, job);
+	/* The samples of a group read share their frames, which so come by again. */
+	if (shared)
+		pd_hash_put(&adoption->adopted, (uintptr_t)shared, 0, shared, job);
+	return shared;
+}
+
+static u64 key_of_name(const struct pd_name *name)
+{
+	return name ? (u64)name->id + 1 : 0;
+}
+
+/* Files are the same if their paths and build ids are, and a kernel must be at the same place. */
+static struct pd_dso *share_dso(struct pd_adoption *adoption, struct pd_dso *dso)
+{
+	const struct pd_name *build_id = pd_intern(
+		adoption->input->job, (struct pd_span){ dso->build_id.bytes, dso->build_id.size });
+	struct pd_dso_data copy = { .dso = { .name = dso->name,
+					     .path = dso->path,
+					     .kind = dso->kind,
+					     .cpumode = dso->cpumode,
+					     .build_id = dso->build_id,
+					     .reference = dso->reference,
+					     .reference_address = dso->reference_address },
+				    .load_address = pd_dso_data_of(dso)->load_address };
+	u64 place = pd_hash_words(copy.load_address, key_of_name(dso->reference));
+	u64 sort = key_of_name(dso->name) << 16 | (u64)dso->kind << 8 | dso->cpumode;
+
+	return share(adoption, dso,
+		     (struct shared){ .things = &adoption->adopter->dsos,
+				      .key = key_of_name(dso->path) << 32 | key_of_name(build_id),
+				      .subkey = pd_hash_words(place, sort),
+				      .bytes = BYTES_OF(copy) });
+}
+
+static struct pd_dso *adopt_dso(struct pd_adoption *adoption, struct pd_dso *dso)
+{
+	return recall(adoption, dso) ?: share_dso(adoption, dso);
+}
+
+static const struct pd_symbol *share_symbol(struct pd_adoption *adoption,
+					    const struct pd_frame *frame)
+{
+	struct pd_symbol copy = *frame->symbol;
 	const struct pd_name *linked =
-		symbol->linked_name ? pd_intern_text(job, symbol->linked_name) : NULL;
-	struct pd_symbol copy = *symbol;
+		copy.linked_name ? pd_intern_text(adoption->input->job, copy.linked_name) : NULL;
+	u64 names = key_of_name(linked) << 32 | key_of_name(copy.name);
 
 	copy.linked_name = linked ? linked->text : NULL;
-	adopted = share(adopter, &adopter->symbols, pd_hash_words((uintptr_t)dso, symbol->start),
-			symbol->size << 32 | symbol->name->id, BYTES_OF(copy));
-	pd_hash_put(&adopter->adopted, (uintptr_t)symbol, 0, adopted, job);
-	return adopted;
+	return share(adoption, frame->symbol,
+		     (struct shared){ .things = &adoption->adopter->symbols,
+				      .key = pd_hash_words((uintptr_t)frame->dso, copy.start),
+				      .subkey = pd_hash_words(names, copy.size),
+				      .bytes = BYTES_OF(copy) });
 }
 
-static void adopt_frame(struct pd_adopter *adopter, struct pd_frame *frame)
+static const struct pd_source_line *share_line(struct pd_adoption *adoption,
+					       const struct pd_source_line *line)
+{
+	return share(adoption, line,
+		     (struct shared){ .things = &adoption->adopter->lines,
+				      .key = line->file->id,
+				      .subkey = line->line,
+				      .bytes = BYTES_OF(*line) });
+}
+
+static const struct pd_memory_access *share_access(struct pd_adoption *adoption,
+						   const struct pd_memory_access *access)
+{
+	return share(adoption, access,
+		     (struct shared){ .things = &adoption->adopter->accesses,
+				      .key = access->raw,
+				      .bytes = BYTES_OF(*access) });
+}
+
+static void adopt_frame(struct pd_adoption *adoption, struct pd_frame *frame)
 {
 	if (frame->dso)
-		frame->dso = adopt_dso(adopter, frame->dso);
+		frame->dso = adopt_dso(adoption, frame->dso);
 	if (frame->symbol)
-		frame->symbol = adopt_symbol(adopter, frame->symbol, frame->dso);
+		frame->symbol = recall(adoption, frame->symbol) ?: share_symbol(adoption, frame);
 	if (frame->source)
-		frame->source = share(adopter, &adopter->lines, frame->source->file->id,
-				      frame->source->line, BYTES_OF(*frame->source));
+		frame->source =
+			recall(adoption, frame->source) ?: share_line(adoption, frame->source);
 }
 
-/* The samples of a group read share what they point at, so all is adopted in copies. */
-static const struct pd_frame *adopt_frames(struct pd_adopter *adopter,
-					   const struct pd_frame *frames, size_t count,
-					   struct pd_batch *batch)
+/* The batch owns them, so they can be changed. */
+static void adopt_frames(struct pd_adoption *adoption, const struct pd_frame *frames, size_t count)
 {
-	struct pd_frame *copies = frames ? pd_batch_alloc(batch, count * sizeof(*frames)) : NULL;
-
-	for (size_t i = 0; copies && i < count; i++) {
-		copies[i] = frames[i];
-		adopt_frame(adopter, &copies[i]);
-	}
-	return copies;
-}
-
-static const struct pd_branch *adopt_branches(struct pd_adopter *adopter,
-					      const struct pd_sample_details *details,
-					      struct pd_batch *batch)
-{
-	struct pd_branch *copies =
-		details->branches ? pd_batch_alloc(batch, details->branch_count * sizeof(*copies))
-				  : NULL;
-
-	for (size_t i = 0; copies && i < details->branch_count; i++) {
-		copies[i] = details->branches[i];
-		adopt_frame(adopter, &copies[i].from);
-		adopt_frame(adopter, &copies[i].to);
-	}
-	return copies;
+	for (size_t i = 0; frames && i < count; i++)
+		adopt_frame(adoption, (struct pd_frame *)&frames[i]);
 }
 
 /* Another kernel has other fields in a tracepoint, and another architecture other registers. */
@@ -125,46 +142,44 @@ static const struct pd_value *adopt_values(const struct pd_sample *sample,
 	return values;
 }
 
-static void adopt_details(struct pd_adopter *adopter, const struct pd_sample *sample,
+static void adopt_details(struct pd_adoption *adoption, const struct pd_sample *sample,
 			  struct pd_sample_details *details, struct pd_batch *batch)
 {
-	const struct pd_event *merged =
-		adopter->events_of_input.items[sample->sampled_event->index];
+	const struct pd_event *merged = adoption->events.items[sample->sampled_event->index];
 
-	adopt_frame(adopter, &details->data);
-	details->branches = adopt_branches(adopter, details, batch);
-	details->trace_frames =
-		adopt_frames(adopter, details->trace_frames, details->trace_frame_count, batch);
+	adopt_frame(adoption, &details->data);
+	for (size_t i = 0; details->branches && i < details->branch_count; i++) {
+		adopt_frames(adoption, &details->branches[i].from, 1);
+		adopt_frames(adoption, &details->branches[i].to, 1);
+	}
+	adopt_frames(adoption, details->trace_frames, details->trace_frame_count);
 	if (details->access)
-		details->access = share(adopter, &adopter->accesses, details->access->raw, 0,
-					BYTES_OF(*details->access));
+		details->access = recall(adoption, details->access)
+					  ?: share_access(adoption, details->access);
 	for (size_t group = 0; group < PD_DYNAMIC_GROUPS; group++)
 		details->dynamic_values[group] = adopt_values(sample, merged, group, batch);
 }
 
-static bool has_event(const struct pd_adopter *adopter, const struct pd_event *event)
+static bool has_event(const struct pd_adoption *adoption, const struct pd_event *event)
 {
-	return (event->index < adopter->events_of_input.count &&
-		adopter->events_of_input.items[event->index]) ||
-	       pd_capture_refuse(adopter->input,
+	return (event->index < adoption->events.count && adoption->events.items[event->index]) ||
+	       pd_capture_refuse(adoption->input,
 				 "its event %s begins after its first sample; normalize it with "
 				 "'pdconv -o FILE.data' first",
 				 event->name->text);
 }
 
-bool pd_adopt_samples(struct pd_adopter *adopter, struct pd_batch *batch, size_t first)
+bool pd_adopt_samples(struct pd_adoption *adoption, struct pd_batch *batch)
 {
-	const struct pd_header *header = &adopter->input->header;
-	const struct pd_sample_details *plain =
-		NULL; /* for those that have no details of their own */
+	const struct pd_header *header = &adoption->input->header;
+	const struct pd_sample_details *plain = NULL; /* for those that have none of their own */
 
-	for (struct pd_sample *sample = batch->samples.items + first;
-	     first++ < batch->samples.count; sample++) {
+	pd_for_each(sample, &batch->samples) {
 		const struct pd_name *input = pd_header_input(header, sample->id.time);
 		bool is_plain = sample->details == &pd_no_details;
 
-		if (!has_event(adopter, sample->event) ||
-		    !has_event(adopter, sample->sampled_event))
+		if (!has_event(adoption, sample->event) ||
+		    !has_event(adoption, sample->sampled_event))
 			return false;
 		if (is_plain && plain && plain->input == input) {
 			sample->details = plain;
@@ -176,16 +191,15 @@ bool pd_adopt_samples(struct pd_adopter *adopter, struct pd_batch *batch, size_t
 			*details = *sample->details;
 			details->input = input;
 			details->host = header->hostname;
-			adopt_details(adopter, sample, details, batch);
+			adopt_details(adoption, sample, details, batch);
 			sample->details = details;
 			plain = is_plain ? details : plain;
 		}
 		sample->recorded |= pd_has_period(sample) ? PD_SAMPLE_PERIOD : 0;
-		sample->event = adopter->events_of_input.items[sample->event->index];
-		sample->sampled_event =
-			adopter->events_of_input.items[sample->sampled_event->index];
-		sample->frames = adopt_frames(adopter, sample->frames, sample->depth, batch);
-		adopt_frame(adopter, &sample->frame);
+		sample->event = adoption->events.items[sample->event->index];
+		sample->sampled_event = adoption->events.items[sample->sampled_event->index];
+		adopt_frames(adoption, sample->frames, sample->depth);
+		adopt_frame(adoption, &sample->frame);
 	}
 	return !pd_failed(batch->job);
 }
@@ -202,35 +216,58 @@ static void add_time(struct pd_sample_counts *sum, const struct pd_sample_counts
 	}
 }
 
-bool pd_adopt_totals(struct pd_adopter *adopter)
+/* Where the symbols came from is as the first input to use the dso has it. */
+static void add_dso(struct pd_capture *merged, struct pd_dso *adopted, struct pd_dso *dso)
 {
-	struct pd_capture *merged = adopter->merged;
-	const struct pd_capture *input = adopter->input;
+	struct pd_dso_data *sum = pd_dso_data_of(adopted);
+
+	adopted->samples += dso->samples;
+	adopted->unnamed_samples += dso->unnamed_samples;
+	if (sum->searched || !pd_push(&merged->dsos, adopted, merged->job))
+		return;
+	sum->searched = true;
+	sum->code_file = pd_dso_data_of(dso)->code_file;
+	sum->debug_file = pd_dso_data_of(dso)->debug_file;
+	adopted->build_id_from_host = dso->build_id_from_host;
+	adopted->status = dso->status;
+	adopted->has_only_exports = dso->has_only_exports;
+	adopted->source = dso->source;
+}
+
+bool pd_adopt_totals(struct pd_adoption *adoption)
+{
+	struct pd_capture *merged = adoption->adopter->merged;
+	const struct pd_capture *input = adoption->input;
 
 	merged->totals.samples += input->totals.samples;
 	add_time(&merged->totals, &input->totals);
-	for (size_t i = 0; i < adopter->events_of_input.count; i++)
-		if (adopter->events_of_input.items[i])
-			pd_cost_add(&merged->totals.events
-					     .items[adopter->events_of_input.items[i]->index],
+	for (size_t i = 0; i < adoption->events.count; i++)
+		if (adoption->events.items[i])
+			pd_cost_add(&merged->totals.events.items[adoption->events.items[i]->index],
 				    input->totals.events.items[i]);
 	pd_for_each(dso, &input->dsos) {
-		struct pd_dso *adopted = pd_dso_was_used(*dso) ? adopt_dso(adopter, *dso) : NULL;
+		struct pd_dso *adopted =
+			pd_dso_was_used(*dso) ? adopt_dso(adoption, *dso) : recall(adoption, *dso);
 
 		if (adopted)
-			adopted->samples += (*dso)->samples;
+			add_dso(merged, adopted, *dso);
 	}
-	pd_hash_free(&adopter->adopted);
 	return !pd_failed(merged->job) &&
 	       pd_add_read_counts(&merged->read, &input->read, merged->job);
 }
 
+void pd_adoption_free(struct pd_adoption *adoption)
+{
+	pd_hash_free(&adoption->adopted);
+	pd_free(adoption->events.items);
+}
+
 void pd_adopter_free(struct pd_adopter *adopter)
 {
-	struct pd_hash *tables[] = { &adopter->events, &adopter->dsos,	   &adopter->symbols,
-				     &adopter->lines,  &adopter->accesses, &adopter->adopted };
+	struct pd_hash *tables[] = { &adopter->events, &adopter->dsos, &adopter->symbols,
+				     &adopter->lines, &adopter->accesses };
 
 	for (size_t i = 0; i < PD_COUNT(tables); i++)
 		pd_hash_free(tables[i]);
-	pd_free(adopter->events_of_input.items);
+	pd_arena_free(&adopter->storage);
 }

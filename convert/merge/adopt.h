@@ -6,22 +6,33 @@
 
 #include "format/model/batch.h"
 
-/* It starts zeroed but for @merged. */
+/* What all inputs share. It starts zeroed but for @merged. */
 struct pd_adopter {
 	struct pd_capture *merged;
-	struct pd_hash events, dsos, symbols, lines,
-		accesses; /* the merged capture's, by content */
+	struct pd_hash events; /* the merged capture's, by name; complete before any sample */
 
+	pthread_mutex_t lock;			       /* for the rest */
+	struct pd_hash dsos, symbols, lines, accesses; /* the merged capture's, by content */
+	struct pd_arena storage;
+};
+
+/* One input's part. It starts zeroed. */
+struct pd_adoption {
+	struct pd_adopter *adopter;
 	const struct pd_capture *input;
-	PD_VECTOR(struct pd_event *) events_of_input;
+	PD_VECTOR(struct pd_event *) events; /* the merged capture's, by the index of the input's */
 	struct pd_hash adopted; /* the merged capture's things, by the address of the input's */
 };
 
-/* Pairs the events of @input with those so far, and with @may_add adds those that are new. */
-bool pd_adopt_events(struct pd_adopter *adopter, const struct pd_capture *input, bool may_add);
-/* For the samples of @batch from @first on, which are of the input whose events were last paired.
- */
-bool pd_adopt_samples(struct pd_adopter *adopter, struct pd_batch *batch, size_t first);
-/* Once it has been read to its end. */
-bool pd_adopt_totals(struct pd_adopter *adopter);
+/* Gives the merged capture the events of @input that it lacks, and the fields of the others. */
+bool pd_merge_events(struct pd_adopter *adopter, const struct pd_capture *input);
+
+/* These are for the thread that reads the input. */
+bool pd_adoption_start(struct pd_adoption *adoption, struct pd_adopter *adopter,
+		       const struct pd_capture *input);
+bool pd_adopt_samples(struct pd_adoption *adoption, struct pd_batch *batch);
+
+/* For the inputs in their order, once each has been read to its end. */
+bool pd_adopt_totals(struct pd_adoption *adoption);
+void pd_adoption_free(struct pd_adoption *adoption);
 void pd_adopter_free(struct pd_adopter *adopter);

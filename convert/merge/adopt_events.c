@@ -56,36 +56,57 @@ static struct pd_event *add_event(struct pd_capture *merged, const struct pd_eve
 	return added;
 }
 
-/* Two events of one name in one input stay apart. */
-static struct pd_event *pair(struct pd_adopter *adopter, const struct pd_event *event,
-			     struct pd_hash *repeats, bool may_add)
+/* What an event is paired by. Two events of one name in one input stay apart. */
+struct pairing {
+	const struct pd_name *plain; /* NULL after a failure */
+	u64 repeat;
+};
+
+static struct pairing pairing_of(const struct pd_event *event, struct pd_hash *repeats,
+				 struct pd_job *job)
 {
-	struct pd_job *job = adopter->merged->job;
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
 	const struct pd_name *plain = pd_append_plain_event(&text, event->name->text, job)
 					      ? pd_intern(job, pd_buffer_span(&text))
 					      : NULL;
 	struct pd_hash_entry *repeat = plain ? pd_hash_add(repeats, plain->id, 0, job) : NULL;
-	struct pd_hash_entry *known =
-		repeat ? pd_hash_add(&adopter->events, plain->id, repeat->number++, job) : NULL;
 
-	if (!known || !may_add)
-		return known ? known->pointer : NULL;
-	if (!known->pointer)
-		known->pointer = add_event(adopter->merged, event);
-	return known->pointer && widen(known->pointer, event, plain, job) ? known->pointer : NULL;
+	return repeat ? (struct pairing){ .plain = plain, .repeat = repeat->number++ }
+		      : (struct pairing){ 0 };
 }
 
-bool pd_adopt_events(struct pd_adopter *adopter, const struct pd_capture *input, bool may_add)
+bool pd_merge_events(struct pd_adopter *adopter, const struct pd_capture *input)
 {
 	struct pd_job *job = adopter->merged->job;
-	struct pd_hash repeats = { 0 };
+	PD_SCOPED(pd_hash_free) struct pd_hash repeats = { 0 };
 
-	adopter->input = input;
-	adopter->events_of_input.count = 0;
-	pd_for_each(event, &input->header.events)
-		(void)pd_push(&adopter->events_of_input, pair(adopter, *event, &repeats, may_add),
-			      job);
-	pd_hash_free(&repeats);
+	pd_for_each(event, &input->header.events) {
+		struct pairing key = pairing_of(*event, &repeats, job);
+		struct pd_hash_entry *known =
+			key.plain ? pd_hash_add(&adopter->events, key.plain->id, key.repeat, job)
+				  : NULL;
+
+		if (known && !known->pointer)
+			known->pointer = add_event(adopter->merged, *event);
+		if (known && known->pointer)
+			widen(known->pointer, *event, key.plain, job);
+	}
 	return !pd_failed(job);
+}
+
+bool pd_adoption_start(struct pd_adoption *adoption, struct pd_adopter *adopter,
+		       const struct pd_capture *input)
+{
+	PD_SCOPED(pd_hash_free) struct pd_hash repeats = { 0 };
+
+	*adoption = (struct pd_adoption){ .adopter = adopter, .input = input };
+	pd_for_each(event, &input->header.events) {
+		struct pairing key = pairing_of(*event, &repeats, input->job);
+
+		if (!key.plain ||
+		    !pd_push(&adoption->events,
+			     pd_hash_get(&adopter->events, key.plain->id, key.repeat), input->job))
+			return false;
+	}
+	return true;
 }

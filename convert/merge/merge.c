@@ -1,7 +1,7 @@
 #include "convert/merge/merge.h"
 
-#include "convert/merge/adopt.h"
-#include "convert/merge/inputs.h"
+#include "convert/merge/read_ahead.h"
+#include "convert/merge/survey.h"
 #include "convert/redact/redact.h"
 #include "format/base/text.h"
 
@@ -11,11 +11,12 @@
 struct merge {
 	struct pd_feeder feeder;
 	struct pd_pipeline *pipeline;
-	struct pd_input_plan plan;
+	struct pd_survey survey;
 	struct pd_adopter adopter;
 	struct pd_shelf shelf;
-	struct pd_pipeline *input; /* that is being read, or NULL */
-	size_t next, warned;
+	struct pd_read_ahead *ahead; /* while samples are read */
+	bool has_started;
+	size_t warned;
 };
 
 /* Not by pd_capture_damage(), which lists only so many: every skipped input must be named. */
@@ -28,43 +29,30 @@ static void note_damage(struct pd_capture *capture, const struct pd_name *text)
 }
 
 /* A redacted output must not have their paths. */
-static void note_refusals(struct pd_input_plan *plan, struct pd_capture *capture)
+static void note_refusals(struct pd_survey *survey, struct pd_capture *capture)
 {
-	struct pd_job *job = plan->job;
+	struct pd_job *job = survey->job;
 
-	pd_for_each(refusal, &plan->refusals)
-		if (plan->options.redact)
+	pd_for_each(refusal, &survey->refusals)
+		if (survey->options.redact)
 			pd_warn(job, &job->private_notes, "%s", (*refusal)->text);
 		else
 			note_damage(capture, pd_intern_format(job, "skipped an input: %s",
 							      (*refusal)->text));
-	if (plan->options.redact && plan->refusals.count)
+	if (survey->options.redact && survey->refusals.count)
 		note_damage(capture,
-			    pd_intern_format(job, "skipped %zu input%s", plan->refusals.count,
-					     pd_plural(plan->refusals.count)));
+			    pd_intern_format(job, "skipped %zu input%s", survey->refusals.count,
+					     pd_plural(survey->refusals.count)));
 }
 
-static bool refuse_all(const struct pd_input_plan *plan)
+static bool refuse_all(const struct pd_survey *survey)
 {
-	return pd_fail(plan->job, PD_BAD_INPUT, "no input can be used; the first is so: %s",
-		       plan->refusals.items[0]->text);
-}
-
-static struct pd_pipeline *open_input(struct merge *merge, struct pd_planned_input *planned)
-{
-	struct pd_pipeline *input = pd_open_planned(&merge->plan, planned);
-
-	if (!input || !input->options.redact)
-		return input;
-	/* Redacting runs consumers of its own, on the thread that ours use. */
-	pd_tee_drain(&merge->pipeline->tee);
-	input->capture->is_one_of_several = true;
-	pd_redact(&input);
-	return input;
+	return pd_fail(survey->job, PD_BAD_INPUT, "no input can be used; the first is so: %s",
+		       survey->refusals.items[0]->text);
 }
 
 /* With what the consumers ask of the merged capture. */
-static bool read_header_of(struct merge *merge, struct pd_pipeline *input)
+static bool read_header(struct merge *merge, struct pd_pipeline *input)
 {
 	struct pd_pipeline *merged = merge->pipeline;
 
@@ -79,6 +67,33 @@ static bool read_header_of(struct merge *merge, struct pd_pipeline *input)
 	       (!pd_capture_holds_counts(input->capture) ||
 		pd_capture_refuse(input->capture,
 				  "it has counts, which cannot be merged; report on it alone"));
+}
+
+/* Gives the turn its input, and reads that as far as the first sample. */
+static bool open_input(struct merge *merge, struct pd_turn *turn)
+{
+	struct pd_survey *survey = &merge->survey;
+	struct pd_recording *recording = &survey->recordings.items[turn->index];
+	struct pd_merged_input *input =
+		recording->is_stream ? recording->open : pd_merged_input_new(survey->job);
+
+	recording->open = NULL;
+	turn->input = input;
+	if (input && !recording->is_stream)
+		input->pipeline =
+			pd_open_recording(survey, recording, &survey->options, &input->job);
+	if (!input || !input->pipeline)
+		return false;
+	input->pipeline->capture->is_one_of_several = true;
+	return pd_redact(&input->pipeline) && read_header(merge, input->pipeline);
+}
+
+static struct pd_read_ahead *start_reading(struct merge *merge, struct pd_read_plan plan)
+{
+	plan.job = merge->survey.job;
+	plan.count = merge->survey.recordings.count;
+	plan.context = merge;
+	return pd_read_ahead_start(plan);
 }
 
 static void keep_if_same(const struct pd_name **merged, const struct pd_name *name, bool is_first)
@@ -101,35 +116,65 @@ static void adopt_header(struct pd_capture *merged, const struct pd_capture *inp
 	merged->trace.is_decoded |= input->trace.is_decoded;
 }
 
+static bool read_to_first_sample(void *context, struct pd_turn *turn)
+{
+	struct merge *merge = context;
+
+	if (open_input(merge, turn) && !merge->survey.recordings.items[turn->index].is_stream)
+		pd_merged_input_keep_capture(turn->input);
+	return false;
+}
+
+/* Takes over @input. The recordings that can be read move to the front. */
+static void take_header(struct merge *merge, struct pd_recording recording,
+			struct pd_merged_input *input)
+{
+	struct pd_capture *merged = merge->pipeline->capture;
+
+	if (pd_failed(&input->job)) {
+		pd_skip_input(&merge->survey, input);
+		pd_merged_input_close(input);
+		return;
+	}
+	const struct pd_capture *capture =
+		recording.is_stream ? input->pipeline->capture : input->capture;
+
+	pd_merge_events(&merge->adopter, capture);
+	adopt_header(merged, capture);
+	if (recording.is_stream)
+		recording.open = input;
+	else
+		pd_merged_input_close(input);
+	merge->survey.recordings.items[merged->merged_inputs - 1] = recording;
+}
+
 /* Consumers need every event before the first sample, so each input is opened for its header. */
 static bool read_headers(struct pd_feeder *feeder)
 {
 	struct merge *merge = (struct merge *)feeder;
+	struct pd_survey *survey = &merge->survey;
 	struct pd_capture *merged = merge->pipeline->capture;
 
 	if (merge->pipeline->tee.demand.switches)
 		return pd_fail(merged->job, PD_BAD_USAGE,
 			       "a timeline, like --sched, is of one recording; pass one input, or "
 			       "its pieces");
-	merged->merged_inputs = 0;
-	pd_for_each(planned, &merge->plan.inputs) {
-		bool is_stream = planned->open;
-		struct pd_pipeline *input = open_input(merge, planned);
+	struct pd_read_ahead *ahead =
+		start_reading(merge, (struct pd_read_plan){ .threads = survey->readers,
+							    .step = read_to_first_sample });
 
-		planned->is_skipped = !input || !read_header_of(merge, input);
-		if (!planned->is_skipped && pd_adopt_events(&merge->adopter, input->capture, true))
-			adopt_header(merged, input->capture);
-		if (is_stream && !planned->is_skipped)
-			planned->open = input;
-		else
-			pd_pipeline_close(input);
-		if (pd_failed(merged->job) &&
-		    (!planned->is_skipped || !pd_skip_input(&merge->plan)))
-			return false;
-	}
+	merged->merged_inputs = 0;
+	for (struct pd_read_result result; ahead && pd_read_ahead_next(ahead, &result);)
+		take_header(merge, survey->recordings.items[result.index], result.input);
+	pd_read_ahead_stop(ahead);
+	if (pd_failed(merged->job))
+		return false;
+	survey->recordings.count = merged->merged_inputs;
 	if (!merged->merged_inputs)
-		return refuse_all(&merge->plan);
-	note_refusals(&merge->plan, merged);
+		return refuse_all(survey);
+	note_refusals(survey, merged);
+	if (survey->options.redact)
+		pd_note_redaction(merged, merged->is_filtered);
 	return pd_filter_match_events(pd_resolver_filter(merge->pipeline->resolver));
 }
 
@@ -149,48 +194,89 @@ static void adopt_notes(struct merge *merge, const struct pd_capture *input)
 	merge->warned += has_warned;
 }
 
-/* False if none is left. */
-static bool start_input(struct merge *merge)
+static bool read_batch(void *context, struct pd_turn *turn)
 {
-	const struct pd_input_plan *plan = &merge->plan;
+	struct merge *merge = context;
+	bool is_first = !turn->input;
 
-	while (merge->next < plan->inputs.count && plan->inputs.items[merge->next].is_skipped)
-		merge->next++;
-	if (merge->next == plan->inputs.count)
+	if (is_first && !open_input(merge, turn))
 		return false;
-	merge->input = open_input(merge, &plan->inputs.items[merge->next++]);
-	return merge->input && read_header_of(merge, merge->input) &&
-	       pd_adopt_events(&merge->adopter, merge->input->capture, false);
-}
+	struct pd_merged_input *input = turn->input;
 
-static void finish_input(struct merge *merge)
-{
-	adopt_notes(merge, merge->input->capture);
-	pd_adopt_totals(&merge->adopter);
-	pd_pipeline_close(merge->input);
-	merge->input = NULL;
-}
+	if (is_first &&
+	    !pd_adoption_start(&input->adoption, &merge->adopter, input->pipeline->capture))
+		return false;
+	turn->batch->job = &input->job;
+	bool has_more = pd_pipeline_fill(input->pipeline, turn->batch);
 
-static bool fill(struct pd_feeder *feeder, struct pd_batch *batch)
-{
-	struct merge *merge = (struct merge *)feeder;
-
-	while (!pd_failed(batch->job) && (merge->input || start_input(merge))) {
-		size_t first = batch->samples.count;
-		bool is_full = pd_pipeline_fill(merge->input, batch);
-
-		if (!pd_adopt_samples(&merge->adopter, batch, first))
-			return false;
-		if (is_full)
-			return true;
-		finish_input(merge);
+	if (pd_failed(&input->job) || !pd_adopt_samples(&input->adoption, turn->batch)) {
+		pd_batch_clear(turn->batch);
+		return false;
 	}
+	if (!has_more)
+		pd_merged_input_keep_capture(input);
+	return has_more;
+}
+
+static void take_totals(struct merge *merge, struct pd_merged_input *input)
+{
+	if (input->capture && !pd_failed(&input->job)) {
+		adopt_notes(merge, input->capture);
+		pd_adopt_totals(&input->adoption);
+	}
+	pd_job_hand_in(&input->job);
+	pd_merged_input_close(input);
+}
+
+/* A caller that takes a sample at a time must not find threads running between its calls. */
+static struct pd_read_ahead *start_reading_samples(struct merge *merge)
+{
+	struct pd_tee *tee = &merge->pipeline->tee;
+	unsigned threads = tee->consumers.count ? merge->survey.readers : 0;
+
+	/* With readers, this thread has nothing to do but run the consumers. */
+	if (threads)
+		tee->jobs = 1;
+	return start_reading(merge, (struct pd_read_plan){ .threads = threads,
+							   .fills_batches = true,
+							   .step = read_batch });
+}
+
+static void finish_reading(struct merge *merge)
+{
+	struct pd_pipeline *pipeline = merge->pipeline;
+
+	pd_read_ahead_stop(merge->ahead);
+	merge->ahead = NULL;
+	/* A report sorts its rows on two threads. */
+	if (pipeline->tee.consumers.count)
+		pd_worker_start(&pipeline->capture->job->worker, pipeline->options.jobs);
 	if (merge->warned > INPUTS_WITH_WARNINGS)
 		pd_capture_warn(
-			merge->pipeline->capture,
+			pipeline->capture,
 			"%zu more input%s warnings, which 'pdconv info' gives for each alone",
 			merge->warned - INPUTS_WITH_WARNINGS,
 			merge->warned == INPUTS_WITH_WARNINGS + 1 ? " has" : "s have");
+}
+
+static bool fill(struct pd_feeder *feeder)
+{
+	struct merge *merge = (struct merge *)feeder;
+
+	if (!merge->has_started)
+		merge->ahead = start_reading_samples(merge);
+	merge->has_started = true;
+	if (!merge->ahead)
+		return false;
+	for (struct pd_read_result result; pd_read_ahead_next(merge->ahead, &result);) {
+		if (result.batch) {
+			pd_read_ahead_reuse(merge->ahead,
+					    pd_tee_exchange(&merge->pipeline->tee, result.batch));
+			return true;
+		}
+		take_totals(merge, result.input);
+	}
+	finish_reading(merge);
 	return false;
 }
 
@@ -198,8 +284,8 @@ static void close_merge(struct pd_feeder *feeder)
 {
 	struct merge *merge = (struct merge *)feeder;
 
-	pd_pipeline_close(merge->input);
-	pd_input_plan_free(&merge->plan);
+	pd_read_ahead_stop(merge->ahead);
+	pd_survey_free(&merge->survey);
 	pd_adopter_free(&merge->adopter);
 	pd_shelf_free(&merge->shelf);
 	pd_free(merge);
@@ -207,16 +293,16 @@ static void close_merge(struct pd_feeder *feeder)
 
 static struct pd_pipeline *open_merged(struct merge *merge, const struct pd_read_options *options)
 {
-	struct pd_job *job = merge->plan.job;
+	struct pd_job *job = merge->survey.job;
 	const struct pd_name *name = pd_intern_format(
-		job, "%zu inputs", merge->plan.inputs.count + merge->plan.refusals.count);
+		job, "%zu inputs", merge->survey.recordings.count + merge->survey.refusals.count);
 
 	merge->pipeline = name ? pd_pipeline_new(name->text, options, job) : NULL;
 	if (!merge->pipeline)
 		return NULL;
 	merge->pipeline->feeder = &merge->feeder;
 	merge->adopter.merged = merge->pipeline->capture;
-	merge->adopter.merged->merged_inputs = merge->plan.inputs.count;
+	merge->adopter.merged->merged_inputs = merge->survey.recordings.count;
 	merge->adopter.merged->header.container = "merged";
 	return merge->pipeline;
 }
@@ -232,18 +318,20 @@ struct pd_pipeline *pd_merge_open(const struct pd_texts *paths,
 	merge->feeder = (struct pd_feeder){ .read_headers = read_headers,
 					    .fill = fill,
 					    .close = close_merge };
-	struct pd_input_plan *plan = &merge->plan;
+	struct pd_survey *survey = &merge->survey;
 
-	*plan = (struct pd_input_plan){ .job = job, .options = *options };
-	plan->options.progress = (struct pd_progress){ 0 };
+	*survey = (struct pd_survey){ .job = job, .options = *options };
+	survey->options.progress = (struct pd_progress){ 0 };
+	pd_set_budget(job, options);
+	if (pd_survey_paths(survey, paths) && (survey->recordings.count || refuse_all(survey))) {
+		bool is_one =
+			survey->recordings.count == 1 && survey->recordings.items->piece_count > 1;
 
-	if (pd_plan_inputs(plan, paths) && (plan->inputs.count || refuse_all(plan))) {
-		bool is_one = plan->inputs.count == 1 && plan->inputs.items->piece_count > 1;
-
-		pipeline = is_one ? pd_open_planned(plan, plan->inputs.items)
-				  : open_merged(merge, options);
+		pipeline =
+			is_one ? pd_open_recording(survey, survey->recordings.items, options, job)
+			       : open_merged(merge, options);
 		if (pipeline && is_one)
-			note_refusals(plan, pipeline->capture);
+			note_refusals(survey, pipeline->capture);
 	}
 	if (!merge->pipeline)
 		close_merge(&merge->feeder);

@@ -1,4 +1,4 @@
-/* Several inputs as one capture, which any consumer takes. They are read one after another. */
+/* Several inputs as one capture, which any consumer takes. */
 #pragma once
 
 #include "convert/pipeline.h"

@@ -110,6 +110,16 @@ static struct pd_read_options options_for_rereading(struct redaction *redaction)
 	return options;
 }
 
+void pd_note_redaction(struct pd_capture *capture, bool is_filtered)
+{
+	pd_capture_warn(
+		capture,
+		"redacted: removed the host name, command lines, directories, stack dumps, "
+		"registers, tracepoints' text, cgroup paths%s and all of unknown layout; kept "
+		"the names of functions, threads and files, build ids and numbers",
+		is_filtered ? ", filtered-out processes" : "");
+}
+
 /* A warning that names a path is for the user alone. */
 static void pass_on_notes(const struct pd_capture *original, struct pd_capture *redacted)
 {
@@ -123,12 +133,8 @@ static void pass_on_notes(const struct pd_capture *original, struct pd_capture *
 				note->text->text);
 		else
 			pd_capture_warn(redacted, "%s", note->text->text);
-	pd_capture_warn(
-		redacted,
-		"redacted: removed the host name, command lines, directories, stack dumps, "
-		"registers, tracepoints' text, cgroup paths%s and all of unknown layout; kept "
-		"the names of functions, threads and files, build ids and numbers",
-		original->is_filtered ? ", filtered-out processes" : "");
+	if (!original->is_one_of_several)
+		pd_note_redaction(redacted, original->is_filtered);
 }
 
 static bool check_filters(const struct redaction *redaction)

@@ -12,5 +12,7 @@
  * replaces it with one that reads the redacted capture. After a failure it is closed, and NULL.
  */
 bool pd_redact(struct pd_pipeline **pipeline);
+/* Says what was removed and what was kept. pd_redact() does, but not for one of several inputs. */
+void pd_note_redaction(struct pd_capture *capture, bool is_filtered);
 /* The input's name without its directories. It lasts as long as the job. */
 const char *pd_redacted_name(const struct pd_capture *capture);

@@ -14,8 +14,17 @@ void pd_job_free(struct pd_job *job)
 {
 	pd_free(job->notes.items);
 	pd_free(job->private_notes.items);
-	pd_hash_free(&job->read_files);
+	pd_hash_free(&job->read_files.by_inode);
 	pd_names_free(&job->names);
+}
+
+bool pd_job_hand_in(const struct pd_job *job)
+{
+	struct pd_job *parent = job->parent;
+
+	pd_merge_notes(parent, &parent->notes, &job->notes);
+	pd_merge_notes(parent, &parent->private_notes, &job->private_notes);
+	return !pd_failed(job) || pd_fail(parent, job->failure, "%s", job->message);
 }
 
 void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *format, ...)

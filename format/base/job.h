@@ -1,7 +1,7 @@
 /*
  * A job is one command, or one handle of the library. It owns what all of its captures share: the
  * first failure, the memory budget, the names, the notes about the job as a whole, and the second
- * thread.
+ * thread. Each of several inputs is a job within that one, so that it can fail alone.
  *
  * Errors are values. A function that fails describes the cause in the job and returns false or
  * NULL. The first failure stays, so where NULL also means "none", pd_failed() tells the two apart,
@@ -10,6 +10,7 @@
 #pragma once
 
 #include "format/base/names.h"
+#include "format/base/read_files.h"
 #include "format/base/worker.h"
 
 #include <stdatomic.h>
@@ -41,17 +42,27 @@ struct pd_notes {
 
 /* It starts zeroed, and outlives all that was allocated for it. */
 struct pd_job {
+	struct pd_job *parent;		 /* or NULL; see pd_whole_job() */
 	_Atomic enum pd_failure failure; /* either thread may fail... */
 	char message[1024];		 /* ...so read this once both are done */
-	struct pd_budget budget;
-	struct pd_names names;
 	struct pd_notes notes;
 	struct pd_notes private_notes; /* for the user, and never for an output */
-	struct pd_hash read_files;     /* by device and inode; see read_files.h */
 	struct pd_worker worker;
+
+	/* A job with a parent uses the parent's, which any thread may. */
+	struct pd_budget budget;
+	struct pd_names names;
+	struct pd_read_files read_files;
 };
 
 void pd_job_free(struct pd_job *job);
+/* Passes the failure and the notes of a job that has ended to its parent. False if it failed. */
+bool pd_job_hand_in(const struct pd_job *job);
+
+static inline struct pd_job *pd_whole_job(struct pd_job *job)
+{
+	return job->parent ? job->parent : job;
+}
 
 static inline bool pd_failed(const struct pd_job *job)
 {

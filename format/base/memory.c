@@ -24,9 +24,10 @@ struct charge {
 
 bool pd_budget_has_room(struct pd_job *job, u64 size)
 {
-	u64 limit = job->budget.limit ? job->budget.limit : PD_DEFAULT_BUDGET;
+	const struct pd_budget *budget = &pd_whole_job(job)->budget;
+	u64 limit = budget->limit ? budget->limit : PD_DEFAULT_BUDGET;
 
-	return (size <= limit && job->budget.held <= limit - size) ||
+	return (size <= limit && budget->held <= limit - size) ||
 	       pd_fail(job, PD_BAD_INPUT,
 		       "the job needs more memory than its budget of %" PRIu64
 		       " MiB; if you trust the input, pass a larger --memory-budget",
@@ -60,8 +61,8 @@ static void *resize(void *memory, size_t count, size_t size, bool zeroed, struct
 		pd_no_memory(job);
 		return NULL;
 	}
-	*charge = (struct charge){ .budget = &job->budget, .size = after };
-	job->budget.held += after - before;
+	*charge = (struct charge){ .budget = &pd_whole_job(job)->budget, .size = after };
+	charge->budget->held += after - before;
 	return charge + 1;
 }
 

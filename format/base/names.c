@@ -37,9 +37,11 @@ static const struct pd_name *find_or_store(struct pd_names *names, struct pd_spa
 
 const struct pd_name *pd_intern(struct pd_job *job, struct pd_span text)
 {
-	pthread_mutex_lock(&job->names.lock);
-	const struct pd_name *name = find_or_store(&job->names, text, job);
-	pthread_mutex_unlock(&job->names.lock);
+	struct pd_names *names = &pd_whole_job(job)->names;
+
+	pthread_mutex_lock(&names->lock);
+	const struct pd_name *name = find_or_store(names, text, job);
+	pthread_mutex_unlock(&names->lock);
 	return name;
 }
 

@@ -29,7 +29,8 @@ struct pd_interlude {
 };
 
 struct pd_batch {
-	struct pd_job *job;
+	struct pd_job *job;    /* of whoever has it */
+	struct pd_batch *next; /* for a list of them */
 	PD_VECTOR(struct pd_sample) samples;
 	struct pd_interlude *first, *last;
 	size_t bytes_used; /* past the size of @storage, they are in @overflow */

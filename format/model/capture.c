@@ -72,7 +72,7 @@ bool pd_add_read_counts(struct pd_read_counts *sum, const struct pd_read_counts 
 
 bool pd_capture_may_spool(const struct pd_capture *capture, u64 size)
 {
-	u64 limit = PD_MAX(2 * PD_MIN((u64)capture->job->budget.limit, INT64_MAX),
+	u64 limit = PD_MAX(2 * PD_MIN((u64)pd_whole_job(capture->job)->budget.limit, INT64_MAX),
 			   LARGEST_SPOOL_RATIO * capture->read.stored_bytes);
 
 	return size <= limit || pd_capture_refuse(capture,

@@ -5,8 +5,8 @@
 struct loading {
 	struct pd_dso_data *dso_data;
 	const struct pd_arch *arch; /* or NULL */
-	struct pd_capture *capture;
 	struct pd_job *job;
+	const char *lack; /* what this build cannot read, or NULL */
 	u64 reference_address;
 	/* ppc64's function descriptors. */
 	struct pd_span descriptors;
@@ -155,8 +155,7 @@ static void add_mini_debug_symbols(struct loading *loading, const struct pd_elf_
 
 	if (!pd_elf_open_packed(&inner, pd_elf_section_bytes(code, ".gnu_debugdata"),
 				loading->job)) {
-		if (pd_elf_lack(&inner))
-			pd_capture_warn(loading->capture, "%s", pd_elf_lack(&inner));
+		loading->lack = pd_elf_lack(&inner);
 		return;
 	}
 	add_symbols(loading, &inner, SHT_SYMTAB);
@@ -233,6 +232,43 @@ static bool add_all_symbols(struct loading *loading, const struct pd_elf_file *c
 	return has_own;
 }
 
+/* NULL for the kernel, whose symbols are placed by what is found while they are read. */
+static struct pd_shelved *hold_place(struct pd_shelf *shelf, const struct loading *loading,
+				     const struct pd_elf_file *code,
+				     const struct pd_elf_file *debug)
+{
+	const struct pd_dso_data *dso_data = loading->dso_data;
+	const struct pd_build_id *id = &dso_data->file_build_id;
+	const struct pd_name *file = debug->elf ? dso_data->debug_file : dso_data->code_file;
+
+	if (!shelf || !file || !id->size || dso_data->dso.kind != PD_DSO_FILE)
+		return NULL;
+	/* The exported symbols come from the code's file, which some inputs may not find. */
+	return pd_shelf_hold(
+		shelf, pd_intern_format(loading->job, "%s%s", code->elf ? "+" : "-", file->text),
+		pd_intern(loading->job, (struct pd_span){ id->bytes, id->size }), loading->job);
+}
+
+/* As add_all_symbols(), which only the first of several inputs needs to do. */
+static bool add_or_unshelve_symbols(struct loading *loading, const struct pd_elf_file *code,
+				    const struct pd_elf_file *debug, struct pd_shelf *shelf)
+{
+	struct pd_symtab *symtab = &loading->dso_data->symtab;
+	PD_HELD struct pd_shelved *place = hold_place(shelf, loading, code, debug);
+
+	if (pd_unshelve(place, symtab, loading->job)) {
+		loading->lack = place->lack;
+		return !place->has_only_exports;
+	}
+	bool has_own = add_all_symbols(loading, code, debug);
+
+	if (pd_shelve(place, symtab, loading->job)) {
+		place->has_only_exports = !has_own;
+		place->lack = loading->lack;
+	}
+	return has_own;
+}
+
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 					  const struct pd_elf_file *code,
 					  const struct pd_elf_file *debug, struct pd_shelf *shelf,
@@ -240,28 +276,14 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 {
 	struct loading loading = {
 		dso_data, pd_arch_of_elf_machine((code->elf ? code : debug)->header.e_machine),
-		capture, .job = capture->job
+		.job = capture->job
 	};
-	const struct pd_build_id *id = &dso_data->file_build_id;
-	const struct pd_name *file = debug->elf ? dso_data->debug_file : dso_data->code_file;
-	/* The kernel's symbols are placed by what is found while they are read. */
-	const struct pd_name *build =
-		shelf && id->size && dso_data->dso.kind == PD_DSO_FILE
-			? pd_intern(capture->job, (struct pd_span){ id->bytes, id->size })
-			: NULL;
-	const struct pd_shelved *kept =
-		pd_unshelve(shelf, file, build, &dso_data->symtab, capture->job);
-	bool has_only_exports =
-		kept ? kept->has_only_exports : !add_all_symbols(&loading, code, debug);
+	bool has_only_exports = !add_or_unshelve_symbols(&loading, code, debug, shelf);
 	bool has_symbols = dso_data->symtab.entries.count;
-
-	if (!kept)
-		pd_shelve(shelf, file, build,
-			  &(struct pd_shelved){ .symtab = dso_data->symtab,
-						.has_only_exports = has_only_exports },
-			  capture->job);
 	bool is_placed = place_symbols(&loading, code, debug);
 
+	if (loading.lack)
+		pd_capture_warn(capture, "%s", loading.lack);
 	if (code->elf && is_placed)
 		pd_add_plt_symbols(&dso_data->symtab, code, capture->job);
 	pd_elfutils_had_memory(capture->job);

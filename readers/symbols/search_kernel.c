@@ -86,22 +86,22 @@ static int open_list(struct pd_dsos *dsos, const char *path, enum list_location 
 	return fd;
 }
 
-static void shelve_list(struct pd_dsos *dsos, const struct pd_name *path,
-			const struct pd_name *reference, const struct pd_kallsyms *list)
+static void shelve_list(struct pd_dsos *dsos, struct pd_shelved *place, const struct pd_name *path,
+			const struct pd_kallsyms *list)
 {
 	struct pd_job *job = dsos->capture->job;
 
-	pd_shelve(dsos->options.shelf, path, reference,
-		  &(struct pd_shelved){ .symtab = *list->kernel,
-					.reference_address = list->reference_address,
-					.text_end = list->text_end,
-					.data_end = list->data_end },
-		  job);
-	pd_for_each(module, &dsos->listed_modules)
-		pd_shelve(dsos->options.shelf, path, *module,
-			  &(struct pd_shelved){ .symtab = *(struct pd_symtab *)pd_hash_get(
-							&dsos->module_symbols, (*module)->id, 0) },
-			  job);
+	if (!pd_shelve(place, list->kernel, job))
+		return;
+	place->reference_address = list->reference_address;
+	place->text_end = list->text_end;
+	place->data_end = list->data_end;
+	pd_for_each(module, &dsos->listed_modules) {
+		PD_HELD struct pd_shelved *its =
+			pd_shelf_hold(dsos->options.shelf, path, *module, job);
+
+		pd_shelve(its, pd_hash_get(&dsos->module_symbols, (*module)->id, 0), job);
+	}
 }
 
 /* False if there is no such list. One that is damaged leaves the kernel's table empty. */
@@ -111,19 +111,21 @@ static bool read_list(struct pd_dsos *dsos, struct pd_kallsyms *list,
 	struct pd_job *job = dsos->capture->job;
 	const struct pd_name *path =
 		location == RECORDED || location == COPIED ? NULL : pd_intern_text(job, list->path);
-	const struct pd_shelved *kept =
-		pd_unshelve(dsos->options.shelf, path, reference, list->kernel, job);
+	/* In words that no module's name has, since the modules' places are held inside this one.
+	 */
+	const struct pd_name *part = pd_intern_format(job, "kernel from %s", reference->text);
+	PD_HELD struct pd_shelved *place = pd_shelf_hold(dsos->options.shelf, path, part, job);
 
-	if (kept) {
-		list->reference_address = kept->reference_address;
-		list->text_end = kept->text_end;
-		list->data_end = kept->data_end;
+	if (pd_unshelve(place, list->kernel, job)) {
+		list->reference_address = place->reference_address;
+		list->text_end = place->text_end;
+		list->data_end = place->data_end;
 		return true;
 	}
 	int fd = open_list(dsos, list->path, location);
 
 	if (fd >= 0 && pd_read_kallsyms(fd, list, job))
-		shelve_list(dsos, path, reference, list);
+		shelve_list(dsos, place, path, list);
 	else
 		pd_symtab_free(list->kernel);
 	return fd >= 0;
@@ -299,9 +301,13 @@ static bool take_listed_symbols(struct pd_dsos *dsos, struct pd_dso_data *dso_da
 
 	if (!listed)
 		return false;
-	if (!listed->entries.count)
-		pd_unshelve(dsos->options.shelf, dsos->module_list, dso_data->dso.name, listed,
-			    dsos->capture->job);
+	if (!listed->entries.count) {
+		PD_HELD struct pd_shelved *place =
+			pd_shelf_hold(dsos->options.shelf, dsos->module_list, dso_data->dso.name,
+				      dsos->capture->job);
+
+		pd_unshelve(place, listed, dsos->capture->job);
+	}
 	pd_symtab_seal(listed);
 	if (!was_loaded_as_listed(dso_data, listed) ||
 	    (dsos->module_list_is_live && !is_running_build(dsos, &dso_data->dso)))

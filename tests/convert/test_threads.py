@@ -1,6 +1,8 @@
 """Any number of threads gives the same bytes. 'make test-threads' runs these under TSan."""
+import os
 import re
 import subprocess
+import time as clock
 from pathlib import Path
 
 import pytest
@@ -123,3 +125,72 @@ def test_a_profile_is_the_same_for_any_jobs():
 def test_traces_that_decode_side_by_side(name):
     one, many = (pdconv(*known(name), "-f", "csv", "--jobs", jobs) for jobs in (1, 4))
     assert (one.stdout, one.stderr) == (many.stdout, many.stderr)
+
+
+def assert_same_side_by_side(*arguments, status=0):
+    """With --jobs 2 inputs are still read in turn; with more, several are at once."""
+    one, *others = (pdconv(*arguments, "--jobs", jobs, status=status) for jobs in (1, 3, 9))
+    assert [(other.stdout, other.stderr) for other in others] == [(one.stdout, one.stderr)] * 2
+    return one
+
+
+def save_long_capture(name, count):
+    capture = Capture("<", c.Event("cycles", c.BASIC | c.CALLCHAIN))
+    capture.mmap(f"/bin/{name}", 0, 1 << 20)
+    for time in range(1, count + 1):
+        capture.sample(time, ip=time, rest=capture.callchain(*range(time, time + 20)))
+    return capture.save(f"{name}.data")
+
+
+@pytest.mark.parametrize("options", ["-f jsonl --srcline", "-f script", "-f parquet", "-f pprof", "-f html",
+                                     "-f csv --redact", "info", "report --children -f json"])
+def test_inputs_that_share_symbols_and_tracepoints(options):
+    names = "s390x/callgraph s390x/dwarf ppc32/tracepoints s390x/pipe-tracepoints s390x/group s390x/zstd".split()
+    paths = [TESTDATA / f"{name}.data" for name in names for _ in range(3)]
+    result = assert_same_side_by_side(*options.split(), *paths, "missing.data",
+                                      *symbol_options("s390x"), status=3)
+    assert result.stdout and b"missing.data" in result.stderr
+
+
+def test_long_inputs_wait_for_their_turn():
+    """Together they have more batches than may wait."""
+    counts = {"a": 20000, "b": 3, "c": 9000}
+    paths = [save_long_capture(name, count) for name, count in counts.items()] * 2
+    rows = assert_same_side_by_side(*paths, "-f", "csv", "-F", "dso,timestamp,caller").stdout.decode().split()[1:]
+    assert [row.split(",")[:2] for row in rows] == [
+        [f'"{name}"', str(time)] for name, count in counts.items() for time in range(1, count + 1)] * 2
+
+
+def test_the_failure_is_that_of_the_first_input_to_have_one():
+    def with_late_event(name, count):
+        capture = Capture("<", c.Event("cycles", c.BASIC | c.IDENTIFIER, ids=[1]))
+        late = Capture("<", c.Event(name, c.BASIC | c.IDENTIFIER, config=count, ids=[2]))
+        for time in range(1, count + 1):
+            capture.sample(time)
+        capture.records += [capture.framed(68)] * 2
+        late.sample(count + 1)
+        Path(name).write_bytes(capture.pipe_bytes() + late.pipe_bytes()[16:])
+        return name
+
+    result = assert_same_side_by_side("report", with_late_event("slow", 20000), with_late_event("quick", 1), status=2)
+    assert result.stderr.startswith(b"pdconv: slow: its event")
+
+
+def open_files(process):
+    try:
+        return {os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()}
+    except FileNotFoundError:  # one was closed meanwhile
+        return set()
+
+
+def test_inputs_are_read_at_once():
+    """Nobody takes the output, so the readers come to rest in their inputs, and stay there."""
+    paths = [save_long_capture(name, 30000).resolve() for name in "ab"]
+    with subprocess.Popen([PDCONV, *paths, "-q", "--jobs", "3"], stdout=subprocess.PIPE) as process:
+        assert process.stdout.read(1) == b"{"
+        deadline = clock.monotonic() + 120
+        while not set(map(str, paths)) <= open_files(process):
+            assert clock.monotonic() < deadline
+            clock.sleep(0.01)
+        process.stdout.close()
+    assert process.returncode == 0

@@ -56,7 +56,8 @@ static void define_column(struct pd_parquet *file, const struct pd_field_ref *re
 static bool list_defaults(struct pd_buffer *list, const struct pd_target *target)
 {
 	unsigned uses = PD_IN_OBJECTS | PD_IN_COLUMNS |
-			(target->capture->has_source_lines ? PD_SOURCE_COLUMN : 0);
+			(target->capture->has_source_lines ? PD_SOURCE_COLUMN : 0) |
+			(target->capture->merged_inputs ? PD_IF_MERGED : 0);
 
 	pd_buffer_append(list, pd_span_of(PD_LEADING_COLUMNS), target->job);
 	for (const struct pd_field *field = pd_fields; field->name; field++)

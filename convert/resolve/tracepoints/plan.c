@@ -36,6 +36,9 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 
 #include <traceevent/event-parse.h>
 
+/* libtraceevent keeps the text that it is parsing in globals. */
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static bool is_word_size(unsigned size)
 {
 	return size == 1 || size == 2 || size == 4 || size == 8;
@@ -225,6 +228,8 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 			struct pd_span format, unsigned long_size, struct pd_capture *capture)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
+
+	pthread_mutex_lock(&library_lock);
 	struct tep_handle *parser = tep_alloc();
 	struct tep_event *parsed = NULL;
 
@@ -240,6 +245,7 @@ void pd_plan_tracepoint(struct pd_tracepoint_plan *plan, struct pd_event *event,
 				event->name->text);
 	pd_memory_remains(capture->job);
 	tep_free(parser);
+	pthread_mutex_unlock(&library_lock);
 }
 
 #endif

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from support.capture import Capture, Event
 from support.commands import PDCONV, SANITIZED, TESTDATA, as_csv, as_json, message, pdconv, samples, tool
+from support.parquet import as_parquet
 
 PIECES = sorted((TESTDATA / "x86_64/pieces").iterdir())
 SYMFS = ["--symfs", TESTDATA / "x86_64/symfs"]
@@ -30,7 +31,7 @@ def without(sample, *keys):
     return {key: value for key, value in sample.items() if key not in keys}
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, 2, 5])
 def test_the_samples_are_those_of_each_input_in_turn(jobs):
     expected = [{**without(sample, "event"), "input": str(path)}
                 for path in MIXED * 2 for sample in samples(path, *SYMFS)]
@@ -61,13 +62,19 @@ def test_events_pair_by_name_and_processes_stay_apart():
     assert as_json("info", *paths)["summary"]["samples"] == 4
 
 
+def test_parquet_tells_inputs_apart():
+    columns = as_parquet(of_host("a"), of_host("b")).columns
+    assert (columns["input"], columns["host"]) == (["a.data", "b.data"], ["a", "b"])
+    assert as_parquet("a.data", "b.data", "--label", "host=mine").columns["host"] == ["mine", "mine"]
+
+
 def test_one_input_has_both_fields_when_asked():
     assert samples(of_host("a"), "-F", "input,host") == [{"input": "a.data", "host": "a"}]
 
 
 @pytest.mark.parametrize("output", ["json", "csv", "folded", "pprof", "html", "parquet", "script"])
 def test_every_export_is_the_same_with_any_number_of_threads(output):
-    one, two = (pdconv(*MIXED * 2, *SYMFS, "-f", output, "-j", jobs).stdout for jobs in (1, 2))
+    one, two = (pdconv(*MIXED * 2, *SYMFS, "-f", output, "-j", jobs).stdout for jobs in (1, 5))
     assert one == two != b""
 
 
@@ -139,14 +146,20 @@ def test_redacting_several_inputs():
     assert b"secret" not in output and output.count(b'"a.data"') == 2
 
 
+def test_what_was_redacted_is_said_once():
+    assert message(*[of_host("a")] * 12, "--redact", status=0).count("redacted: removed") == 1
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
-def test_a_thousand_inputs_need_few_descriptors_and_little_memory():
+@pytest.mark.parametrize("memory", [(resource.RLIMIT_DATA, 40 << 20), (resource.RLIMIT_AS, 32 << 20), None])
+def test_a_thousand_inputs_need_few_descriptors_and_little_memory(memory):
     def limit():
-        for kind, most in (resource.RLIMIT_NOFILE, 64), (resource.RLIMIT_DATA, 40 << 20), (resource.RLIMIT_CPU, 20):
+        for kind, most in filter(None, [(resource.RLIMIT_NOFILE, 64), memory, (resource.RLIMIT_CPU, 20)]):
             resource.setrlimit(kind, (most, most))
 
     path = TESTDATA / "x86_64/callgraph.data"
-    result = subprocess.run([PDCONV, "report", *[path] * 1000, "--no-symbols", "--sort", "event", "-f", "csv"],
+    result = subprocess.run([PDCONV, "report", *[path] * 1000, "--no-symbols", "--sort", "event", "-f", "csv",
+                             "--jobs", "16"],
                             capture_output=True, preexec_fn=limit, check=True)
     assert f",{1000 * len(samples(path))},".encode() in result.stdout
 
