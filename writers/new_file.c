@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <sys/sendfile.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -14,6 +16,8 @@
 #define DESCRIPTORS "/proc/self/fd"
 #define ACL "system.posix_acl_access"
 #define LONGEST_ACL 65536
+#define FEWEST_RESERVED (1 << 20)
+#define MOST_RESERVED (16 << 20)
 
 static bool link_nameless(int fd, const char *path)
 {
@@ -48,6 +52,14 @@ static bool take_temporary_name(struct pd_new_file *file, int *fd, mode_t mode, 
 	return false;
 }
 
+/* It halves ext4's time for a write. Others gain less, and btrfs would stop compressing. */
+static bool gains_by_reserving(int fd)
+{
+	struct statfs system;
+
+	return !fstatfs(fd, &system) && system.f_type == EXT4_SUPER_MAGIC;
+}
+
 int pd_new_file_create(struct pd_new_file *file, const char *path, mode_t mode, struct pd_job *job)
 {
 	PD_AUTO_FREE char *folder = pd_format(job, "%s", path);
@@ -61,6 +73,7 @@ int pd_new_file_create(struct pd_new_file *file, const char *path, mode_t mode, 
 		fd = open(dirname(folder), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 	if (fd < 0)
 		take_temporary_name(file, &fd, mode, job);
+	file->reserves = fd >= 0 && gains_by_reserving(fd);
 	return fd;
 }
 
@@ -102,10 +115,34 @@ int pd_new_file_replace(struct pd_new_file *file, const char *path, const struct
 		return -1;
 	int fd = pd_new_file_create(file, real_path, 0600, job);
 
+	file->replaces = true;
 	file->must_be_copied = fd >= 0 && !copy_access(file, fd, status, job);
 	if (pd_failed(job))
 		pd_close(&fd);
 	return fd;
+}
+
+/*
+ * Before a rename drops the earlier file, ext4 starts to write the new one, so that a power cut
+ * does not lose both. It overlooks reserved blocks, so we do it, and the disk works meanwhile.
+ */
+static void start_writeback(const struct pd_new_file *file, int fd)
+{
+	if (file->replaces)
+		sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void pd_new_file_expect(struct pd_new_file *file, int fd, size_t size)
+{
+	u64 start = file->expected;
+
+	file->expected += size;
+	if (!file->reserves || file->expected <= PD_MAX(file->reserved, FEWEST_RESERVED))
+		return;
+	start_writeback(file, fd);
+	file->reserved = file->expected + PD_MIN(file->expected, MOST_RESERVED);
+	file->reserves =
+		!fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)start, (off_t)(file->reserved - start));
 }
 
 /* The room is reserved first, so that a full disk leaves the earlier content. */
@@ -125,6 +162,11 @@ static bool copy_into_place(const struct pd_new_file *file, int fd)
 
 bool pd_new_file_publish(struct pd_new_file *file, int *fd, struct pd_job *job)
 {
+	if (file->reserved) {
+		if (ftruncate(*fd, (off_t)file->expected)) /* to give back the rest */
+			return false;
+		start_writeback(file, *fd);
+	}
 	if (file->must_be_copied)
 		return copy_into_place(file, *fd);
 	if (!file->temporary_path) {

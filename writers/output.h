@@ -41,6 +41,9 @@ bool pd_output_commit(struct pd_output *output);
 /* Removes the file if it was not committed. */
 void pd_output_close(struct pd_output *output);
 
+/* Passes on all that is buffered. */
+void pd_output_drain(struct pd_output *output);
+/* Passes on enough to make room, and moves the rest to the start of the buffer. */
 void pd_output_flush(struct pd_output *output);
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes);
 bool pd_output_write_spool(struct pd_output *output, const struct pd_spool *spool);

@@ -177,6 +177,15 @@ def test_a_small_board_with_many_cores_compresses(name):
     assert len(unpacked(name)) == 7 + 20 * 2**20
 
 
+@pytest.mark.parametrize("earlier", [None, b"earlier"])
+def test_a_large_file_keeps_no_blocks_past_its_end(earlier):
+    if earlier:
+        Path("out").write_bytes(earlier)
+    pdconv(*lines_of_16_bytes(3 * 2**16), "-o", "out")
+    assert Path("out").read_bytes() == b"period\n" + b"100000000000000\n" * 3 * 2**16
+    assert os.stat("out").st_blocks * 512 < 3.5 * 2**20
+
+
 def test_zstd_output_has_a_checksum():
     pdconv(CAPTURE, "-o", "out.data.zst")
     packed = Path("out.data.zst").read_bytes()

@@ -29,7 +29,7 @@ static bool finish_file(struct pd_parquet *file, const struct pd_target *target,
 	}
 	pd_json_close(&json);
 	pd_json_free(&json);
-	pd_output_flush(output);
+	pd_output_drain(output);
 	pd_output_close(output);
 	return pd_parquet_finish(file, pd_buffer_span(&metadata));
 }

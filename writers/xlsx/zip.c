@@ -62,7 +62,7 @@ void pd_zip_print(struct pd_zip *zip, const char *format, ...)
 
 struct pd_zip_piece pd_zip_cut(struct pd_zip *zip)
 {
-	pd_output_flush(zip->piece);
+	pd_output_drain(zip->piece);
 	struct pd_zip_piece piece = { .offset = zip->scratch_size,
 				      .bytes = pd_chunk_compressor_end(zip->piece->compressor) };
 
