@@ -175,11 +175,13 @@ static void take_fup(struct pd_stream *stream, struct pt *pt, u64 ip)
 	pt->fup_is_status = pt->fup_is_abort = false;
 	if (pt->flow.awaits_target && !is_status)
 		pd_pt_lose(&pt->flow, PD_GAP_UNDECODABLE);
+	if (ip && !is_status && pt->flow.state == PD_PT_RUNNING)
+		pd_pt_run_until(&pt->flow, ip);
 	if (ip && pt->flow.state != PD_PT_RUNNING)
 		start_at(stream, pt, ip);
 	if (!ip || is_status || pt->flow.state != PD_PT_RUNNING)
 		return;
-	pd_pt_take_interrupt(&pt->flow, ip, is_abort);
+	pd_pt_take_interrupt(&pt->flow, is_abort);
 	tell_time(stream, pt);
 }
 

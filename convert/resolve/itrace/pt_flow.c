@@ -148,7 +148,7 @@ void pd_pt_take_target(struct pd_pt_flow *flow, u64 target)
 	flow->awaits_target = false;
 }
 
-void pd_pt_take_interrupt(struct pd_pt_flow *flow, u64 ip, bool is_abort)
+void pd_pt_run_until(struct pd_pt_flow *flow, u64 ip)
 {
 	const struct pd_code_block *block = walk(flow, (struct goal){ .interrupt = ip });
 
@@ -160,10 +160,12 @@ void pd_pt_take_interrupt(struct pd_pt_flow *flow, u64 ip, bool is_abort)
 	}
 	if (flow->state == PD_PT_RUNNING && flow->ip != ip)
 		pd_pt_lose(flow, PD_GAP_UNDECODABLE);
-	if (flow->state != PD_PT_RUNNING)
-		pd_pt_start_at(flow, ip);
+}
+
+void pd_pt_take_interrupt(struct pd_pt_flow *flow, bool is_abort)
+{
 	announce_start(flow);
-	struct pd_step *step = pd_stream_add(flow->stream, PD_STEP_INTERRUPT, ip);
+	struct pd_step *step = pd_stream_add(flow->stream, PD_STEP_INTERRUPT, flow->ip);
 
 	if (step)
 		step->is_abort = is_abort;

@@ -41,7 +41,9 @@ void pd_pt_lose(struct pd_pt_flow *flow, enum pd_gap cause);
 /* Follows the code for the oldest of @bits. False if it needs a target first, or is lost. */
 bool pd_pt_take_bit(struct pd_pt_flow *flow);
 void pd_pt_take_target(struct pd_pt_flow *flow, u64 target);
-/* Before the instruction at @ip. A target or a stop comes next. */
-void pd_pt_take_interrupt(struct pd_pt_flow *flow, u64 ip, bool is_abort);
+/* An interrupt comes before the instruction at @ip. */
+void pd_pt_run_until(struct pd_pt_flow *flow, u64 ip);
+/* A target or a stop comes next. */
+void pd_pt_take_interrupt(struct pd_pt_flow *flow, bool is_abort);
 /* @target is 0 if the packet leaves it out. */
 void pd_pt_take_stop(struct pd_pt_flow *flow, u64 target);

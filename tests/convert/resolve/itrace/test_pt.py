@@ -131,6 +131,13 @@ def test_code_is_that_of_the_program_at_the_time():
     assert blocks(*capture.arguments()) == [("old", 1), ("new", 4)]
 
 
+def test_an_interrupt_in_missing_code_starts_at_its_own_time():
+    capture = pt({"main": NOP}, SYNC + tsc(10) + ip(PGE, 0x7000) + tsc(30) + ip(FUP, 0x7100) + STOP, config=TSC_BIT)
+    found = [(sample["timestamp"], int(sample["ip"], 16), int(sample["addr"], 16))
+             for sample in samples(*capture.arguments(), "--itrace=b")]
+    assert found == [(10, 0, 0x7000), (30, 0, 0x7100), (30, 0x7100, 0)]
+
+
 def test_snapshots_are_joined_where_their_bytes_overlap():
     capture = pt({"main": NOP + SYSCALL}, config=TSC_BIT, is_snapshot=True)
     runs = [SYNC + tsc(time) + ip(PGE, 0) + STOP for time in range(1, 1001)]
