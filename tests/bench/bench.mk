@@ -1,14 +1,35 @@
-# A benchmark beside perf, not a timed test. See docs/performance.md.
+# Benchmarks, and not timed tests. See docs/performance.md.
 
 BENCH_DIR ?= $(BUILD)/bench
 BENCH_RUNS ?= 9
-# BENCH_EARLIER=PATH also races another build of pdconv.
+FIRST_RELEASE := d9ec2d1
+# The build that 'make bench-paths' races.
+BENCH_EARLIER ?= $(BUILD)/first-release/build/pdconv
+BENCH = PYTHONPATH=$(abspath tests) python3 -B -m
 
-.PHONY: bench
+.PHONY: bench bench-perf bench-paths bench-growth bench-workloads
 
-bench: $(BUILD)/pdconv
+bench:
+	$(MAKE) bench-perf
+	$(MAKE) bench-paths
+	$(MAKE) bench-traces
+
+bench-workloads: $(BUILD)/pdconv
 	@.ci/install-packages linux-perf time
 	tests/bench/record-workloads $(BENCH_DIR)
+
+bench-perf: bench-workloads
 	$(MAKE) BUILD=$(BUILD)/minimal MINIMAL=1 $(BUILD)/minimal/pdconv
-	python3 tests/bench/bench.py $< $(BUILD)/minimal/pdconv $(BENCH_DIR) $(BENCH_RUNS) $(BENCH_EARLIER)
-	$(MAKE) bench-traces
+	$(BENCH) bench.bench $(BUILD)/pdconv $(BUILD)/minimal/pdconv $(BENCH_DIR) $(BENCH_RUNS)
+
+$(BUILD)/first-release/build/pdconv:
+	mkdir -p $(BUILD)/first-release
+	git archive $(FIRST_RELEASE) | tar -x -C $(BUILD)/first-release
+	$(MAKE) -C $(BUILD)/first-release BUILD=build deps build/pdconv
+
+bench-paths: $(BENCH_EARLIER) $(BUILD)/pdconv
+	$(MAKE) bench-workloads
+	$(BENCH) bench.paths $(BUILD)/pdconv $(BENCH_EARLIER) $(BENCH_DIR) $(BENCH_RUNS)
+
+bench-growth: bench-workloads
+	$(BENCH) bench.paths $(BUILD)/pdconv growth $(BENCH_DIR) 1

@@ -1,15 +1,12 @@
-"""bench.py PDCONV MINIMAL_PDCONV FOLDER RUNS [EARLIER_PDCONV]: runs pdconv and perf in turn, and prints Markdown."""
+"""bench.py PDCONV MINIMAL_PDCONV FOLDER RUNS: runs pdconv and perf in turn, and prints Markdown."""
 import os
 import shutil
-import statistics
-import struct
 import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import NamedTuple
 
-SAMPLE, FINISHED_ROUND = 9, 68
+from bench.measure import measure, medians, repeat_ten_times, shown
+
 PERF_JSON = "perf data convert --force --to-json OUT -i"
 # The work, pdconv's arguments, and the command that it is held against.
 RACES = [
@@ -23,33 +20,6 @@ RACES = [
 ]
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def measure(command: str) -> Cost:
-    """GNU time reads the peak memory, which a child of Python would inherit from it."""
-    Path("out").unlink(missing_ok=True)
-    start = time.perf_counter()
-    subprocess.run(["time", "-o", "cost", "-f", "%U %S %M", "sh", "-c", command], check=True,
-                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    seconds = time.perf_counter() - start
-    user, system, kibibytes = map(float, Path("cost").read_text().split())
-    return Cost(seconds, user + system, kibibytes * 1024 / 1e6)
-
-
-def medians(runs: int, *commands: str) -> list[Cost]:
-    """Takes turns, so that a change in the machine's load falls on all of them."""
-    rounds = [[measure(command) for command in commands] for _ in range(runs)]
-    return [Cost._make(statistics.median(part) for part in zip(*costs)) for costs in zip(*rounds)]
-
-
-def shown(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s, {cost.megabytes:.1f} MB"
-
-
 def race(pdconv: str, runs: int) -> None:
     print("| Work | pdconv: wall, CPU, peak | Theirs | Ratio | With `--jobs 1` | To a file |")
     print("|---|---|---|---|---|---|")
@@ -60,14 +30,6 @@ def race(pdconv: str, runs: int) -> None:
         ours_kept, theirs_kept = medians((runs + 1) // 2, ours.replace("OUT", "out"), theirs.replace("OUT", "out"))
         print(f"| {work} | {shown(both)} | {shown(other)} | {other.seconds / both.seconds:.1f} "
               f"| {other.seconds / one.seconds:.1f} | {theirs_kept.seconds / ours_kept.seconds:.1f} |", flush=True)
-
-
-def race_earlier(pdconv: str, earlier: str, runs: int) -> None:
-    print("\n| Work | This build | The earlier one | Ratio |\n|---|---|---|---|")
-    for work, arguments, _ in RACES:
-        discarding = arguments.replace("OUT", "/dev/null")
-        ours, theirs = medians(2 * runs + 1, f"{pdconv} {discarding}", f"{earlier} {discarding}")
-        print(f"| {work} | {shown(ours)} | {shown(theirs)} | {theirs.seconds / ours.seconds:.2f} |", flush=True)
 
 
 def race_samply(pdconv: str, runs: int) -> None:
@@ -88,24 +50,9 @@ def tenth_of_flat(pdconv: str) -> None:
     measure(f"{pdconv} flat.data --time ,{until // 10**9}.{until % 10**9:09} -f perf | cat > tenth.data")
 
 
-def tenth_ten_times() -> None:
-    """The same programs and symbols, for ten times as long. A sample's time is at byte 24."""
-    data, records, at = Path("tenth.data").read_bytes(), [], 16
-    while at < len(data):
-        kind, _, size = struct.unpack_from("<IHH", data, at)
-        if kind in (SAMPLE, FINISHED_ROUND):
-            records.append(data[at:at + size])
-        at += size
-    with open("tenfold.data", "wb") as tenfold:
-        tenfold.write(data)
-        for shift in range(10**11, 10**12, 10**11):
-            tenfold.writelines(r[:24] + struct.pack("<Q", int.from_bytes(r[24:32], "little") + shift) + r[32:]
-                               if r[0] == SAMPLE else r for r in records)
-
-
 def scale(pdconv: str, minimal: str, runs: int) -> None:
     tenth_of_flat(pdconv)
-    tenth_ten_times()
+    repeat_ten_times(Path("tenth.data"), Path("tenfold.data"))
     cases = {
         "Flat samples": f"{pdconv} flat.data",
         "Flat samples, `--no-symbols`": f"{pdconv} flat.data --no-symbols",
@@ -121,14 +68,11 @@ def scale(pdconv: str, minimal: str, runs: int) -> None:
     print(f"| A capture of 468 samples, `--no-symbols` | {hundred.seconds * 10:.1f} ms |")
 
 
-def main(pdconv: str, minimal: str, folder: str, runs: str, earlier: str = "") -> None:
+def main(pdconv: str, minimal: str, folder: str, runs: str) -> None:
     pdconv, minimal = os.path.abspath(pdconv), os.path.abspath(minimal)
-    earlier = earlier and os.path.abspath(earlier)
     os.chdir(folder)
     measure(f"{pdconv} flat.data --endian big -o big.data")
     race(pdconv, int(runs))
-    if earlier:
-        race_earlier(pdconv, earlier, int(runs))
     race_samply(pdconv, int(runs))
     scale(pdconv, minimal, int(runs))
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from bench.bench import medians, shown
+from bench.measure import medians, shown
 
 EXACT = "--itrace=i1i"
 # The work, the capture, the options of pdconv's report, and those of perf's.

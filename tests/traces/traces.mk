@@ -16,4 +16,4 @@ test-traces: $(BUILD)/pdconv
 
 bench-traces: $(BUILD)/pdconv
 	@.ci/install-packages linux-perf time $(TRACE_PACKAGES)
-	PYTHONPATH=$(abspath tests) python3 -B -m bench.traces $< $(BENCH_DIR) $(BENCH_RUNS)
+	$(BENCH) bench.traces $< $(BENCH_DIR) $(BENCH_RUNS)

@@ -1,0 +1,98 @@
+"""paths.py PDCONV FIRST_RELEASE FOLDER RUNS: the costliest work that users bring, as Markdown.
+
+With 'growth' for FIRST_RELEASE, it compares each input with one ten times its size instead.
+"""
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from bench import big_captures
+from bench.measure import measure, medians, repeat_ten_times, shown
+
+SLOW_SECONDS = 2
+
+
+class Work(NamedTuple):
+    title: str
+    arguments: str
+    rival: str = ""  # if that is not the same work by the first release
+    rival_title: str = ""
+
+
+def made(name: str) -> str:
+    return f"{name}.data --symfs symfs"
+
+
+DD = "dd if=/dev/zero bs=1M iflag=count_bytes count=$(stat -c %s kept.json)"
+WORK = [
+    Work("Flat samples to JSON, discarded", "flat.data -f json"),
+    Work("Flat profile", "report flat.data"),
+    Work("Flat samples to a new JSON file", "flat.data -o out.json", f"{DD} of=out", "`dd`"),
+    Work("The same, replacing one", "flat.data -o kept.json", f"{DD} of=kept.zeros", "`dd`"),
+    Work("The same to `.json.gz`", "flat.data -o out.json.gz"),
+    Work("The same to `.json.zst`", "flat.data -o out.json.zst"),
+    Work("The same to Parquet", "flat.data -o out.parquet", "FIRST flat.data -o out.json", "0.1.0 to a JSON file"),
+    Work("The same to `script`, discarded", "flat.data -f script", "perf script -i flat.data", "`perf script`"),
+    Work("Callchains to xlsx", "stacks.data -o out.xlsx"),
+    Work("`mem.data` to JSON, discarded", f"{made('mem')} -f json"),
+    Work("`mem.data`, `report --mem-mode`", f"report {made('mem')} --mem-mode"),
+    Work("`deep.data` to HTML", f"{made('deep')} -o out.html"),
+    Work("`deep.data` to folded, discarded", f"{made('deep')} -f folded"),
+    Work("`deep.data` to pprof", f"{made('deep')} -o out.pb.gz"),
+    Work("`jitted.data` to JSON, discarded", f"{made('jitted')} -f json"),
+]
+
+
+def size_of_output(command: str) -> tuple[float, str]:
+    """And how long it took, which also warms the page cache."""
+    seconds = measure(command).seconds
+    return seconds, "".join(f"{path.stat().st_size / 1e6:.1f} MB" for path in Path().glob("out*"))
+
+
+def race(pdconv: str, first: str, runs: int) -> None:
+    measure(f"{pdconv} flat.data -o kept.json")
+    print("\n| Work | pdconv: wall, CPU, peak | File | Held against | Theirs | Their file | Ratio |")
+    print("|---|---|--:|---|---|--:|--:|")
+    for work in WORK:
+        commands = f"{pdconv} {work.arguments}", work.rival.replace("FIRST", first) or f"{first} {work.arguments}"
+        (_, our_size), (seconds, their_size) = map(size_of_output, commands)
+        ours, theirs = medians(runs if seconds < SLOW_SECONDS else min(runs, 3), *commands)
+        print(f"| {work.title} | {shown(ours)} | {our_size} | {work.rival_title or '0.1.0'} | {shown(theirs)} "
+              f"| {their_size} | {theirs.seconds / ours.seconds:.2f} |", flush=True)
+    for kept in Path().glob("kept.*"):
+        kept.unlink()
+
+
+def make_larger(pdconv: str, folder: Path) -> None:
+    big_captures.make(folder, 10)
+    for name in ("flat.data", "stacks.data"):
+        if not (folder / name).exists():
+            subprocess.run(f"{pdconv} {name} -q -f perf | cat > out", shell=True, check=True)
+            repeat_ten_times(Path("out"), folder / name)
+
+
+def growth(pdconv: str) -> None:
+    make_larger(pdconv, Path("tenfold"))
+    print("\n| Work | Ten times the input: wall, CPU, peak | Times the CPU | Times the peak |\n|---|---|--:|--:|")
+    for work in WORK:
+        if work.rival_title != "`dd`":  # those would fill a small disk, and show only its speed
+            [small] = medians(3, f"{pdconv} {work.arguments}")
+            large = measure(f"cd tenfold && {pdconv} {work.arguments} && rm -f out*")
+            print(f"| {work.title} | {shown(large)} | {large.cpu_seconds / small.cpu_seconds:.1f} "
+                  f"| {large.megabytes / small.megabytes:.1f} |", flush=True)
+
+
+def main(pdconv: str, first: str, folder: str, runs: str) -> None:
+    pdconv, wants_growth, first = os.path.abspath(pdconv), first == "growth", os.path.abspath(first)
+    os.chdir(folder)
+    big_captures.make(Path(), 1)
+    if wants_growth:
+        growth(pdconv)
+    else:
+        race(pdconv, first, int(runs))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
