@@ -55,9 +55,9 @@ static bool take_temporary_name(struct pd_new_file *file, int *fd, mode_t mode, 
 /* It halves ext4's time for a write. Others gain less, and btrfs would stop compressing. */
 static bool gains_by_reserving(int fd)
 {
-	struct statfs system;
+	struct statfs status;
 
-	return !fstatfs(fd, &system) && system.f_type == EXT4_SUPER_MAGIC;
+	return !fstatfs(fd, &status) && status.f_type == EXT4_SUPER_MAGIC;
 }
 
 int pd_new_file_create(struct pd_new_file *file, const char *path, mode_t mode, struct pd_job *job)

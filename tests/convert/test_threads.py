@@ -65,6 +65,15 @@ def test_compression(extension):
     assert len({path.read_bytes() for path in Path().glob("*." + extension)}) == 1
 
 
+def test_parquet_pages_on_a_third_thread():
+    capture = Capture()
+    for time in range(1, 1001):
+        capture.sample(time, ip=time)
+    capture.records *= 150
+    one, three = (pdconv(capture.save(), "-f", "parquet", "-j", jobs).stdout for jobs in (1, 3))
+    assert one == three
+
+
 @pytest.mark.parametrize("options", [["-f", "csv", "-F", "callchain,user_stack,srcline", "--inline"],
                                      ["-f", "perf", "--embed-symbols", "--comm", "workload"]])
 def test_stack_dumps(options):

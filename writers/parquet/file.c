@@ -4,7 +4,6 @@
 
 #define MAGIC "PAR1"
 #define FORMAT_VERSION 2
-#define ZSTD_LEVEL 1
 /* Engines share a file out by row groups, and a small board must hold one. */
 #define GROUP_ROWS (1 << 18)
 #define GROUP_MEMORY (6 << 20)
@@ -33,11 +32,9 @@ enum logical_type {
 
 bool pd_parquet_open(struct pd_parquet *file, struct pd_output *output)
 {
-	file->job = file->schema.job = file->row_groups.job = file->pager.header.job = output->job;
-	file->pager.output = output;
-	file->pager.compressor = pd_compressor_new(ZSTD_LEVEL, file->job);
+	file->job = file->schema.job = file->row_groups.job = output->job;
 	pd_output_text(output, MAGIC);
-	return file->pager.compressor;
+	return pd_pager_init(&file->pager, output);
 }
 
 void pd_parquet_free(struct pd_parquet *file)
@@ -45,9 +42,7 @@ void pd_parquet_free(struct pd_parquet *file)
 	pd_for_each(column, &file->columns)
 		pd_parquet_column_free(column);
 	pd_free(file->columns.items);
-	pd_compressor_free(file->pager.compressor);
-	pd_buffer_free(&file->pager.page);
-	pd_buffer_free(&file->pager.header.bytes);
+	pd_pager_free(&file->pager);
 	pd_buffer_free(&file->schema.bytes);
 	pd_buffer_free(&file->row_groups.bytes);
 }
@@ -147,6 +142,9 @@ static void write_row_group(struct pd_parquet *file)
 	struct pd_thrift *footer = &file->row_groups;
 	u64 size = 0;
 
+	pd_for_each(column, &file->columns)
+		pd_pager_close_page(&file->pager, column);
+	pd_page_packer_drain(&file->pager.packer);
 	pd_thrift_open(footer, PD_THRIFT_ELEMENT);
 	pd_thrift_list(footer, 1, PD_THRIFT_STRUCT, file->columns.count);
 	pd_for_each(column, &file->columns)
@@ -158,17 +156,39 @@ static void write_row_group(struct pd_parquet *file)
 	file->rows_in_group = 0;
 }
 
-bool pd_parquet_end_rows(struct pd_parquet *file, size_t count)
+static size_t group_memory(const struct pd_parquet *file)
 {
 	size_t memory = 0;
 
+	pd_for_each(column, &file->columns) {
+		const struct pd_chunk *chunk = &column->chunk;
+
+		memory += chunk->pages.count +
+			  (chunk->dictionary ? pd_dictionary_memory(chunk->dictionary) : 0);
+	}
+	return memory;
+}
+
+/* It waits for the pending pages only where their size may decide. */
+static bool is_group_full(struct pd_parquet *file)
+{
+	if (file->rows_in_group >= GROUP_ROWS)
+		return true;
+	if (group_memory(file) + pd_page_packer_bound(&file->pager.packer) < GROUP_MEMORY)
+		return false;
+	pd_page_packer_drain(&file->pager.packer);
+	return group_memory(file) >= GROUP_MEMORY;
+}
+
+bool pd_parquet_end_rows(struct pd_parquet *file, size_t count)
+{
 	file->rows += count;
 	file->rows_in_group += count;
 	if (file->rows % PD_PARQUET_STRIDE)
 		return !pd_failed(file->job);
 	pd_for_each(column, &file->columns)
-		memory += pd_pager_settle(&file->pager, column);
-	if (file->rows_in_group >= GROUP_ROWS || memory >= GROUP_MEMORY)
+		pd_pager_close_if_full(&file->pager, column);
+	if (is_group_full(file))
 		write_row_group(file);
 	return !pd_failed(file->job);
 }

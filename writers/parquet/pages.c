@@ -10,6 +10,7 @@
 #define LONGEST_STATISTIC 1024
 #define SIGN PD_BIT(63)
 #define CODEC_ZSTD 6
+#define ZSTD_LEVEL 1
 #define DATA_PAGE 0
 #define DICTIONARY_PAGE 2
 
@@ -78,48 +79,77 @@ static enum pd_parquet_encoding encode_values(struct pd_parquet_column *column,
 	return PD_PARQUET_PLAIN;
 }
 
-/* Returns the page compressed, and leaves its PageHeader in the pager. */
-static struct pd_span pack_page(struct pd_pager *pager, struct pd_chunk *chunk, unsigned type,
-				struct pd_span page, size_t count,
-				enum pd_parquet_encoding encoding)
+/* Returns the PageHeader, which lasts until the next call. */
+static struct pd_span describe_page(struct pd_pager *pager, unsigned type,
+				    const struct pd_closed_page *page)
 {
-	struct pd_span packed = pd_compress(pager->compressor, page, PD_FLUSH_END);
 	struct pd_thrift *header = &pager->header;
 
 	header->bytes.count = 0;
 	pd_thrift_open(header, PD_THRIFT_ELEMENT);
 	pd_thrift_i32(header, 1, type);
-	pd_thrift_i32(header, 2, page.size);
-	pd_thrift_i32(header, 3, packed.size);
+	pd_thrift_i32(header, 2, page->size);
+	pd_thrift_i32(header, 3, page->packed_size);
 	pd_thrift_open(header, type == DATA_PAGE ? 5 : 7);
-	pd_thrift_i32(header, 1, count);
-	pd_thrift_i32(header, 2, encoding);
+	pd_thrift_i32(header, 1, page->slots);
+	pd_thrift_i32(header, 2, page->encoding);
 	if (type == DATA_PAGE) {
 		pd_thrift_i32(header, 3, PD_PARQUET_RLE); /* of definition levels */
 		pd_thrift_i32(header, 4, PD_PARQUET_RLE); /* of repetition levels */
 	}
 	pd_thrift_close(header);
 	pd_thrift_close(header);
-	chunk->unpacked_size += header->bytes.count + page.size;
-	chunk->encodings |= 1U << encoding | 1U << PD_PARQUET_RLE;
-	return packed;
+	page->chunk->unpacked_size += header->bytes.count + page->size;
+	page->chunk->encodings |= 1U << page->encoding | 1U << PD_PARQUET_RLE;
+	return pd_buffer_span(&header->bytes);
 }
 
-static void close_page(struct pd_pager *pager, struct pd_parquet_column *column)
+static void keep_page(void *context, const struct pd_closed_page *page, struct pd_span packed)
+{
+	struct pd_pager *pager = context;
+	struct pd_job *job = pager->output->job;
+
+	pd_buffer_append(&page->chunk->pages, describe_page(pager, DATA_PAGE, page), job);
+	pd_buffer_append(&page->chunk->pages, packed, job);
+}
+
+bool pd_pager_init(struct pd_pager *pager, struct pd_output *output)
+{
+	pager->output = output;
+	pager->header.job = output->job;
+	pager->packer =
+		(struct pd_page_packer){ .job = output->job,
+					 .jobs = output->jobs,
+					 .compressor = pd_compressor_new(ZSTD_LEVEL, output->job),
+					 .take = keep_page,
+					 .context = pager };
+	return pager->packer.compressor;
+}
+
+void pd_pager_free(struct pd_pager *pager)
+{
+	pd_page_packer_free(&pager->packer);
+	pd_buffer_free(&pager->header.bytes);
+}
+
+void pd_pager_close_page(struct pd_pager *pager, struct pd_parquet_column *column)
 {
 	struct pd_open_page *page = &column->page;
 	struct pd_chunk *chunk = &column->chunk;
+	struct pd_buffer *plain = &pager->packer.filling.plain;
+	size_t start = plain->count;
 
-	pager->page.count = 0;
+	if (!page->slots || pd_failed(column->job))
+		return;
 	if (pd_parquet_repeats(column))
-		pd_encode_levels(&pager->page, &page->repetitions, column->job);
-	pd_encode_levels(&pager->page, &page->definitions, column->job);
-	enum pd_parquet_encoding encoding = encode_values(column, &pager->page);
-	struct pd_span packed = pack_page(pager, chunk, DATA_PAGE, pd_buffer_span(&pager->page),
-					  page->slots, encoding);
+		pd_encode_levels(plain, &page->repetitions, column->job);
+	pd_encode_levels(plain, &page->definitions, column->job);
+	enum pd_parquet_encoding encoding = encode_values(column, plain);
 
-	pd_buffer_append(&chunk->pages, pd_buffer_span(&pager->header.bytes), column->job);
-	pd_buffer_append(&chunk->pages, packed, column->job);
+	pd_page_packer_add(&pager->packer, (struct pd_closed_page){ .chunk = chunk,
+								    .encoding = encoding,
+								    .slots = page->slots,
+								    .size = plain->count - start });
 	chunk->slots += page->slots;
 	chunk->values += page->numbers.count;
 	chunk->has_left_dictionary =
@@ -127,28 +157,27 @@ static void close_page(struct pd_pager *pager, struct pd_parquet_column *column)
 	page->slots = page->numbers.count = page->bytes.count = 0;
 }
 
-size_t pd_pager_settle(struct pd_pager *pager, struct pd_parquet_column *column)
+void pd_pager_close_if_full(struct pd_pager *pager, struct pd_parquet_column *column)
 {
 	const struct pd_open_page *page = &column->page;
-	const struct pd_chunk *chunk = &column->chunk;
 
-	if (pd_failed(column->job))
-		return 0;
 	if (page->numbers.count >= PAGE_VALUES || page->slots >= PAGE_SLOTS ||
 	    page->bytes.count + page->definitions.runs.count >= PAGE_BYTES)
-		close_page(pager, column);
-	return chunk->pages.count +
-	       (chunk->dictionary ? pd_dictionary_memory(chunk->dictionary) : 0);
+		pd_pager_close_page(pager, column);
 }
 
 static void write_dictionary(struct pd_pager *pager, struct pd_parquet_column *column)
 {
 	const struct pd_dictionary *dictionary = column->chunk.dictionary;
-	struct pd_span packed =
-		pack_page(pager, &column->chunk, DICTIONARY_PAGE, pd_buffer_span(&dictionary->page),
-			  dictionary->size, PD_PARQUET_PLAIN);
+	struct pd_span packed = pd_compress(pager->packer.compressor,
+					    pd_buffer_span(&dictionary->page), PD_FLUSH_END);
+	struct pd_closed_page page = { .chunk = &column->chunk,
+				       .encoding = PD_PARQUET_PLAIN,
+				       .slots = dictionary->size,
+				       .size = dictionary->page.count,
+				       .packed_size = packed.size };
 
-	pd_output_write(pager->output, pd_buffer_span(&pager->header.bytes));
+	pd_output_write(pager->output, describe_page(pager, DICTIONARY_PAGE, &page));
 	pd_output_write(pager->output, packed);
 	for (size_t i = 0; column->kind != PD_NAME && i < dictionary->size; i++)
 		note_number(column,
@@ -225,8 +254,6 @@ u64 pd_pager_write_chunk(struct pd_pager *pager, struct pd_parquet_column *colum
 	struct pd_chunk *chunk = &column->chunk;
 	u64 start = offset_of(pager->output);
 
-	if (column->page.slots && !pd_failed(column->job))
-		close_page(pager, column);
 	if (pd_failed(column->job))
 		return 0;
 	if (chunk->dictionary && chunk->dictionary->size)
