@@ -200,6 +200,11 @@ elfutils 0.191 a *.dwp* file beside the one with the debug information. Split de
 information that cannot be read gets a warning. A frame that debug information does
 not cover stays as it is.
 
+Of a *.debug_info*, *.debug_str* or *.debug_line* that zlib compressed from 16 MiB
+or more, only the parts that the samples lead to stay in memory. It is still read
+through once, and a warning says if it is damaged. With zstd, and in a module, a
+section is unpacked whole.
+
 Functions that the linker discarded (*--gc-sections*) lend no lines to the code
 that stays, as in *llvm-addr2line* and unlike GNU's. The files that
 *perf inject --jit* writes have lines up to each function's last entry, where perf

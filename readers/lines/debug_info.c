@@ -2,6 +2,7 @@
 
 #include "readers/lines/dwz_dwo.h"
 #include "readers/lines/line_table.h"
+#include "readers/lines/units.h"
 
 #include <dwarf.h>
 
@@ -75,21 +76,26 @@ static void free_unit(struct unit *unit)
 	pd_free(unit->ranges.items);
 }
 
+static void index_unit(void *context, Dwarf_Die *die)
+{
+	struct pd_debug_info *info = context;
+	u32 index = (u32)info->units.count;
+	size_t ranges_before = info->ranges.count;
+
+	if (!pd_push(&info->units, (struct unit){ .die = *die }, info->capture->job))
+		return;
+	add_unit_ranges(info, &info->units.items[index], rank_of_unit(index));
+	if (info->ranges.count == ranges_before)
+		free_unit(&info->units.items[--info->units.count]);
+}
+
 /* .debug_aranges would be quicker, but clang does not write it. */
 static void index_units(struct pd_debug_info *info)
 {
-	struct unit unit = { 0 };
-
-	for (Dwarf_CU *next = NULL;
-	     !dwarf_get_units(info->file.dwarf, next, &next, NULL, NULL, &unit.die, NULL);) {
-		u32 index = (u32)info->units.count;
-		size_t ranges_before = info->ranges.count;
-
-		if (!pd_push(&info->units, unit, info->capture->job))
-			return;
-		add_unit_ranges(info, &info->units.items[index], rank_of_unit(index));
-		if (info->ranges.count == ranges_before)
-			free_unit(&info->units.items[--info->units.count]);
+	if (!pd_dwarf_walk_units(&info->file, index_unit, info, info->capture->job)) {
+		pd_capture_warn(info->capture, "the compressed debug information in %s is damaged",
+				info->file.path);
+		info->ranges.count = 0;
 	}
 	pd_code_ranges_seal(&info->ranges);
 }
@@ -174,7 +180,7 @@ static void index_scopes(const struct pd_debug_info *info, struct unit *unit)
 	pd_code_ranges_seal(&unit->ranges);
 }
 
-static const char *file_name(struct unit *unit, size_t index)
+static const char *file_name(const struct pd_debug_info *info, struct unit *unit, size_t index)
 {
 	const struct pd_line_table *lines = &unit->lines;
 	Dwarf_Files *files;
@@ -183,20 +189,24 @@ static const char *file_name(struct unit *unit, size_t index)
 		index -= (size_t)lines->header_files + 1;
 		return index < lines->added_files.count ? lines->added_files.items[index] : NULL;
 	}
+	if (lines->uses_debug_str)
+		pd_dwarf_load_strings(&info->file);
 	return dwarf_getsrcfiles(&unit->die, &files, NULL)
 		       ? NULL
 		       : dwarf_filesrc(files, index, NULL, NULL);
 }
 
-static struct pd_source_line source_line(struct pd_capture *capture, struct unit *unit,
+static struct pd_source_line source_line(const struct pd_debug_info *info, struct unit *unit,
 					 size_t file_index, u32 line)
 {
-	const char *file = line ? file_name(unit, file_index) : NULL;
+	struct pd_capture *capture = info->capture;
+	/* This comes first, as it also loads the folder for libdw. */
+	const char *folder = pd_dwarf_text(&info->file, &unit->die, DW_AT_comp_dir);
+	const char *file = line ? file_name(info, unit, file_index) : NULL;
 
 	if (!file)
 		return (struct pd_source_line){ 0 };
-	const char *folder = *file == '/' ? NULL : pd_dwarf_text(&unit->die, DW_AT_comp_dir);
-	size_t length = folder ? strlen(folder) : 0;
+	size_t length = folder && *file != '/' ? strlen(folder) : 0;
 	/* libdw has put the folder before the files that lie directly in it. */
 	bool is_whole = !length || (!strncmp(file, folder, length) && file[length] == '/');
 
@@ -211,11 +221,10 @@ static struct pd_source_line line_at(const struct pd_debug_info *info, struct un
 {
 	const struct pd_line_row *row = pd_line_table_row(lines_of(info, unit), address);
 
-	return row ? source_line(info->capture, unit, row->file, row->line)
-		   : (struct pd_source_line){ 0 };
+	return row ? source_line(info, unit, row->file, row->line) : (struct pd_source_line){ 0 };
 }
 
-static struct pd_source_line call_site(struct pd_capture *capture, struct unit *unit,
+static struct pd_source_line call_site(const struct pd_debug_info *info, struct unit *unit,
 				       Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
@@ -224,19 +233,19 @@ static struct pd_source_line call_site(struct pd_capture *capture, struct unit *
 	if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file) ||
 	    dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line))
 		return (struct pd_source_line){ 0 };
-	return source_line(capture, unit, (size_t)file, (u32)line);
+	return source_line(info, unit, (size_t)file, (u32)line);
 }
 
-static const struct pd_name *function_name(struct pd_capture *capture, Dwarf_Die *die)
+static const struct pd_name *function_name(const struct pd_debug_info *info, Dwarf_Die *die)
 {
 	static const unsigned attributes[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name,
 					       DW_AT_name };
 
 	for (size_t i = 0; i < PD_COUNT(attributes); i++) {
-		const char *name = pd_dwarf_text(die, attributes[i]);
+		const char *name = pd_dwarf_text(&info->file, die, attributes[i]);
 
 		if (name)
-			return pd_intern_text(capture->job, name);
+			return pd_intern_text(info->capture->job, name);
 	}
 	return NULL;
 }
@@ -275,6 +284,7 @@ static struct pd_location *find_location(struct pd_debug_info *info, u64 offset,
 		return NULL;
 	struct unit *unit = &info->units.items[rank_of_unit(rank)];
 
+	pd_dwarf_load_unit(&info->file, &unit->die);
 	if (with_inlines && !unit->is_indexed)
 		index_scopes(info, unit);
 	if (pd_failed(capture->job))
@@ -289,8 +299,8 @@ static struct pd_location *find_location(struct pd_debug_info *info, u64 offset,
 	for (u32 level = 1; level < location->depth; level++) {
 		struct scope *scope = &unit->scopes.items[index];
 
-		location->levels[level - 1].function = function_name(capture, &scope->die);
-		location->levels[level].source = call_site(capture, unit, &scope->die);
+		location->levels[level - 1].function = function_name(info, &scope->die);
+		location->levels[level].source = call_site(info, unit, &scope->die);
 		index = scope->caller;
 	}
 	return location;

@@ -3,7 +3,6 @@
 #include "format/base/elf_file.h"
 #include "format/base/files.h"
 
-#include <dwarf.h>
 #include <fcntl.h>
 #include <setjmp.h>
 
@@ -46,6 +45,7 @@ void pd_dwarf_close(struct pd_dwarf_file *file)
 		dwarf_cfi_end(file->cfi);
 	elf_end(file->elf);
 	pd_inflated_free(&file->inflated);
+	pd_free(file->lazy_units.items);
 	if (file->shared)
 		pd_dwarf_close(file->shared);
 	pd_free(file->shared);
@@ -72,7 +72,8 @@ static bool map_part(struct pd_dwarf_file *file, const struct pd_elf_file *opene
 	file->elf = elf_begin(opened->fd, ELF_C_READ_MMAP, NULL);
 	if (part == EH_FRAME)
 		file->cfi = dwarf_getcfi_elf(file->elf);
-	else if (pd_prepare_debug_sections(file->elf, part == DEBUG_FRAME, &file->inflated, job))
+	else if (pd_prepare_debug_sections(file->elf, opened->fd, part == DEBUG_FRAME,
+					   &file->inflated, job))
 		file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 	if (file->dwarf)
 		dwarf_new_oom_handler(file->dwarf, abandon_task);
@@ -136,6 +137,7 @@ static bool open_part(struct pd_dwarf_file *file, const char *path, const struct
 	if (!path || !pd_elf_open(&opened, path, job) ||
 	    (id && !pd_build_ids_match(id, &opened.build_id)) || !has_part(&opened, part))
 		return false;
+	file->order = pd_elf_order(&opened);
 	return opened.header.e_type == ET_REL && part == DEBUG_INFO
 		       ? relocate(file, &opened, job)
 		       : map_part(file, &opened, part, job);
@@ -154,14 +156,12 @@ bool pd_dwarf_open_debug_frame(struct pd_dwarf_file *file, const struct pd_name 
 }
 
 /* libdw has by now decompressed and relocated the section in place. */
-static struct pd_cursor line_programs_of(Dwarf *dwarf)
+static struct pd_span line_programs_of(Dwarf *dwarf)
 {
 	struct pd_elf_file file = { .elf = dwarf_getelf(dwarf) };
 	struct pd_span bytes = pd_elf_section_bytes(&file, ".debug_line");
 
-	gelf_getehdr(file.elf, &file.header);
-	return pd_cursor_over(bytes.size ? bytes : pd_elf_section_bytes(&file, ".zdebug_line"),
-			      pd_elf_order(&file));
+	return bytes.size ? bytes : pd_elf_section_bytes(&file, ".zdebug_line");
 }
 
 bool pd_dwarf_open_units(struct pd_dwarf_file *file, const struct pd_name *path, struct pd_job *job)
@@ -177,23 +177,4 @@ bool pd_dwarf_open_shared(struct pd_dwarf_file *file, const char *path,
 			  const struct pd_build_id *id, struct pd_job *job)
 {
 	return open_part(file, path, id, DEBUG_STRINGS, job);
-}
-
-const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute)
-{
-	Dwarf_Attribute found;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
-}
-
-struct pd_cursor pd_dwarf_line_program(const struct pd_dwarf_file *file, Dwarf_Die *unit)
-{
-	struct pd_cursor program = file->line_programs;
-	Dwarf_Attribute attribute;
-	Dwarf_Word offset;
-
-	if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset))
-		offset = pd_cursor_left(&program);
-	pd_take_bytes(&program, offset);
-	return program;
 }

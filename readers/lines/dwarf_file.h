@@ -12,9 +12,11 @@ struct pd_dwarf_file {
 	struct pd_inflated inflated;
 	Dwarf_CFI *cfi; /* .eh_frame or .debug_frame */
 	Dwarf *dwarf;
-	const char *path;		/* of @dwarf, if it is the file with the units */
-	struct pd_cursor line_programs; /* likewise */
-	struct pd_dwarf_file *shared;	/* what dwz moved out into a file of its own */
+	const char *path;	      /* of @dwarf, if it is the file with the units */
+	struct pd_span line_programs; /* likewise */
+	enum pd_order order;
+	PD_VECTOR(struct pd_span) lazy_units; /* see units.h */
+	struct pd_dwarf_file *shared;	      /* what dwz moved out into a file of its own */
 	/* Only for a kernel module: what relocated it and owns @dwarf, and where it put .text. */
 	Dwfl *linker;
 	u64 text_address, text_size;
@@ -31,11 +33,6 @@ bool pd_dwarf_open_units(struct pd_dwarf_file *file, const struct pd_name *path,
 bool pd_dwarf_open_shared(struct pd_dwarf_file *file, const char *path,
 			  const struct pd_build_id *id, struct pd_job *job);
 void pd_dwarf_close(struct pd_dwarf_file *file);
-
-/* NULL if @die has no such attribute. */
-const char *pd_dwarf_text(Dwarf_Die *die, unsigned attribute);
-/* .debug_line from @unit's table on; empty if it has none. */
-struct pd_cursor pd_dwarf_line_program(const struct pd_dwarf_file *file, Dwarf_Die *unit);
 
 /*
  * libdw ends the process when memory runs out, unless it is jumped out of. Every use of a file's

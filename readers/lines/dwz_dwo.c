@@ -1,5 +1,6 @@
 #include "readers/lines/dwz_dwo.h"
 
+#include "readers/lines/units.h"
 #include "readers/symbols/paths.h"
 
 #include <dwarf.h>
@@ -52,8 +53,10 @@ static bool attach_shared(struct pd_dwarf_file *file, const struct pd_dsos *dsos
 	PD_AUTO_FREE char *by_id = path_by_build_id(&id, job);
 
 	file->shared = pd_new(struct pd_dwarf_file, job);
-	if (!file->shared || (!try_shared(file->shared, by_name, &id, dsos) &&
-			      !try_shared(file->shared, by_id, &id, dsos))) {
+	if (!file->shared ||
+	    (!try_shared(file->shared, by_name, &id, dsos) &&
+	     !try_shared(file->shared, by_id, &id, dsos)) ||
+	    !pd_dwarf_walk_units(file->shared, NULL, NULL, job)) {
 		pd_capture_warn(dsos->capture,
 				"some debug information is unusable without its shared part, %s",
 				name);
@@ -93,9 +96,10 @@ static const struct pd_name *package_of(const struct pd_dwarf_file *file, struct
 static bool may_seek_split_unit(const struct pd_dwarf_file *file, Dwarf_Die *unit,
 				const char *package, struct pd_job *job)
 {
-	const char *name = pd_dwarf_text(
-		unit, dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
-	const char *folder = pd_dwarf_text(unit, DW_AT_comp_dir);
+	const char *name = pd_dwarf_text(file, unit,
+					 dwarf_hasattr(unit, DW_AT_dwo_name) ? DW_AT_dwo_name
+									     : DW_AT_GNU_dwo_name);
+	const char *folder = pd_dwarf_text(file, unit, DW_AT_comp_dir);
 
 	if (!name || is_special_file(file->path, name, job) ||
 	    is_special_file(file->path, package, job))

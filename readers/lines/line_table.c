@@ -48,6 +48,18 @@ static u32 count_files(struct pd_cursor lists)
 	return count;
 }
 
+/* By the format of the folders, which starts the lists of DWARF 5. That of the files is alike. */
+static bool uses_debug_str(struct pd_cursor lists)
+{
+	for (u64 fields = pd_take(&lists, 1); fields--;) {
+		u64 content = pd_take_varint(&lists), form = pd_take_varint(&lists);
+
+		if (content == DW_LNCT_path)
+			return form != DW_FORM_string && form != DW_FORM_line_strp;
+	}
+	return false;
+}
+
 /* Leaves @machine at the first opcode. The names of the files are libdw's to read. */
 static bool read_header(struct machine *machine, struct pd_cursor section)
 {
@@ -68,6 +80,7 @@ static bool read_header(struct machine *machine, struct pd_cursor section)
 	machine->opcode_base = (u8)pd_take(&header, 1);
 	machine->operand_counts = pd_take_bytes(&header, (u64)machine->opcode_base - 1);
 	machine->table->header_files = version < 5 ? count_files(header) : UINT32_MAX;
+	machine->table->uses_debug_str = version >= 5 && uses_debug_str(header);
 	return version >= 2 && version <= 5 && machine->line_range && !header.overrun;
 }
 

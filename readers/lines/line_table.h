@@ -22,6 +22,7 @@ struct pd_line_table {
 	 * then. */
 	u32 header_files;
 	PD_VECTOR(const char *) added_files; /* each may be NULL */
+	bool uses_debug_str; /* for the names in its header, which compilers as a rule do not */
 };
 
 /* @program is .debug_line from the unit's offset on. What follows damage is left out. */

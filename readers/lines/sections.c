@@ -2,12 +2,59 @@
 
 #ifdef PD_HAVE_DEFLATE
 #include <libdeflate.h>
+#endif
 
 /* No deflate stream grows more than this. */
 #define LARGEST_RATIO 1032
+/* Lazy sections are slower to read, which is worth it only where it saves much. */
+#define LEAST_LAZY_SIZE (16 << 20)
 
-/* Three times as fast as zlib. Whatever it cannot do is left for libelf to judge. */
-static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
+#ifdef PD_HAVE_DEFLATE
+/* Three times as fast as zlib. NULL if it cannot. */
+static const void *inflate_whole(struct pd_span packed, size_t size, struct pd_inflated *inflated,
+				 struct pd_job *job)
+{
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+	void *plain = pd_alloc(size, 1, job);
+
+	if (!decompressor || !plain)
+		pd_no_memory(job);
+	if (pd_failed(job) ||
+	    libdeflate_zlib_decompress(decompressor, packed.data, packed.size, plain, size, NULL) ||
+	    !pd_push(&inflated->blocks, plain, job)) {
+		pd_free(plain);
+		plain = NULL;
+	}
+	libdeflate_free_decompressor(decompressor);
+	return plain;
+}
+#else
+static const void *inflate_whole(struct pd_span packed, size_t size, struct pd_inflated *inflated,
+				 struct pd_job *job)
+{
+	return NULL;
+}
+#endif
+
+/* NULL if libdw must have all of the section called @name, and on failure. */
+static const void *open_lazy(const char *name, int fd, u64 offset, size_t packed_size, size_t size,
+			     struct pd_inflated *inflated, struct pd_job *job)
+{
+	static const char *const names[] = { ".debug_info", ".debug_str", ".debug_line" };
+	struct pd_lazy_section **places[] = { &inflated->units, &inflated->strings,
+					      &inflated->lines };
+
+	for (size_t i = 0; size >= LEAST_LAZY_SIZE && i < PD_COUNT(names); i++) {
+		if (strcmp(name, names[i]) != 0 || *places[i])
+			continue;
+		*places[i] = pd_lazy_open(fd, offset, packed_size, size, job);
+		return *places[i] ? pd_lazy_bytes(*places[i]).data : NULL;
+	}
+	return NULL;
+}
+
+/* Whatever this cannot do is left for libelf to judge. */
+static void inflate_section(Elf *elf, int fd, Elf_Scn *section, GElf_Shdr *header, const char *name,
 			    struct pd_inflated *inflated, struct pd_job *job)
 {
 	size_t lead = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
@@ -19,30 +66,20 @@ static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
 	    packing.ch_size > SIZE_MAX / 2 || packing.ch_size / LARGEST_RATIO > data->d_size)
 		return;
 	size_t size = (size_t)packing.ch_size;
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	void *plain = pd_alloc(size, 1, job);
+	struct pd_span packed = { (const u8 *)data->d_buf + lead, data->d_size - lead };
+	const void *plain =
+		open_lazy(name, fd, header->sh_offset + lead, packed.size, size, inflated, job);
 
-	if (!decompressor || !plain)
-		pd_no_memory(job);
-	else if (!libdeflate_zlib_decompress(decompressor, (const u8 *)data->d_buf + lead,
-					     data->d_size - lead, plain, size, NULL) &&
-		 pd_push(&inflated->blocks, plain, job)) {
-		/* libdw reads one or the other, depending on its version. */
-		raw->d_buf = data->d_buf = plain;
-		raw->d_type = data->d_type = ELF_T_BYTE;
-		header->sh_size = raw->d_size = data->d_size = size;
-		header->sh_flags &= ~(u64)SHF_COMPRESSED;
-		plain = NULL;
-	}
-	pd_free(plain);
-	libdeflate_free_decompressor(decompressor);
+	if (!plain && !pd_failed(job))
+		plain = inflate_whole(packed, size, inflated, job);
+	if (!plain)
+		return;
+	/* libdw reads one or the other, depending on its version. */
+	raw->d_buf = data->d_buf = (void *)plain;
+	raw->d_type = data->d_type = ELF_T_BYTE;
+	header->sh_size = raw->d_size = data->d_size = size;
+	header->sh_flags &= ~(u64)SHF_COMPRESSED;
 }
-#else
-static void inflate_section(Elf *elf, Elf_Scn *section, GElf_Shdr *header,
-			    struct pd_inflated *inflated, struct pd_job *job)
-{
-}
-#endif
 
 static bool is_needed(const char *name, bool only_frames)
 {
@@ -59,7 +96,7 @@ static bool is_needed(const char *name, bool only_frames)
 	return true;
 }
 
-bool pd_prepare_debug_sections(Elf *elf, bool only_frames, struct pd_inflated *inflated,
+bool pd_prepare_debug_sections(Elf *elf, int fd, bool only_frames, struct pd_inflated *inflated,
 			       struct pd_job *job)
 {
 	GElf_Shdr header;
@@ -76,7 +113,7 @@ bool pd_prepare_debug_sections(Elf *elf, bool only_frames, struct pd_inflated *i
 		    !(header.sh_flags & SHF_COMPRESSED))
 			continue;
 		if (is_needed(name, only_frames))
-			inflate_section(elf, section, &header, inflated, job);
+			inflate_section(elf, fd, section, &header, name, inflated, job);
 		else
 			header.sh_type = SHT_NOBITS;
 		gelf_update_shdr(section, &header);
@@ -89,4 +126,7 @@ void pd_inflated_free(struct pd_inflated *inflated)
 	pd_for_each(block, &inflated->blocks)
 		pd_free(*block);
 	pd_free(inflated->blocks.items);
+	pd_lazy_close(inflated->units);
+	pd_lazy_close(inflated->strings);
+	pd_lazy_close(inflated->lines);
 }

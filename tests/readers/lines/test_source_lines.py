@@ -2,14 +2,17 @@
 import os
 import re
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
 
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, KERNEL, Capture, Event
-from support.commands import TESTDATA, as_csv, as_json, compile_program, message, pdconv, samples, symbol_options, tool
+from support.commands import (PDCONV, SANITIZED, TESTDATA, as_csv, as_json, compile_program, message, pdconv, samples,
+                              symbol_options, tool)
 
 BASE = 0x10000000
+MIX = "inline int mix(int x)\n{\n\treturn x * 31 ^ x >> 3;\n}\n"
 SOURCE = """
 #include <algorithm>
 #include <vector>
@@ -28,7 +31,7 @@ int main(int count, char **) {
 def build(*flags):
     """In DWARF 4 unless told otherwise, because addr2line 2.40 takes the wrong file for some lines of DWARF 5."""
     Path("parts").mkdir(exist_ok=True)
-    Path("parts/mix.h").write_text("inline int mix(int x)\n{\n\treturn x * 31 ^ x >> 3;\n}\n")
+    Path("parts/mix.h").write_text(MIX)
     return compile_program("program", SOURCE, "-O2", "-gdwarf-4", "-pie", "-fPIE", *flags, compiler="g++")
 
 
@@ -187,3 +190,56 @@ def test_program_without_debug_information_says_so():
     result = as_json(*capture_of(code_addresses(build("-g0"))), "--inline", "--srcline")
     assert all(lines(sample["callchain"]) == [(None, None)] for sample in result["samples"])
     assert any("build with -g" in warning for warning in result["summary"]["warnings"])
+
+
+def filler(name):
+    """An object with 9 MiB each of .debug_info, .debug_str and .debug_line."""
+    strings = "".join(f'.ascii "{name}{n}"\n.fill {1 << 20}, 1, {65 + n}\n.byte 0\n' for n in range(9))
+    Path(f"{name}.s").write_text(f"""
+        .section .debug_abbrev
+        0: .byte 1, 0x11, 0, 0x1c, 4, 0, 0, 0  /* a compile unit with a constant, which is a block */
+        .section .debug_info
+        .long 2f - 1f
+        1: .short 4
+        .long 0b
+        .byte {struct.calcsize("P")}, 1
+        .long {9 << 20}
+        .zero {9 << 20}
+        2: .section .debug_line
+        .zero {9 << 20}
+        .section .debug_str, "MS", %progbits, 1
+        {strings}
+        .section .note.GNU-stack, "", %progbits
+        """)
+    tool("as", f"{name}.s", "-o", f"{name}.o")
+    return f"{name}.o"
+
+
+def build_large(*flags):
+    """With -flto the unit with the code comes first, and a constant of 2 MiB lies between it and its origins."""
+    Path("parts").mkdir()
+    Path("parts/mix.h").write_text(MIX)
+    Path("early.cc").write_text("static const char block[2 << 20] = {1};\nint early() { return block[0]; }\n")
+    Path("late.cc").write_text(SOURCE)
+    tool("g++", "-O2", "-gdwarf-4", "-pie", "-fPIE", *flags, "early.cc", filler("first"), "late.cc", filler("second"),
+         "-o", "program")
+    return *capture_of(code_addresses("program")), "--inline", "--srcline"
+
+
+@pytest.mark.parametrize("flags", ["", "-flto"])
+def test_large_compressed_sections_are_loaded_in_part(flags):
+    arguments = build_large(*flags.split())
+    expected = samples(*arguments)
+    assert {"mix", "shapes::Box::area"} <= {frame["symbol"] for row in expected for frame in row["callchain"]}
+    tool("objcopy", "--compress-debug-sections=zlib", "program")
+    assert samples(*arguments) == expected
+    tool("time", "-f", "%M", "-o", "peak", PDCONV, *arguments, "-o", "samples.json")
+    assert SANITIZED or int(Path("peak").read_text()) < 45 << 10  # whole, the three sections take 54 MiB
+
+    offset, size = re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", tool("readelf", "-SW", "program")).groups()
+    damaged = bytearray(Path("program").read_bytes())
+    damaged[int(offset, 16) + int(size, 16) - 1] ^= 1  # in the checksum
+    Path("program").write_bytes(damaged)
+    result = as_json(*arguments)
+    assert any("program is damaged" in warning for warning in result["summary"]["warnings"])
+    assert not any("line" in frame for row in result["samples"] for frame in row["callchain"])
