@@ -315,9 +315,7 @@ static void add_facts(struct tabulator *tabulator)
 
 	for (size_t i = 0; i < PD_COUNT(facts); i++)
 		pd_document_add_fact(diff->document, NULL, facts[i].name, facts[i].value);
-	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
-		pd_document_add_fact(diff->document, "filters", pd_filter_name(kind),
-				     pd_text_value(options->report.filter.lists[kind]));
+	pd_add_filter_facts(diff->document, &options->report.filter);
 }
 
 bool pd_diff_tabulate(struct pd_diff *diff)

@@ -228,9 +228,7 @@ static bool add_facts(const struct pd_report *report)
 	    pd_keys_find(&report->hists.keys, "elapsed") >= 0)
 		pd_document_add_fact(document, NULL, "interval",
 				     pd_number(PD_SECONDS, report->hists.keys.context.interval));
-	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
-		pd_document_add_fact(document, "filters", pd_filter_name(kind),
-				     pd_text_value(options->filter.lists[kind]));
+	pd_add_filter_facts(document, &options->filter);
 	return !pd_failed(report->capture->job);
 }
 

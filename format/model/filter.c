@@ -23,6 +23,13 @@ const char *pd_filter_name(enum pd_filter_kind kind)
 	return kinds[kind].option;
 }
 
+void pd_add_filter_facts(struct pd_document *document, const struct pd_filter_options *options)
+{
+	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++)
+		pd_document_add_fact(document, "filters", pd_filter_name(kind),
+				     pd_text_value(options->lists[kind]));
+}
+
 static bool add_name(struct pd_filter *filter, const struct pd_name *name, enum pd_filter_kind kind)
 {
 	struct pd_hash_entry *entry =

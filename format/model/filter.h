@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/model/field.h"
+#include "format/model/table.h"
 
 enum pd_filter_kind {
 	PD_FILTER_EVENT,
@@ -43,6 +44,8 @@ struct pd_filter {
 
 /* Its option's name, without the dashes. */
 const char *pd_filter_name(enum pd_filter_kind kind);
+/* Records the filters as they were typed, so that a saved report can be held against another. */
+void pd_add_filter_facts(struct pd_document *document, const struct pd_filter_options *options);
 bool pd_filter_init(struct pd_filter *filter, struct pd_capture *capture,
 		    const struct pd_filter_options *options);
 void pd_filter_free(struct pd_filter *filter);
