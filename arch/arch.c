@@ -34,17 +34,33 @@ static const struct pd_arch *arch_of_registers(u64 mask)
 	return NULL;
 }
 
+static const struct pd_arch *arch_of_header(const struct pd_header *header)
+{
+	const struct pd_arch *arch = header->arch ? pd_arch_of_uname(header->arch->text) : NULL;
+
+	return arch ? arch : pd_arch_of_elf_machine(header->elf_machine);
+}
+
 const struct pd_arch *pd_arch_of_capture(const struct pd_capture *capture)
 {
 	const struct pd_header *header = &capture->header;
 
 	if (capture->given_elf_machine)
 		return pd_arch_of_elf_machine(capture->given_elf_machine);
-	if (!pd_header_names_arch(header))
-		return arch_of_registers(header->regs_user);
-	const struct pd_arch *arch = header->arch ? pd_arch_of_uname(header->arch->text) : NULL;
+	return pd_header_names_arch(header) ? arch_of_header(header)
+					    : arch_of_registers(header->regs_user);
+}
 
-	return arch ? arch : pd_arch_of_elf_machine(header->elf_machine);
+void pd_warn_of_overridden_arch(struct pd_capture *capture)
+{
+	const struct pd_arch *recorded = arch_of_header(&capture->header);
+	const struct pd_arch *used = pd_arch_of_capture(capture);
+
+	if (recorded && used && recorded != used)
+		pd_capture_warn(capture,
+				"its header says %s, but it is read as %s by --arch; drop that "
+				"option unless the header is wrong",
+				recorded->name, used->name);
 }
 
 const struct pd_arch *pd_assumed_arch(const struct pd_capture *capture, const char **reason)

@@ -42,6 +42,8 @@ const struct pd_arch *pd_arch_of_uname(const char *machine);
 const struct pd_arch *pd_assumed_arch(const struct pd_capture *capture, const char **reason);
 /* For --arch. Fails the job if there is none of that name. */
 bool pd_give_arch(struct pd_capture *capture, const char *name);
+/* At the end, if the header names another. */
+void pd_warn_of_overridden_arch(struct pd_capture *capture);
 
 /* Whether the chains that the kernel walks need mending with it. @arch may be NULL. */
 static inline bool pd_records_link_register(const struct pd_arch *arch)

@@ -1,5 +1,6 @@
 #include "convert/pipeline.h"
 
+#include "arch/arch.h"
 #include "format/base/files.h"
 #include "format/base/text.h"
 #include "readers/chains/joiner.h"
@@ -263,6 +264,7 @@ static void warn_of_unknowns(struct pd_capture *capture)
 static void sum_up(struct pd_pipeline *pipeline)
 {
 	warn_of_gaps(pipeline->capture);
+	pd_warn_of_overridden_arch(pipeline->capture);
 	if (pipeline->copies_capture)
 		pd_find_host_build_ids(pd_resolver_dsos(pipeline->resolver));
 	else

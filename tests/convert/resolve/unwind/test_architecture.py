@@ -2,7 +2,7 @@
 import pytest
 
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, Event
-from support.commands import as_json, message, pdconv, samples
+from support.commands import TESTDATA, as_json, message, pdconv, samples
 from support.frames import cfa_is, saved_at
 from support.stacks import MACHINES, STACK, capture_of, chain_of, dump_of, inside, write_program
 
@@ -52,6 +52,12 @@ def test_option_tells_and_is_written_to_a_copy():
     pdconv(capture, "--arch", "arm64", "-o", "copy.data")
     result = as_json("copy.data", "--symfs", ".")
     assert (result["headers"]["arch"], chain_of(result["samples"][0])) == ("aarch64", [inside(0), inside(1) - 1])
+
+
+def test_option_that_contradicts_the_header():
+    capture = TESTDATA / "x86_64/callgraph.data"
+    assert "header says x86_64, but it is read as aarch64" in message("report", capture, "--arch", "arm64", status=0)
+    assert "--arch" not in message("report", capture, "--arch", "x86_64", status=0)
 
 
 def test_option_lists_its_choices():
