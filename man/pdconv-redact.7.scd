@@ -28,7 +28,8 @@ filter, three times over. Nothing is written until the input has ended.
 - The host name and the command line.
 - The directories of all paths: of mapped files, source files and the input.
   _/usr/lib/libc.so.6_ becomes _/libc.so.6_, and another file of that name
-  _/2/libc.so.6_.
+  _/2/libc.so.6_. Likewise, inputs of one name become _perf.data_, _2/perf.data_
+  and so on. The pieces of a recording all go by the name of the first.
 - Stack dumps and registers.
 - A tracepoint's text, arrays of single bytes and structures, which become
   empty or zero; and the lists of process names and kernel strings that come

@@ -6,9 +6,9 @@ pdconv - convert, normalize, report on and compare Linux perf.data captures
 
 # SYNOPSIS
 
-*pdconv* [*convert*] _INPUT_ [*-o* _OUT_] [*-f* _FORMAT_] [_options_]++
-*pdconv info* _INPUT_ [*--extract-aux* _DIR_]++
-*pdconv report* _INPUT_ [*--mem-mode* | *--ipc* | *--branches* | *--stat*] [*--sort* _KEYS_]++
+*pdconv* [*convert*] _INPUT_... [*-o* _OUT_] [*-f* _FORMAT_] [_options_]++
+*pdconv info* _INPUT_... [*--extract-aux* _DIR_]++
+*pdconv report* _INPUT_... [*--mem-mode* | *--ipc* | *--branches* | *--stat*] [*--sort* _KEYS_]++
 *pdconv diff* _BASE_ _NEW_ [*--threshold* _PCT_ | *--exact*]++
 *pdconv check* _INPUT_...++
 *pdconv record* [_options_] [*-o* _OUT_] *--* _COMMAND_
@@ -30,11 +30,13 @@ not know are counted and passed over.
 # SEVERAL INPUTS
 
 *convert*, *report* and *info* take any number of inputs, of any mix of machines and
-versions. *--inputs-from* _FILE_ adds those that _FILE_ lists, one on each line.
+versions. *--inputs-from* _FILE_ adds those that _FILE_ lists, one on each line and
+relative to the current directory. It may be repeated, and *check* takes it too.
 
 The pieces of one *perf record --switch-output* are recognized by their host, command
 line and event ids. They are put in time order and read as one capture, so later
 pieces have the maps and names of earlier ones, and *perf* output joins them.
+A piece that is given twice counts twice.
 
 The samples of other inputs follow one another, each with its own maps, symbols and
 _elapsed_ times. Their events pair by name, as in *pdconv-diff*(1). Samples gain the
@@ -48,7 +50,7 @@ a directory, they are read in turn.
 
 An input that cannot be read is named and skipped, with exit status 3. Only the
 first ten inputs that have warnings show them. File-mode captures that *cat* joined
-into a plain file are inputs of their own: _FILE_, _FILE_#2 and so on.
+into a plain file are inputs, or pieces, of their own: _FILE_, _FILE_#2 and so on.
 
 # OUTPUT
 
@@ -205,8 +207,8 @@ A file supplies names only if it is known to be the one that was recorded;
 
 *--arch* _NAME_
 	The recording machine's architecture, as its *uname -m* gives it. It takes
-	the place of the header's, also in *perf* and *records* output. A capture
-	without one seldom needs it; see *pdconv-stacks*(7).
+	the place of the header's, with a warning, also in *perf* and *records* output.
+	A capture without one seldom needs it; see *pdconv-stacks*(7).
 
 *--data-src-layout* *auto*|*canonical*|*mirrored*
 	A big-endian kernel that filled the pre-2017 *data_src* union field by

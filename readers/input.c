@@ -54,9 +54,12 @@ static void note_second_capture(struct pd_input *input, u64 offset, bool is_pack
 
 void pd_note_second_capture(struct pd_input *input)
 {
+	struct pd_capture *capture = input->capture;
+	bool is_read_too = capture->is_one_of_several || capture->header.pieces.count;
+
 	if (input->can_be_split)
-		input->capture->header.next_capture = input->offset;
-	if (!input->can_be_split || !input->capture->is_one_of_several)
+		capture->header.next_capture = input->offset;
+	if (!input->can_be_split || !is_read_too)
 		note_second_capture(input, input->offset, input->compression);
 }
 

@@ -164,12 +164,16 @@ bool pd_add_capture_facts(struct pd_document *document)
 	if (!facts.table)
 		return false;
 	facts.table->headless = true;
-	add_formatted(&facts, "Format", "%s %s, %s-endian%s%s",
-		      capture->header.version ? "PERFILE2" : "PERFFILE", capture->header.container,
-		      pd_order_name(capture->header.order),
-		      capture->header.compression ? ", in " : "",
-		      capture->header.compression ? pd_compression_name(capture->header.compression)
-						  : "");
+	if (capture->merged_inputs)
+		add_formatted(&facts, "Inputs", "%zu", capture->merged_inputs);
+	else
+		add_formatted(&facts, "Format", "%s %s, %s-endian%s%s",
+			      capture->header.version ? "PERFILE2" : "PERFFILE",
+			      capture->header.container, pd_order_name(capture->header.order),
+			      capture->header.compression ? ", in " : "",
+			      capture->header.compression
+				      ? pd_compression_name(capture->header.compression)
+				      : "");
 	if (pd_header_date(&capture->header, date))
 		add_formatted(&facts, capture->header.start_date ? "Captured on" : "File date",
 			      "%s", date);

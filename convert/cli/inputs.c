@@ -42,7 +42,7 @@ static bool read_list(struct cli_session *session, const char *path)
 		if (strlen(line) < (size_t)size || strcspn(line, "\r") + 2 < (size_t)size)
 			pd_fail(job, PD_BAD_USAGE,
 				"--inputs-from %s: expected a path on each line; save it as UTF-8, "
-				"with line feeds",
+				"with line feeds and not the NULs of -print0",
 				path);
 		else
 			add_listed(session, line + (pd_starts_with(line, PD_BYTE_ORDER_MARK)
@@ -53,9 +53,7 @@ static bool read_list(struct cli_session *session, const char *path)
 	free(line);
 	if (file != stdin)
 		fclose(file);
-	return !pd_failed(job) && pd_check_output_spares(session->destination.path, path, job) &&
-	       (session->arguments.operands.count ||
-		pd_fail(job, PD_BAD_USAGE, "--inputs-from %s: it lists no input", path));
+	return !pd_failed(job) && pd_check_output_spares(session->destination.path, path, job);
 }
 
 /* As in 'pdconv in.data out.json'. */
@@ -71,17 +69,19 @@ bool cli_gather_inputs(struct cli_session *session)
 	struct pd_texts *inputs = &session->arguments.operands;
 	struct pd_job *job = &session->job;
 
-	/* Among several inputs it would only be skipped. cli_run() names the cause. */
-	if (inputs->count && cli_command_named(*inputs->items) && access(*inputs->items, F_OK))
-		return pd_fail_errno(job, "cannot open %s", *inputs->items);
 	if (inputs->count + !!session->input == 2 &&
 	    is_meant_as_output(session, inputs->items[inputs->count - 1]))
 		return pd_fail(job, PD_BAD_USAGE,
 			       "'%s' is named like an output, and an output needs -o",
 			       inputs->items[inputs->count - 1]);
-	if ((session->input && !add_input(session, session->input)) ||
-	    (session->input_list && !read_list(session, session->input_list)))
+	if (session->input && !add_input(session, session->input))
 		return false;
+	pd_for_each(list, &session->input_lists)
+		if (!read_list(session, *list))
+			return false;
+	if (!inputs->count && session->input_lists.count)
+		return pd_fail(job, PD_BAD_USAGE, "--inputs-from %s: it lists no input",
+			       session->input_lists.items[0]);
 	/* As in perf. */
 	if (!inputs->count && (session->json_path || !access(DEFAULT_INPUT, F_OK)) &&
 	    !add_input(session, DEFAULT_INPUT))

@@ -8,6 +8,8 @@
 
 #include <unistd.h>
 
+#define LATE_COMMAND "options go after the command, as in 'pdconv %s [options] ...'"
+
 static void print_help(const struct cli_command *command, const struct cli_option_group *groups)
 {
 	printf("Usage: pdconv %s\n%s\n\nExamples:\n%s", command->usage, command->summary,
@@ -20,6 +22,16 @@ static void print_help(const struct cli_command *command, const struct cli_optio
 			       (*writer)->summary);
 }
 
+/* In 'pdconv -q info x', the command's name is taken for an input. NULL if it is not so. */
+static const char *late_command(const struct cli_session *session)
+{
+	const struct pd_texts *operands = &session->arguments.operands;
+	const char *first =
+		session->command == &cli_convert && operands->count ? *operands->items : "";
+
+	return cli_command_named(first) && access(first, F_OK) ? first : NULL;
+}
+
 bool cli_parse(struct cli_session *session, const struct cli_option_group *groups)
 {
 	if (!cli_parse_options(session->argc, session->argv, groups, &session->arguments,
@@ -29,6 +41,8 @@ bool cli_parse(struct cli_session *session, const struct cli_option_group *group
 		print_help(session->command, groups);
 		return false;
 	}
+	if (late_command(session))
+		return pd_fail(&session->job, PD_BAD_USAGE, LATE_COMMAND, late_command(session));
 	if (session->json_path) {
 		session->destination.path = session->json_path;
 		session->destination.format = "json";
@@ -65,21 +79,25 @@ bool cli_open_output(struct cli_session *session)
 	return is_open;
 }
 
-/* A capture that turns out to have others after it is opened again, as several. */
+/*
+ * A capture that turns out to have others after it is opened again, as several. Records can be
+ * written only of one recording, so unless they are its pieces, those get the first alone.
+ */
 static struct pd_pipeline *open_inputs(struct cli_session *session)
 {
 	const struct pd_texts *inputs = &session->arguments.operands;
 
-	if (inputs->count == 1) {
-		struct pd_pipeline *pipeline =
-			pd_pipeline_open(session->input, &session->read, &session->job);
+	if (inputs->count > 1)
+		return pd_merge_open(inputs, &session->read, &session->job);
+	struct pd_pipeline *first = pd_pipeline_open(session->input, &session->read, &session->job);
 
-		if (!pipeline || !pipeline->capture->header.next_capture ||
-		    session->writer->open_records)
-			return pipeline;
-		pd_pipeline_close(pipeline);
-	}
-	return pd_merge_open(inputs, &session->read, &session->job);
+	if (!first || !first->capture->header.next_capture)
+		return first;
+	struct pd_pipeline *all = pd_merge_open(inputs, &session->read, &session->job);
+	bool takes_first = all && all->feeder && session->writer->open_records;
+
+	pd_pipeline_close(takes_first ? all : first);
+	return takes_first ? first : all;
 }
 
 bool cli_open(struct cli_session *session)
@@ -118,15 +136,11 @@ void cli_report_notes(struct cli_session *session, const char *subject,
 		session->status = CLI_DAMAGED;
 }
 
-/* In 'pdconv -q info x', the command's name was taken for the input, and that is the cause. */
+/* That is the cause also where the command's own options were refused. */
 static void report_failure(const struct cli_session *session)
 {
-	const struct pd_texts *operands = &session->arguments.operands;
-	const char *first =
-		session->command == &cli_convert && operands->count ? *operands->items : "";
-
-	if (cli_command_named(first) && access(first, F_OK))
-		cli_message("options go after the command, as in 'pdconv %s [options] ...'", first);
+	if (late_command(session))
+		cli_message(LATE_COMMAND, late_command(session));
 	else
 		cli_message("%s", session->job.message);
 }

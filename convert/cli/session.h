@@ -32,7 +32,8 @@ struct cli_session {
 	struct pd_job job;
 
 	struct cli_arguments arguments;
-	const char *input, *input_list, *json_path;
+	const char *input, *json_path;
+	struct pd_texts input_lists;
 	struct pd_read_options read;
 	struct pd_output_options destination;
 	bool is_quiet;

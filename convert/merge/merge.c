@@ -2,6 +2,7 @@
 
 #include "convert/merge/read_ahead.h"
 #include "convert/merge/survey.h"
+#include "convert/redact/paths.h"
 #include "convert/redact/redact.h"
 #include "format/base/text.h"
 
@@ -47,8 +48,14 @@ static void note_refusals(struct pd_survey *survey, struct pd_capture *capture)
 
 static bool refuse_all(const struct pd_survey *survey)
 {
-	return pd_fail(survey->job, PD_BAD_INPUT, "no input can be used; the first is so: %s",
-		       survey->refusals.items[0]->text);
+	const struct pd_name *first = survey->refusals.items[0];
+	bool is_about_options = true;
+
+	/* A cause that is an input's own names it. */
+	pd_for_each(refusal, &survey->refusals)
+		is_about_options &= *refusal == first;
+	return pd_fail(survey->job, PD_BAD_INPUT, "%s%s",
+		       is_about_options ? "" : "no input can be used; the first: ", first->text);
 }
 
 /* With what the consumers ask of the merged capture. */
@@ -85,7 +92,13 @@ static bool open_input(struct merge *merge, struct pd_turn *turn)
 	if (!input || !input->pipeline)
 		return false;
 	input->pipeline->capture->is_one_of_several = true;
-	return pd_redact(&input->pipeline) && read_header(merge, input->pipeline);
+	if (!pd_redact(&input->pipeline))
+		return false;
+	if (recording->redacted_name) {
+		input->pipeline->capture->name = recording->redacted_name->text;
+		input->pipeline->capture->header.input = recording->redacted_name;
+	}
+	return read_header(merge, input->pipeline);
 }
 
 static struct pd_read_ahead *start_reading(struct merge *merge, struct pd_read_plan plan)
@@ -109,6 +122,7 @@ static void adopt_header(struct pd_capture *merged, const struct pd_capture *inp
 	keep_if_same(&header->hostname, input->header.hostname, is_first);
 	keep_if_same(&header->os_release, input->header.os_release, is_first);
 	keep_if_same(&header->arch, input->header.arch, is_first);
+	header->version = PD_MAX(header->version, input->header.version);
 	header->cache_line_size = PD_MAX(header->cache_line_size, input->header.cache_line_size);
 	if (input->header.origin.damage)
 		header->origin.damage = input->header.origin.damage;
@@ -181,8 +195,11 @@ static bool read_headers(struct pd_feeder *feeder)
 static void adopt_notes(struct merge *merge, const struct pd_capture *input)
 {
 	struct pd_capture *merged = merge->pipeline->capture;
-	bool has_warned = false;
+	struct pd_notes *private_notes = &input->job->private_notes;
+	bool has_warned = private_notes->count;
 
+	if (merge->warned >= INPUTS_WITH_WARNINGS)
+		private_notes->count = 0;
 	pd_for_each(note, &input->notes) {
 		has_warned |= !note->is_damage;
 		if (note->is_damage)
@@ -291,6 +308,16 @@ static void close_merge(struct pd_feeder *feeder)
 	pd_free(merge);
 }
 
+/* Without their hosts and folders, a fleet's files are all "perf.data", and must not mix. */
+static void name_redacted(struct pd_survey *survey)
+{
+	PD_SCOPED(pd_short_paths_free) struct pd_short_paths paths = { .job = survey->job };
+
+	pd_for_each(recording, &survey->recordings)
+		recording->redacted_name =
+			pd_shorten_input(&paths, survey->pieces.items[recording->first_piece].name);
+}
+
 static struct pd_pipeline *open_merged(struct merge *merge, const struct pd_read_options *options)
 {
 	struct pd_job *job = merge->survey.job;
@@ -300,10 +327,12 @@ static struct pd_pipeline *open_merged(struct merge *merge, const struct pd_read
 	merge->pipeline = name ? pd_pipeline_new(name->text, options, job) : NULL;
 	if (!merge->pipeline)
 		return NULL;
+	if (options->redact)
+		name_redacted(&merge->survey);
 	merge->pipeline->feeder = &merge->feeder;
 	merge->adopter.merged = merge->pipeline->capture;
 	merge->adopter.merged->merged_inputs = merge->survey.recordings.count;
-	merge->adopter.merged->header.container = "merged";
+	merge->adopter.merged->header.container = PD_MERGED_CONTAINER;
 	return merge->pipeline;
 }
 

@@ -12,6 +12,7 @@ struct found {
 	struct pd_recording recording;
 	struct pd_capture_piece piece;
 	size_t first_alike; /* the index of the first that has its identity */
+	size_t copy;	    /* how many before it are the same piece */
 	bool starts_recording;
 };
 
@@ -31,19 +32,18 @@ bool pd_skip_input(struct pd_survey *survey, const struct pd_merged_input *input
 	return cause && pd_push(&survey->refusals, cause, survey->job);
 }
 
-/* @name is for a capture that is not the first in its file. */
-static struct pd_pipeline *open_at(const char *path, u64 offset, const struct pd_name *name,
-				   const struct pd_read_options *options, struct pd_job *job)
+static struct pd_pipeline *open_piece(const struct pd_capture_piece *piece,
+				      const struct pd_read_options *options, struct pd_job *job)
 {
 	int fd;
-	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, job);
+	struct pd_pipeline *pipeline = pd_pipeline_for_path(piece->path->text, options, &fd, job);
 
 	if (!pipeline)
 		return NULL;
-	if (offset) {
-		pipeline->capture->name = name->text;
-		pipeline->capture->header.input = name;
-		lseek(fd, (off_t)offset, SEEK_SET);
+	if (piece->offset) {
+		pipeline->capture->name = piece->name->text;
+		pipeline->capture->header.input = piece->name;
+		lseek(fd, (off_t)piece->offset, SEEK_SET);
 	}
 	pipeline->capture->is_one_of_several = true;
 	if (pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress)))
@@ -59,9 +59,8 @@ struct pd_pipeline *pd_open_recording(const struct pd_survey *survey,
 	const struct pd_capture_piece *pieces = survey->pieces.items + recording->first_piece;
 
 	if (recording->piece_count == 1)
-		return open_at(pieces->path->text, recording->offset, recording->name, options,
-			       job);
-	struct pd_pipeline *pipeline = pd_pipeline_new(recording->name->text, options, job);
+		return open_piece(pieces, options, job);
+	struct pd_pipeline *pipeline = pd_pipeline_new(pieces->name->text, options, job);
 
 	if (pipeline && pd_pipeline_attach(pipeline, pd_pieces_open(pipeline->capture, pieces,
 								    recording->piece_count)))
@@ -86,24 +85,32 @@ static bool is_stream(const char *path)
 }
 
 /* Gives the input with its capture's header, or failed. Only a stream stays open. */
-static struct pd_merged_input *look_at(const struct pd_survey *survey, const char *path, u64 offset,
-				       const struct pd_name *name)
+static struct pd_merged_input *look_at(const struct pd_survey *survey,
+				       struct pd_capture_piece piece)
 {
-	struct pd_merged_input *input = pd_merged_input_new(survey->job);
+	struct pd_merged_input *input = piece.name ? pd_merged_input_new(survey->job) : NULL;
 
 	if (!input)
 		return NULL;
-	input->pipeline = open_at(path, offset, name, &survey->options, &input->job);
-	if (!is_stream(path))
+	input->pipeline = open_piece(&piece, &survey->options, &input->job);
+	if (!is_stream(piece.path->text))
 		pd_merged_input_keep_capture(input);
 	return input;
+}
+
+static struct pd_capture_piece first_capture_of(const struct search *search, size_t index)
+{
+	const struct pd_name *path =
+		pd_intern_text(search->survey->job, search->paths->items[index]);
+
+	return (struct pd_capture_piece){ .path = path, .name = path };
 }
 
 static bool look_at_path(void *context, struct pd_turn *turn)
 {
 	const struct search *search = context;
 
-	turn->input = look_at(search->survey, search->paths->items[turn->index], 0, NULL);
+	turn->input = look_at(search->survey, first_capture_of(search, turn->index));
 	return false;
 }
 
@@ -121,22 +128,20 @@ static void note_identity(struct search *search, struct found *found,
 	found->first_alike = (size_t)first->number - 1;
 }
 
-/* Takes over @input. Returns the offset of the next capture in the same file, or 0. */
+/* Takes over @input. Returns its length if another capture follows it in the same file, else 0. */
 static u64 add_found(struct search *search, struct pd_merged_input *input,
-		     const struct pd_name *path, u64 offset, const struct pd_name *name)
+		     struct pd_capture_piece piece)
 {
 	size_t index = search->found.count;
-	struct found found = { .recording = { .name = name,
-					      .index = index,
-					      .offset = offset,
+	struct found found = { .recording = { .index = index,
 					      .is_stream = input->pipeline,
 					      .open = input->pipeline ? input : NULL },
-			       .piece.path = path,
+			       .piece = piece,
 			       .first_alike = index };
 	u64 length = input->capture ? input->capture->header.next_capture : 0;
 	bool is_kept = false;
 
-	if (input->capture && !offset && !length)
+	if (input->capture)
 		note_identity(search, &found, pd_identity_of_piece(input->capture));
 	if (pd_failed(&input->job))
 		pd_skip_input(search->survey, input);
@@ -144,20 +149,20 @@ static u64 add_found(struct search *search, struct pd_merged_input *input,
 		is_kept = pd_push(&search->found, found, search->survey->job);
 	if (!is_kept || !found.recording.is_stream)
 		pd_merged_input_close(input);
-	return is_kept && length ? offset + length : 0;
+	return is_kept ? length : 0;
 }
 
-/* Takes over @input, which is the first capture at @text. */
-static void add_path(struct search *search, const char *text, struct pd_merged_input *input)
+/* Takes over @input, the first capture of a path, and goes on to those that cat put after it. */
+static void add_path(struct search *search, size_t index, struct pd_merged_input *input)
 {
-	struct pd_job *job = search->survey->job;
-	const struct pd_name *path = pd_intern_text(job, text), *name = path;
-	u64 offset = 0;
+	struct pd_capture_piece piece = first_capture_of(search, index);
+	unsigned number = 1;
 
-	for (unsigned number = 2; input && (offset = add_found(search, input, path, offset, name));
-	     number++) {
-		name = pd_intern_format(job, "%s#%u", text, number);
-		input = name ? look_at(search->survey, text, offset, name) : NULL;
+	for (u64 length; input && (length = add_found(search, input, piece));) {
+		piece.offset += length;
+		piece.name = pd_intern_format(search->survey->job, "%s#%u",
+					      search->paths->items[index], ++number);
+		input = look_at(search->survey, piece);
 	}
 }
 
@@ -168,8 +173,7 @@ static void add_path(struct search *search, const char *text, struct pd_merged_i
 static void place_in_time(struct pd_survey *survey, struct found *found)
 {
 	PD_SCOPED(pd_job_free) struct pd_job job = { .parent = survey->job };
-	struct pd_pipeline *pipeline =
-		open_at(found->piece.path->text, 0, NULL, &survey->options, &job);
+	struct pd_pipeline *pipeline = open_piece(&found->piece, &survey->options, &job);
 	const struct pd_record *record = NULL;
 
 	while (pipeline && (record = pd_source_pull(pipeline->source, &pipeline->records)) &&
@@ -188,6 +192,8 @@ static int compare_found(const void *first_address, const void *second_address)
 
 	if (first->first_alike != second->first_alike)
 		return PD_COMPARE(first->first_alike, second->first_alike);
+	if (first->copy != second->copy)
+		return PD_COMPARE(first->copy, second->copy);
 	if (first->piece.first_time != second->piece.first_time)
 		return PD_COMPARE(first->piece.first_time, second->piece.first_time);
 	return PD_COMPARE(first->recording.index, second->recording.index);
@@ -199,11 +205,40 @@ static int compare_recordings(const void *first, const void *second)
 			  ((const struct pd_recording *)second)->index);
 }
 
-/* A copy of a piece does not, nor does another recording that happens to have the same ids. */
+/* A recording that happens to have the same ids does not. */
 static bool continues(const struct found *found, const struct found *previous)
 {
-	return previous->first_alike == found->first_alike && !found->starts_recording &&
-	       previous->piece.first_time != found->piece.first_time;
+	return previous->first_alike == found->first_alike && previous->copy == found->copy &&
+	       !found->starts_recording;
+}
+
+/* Pieces in which nothing happened cannot be told apart, and do no harm if one is there twice. */
+static bool is_copy(const struct found *found, const struct found *previous)
+{
+	return previous->first_alike == found->first_alike &&
+	       previous->piece.first_time == found->piece.first_time &&
+	       found->piece.first_time != PD_NO_TIME;
+}
+
+/* By recording and then by time. Pieces that are there twice make a second recording. */
+static void sort_pieces(struct search *search)
+{
+	struct found *all = search->found.items;
+	size_t count = search->found.count;
+
+	pd_for_each(found, &search->found) {
+		struct found *first = &all[found->first_alike];
+
+		if (found != first && !first->piece.first_time)
+			place_in_time(search->survey, first);
+		if (found != first)
+			place_in_time(search->survey, found);
+	}
+	qsort(all, count, sizeof(*all), compare_found);
+	for (size_t i = 1; i < count; i++)
+		if (is_copy(&all[i], &all[i - 1]))
+			all[i].copy = all[i - 1].copy + 1;
+	qsort(all, count, sizeof(*all), compare_found);
 }
 
 static bool group_pieces(struct search *search)
@@ -212,15 +247,7 @@ static bool group_pieces(struct search *search)
 
 	if (!search->found.count)
 		return true;
-	pd_for_each(found, &search->found) {
-		struct found *first = &search->found.items[found->first_alike];
-
-		if (found != first && !first->piece.first_time)
-			place_in_time(survey, first);
-		if (found != first)
-			place_in_time(survey, found);
-	}
-	qsort(search->found.items, search->found.count, sizeof(struct found), compare_found);
+	sort_pieces(search);
 	pd_for_each(found, &search->found) {
 		bool is_new = found == search->found.items || !continues(found, found - 1);
 
@@ -275,7 +302,7 @@ bool pd_survey_paths(struct pd_survey *survey, const struct pd_texts *paths)
 	});
 
 	for (struct pd_read_result result; ahead && pd_read_ahead_next(ahead, &result);)
-		add_path(&search, paths->items[result.index], result.input);
+		add_path(&search, result.index, result.input);
 	pd_read_ahead_stop(ahead);
 	bool is_complete = !pd_failed(survey->job) && group_pieces(&search);
 

@@ -6,12 +6,11 @@
 
 /* What one input is: a capture, or all the pieces of one. */
 struct pd_recording {
-	const struct pd_name *name;
-	size_t index;			 /* among those that were named */
-	size_t first_piece, piece_count; /* in the survey's; one for a capture that is whole */
-	u64 offset;			 /* in its file */
-	bool is_stream;			 /* so it cannot be opened again... */
-	struct pd_merged_input *open;	 /* ...and waits here */
+	size_t index;			     /* among the captures that were found */
+	size_t first_piece, piece_count;     /* in the survey's; one for a capture that is whole */
+	const struct pd_name *redacted_name; /* with --redact */
+	bool is_stream;			     /* so it cannot be opened again... */
+	struct pd_merged_input *open;	     /* ...and waits here */
 };
 
 /* It starts zeroed but for the first two. */

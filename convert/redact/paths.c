@@ -1,5 +1,8 @@
 #include "convert/redact/paths.h"
 
+#include "readers/lines/location.h"
+#include "readers/symbols/dso_data.h"
+
 #include <inttypes.h>
 
 const char *pd_file_name(const char *path)
@@ -28,20 +31,25 @@ static int length_of_kind(const char *path)
 	return *path == '[' ? (int)strcspn(path, "/") : 0;
 }
 
+/* Its number among those of that name, from 1. */
+static u64 count_namesake(struct pd_short_paths *paths, const struct pd_name *name)
+{
+	struct pd_hash_entry *namesakes =
+		name ? pd_hash_add(&paths->namesakes, name->id, 0, paths->job) : NULL;
+
+	return namesakes ? ++namesakes->number : 0;
+}
+
 static const struct pd_name *make_short(struct pd_short_paths *paths, const char *path)
 {
 	const char *file = pd_file_name(path);
 	int kind = length_of_kind(path);
 	const struct pd_name *plain = pd_intern_format(paths->job, "%.*s/%s", kind, path, file);
-	struct pd_hash_entry *namesakes =
-		plain ? pd_hash_add(&paths->namesakes, plain->id, 0, paths->job) : NULL;
+	u64 number = count_namesake(paths, plain);
 
-	if (!namesakes)
-		return NULL;
-	if (++namesakes->number == 1)
+	if (number <= 1)
 		return plain;
-	return pd_intern_format(paths->job, "%.*s/%" PRIu64 "/%s", kind, path, namesakes->number,
-				file);
+	return pd_intern_format(paths->job, "%.*s/%" PRIu64 "/%s", kind, path, number, file);
 }
 
 const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct pd_name *path)
@@ -53,6 +61,58 @@ const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct
 	if (known && !known->pointer)
 		known->pointer = (void *)make_short(paths, path->text);
 	return known ? known->pointer : NULL;
+}
+
+struct pd_span pd_input_file_name(const char *path)
+{
+	size_t end = strlen(path);
+
+	while (end > 1 && path[end - 1] == '/')
+		end--;
+	const char *slash = memrchr(path, '/', end), *name = slash ? slash + 1 : path;
+
+	return (struct pd_span){ (const u8 *)name, (size_t)(path + end - name) };
+}
+
+const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struct pd_name *path)
+{
+	struct pd_hash_entry *known = pd_hash_add(&paths->by_path, path->id, 0, paths->job);
+	const struct pd_name *file = pd_intern(paths->job, pd_input_file_name(path->text));
+
+	if (!known || known->pointer || !file)
+		return known ? known->pointer : NULL;
+	u64 number = count_namesake(paths, file);
+
+	known->pointer = (void *)(number > 1 ? pd_intern_format(paths->job, "%" PRIu64 "/%s",
+								number, file->text)
+					     : file);
+	return known->pointer;
+}
+
+static const struct pd_name *without_directories(const struct pd_name *path, struct pd_job *job)
+{
+	return path ? pd_intern_text(job, pd_file_name(path->text)) : NULL;
+}
+
+bool pd_shorten_dsos(struct pd_capture *capture, struct pd_short_paths *paths)
+{
+	pd_for_each(dso, &capture->dsos) {
+		struct pd_dso_data *data = pd_dso_data_of(*dso);
+		bool is_named_by_path = (*dso)->name == data->identity.path;
+
+		data->identity.path = pd_shorten_path(paths, data->identity.path);
+		(*dso)->name = is_named_by_path ? data->identity.path
+						: without_directories((*dso)->name, paths->job);
+		for (struct pd_hash_entry *entry = NULL;
+		     (entry = pd_hash_next(&data->locations, entry));) {
+			struct pd_location *location = entry->pointer;
+
+			for (u32 i = 0; location && i < location->depth; i++)
+				location->levels[i].source.file = without_directories(
+					location->levels[i].source.file, paths->job);
+		}
+	}
+	return !pd_failed(paths->job);
 }
 
 void pd_short_paths_free(struct pd_short_paths *paths)

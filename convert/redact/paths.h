@@ -1,7 +1,7 @@
 /* Paths without their directories. */
 #pragma once
 
-#include "format/base/job.h"
+#include "format/model/capture.h"
 
 /* It starts zeroed but for @job. */
 struct pd_short_paths {
@@ -17,4 +17,10 @@ const char *pd_file_name(const char *path);
  * that tell a kind of memory, such as "//anon", still do. NULL on failure.
  */
 const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct pd_name *path);
+/* The last part of an input's path, which may be a folder's and end in a slash. */
+struct pd_span pd_input_file_name(const char *path);
+/* For one of several inputs: "perf.data", and another of that name "2/perf.data". */
+const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struct pd_name *path);
+/* Once nothing more will be looked up: shortens the paths that would be embedded. */
+bool pd_shorten_dsos(struct pd_capture *capture, struct pd_short_paths *paths);
 void pd_short_paths_free(struct pd_short_paths *paths);

@@ -14,11 +14,11 @@ struct redaction {
 	int fd; /* of the scratch file */
 };
 
-static bool redact_dsos(void *context)
+static bool shorten_dsos(void *context)
 {
 	struct redaction *redaction = context;
 
-	return pd_redact_dsos(&redaction->needs, &redaction->paths);
+	return pd_shorten_dsos(redaction->original->capture, &redaction->paths);
 }
 
 /* A trace cannot be redacted, so its samples take its place. A pipe tells of one too late. */
@@ -45,7 +45,7 @@ static bool rewrite(struct redaction *redaction, const struct pd_target *target,
 					     .long_size = 8 };
 	ask_for_decoding(pipeline);
 	pd_pipeline_add(pipeline, &redaction->needs.consumer);
-	pd_pipeline_add(pipeline, pd_deferred_open(target->job, 0, redact_dsos, redaction));
+	pd_pipeline_add(pipeline, pd_deferred_open(target->job, 0, shorten_dsos, redaction));
 	if (embeds)
 		pd_pipeline_add(pipeline, pd_embedder_open(pd_resolver_dsos(pipeline->resolver)));
 	pd_add_normalizer(pipeline, target,
@@ -142,7 +142,8 @@ static bool check_filters(const struct redaction *redaction)
 	const struct pd_pipeline *pipeline = redaction->original;
 	const char *const *lists = pipeline->options.resolver.filter.lists;
 
-	if (redaction->needs.is_selective && !redaction->needs.has_threads)
+	if (redaction->needs.is_selective && !redaction->needs.has_threads &&
+	    !pipeline->capture->is_one_of_several)
 		return pd_capture_refuse(
 			pipeline->capture,
 			"none of its samples passed the filters, so --redact would leave nothing");
@@ -174,13 +175,9 @@ static struct pd_pipeline *reopen(struct redaction *redaction)
 
 const char *pd_redacted_name(const struct pd_capture *capture)
 {
-	struct pd_span name = pd_span_of(capture->name);
+	const struct pd_name *name = pd_intern(capture->job, pd_input_file_name(capture->name));
 
-	while (name.size > 1 && name.data[name.size - 1] == '/')
-		name.size--;
-	const struct pd_name *path = pd_intern(capture->job, name);
-
-	return path ? pd_file_name(path->text) : "";
+	return name ? name->text : "";
 }
 
 bool pd_redact(struct pd_pipeline **pipeline)

@@ -4,8 +4,6 @@
 #include "convert/redact/tracing.h"
 #include "convert/resolve/bpf_off_cpu.h"
 #include "format/layout/container.h"
-#include "readers/lines/location.h"
-#include "readers/symbols/dso_data.h"
 
 #define MEMORY_AND_REGISTERS                                                                       \
 	(PD_SAMPLE_STACK_USER | PD_SAMPLE_REGS_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_AUX)
@@ -275,30 +273,4 @@ struct pd_record_writer *pd_redactor_open(struct pd_record_writer *next,
 		.has_new_symbols = has_new_symbols,
 	};
 	return &self->writer;
-}
-
-static const struct pd_name *without_directories(const struct pd_name *path, struct pd_job *job)
-{
-	return path ? pd_intern_text(job, pd_file_name(path->text)) : NULL;
-}
-
-bool pd_redact_dsos(const struct pd_needs *needs, struct pd_short_paths *paths)
-{
-	pd_for_each(dso, &needs->capture->dsos) {
-		struct pd_dso_data *data = pd_dso_data_of(*dso);
-		bool is_named_by_path = (*dso)->name == data->identity.path;
-
-		data->identity.path = pd_shorten_path(paths, data->identity.path);
-		(*dso)->name = is_named_by_path ? data->identity.path
-						: without_directories((*dso)->name, paths->job);
-		for (struct pd_hash_entry *entry = NULL;
-		     (entry = pd_hash_next(&data->locations, entry));) {
-			struct pd_location *location = entry->pointer;
-
-			for (u32 i = 0; location && i < location->depth; i++)
-				location->levels[i].source.file = without_directories(
-					location->levels[i].source.file, paths->job);
-		}
-	}
-	return !pd_failed(paths->job);
 }

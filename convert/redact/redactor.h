@@ -7,10 +7,8 @@
 
 /*
  * It gives @next its records and fills in its header; calling its @head and closing it are left to
- * the caller. Embedded symbols pass only if they are new: made after pd_redact_dsos().
+ * the caller. Embedded symbols pass only if they are new: made after pd_shorten_dsos().
  */
 struct pd_record_writer *pd_redactor_open(struct pd_record_writer *next,
 					  const struct pd_needs *needs,
 					  struct pd_short_paths *paths, bool has_new_symbols);
-/* Once nothing more will be looked up: shortens the paths that would be embedded. */
-bool pd_redact_dsos(const struct pd_needs *needs, struct pd_short_paths *paths);

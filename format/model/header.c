@@ -61,7 +61,7 @@ const struct pd_name *pd_header_input(const struct pd_header *header, u64 time)
 
 		*(header->pieces.items[middle].first_time <= time ? &first : &end) = middle;
 	}
-	return header->pieces.count ? header->pieces.items[first].path : header->input;
+	return header->pieces.count ? header->pieces.items[first].name : header->input;
 }
 
 u64 pd_header_sample_types(const struct pd_header *header)

@@ -35,9 +35,13 @@ struct pd_origin {
 
 /* One file of a recording that 'perf record --switch-output' cut into several. */
 struct pd_capture_piece {
-	const struct pd_name *path;
-	u64 first_time;
+	const struct pd_name *path, *name; /* these differ after the first that cat joined */
+	u64 offset;
+	u64 first_time; /* PD_NO_TIME if nothing happened in it */
 };
+
+/* The container of several inputs together, which have no one byte order. */
+#define PD_MERGED_CONTAINER "merged"
 
 /* It starts zeroed but for @job and @long_size. */
 struct pd_header {

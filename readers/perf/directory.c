@@ -39,7 +39,8 @@ static bool start_part(struct directory *directory, const char *name)
 	if (fstatat(directory->fd, name, &status, 0) || !S_ISREG(status.st_mode))
 		return pd_capture_refuse(capture,
 					 "it is a directory without a file named '%s', so not a "
-					 "whole recording of 'perf record --threads'",
+					 "whole recording of 'perf record --threads'; to read the "
+					 "captures in a folder, name them, as in FOLDER/*",
 					 name);
 	int fd = openat(directory->fd, name, O_RDONLY | O_CLOEXEC);
 

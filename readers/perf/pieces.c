@@ -1,8 +1,10 @@
 #include "readers/perf/pieces.h"
 
 #include "readers/perf/framing.h"
+#include "readers/symbols/paths.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #define OPTION "--switch-output"
 
@@ -46,12 +48,12 @@ const struct pd_name *pd_identity_of_piece(const struct pd_capture *capture)
 static bool open_piece(struct pieces *pieces, size_t index, enum pd_header_parts parts)
 {
 	struct pd_capture *capture = pieces->capture;
-	const char *path = capture->header.pieces.items[index].path->text,
-		   *slash = strrchr(path, '/');
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const struct pd_capture_piece *piece = &capture->header.pieces.items[index];
+	int fd = open(piece->path->text, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
-		return pd_fail_errno(capture->job, "cannot open %s", path);
+		return pd_fail_errno(capture->job, "cannot open %s", piece->path->text);
+	lseek(fd, (off_t)piece->offset, SEEK_SET);
 	struct pd_input *input = pd_input_open(fd, capture, (struct pd_progress){ 0 });
 
 	pd_framer_free(pieces->framer);
@@ -59,7 +61,7 @@ static bool open_piece(struct pieces *pieces, size_t index, enum pd_header_parts
 	if (!pieces->framer)
 		return false;
 	snprintf(pieces->framer->part, sizeof(pieces->framer->part), " of %.40s",
-		 slash ? slash + 1 : path);
+		 pd_base_name(piece->name->text));
 	capture->header.file_date = PD_MAX(capture->header.file_date, input->date);
 	return pd_read_file_header(pieces->framer, parts);
 }

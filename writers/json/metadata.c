@@ -80,7 +80,8 @@ void pd_json_add_headers(struct pd_json *json, const struct pd_header *header, b
 	pd_json_add_count(json, "data-size", header->data_size);
 	pd_json_add_count(json, "feat-offset", header->data_offset + header->data_size);
 	pd_json_add_text(json, "container", header->container);
-	pd_json_add_text(json, "byte-order", pd_order_name(header->order));
+	if (strcmp(header->container, PD_MERGED_CONTAINER) != 0)
+		pd_json_add_text(json, "byte-order", pd_order_name(header->order));
 	pd_for_each(feature, &header->features)
 		add_feature(json, header, feature, is_short);
 	if (!is_short) {

@@ -1,5 +1,5 @@
 #include "convert/check.h"
-#include "convert/cli/session.h"
+#include "convert/cli/inputs.h"
 
 static bool check_input(struct cli_session *session, const char *path, struct pd_findings *findings)
 {
@@ -14,31 +14,14 @@ static bool check_input(struct cli_session *session, const char *path, struct pd
 	return true;
 }
 
-static bool gather_inputs(struct cli_session *session)
-{
-	struct pd_texts *inputs = &session->arguments.operands;
-
-	if (session->input && inputs->count)
-		return pd_fail(&session->job, PD_BAD_USAGE, "name several inputs without -i");
-	if (!session->input && !inputs->count)
-		return pd_fail(&session->job, PD_BAD_USAGE, "no input; usage: pdconv %s",
-			       session->command->usage);
-	if (session->input)
-		*inputs = (struct pd_texts){ &session->input, 1, 1 };
-	pd_for_each(input, inputs)
-		if (!pd_check_output_spares(session->destination.path, *input, &session->job))
-			return false;
-	return true;
-}
-
 static bool check(struct cli_session *session)
 {
 	const struct cli_option_group groups[] = { { "Options", cli_basic_options, session },
 						   { 0 } };
 	PD_SCOPED(pd_findings_free) struct pd_findings findings = { 0 };
 
-	if (!cli_parse(session, groups) || !gather_inputs(session) || !cli_open_output(session) ||
-	    !pd_findings_init(&findings, &session->job))
+	if (!cli_parse(session, groups) || !cli_gather_inputs(session) ||
+	    !cli_open_output(session) || !pd_findings_init(&findings, &session->job))
 		return false;
 	pd_for_each(input, &session->arguments.operands)
 		if (!check_input(session, *input, &findings))

@@ -49,7 +49,7 @@ static bool settle_paths(struct cli_session *session, struct request *request)
 	}
 	size_t base = paths[PD_DIFF_BASE].count, new = paths[PD_DIFF_NEW].count;
 
-	if (!base || !new || used < operands->count || session->input)
+	if (!base || !new || used < operands->count || session->input || session->input_lists.count)
 		return pd_fail(&session->job, PD_BAD_USAGE,
 			       "expected BASE NEW, or --base RUN... --new RUN...");
 

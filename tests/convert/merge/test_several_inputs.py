@@ -1,7 +1,9 @@
 """Several inputs: captures of different machines, pieces of one recording, and files joined by cat."""
 import gzip
+import json
 import random
 import resource
+import struct
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -106,12 +108,37 @@ def test_a_list_of_inputs(text):
     assert [row["input"] for row in samples("--inputs-from", "list")] == ["a.data", "b c.data"]
 
 
+def test_lists_add_up_and_no_command_ignores_them():
+    for host in "ab":
+        Path(host).write_text(f"{of_host(host)}\n")
+    lists = "--inputs-from", "a", "--inputs-from", "b"
+    assert [row["host"] for row in samples(*lists)] == ["a", "b"]
+    checked = pdconv("check", of_host("c"), *lists).stdout.decode()
+    assert [line.partition(".data: whole")[0] for line in checked.splitlines() if line] == ["c", "a", "b"]
+    assert "expected BASE NEW" in message("diff", "a.data", "b.data", *lists)
+
+
+def test_a_folder_of_captures():
+    assert "FOLDER/*" in message("report", PIECES[0].parent)
+
+
+def test_a_bad_option_is_not_blamed_on_the_inputs():
+    assert message(of_host("a"), of_host("b"), "--symfs", "nope").startswith("pdconv: --symfs nope: ")
+
+
+def test_several_inputs_have_no_byte_order():
+    paths = of_host("a", order=">"), of_host("b", order=">")
+    assert "byte-order" not in as_json("info", *paths)["headers"]
+    assert pdconv("info", *paths).stdout.split()[:2] == [b"Inputs", b"2"]
+
+
 def test_a_long_list_after_an_operand():
     Path("list").write_text("".join(f"{of_host(host)}\n" for host in "bcdefghijk"))
     assert [row["host"] for row in samples(of_host("a"), "--inputs-from", "list")] == list("abcdefghijk")
 
 
-@pytest.mark.parametrize("text, cause", [("a.data\n".encode("utf-16"), "UTF-8"), (b"\n", "no input")])
+@pytest.mark.parametrize("text, cause", [("a.data\n".encode("utf-16"), "UTF-8"), (b"\n", "no input"),
+                                         (b"a.data\0b.data\0", "-print0")])
 def test_a_list_that_cannot_be_used(text, cause):
     assert cause in message("--inputs-from", "-", stdin=text)
 
@@ -137,6 +164,46 @@ def test_pieces_join_into_a_file_that_perf_reads_with_names():
     lines = tool("perf", "script", "-f", "-i", "whole.data", "-G", "-F", "ip,sym", *SYMFS).splitlines()
     assert len(lines) == 725 and sum(line.endswith(" hot") for line in lines) > 700
     assert len(samples(PIECES[0], PIECES[0])) == 2 * len(samples(PIECES[0]))
+
+
+def test_a_piece_that_is_given_twice_takes_no_names_from_the_rest():
+    def named(*pieces):
+        return sum("dso" in sample for sample in samples(*pieces, "-F", "dso"))
+
+    assert (named(*PIECES), named(*PIECES, PIECES[1]), named(*PIECES * 2)) == (725, 725, 1450)
+
+
+def test_pieces_in_which_nothing_happened():
+    piece = PIECES[1].read_bytes()
+    start, size = struct.unpack_from("<QQ", piece, 40)
+    rounds = struct.pack("<IHH", 68, 0, 8) * (size // 8)
+    for name in "idle1", "idle2":
+        Path(name).write_bytes(piece[:start] + rounds + piece[start + size:])
+    pdconv(PIECES[0], "idle1", "idle2", *PIECES[2:], "-o", "whole.data")
+    assert len(samples("whole.data")) == 725 - len(samples(PIECES[1]))
+
+
+def test_pieces_joined_by_cat():
+    Path("all").write_bytes(b"".join(piece.read_bytes() for piece in reversed(PIECES)))
+    expected = samples(*PIECES, *SYMFS)
+    assert samples("all", *SYMFS) == expected
+    assert samples("all", "-F", "input")[0] == {"input": "all#5"}
+    pdconv("all", "-o", "whole.data")
+    assert samples("whole.data", *SYMFS) == expected
+
+
+def test_redacted_inputs_of_one_name_stay_apart():
+    for count, host in enumerate(["web", "db"], 1):
+        Path(host).mkdir()
+        of_host(host, count=count).rename(f"{host}/perf.data")
+    rows = as_json("report", "web/perf.data", "db/perf.data", "--redact", "--sort", "pid")["rows"]
+    assert [(row["input"], row["samples"]) for row in rows] == [("2/perf.data", 2), ("perf.data", 1)]
+
+
+def test_redacting_with_a_filter_that_an_input_fails():
+    other = TESTDATA / "x86_64/callgraph.data"
+    output = pdconv(other, of_host("a"), "--redact", "--comm", "app", "-f", "json").stdout
+    assert b"waits" not in output and [row["comm"] for row in json.loads(output)["samples"]] == ["app"]
 
 
 def test_redacting_several_inputs():
