@@ -146,7 +146,7 @@ exit status stays 0, unless the gaps leave a report or a comparison no samples.
 [[ *overflow*
 :[ The trace unit could not keep up.
 |  *truncated*
-:  The kernel's buffer filled; record with a larger one, as with *-m,64M*.
+:  The kernel's buffer filled, or Arm's TRBE stopped at the end of it; record with a larger one, as with *-m,64M*.
 |  *unsaved*
 :  An AUX record tells of bytes that the capture lacks.
 |  *collision*

@@ -74,6 +74,7 @@ static void configure(struct pd_trace *trace)
 	/* Records that are on another clock, by -k, cannot be lined up with the trace's. */
 	if (trace->event && (trace->event->attr.flags & PD_ATTR_USE_CLOCKID))
 		trace->time_conv.mult = 0;
+	trace->store.is_sampled = trace->decoder->is_sampled;
 	trace->decoder->configure(trace);
 }
 

@@ -217,10 +217,16 @@ static struct pd_piece untold_piece(const struct pd_aux_queue *queue, u64 when)
 				  .tid = queue->cpu < 0 ? queue->tid : -1 };
 }
 
+/* What SPE calls a collision, TRBE says where it stood still with a full buffer. */
+static bool lost_bytes(const struct pd_aux_store *store, const struct run *run)
+{
+	return run->flags & (AUX_TRUNCATED | AUX_PARTIAL | (store->is_sampled ? 0 : AUX_COLLISION));
+}
+
 static u64 cut_run(const struct cutter *cutter, struct pd_aux_queue *queue, const struct run *run)
 {
 	struct pd_piece piece = untold_piece(queue, run->when);
-	bool has_loss = run->flags & (AUX_TRUNCATED | AUX_PARTIAL);
+	bool has_loss = lost_bytes(cutter->store, run);
 
 	queue->is_raw = run->flags & AUX_RAW;
 	cut_queue(cutter, queue, run->start, piece);
@@ -246,10 +252,10 @@ static void take_run(const struct cutter *cutter, const struct run *run)
 		queue = pd_hash_get(&store->queues_by_owner, OWNER_THREAD, (u32)run->tid);
 	u64 saved = queue ? cut_run(cutter, queue, run) : 0;
 
-	gaps[PD_GAP_COLLISION] += (run->flags & AUX_COLLISION) != 0;
+	gaps[PD_GAP_COLLISION] += store->is_sampled && (run->flags & AUX_COLLISION);
 	if (run->flags & AUX_OVERWRITE) /* snapshots keep only the newest trace, by design */
 		return;
-	gaps[PD_GAP_TRUNCATED] += (run->flags & (AUX_TRUNCATED | AUX_PARTIAL)) != 0;
+	gaps[PD_GAP_TRUNCATED] += lost_bytes(store, run);
 	gaps[PD_GAP_UNSAVED] += saved < run->end - run->start;
 }
 

@@ -24,6 +24,7 @@ struct pd_aux_store {
 	struct pd_capture *capture;
 	bool lacks_offsets; /* its buffers are snapshots, and only their bytes tell their overlap */
 	bool is_per_thread;
+	bool is_sampled; /* as its decoder is */
 	u64 reference; /* the clock when the first buffer was read */
 	struct pd_spool bytes, links;
 	struct pd_chain runs;

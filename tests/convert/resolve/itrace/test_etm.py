@@ -4,8 +4,8 @@ import struct
 
 import pytest
 from support.commands import message, samples
-from support.hardware_traces import (CORESIGHT, EM_AARCH64, EM_ARM, OVERWRITE, PMU, RAW, TEXT, Traced, blocks,
-                                     branches, write_elf)
+from support.hardware_traces import (COLLISION, CORESIGHT, EM_AARCH64, EM_ARM, OVERWRITE, PMU, RAW, TEXT, Traced,
+                                     blocks, branches, write_elf)
 from traces.etm import frames
 
 ETMV3, ETMV4, ETE = (0x1010101010101010 * n for n in (3, 4, 5))
@@ -64,6 +64,15 @@ def test_raw_ete_with_the_thread_in_its_vmid():
     capture.run(run_of_program(b"\x70" + struct.pack("<I", 9) + marker), flags=RAW)
     assert blocks(*capture.arguments()) == WHOLE_RUN
     assert {(sample["pid"], sample["tid"]) for sample in samples(*capture.arguments())} == {(1, 9)}
+
+
+def test_trace_is_lost_where_trbe_stopped_at_the_end_of_its_buffer():
+    capture = etm(ete())
+    capture.run(SYNC + start() + TAKEN, time=10, flags=RAW | COLLISION)
+    capture.run(SYNC + start(8) + TAKEN, time=20, flags=RAW)
+    assert blocks(*capture.arguments()) == [("main", 1), ("work", 2)]
+    warnings = message("report", *capture.arguments(), status=0)
+    assert "1 gap where the kernel's buffer was full" in warnings and "period" not in warnings
 
 
 def test_ptm_and_thumb():
