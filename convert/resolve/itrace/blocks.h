@@ -9,6 +9,7 @@
 /* More blocks in a row than this without a packet are a loop, which one should have ended. */
 #define PD_MOST_HOPS 1024
 #define PD_RETURN_STACK 64
+#define PD_NO_END UINT64_MAX
 
 /* Straight code, up to a branch or a waypoint. */
 struct pd_code_block {
@@ -38,13 +39,14 @@ enum pd_gap pd_why_no_block(struct pd_stream *stream, u64 ip);
 static inline const struct pd_code_block *pd_block_at(struct pd_block_cache *blocks, u64 ip,
 						      enum pd_isa isa)
 {
-	const struct pd_maps *maps = ip >> 63 ? NULL : blocks->stream->view.maps;
+	bool is_shared = ip >> 63; /* by all processes, as the kernel's */
+	const struct pd_maps *maps = is_shared ? NULL : blocks->stream->view.maps;
 	u64 hash = (ip ^ (uintptr_t)maps) * 0x9e3779b97f4a7c15 >> 40;
 	struct pd_code_block *block = &blocks->items[hash & (blocks->count - 1)];
 
 	if (block->ip != ip || block->maps != maps || block->isa != isa || !block->count) {
-		*block = pd_read_block(blocks, ip, isa, ip - 1);
-		block->maps = maps;
+		*block = pd_read_block(blocks, ip, isa, PD_NO_END);
+		block->maps = is_shared ? NULL : pd_stream_maps(blocks->stream, ip);
 	}
 	return block;
 }

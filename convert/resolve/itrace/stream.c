@@ -183,7 +183,7 @@ void pd_stream_add_gap(struct pd_stream *stream, enum pd_gap cause, u64 ip)
 		return;
 	if (cause == PD_GAP_NO_CODE) {
 		const struct pd_mapping *mapping =
-			pd_sideband_mapping(&stream->trace->sideband, stream->view.maps, ip);
+			pd_sideband_mapping(&stream->trace->sideband, pd_stream_maps(stream, ip), ip);
 
 		step->gap.dso = mapping ? mapping->dso : NULL;
 		if (stream->now.tid == -1 && step->cpumode == PD_CPUMODE_USER)
@@ -283,15 +283,22 @@ void pd_stream_pause(struct pd_stream *stream)
 	stream->clock_is_old = true;
 }
 
+/* Until the first tick, the run may have started at any time before its end. */
+const struct pd_maps *pd_stream_maps(const struct pd_stream *stream, u64 address)
+{
+	const struct pd_sideband *sideband = &stream->trace->sideband;
+
+	if (stream->clock_is_old && !pd_sideband_mapping(sideband, stream->view.maps, address))
+		return pd_sideband_view(sideband, stream->now.pid, stream->piece.when).maps;
+	return stream->view.maps;
+}
+
 static struct pd_span code_at(struct pd_stream *stream, u64 address)
 {
 	struct pd_sideband *sideband = &stream->trace->sideband;
 	struct pd_code_window *window = &stream->code[(address >> 12) % PD_COUNT(stream->code)];
-	const struct pd_maps *maps = stream->view.maps;
+	const struct pd_maps *maps = pd_stream_maps(stream, address);
 
-	/* Until the first tick, the run may have started at any time before its end. */
-	if (stream->clock_is_old && !pd_sideband_mapping(sideband, maps, address))
-		maps = pd_sideband_view(sideband, stream->now.pid, stream->piece.when).maps;
 	if (window->maps != maps || address - window->address >= window->bytes.size)
 		*window = (struct pd_code_window){ .maps = maps,
 						   .address = address,

@@ -34,6 +34,10 @@ def system_call(offset):
     return b"\x06\x05" + address(offset)
 
 
+def stamp(time):
+    return b"\x02" + bytes([time | 0x80]) + b"\x80" * 7 + b"\0"
+
+
 def run_of_program(context=b"\x30"):
     return SYNC + start(0, context) + TAKEN + TAKEN + address(4) + system_call(8)
 
@@ -112,15 +116,24 @@ def test_a_snapshot_starts_anywhere_and_ends_at_its_offset():
 
 
 def test_the_first_atom_after_an_exec_is_of_the_new_program():
-    def stamp(time):
-        return b"\x02" + bytes([time | 0x80]) + b"\x80" * 7 + b"\0"
-
     write_elf("symfs/second", EM_AARCH64, {"new": NOP * 3 + BLR})
     capture = etm(etmv4(TIMESTAMP))
     capture.comm("second", time=20, is_exec=True)
     capture.mmap("/second", TEXT, 0x1000, 0x1000, time=21)
     capture.run(framed(SYNC + start(4) + stamp(10) + system_call(8) + start() + stamp(30) + TAKEN))
     assert blocks(*capture.arguments()) == [("main", 1), ("new", 4)]
+
+
+def test_processes_that_began_since_the_last_timestamp_each_run_their_own_code():
+    capture, trace = etm(etmv4(TIMESTAMP | CONTEXTID)), SYNC
+    for pid in (2, 3, 4):
+        if pid < 4:
+            write_elf(f"symfs/{pid}", EM_AARCH64, {f"of_{pid}": NOP * pid + BLR})
+        capture.mmap(f"/{pid}", TEXT, 0x1000, 0x1000, pid=pid, time=10 * pid)
+        trace += start(0, b"\xb0" + struct.pack("<I", pid)) + TAKEN + stamp(10 * pid + 5)
+    capture.run(framed(trace))
+    assert [(s["symbol"], s["period"]) for s in samples(*capture.arguments())] == [("of_2", 3), ("of_3", 4)]
+    assert "the code is missing: that of /4;" in message("report", *capture.arguments(), status=0)
 
 
 def test_an_interrupt_is_a_branch_from_where_it_will_resume():
