@@ -12,6 +12,12 @@ static inline enum pd_isa isa_of(const struct pd_etm_follower *follower)
 	return follower->is_64_bit ? PD_ISA_A64 : follower->is_thumb ? PD_ISA_THUMB : PD_ISA_A32;
 }
 
+/* Packets leave out the high bits of an address, even where those are of 64-bit code before it. */
+static inline u64 narrowed(const struct pd_etm_follower *follower, u64 address)
+{
+	return follower->is_64_bit ? address : (u32)address;
+}
+
 static inline void go_to(struct pd_etm_follower *follower, u64 ip, bool is_thumb)
 {
 	follower->state = PD_ETM_RUNNING;
@@ -45,7 +51,10 @@ static inline bool knows_place(struct pd_etm_follower *follower)
 {
 	if (follower->state == PD_ETM_BRANCHED)
 		take_omitted_target(follower);
-	return follower->state == PD_ETM_RUNNING && follower->has_context;
+	if (follower->state != PD_ETM_RUNNING || !follower->has_context)
+		return false;
+	follower->ip = narrowed(follower, follower->ip); /* its context may have come after it */
+	return true;
 }
 
 /* NULL if the flow is lost there. */
@@ -169,17 +178,12 @@ static void take_context(struct pd_etm_follower *follower, const etmv4_context_t
 			    context->updated_v ? &context->VMID : NULL);
 }
 
-static inline u64 address_of(const struct pd_etm_follower *follower, const ocsd_etmv4_i_pkt *packet)
-{
-	return follower->is_64_bit ? packet->v_addr.val : (u32)packet->v_addr.val;
-}
-
 static inline void take_address(struct pd_etm_follower *follower, const ocsd_etmv4_i_pkt *packet)
 {
 	if (follower->awaits_exception_address)
-		take_exception_address(follower, address_of(follower, packet));
+		take_exception_address(follower, narrowed(follower, packet->v_addr.val));
 	else
-		go_to(follower, address_of(follower, packet), packet->v_addr_ISA);
+		go_to(follower, packet->v_addr.val, packet->v_addr_ISA);
 }
 
 static void pause_until(struct pd_etm_follower *follower, enum pd_etm_state state)
@@ -217,7 +221,7 @@ static inline void take_packet(struct pd_etm_follower *follower, const ocsd_etmv
 		take_address(follower, packet);
 		break;
 	case ETE_PKT_I_SRC_ADDR_MATCH ... ETE_PKT_I_SRC_ADDR_L_64IS1:
-		take_source_address(follower, address_of(follower, packet));
+		take_source_address(follower, narrowed(follower, packet->v_addr.val));
 		break;
 	case ETM4_PKT_I_EXCEPT:
 		follower->awaits_exception_address = true;

@@ -173,6 +173,14 @@ def test_a_branch_without_an_atom_before_an_exception_is_a_gap():
     assert "1 gap where it is damaged" in message("report", *capture.arguments(), status=0)
 
 
+@pytest.mark.parametrize("speculation", [0, 1])
+def test_a_context_may_come_after_its_address(speculation):
+    capture, high = etm(etmv4(speculation=speculation)), 0x7f << 32
+    capture.mmap("/program", TEXT + high, 0x1000, 0x1000)
+    capture.run(framed(SYNC + address(high + 8) + b"\x81\x30" + TAKEN + COMMIT))
+    assert [(int(s["ip"], 16), s["period"]) for s in samples(*capture.arguments())] == [(TEXT + high + 8, 2)]
+
+
 def test_calls_between_a32_and_thumb():
     # blx thumb; svc | nop; blx arm; bx lr | bx lr
     functions = {"main": "000000fa" + "000000ef", "thumb": "00bf" + "00f002e8" + "7047", "arm": "1eff2fe1"}
