@@ -133,8 +133,9 @@ bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct 
 {
 	if (pd_is_switch_type(record->type))
 		return resolver->wants_off_cpu || resolver->demand->switches;
-	return record->type == PD_RECORD_SAMPLE ||
-	       (record->type == PD_RECORD_AUXTRACE && pd_itrace_decodes(resolver->itrace));
+	if (record->type == PD_RECORD_AUX || record->type == PD_RECORD_AUXTRACE)
+		return pd_itrace_decodes(resolver->itrace);
+	return record->type == PD_RECORD_SAMPLE;
 }
 
 static void note_names(struct pd_resolver *resolver)

@@ -61,7 +61,7 @@ static const struct pd_name *describe_missing_code(const struct pd_gap_log *log)
 		advice_for(chief));
 }
 
-void pd_warn_of_trace_gaps(const struct pd_gap_log *log)
+void pd_warn_of_trace_gaps(const struct pd_gap_log *log, bool is_empty)
 {
 	static const char *const causes[PD_GAP_CAUSES] = {
 		[PD_GAP_OVERFLOW] = "the trace unit overflowed; fewer timing packets or an address "
@@ -78,7 +78,6 @@ void pd_warn_of_trace_gaps(const struct pd_gap_log *log)
 		[PD_GAP_UNDECODABLE] = "it is damaged, or does not fit the code in the files",
 	};
 	struct pd_capture *capture = log->capture;
-	bool is_empty = !capture->totals.samples && !capture->is_filtered;
 
 	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++) {
 		u64 count = capture->trace.gaps[cause];

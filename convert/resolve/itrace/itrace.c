@@ -134,6 +134,14 @@ bool pd_itrace_decodes(const struct pd_itrace *itrace)
 	return itrace && itrace->decodes;
 }
 
+static const char *fate_in_copy(const struct pd_itrace *itrace)
+{
+	if (itrace->request.is_redacted)
+		return "left out";
+	return itrace->trace.capture->is_filtered ? "kept whole, as filters take only samples"
+						  : "kept as it is";
+}
+
 static const char *why_undecoded(const struct pd_itrace *itrace, const char *title)
 {
 	struct pd_job *job = itrace->trace.capture->job;
@@ -155,7 +163,7 @@ static const char *why_undecoded(const struct pd_itrace *itrace, const char *tit
 	else if (itrace->request.is_copy)
 		text = pd_intern_format(
 			job, "its %s trace is %s; --itrace puts its samples in its place", title,
-			itrace->request.is_redacted ? "left out" : "kept as it is");
+			fate_in_copy(itrace));
 	else
 		text = pd_intern_format(job,
 					"its %s trace is not decoded, since it sampled other "
@@ -321,24 +329,38 @@ const struct pd_record *pd_itrace_next(struct pd_itrace *itrace, struct pd_addre
 	return &itrace->record;
 }
 
+static void warn_of_no_bytes(struct pd_capture *capture)
+{
+	capture->trace.why_undecoded =
+		"it holds no trace data; check any address filter, and for a snapshot send perf "
+		"SIGUSR2, or record with 'perf record -Se'";
+	pd_capture_warn(capture, "%s", capture->trace.why_undecoded);
+}
+
 void pd_itrace_finish(struct pd_itrace *itrace)
 {
 	struct pd_capture *capture = itrace->trace.capture;
 
 	if (capture->trace.why_undecoded && !itrace->request.options.is_off)
 		pd_capture_warn(capture, "%s", capture->trace.why_undecoded);
-	if (!itrace->decodes)
+	if (!itrace->has_events)
 		return;
-	if (!capture->trace.bytes && !pd_trace_gaps(&capture->trace))
+	bool is_empty = !capture->totals.samples && !itrace->sampler.has_sampled;
+	bool has_gaps = pd_trace_gaps(&capture->trace);
+
+	if (!capture->trace.bytes && !has_gaps) {
+		if (is_empty)
+			warn_of_no_bytes(capture);
 		return;
+	}
 	capture->trace.title = itrace->trace.decoder->title;
-	pd_warn_of_trace_gaps(&itrace->gaps);
+	pd_warn_of_trace_gaps(&itrace->gaps, is_empty);
 	if (itrace->trace.sideband.code.kernel_is_as_built)
 		pd_capture_warn(
 			capture,
 			"its kernel trace was followed through vmlinux, but a kernel patches "
 			"its own code; 'perf record --kcore' keeps the code that ran");
-	if (!capture->totals.samples && !capture->is_filtered && !pd_trace_gaps(&capture->trace))
+	if (is_empty && !has_gaps)
 		pd_capture_warn(capture,
 				"its %s trace gave no samples of the events that were asked for",
 				capture->trace.title);

@@ -18,6 +18,7 @@ struct pd_sampler {
 	struct pd_itrace_spec spec;
 	struct pd_decoded_events events;
 	bool follows_calls;
+	bool has_sampled; /* whatever the filters then kept */
 
 	struct pd_hash threads; /* struct pd_traced_thread, by tid */
 	struct pd_cycle_rates cycle_rates;
@@ -46,6 +47,7 @@ static inline void pd_sampler_add(struct pd_sampler *sampler, enum pd_decoded_ev
 	const struct pd_event *event = sampler->events.of[kind];
 	struct pd_raw_sample *raw = &sampler->raw;
 
+	sampler->has_sampled = true;
 	raw->attr = &event->attr;
 	raw->id.pid = step->pid;
 	raw->id.tid = step->tid;

@@ -123,6 +123,12 @@ def test_code_comes_only_from_the_build_that_ran(name):
     assert "another build" in message(known(name)[0], "--symfs", "symfs", "-f", "csv", status=0)
 
 
+def test_a_filter_does_not_hide_why_there_are_no_samples():
+    capture = known("pt-cpus")[0]
+    for command in (["report", capture], ["diff", capture, capture]):
+        assert "pass --symfs" in message(*command, "--pid", 4100)
+
+
 @pytest.mark.parametrize("options, words", [
     (["--itrace=M"], "are for Arm SPE"), (["--itrace=i10us"], "as in --itrace=i1000i"), (["--ipc"], "intel_pt/cyc/")])
 def test_what_the_trace_lacks_is_named(options, words):

@@ -144,6 +144,14 @@ def test_losses_are_counted_by_cause_and_not_bridged():
             if count} == {"truncated": 1, "collision": 1, "unsaved": 1, "undecodable": 1}
 
 
+@pytest.mark.parametrize("flags, words", [(0, "1 gap where the kernel announced"), (OVERWRITE, "send perf SIGUSR2")])
+def test_a_trace_that_was_never_saved_is_not_blamed_on_a_short_recording(flags, words):
+    capture = spe()
+    capture.task_record(11, capture.words(4096, 64, flags), 30)
+    assert words in message("report", capture.save())
+    assert words in message(capture.save(), "-f", "csv", status=0)
+
+
 def test_beside_other_samples_it_takes_the_option():
     capture = Traced(SPE, [PMU, 0], TIMESTAMPS, "aarch64", Event("memory", c.IDENTIFIER | c.BASIC, ids=[2]))
     for time in (1, 3):

@@ -54,6 +54,7 @@ def test_commands_that_take_a_capture_as_it_is_do_not_decode():
 def test_without_the_option_the_trace_is_kept_and_that_is_said():
     assert "kept as it is; --itrace" in message(*known("spe"), "-o", "out.data", status=0)
     assert PerfFile("out.data").of_kind(AUXTRACE)
+    assert "kept whole, as filters" in message(*known("spe"), "--pid", 4100, "-o", "out.data", status=0)
     plain = Capture()
     plain.sample(1)
     assert "no hardware trace" in message(plain.save(), "--itrace", "-f", "csv", status=0)
