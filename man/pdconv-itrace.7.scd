@@ -17,7 +17,7 @@ and traces inside samples (*--aux-sample*) are not decoded;
 
 With *--itrace*, *perf* and *records* output holds the samples in place of the
 trace, so that any perf reads it without a decoder. Read again, they are ordinary
-samples.
+samples. Without it they keep the trace whole, whatever the filters.
 
 CoreSight needs a pdconv built with libopencsd-dev, and Intel PT one with
 libipt-dev and libzydis-dev. *pdconv --version* lists _coresight_ and _intel-pt_.
@@ -71,7 +71,8 @@ CoreSight's timestamps are the capture's time only if its metadata says so
 (_ts_source_ is 1). Without such times, a sample has that of the AUX record that
 ends its run, or none, and code is that of the mappings at that record. What a
 thread ran before an exec in the same run is then missing, or is misread if both
-programs have code at that address.
+programs have code at that address. *-f trace* then shows the order of calls, but
+not their length.
 
 One cycle count may cover several functions: PT gives one for up to six branches.
 It is shared by the rate that each function has shown so far in the counts that
@@ -152,7 +153,7 @@ exit status stays 0, unless the gaps leave a report or a comparison no samples.
 |  *collision*
 :  SPE dropped operations while it was busy with another.
 |  *no_code*
-:  No file had the code. Decoding goes on at the next address in code that is known. For PTM, or a unit that speculates, with _retstack_, it goes on at the next synchronization.
+:  No file had the code. Decoding goes on at the next address in code that is known. It stops again at each return to an earlier call that the trace gives no address for, so known code is undercounted too; _noretcomp_, or leaving out _retstack_, avoids that. For PTM, or a unit that speculates, with _retstack_, it goes on at the next synchronization.
 |  *no_thread*
 :  A whole CPU was traced with neither context ids nor context switches.
 |  *undecodable*

@@ -84,7 +84,23 @@ static inline void pd_run_block(struct pd_stream *stream, const struct pd_code_b
 struct pd_return_stack {
 	u64 addresses[PD_RETURN_STACK];
 	unsigned top, count;
+	bool lacks_calls; /* missing code emptied it */
 };
+
+/* Calls that were not seen would put the returns out of step with the hardware's. */
+static inline void pd_forget_returns(struct pd_return_stack *stack, bool code_is_missing)
+{
+	stack->count = 0;
+	stack->lacks_calls = code_is_missing;
+}
+
+/* Why there was none to pop. If missing code emptied it, that gap goes on and counts only once. */
+static inline enum pd_gap pd_why_no_return(struct pd_stream *stream,
+					   const struct pd_return_stack *stack)
+{
+	stream->is_in_gap |= stack->lacks_calls;
+	return stack->lacks_calls ? PD_GAP_NO_CODE : PD_GAP_UNDECODABLE;
+}
 
 static inline void pd_push_return(struct pd_return_stack *stack, u64 address)
 {

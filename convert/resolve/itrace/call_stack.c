@@ -36,8 +36,7 @@ static void leave_kernel(struct pd_call_stack *stack)
 		stack->callers.count--;
 }
 
-/* longjmp and C++ exceptions land in the middle of a caller, but not where its call would return.
- */
+/* longjmp and C++ exceptions land within a caller, but not where its call would return. */
 void pd_call_stack_land(struct pd_call_stack *stack, const struct pd_frame *frame)
 {
 	size_t count = stack->callers.count;

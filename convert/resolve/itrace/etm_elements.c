@@ -89,8 +89,7 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 		break;
 	case OCSD_GEN_TRC_ELEM_ADDR_NACC:
 		pd_etm_lose(flow, PD_GAP_NO_CODE, element->st_addr);
-		/* OpenCSD would go on with a return stack that has missed the calls in that code.
-		 */
+		/* OpenCSD's return stack has missed the calls in that code. */
 		flow->must_reset = flow->has_return_stack;
 		break;
 	case OCSD_GEN_TRC_ELEM_I_RANGE_NOPATH:

@@ -25,26 +25,20 @@ static inline void go_to(struct pd_etm_follower *follower, u64 ip, bool is_thumb
 	follower->is_thumb = is_thumb;
 }
 
-/* Calls that were not seen would put the returns out of step with the hardware's. */
 static void lose(struct pd_etm_follower *follower, enum pd_gap cause)
 {
 	pd_etm_lose(follower->flow, cause, follower->ip);
 	follower->state = PD_ETM_LOST;
-	follower->returns.count = 0;
-	follower->last_loss = cause;
+	pd_forget_returns(&follower->returns, cause == PD_GAP_NO_CODE);
 }
 
-/* A return to a call that was not seen is the same loss again. */
 static void take_omitted_target(struct pd_etm_follower *follower)
 {
 	u64 target = pd_pop_return(&follower->returns);
 
-	if (target) {
-		go_to(follower, target & ~(u64)1, target & 1);
-		return;
-	}
-	follower->flow->stream->is_in_gap = follower->last_loss == PD_GAP_NO_CODE;
-	lose(follower, PD_GAP_UNDECODABLE);
+	go_to(follower, target & ~(u64)1, target & 1);
+	if (!target)
+		lose(follower, pd_why_no_return(follower->flow->stream, &follower->returns));
 }
 
 static inline bool knows_place(struct pd_etm_follower *follower)
@@ -190,8 +184,7 @@ static void pause_until(struct pd_etm_follower *follower, enum pd_etm_state stat
 {
 	pd_etm_pause(follower->flow);
 	follower->state = state;
-	follower->returns.count = 0;
-	follower->last_loss = PD_GAP_UNDECODABLE;
+	pd_forget_returns(&follower->returns, false);
 	follower->awaits_exception_address = false;
 	follower->has_context &= state != PD_ETM_UNSYNCHRONIZED;
 }

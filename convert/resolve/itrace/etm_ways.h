@@ -16,14 +16,12 @@ enum pd_etm_state {
 /* It starts zeroed but for @flow. */
 struct pd_etm_follower {
 	struct pd_etm_flow *flow;
-
 	struct pd_block_cache blocks;
 
 	enum pd_etm_state state;
 	u64 ip;
 	bool is_thumb, is_64_bit, has_context;
 	struct pd_return_stack returns; /* bit 0 says Thumb */
-	enum pd_gap last_loss;		/* which emptied it */
 
 	bool awaits_exception_address;
 	bool exception_is_at_target; /* of the last branch, so that nothing ran since */

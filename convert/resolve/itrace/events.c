@@ -2,8 +2,8 @@
 
 #include "convert/resolve/itrace/step.h"
 
-#define EVENT(name) (1U << PD_DECODED_##name)
-#define FLOW_EVENTS (EVENT(INSTRUCTIONS) | EVENT(CYCLES) | EVENT(BRANCHES))
+#define FLOW_EVENTS                                                                                \
+	(PD_DECODED_BIT(INSTRUCTIONS) | PD_DECODED_BIT(CYCLES) | PD_DECODED_BIT(BRANCHES))
 #define ACCESS_FIELDS (PD_SAMPLE_ADDR | PD_SAMPLE_DATA_SRC | PD_SAMPLE_WEIGHT_STRUCT)
 
 /* In the config of an SPE event. */
@@ -41,11 +41,12 @@ static unsigned usual_events(const struct pd_trace *trace)
 	u64 config = pd_trace_config(trace);
 
 	if (!trace->decoder->is_sampled)
-		return EVENT(INSTRUCTIONS) | (trace->has_cycles ? EVENT(CYCLES) : 0);
+		return PD_DECODED_BIT(INSTRUCTIONS) |
+		       (trace->has_cycles ? PD_DECODED_BIT(CYCLES) : 0);
 	if (!(config & (SPE_ONLY_BRANCHES | SPE_ONLY_ACCESSES)))
-		return EVENT(MEMORY) | EVENT(BRANCHES) | EVENT(OTHER);
-	return (config & SPE_ONLY_ACCESSES ? EVENT(MEMORY) : 0) |
-	       (config & SPE_ONLY_BRANCHES ? EVENT(BRANCHES) : 0);
+		return PD_DECODED_BIT(MEMORY) | PD_DECODED_BIT(BRANCHES) | PD_DECODED_BIT(OTHER);
+	return (config & SPE_ONLY_ACCESSES ? PD_DECODED_BIT(MEMORY) : 0) |
+	       (config & SPE_ONLY_BRANCHES ? PD_DECODED_BIT(BRANCHES) : 0);
 }
 
 static bool check_spec(const struct pd_trace *trace, const struct pd_itrace_spec *spec)
@@ -58,7 +59,7 @@ static bool check_spec(const struct pd_trace *trace, const struct pd_itrace_spec
 			"--itrace's M, f, m, t and a are for Arm SPE, and its trace "
 			"is %s; use i or b",
 			title);
-	if ((spec->events & EVENT(CYCLES)) && !trace->has_cycles)
+	if ((spec->events & PD_DECODED_BIT(CYCLES)) && !trace->has_cycles)
 		return pd_capture_refuse(trace->capture,
 					 "its %s trace counts no cycles; leave y out of --itrace",
 					 title);
@@ -148,7 +149,7 @@ bool pd_add_decoded_events(struct pd_decoded_events *events, const struct pd_tra
 		return false;
 	events->branch_is_stack = for_branches && !spec->last_branches;
 	if (events->branch_is_stack)
-		spec->events |= EVENT(BRANCHES);
+		spec->events |= PD_DECODED_BIT(BRANCHES);
 	if (!spec->events)
 		spec->events = usual_events(trace);
 	spec->all_branches |= !spec->calls && !spec->returns;

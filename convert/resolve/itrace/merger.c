@@ -71,8 +71,7 @@ void pd_merger_advance(struct pd_merger *merger)
 		sink(merger, 0);
 }
 
-/* --jobs also counts the consumers' thread. Without it, helpers use the CPU that that leaves idle.
- */
+/* --jobs counts this thread and the consumers'. By default, a helper shares the latter's CPU. */
 static size_t count_helpers(unsigned jobs)
 {
 	cpu_set_t allowed;

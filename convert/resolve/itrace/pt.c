@@ -293,7 +293,8 @@ static void lose_synchronization(struct pt *pt)
 {
 	pt->is_synchronized = pt->fup_is_status = pt->flow.awaits_target = false;
 	pt->flow.state = PD_PT_DISABLED;
-	pt->flow.bit_count = pt->flow.returns.count = 0;
+	pt->flow.bit_count = 0;
+	pd_forget_returns(&pt->flow.returns, false);
 }
 
 static bool refill(struct pd_stream *stream, struct pt *pt)

@@ -4,7 +4,6 @@ bool pd_pt_flow_init(struct pd_pt_flow *flow, struct pd_stream *stream)
 {
 	flow->stream = stream;
 	flow->isa = PD_ISA_X86_64;
-	flow->last_loss = PD_GAP_UNDECODABLE;
 	return pd_block_cache_init(&flow->blocks, stream);
 }
 
@@ -16,14 +15,13 @@ void pd_pt_start_at(struct pd_pt_flow *flow, u64 ip)
 	flow->bit_count = 0;
 }
 
-/* Calls that were not seen would put the returns out of step with the hardware's. */
 void pd_pt_lose(struct pd_pt_flow *flow, enum pd_gap cause)
 {
 	pd_stream_add_gap(flow->stream, cause, flow->ip);
 	flow->state = PD_PT_LOST;
 	flow->awaits_target = false;
-	flow->bit_count = flow->returns.count = 0;
-	flow->last_loss = cause;
+	flow->bit_count = 0;
+	pd_forget_returns(&flow->returns, cause == PD_GAP_NO_CODE);
 }
 
 /* NULL if the flow is lost there. */
@@ -97,16 +95,13 @@ static void run_to_unknown_target(struct pd_pt_flow *flow, const struct pd_code_
 	flow->awaits_target = true;
 }
 
-/* A return to a call that was not seen is the same loss again. */
 static void run_compressed_return(struct pd_pt_flow *flow, const struct pd_code_block *block)
 {
 	u64 to = pd_pop_return(&flow->returns);
 
 	run(flow, block, true, to);
-	if (to)
-		return;
-	flow->stream->is_in_gap = flow->last_loss != PD_GAP_UNDECODABLE;
-	pd_pt_lose(flow, flow->last_loss == PD_GAP_OVERFLOW ? PD_GAP_TRUNCATED : flow->last_loss);
+	if (!to)
+		pd_pt_lose(flow, pd_why_no_return(flow->stream, &flow->returns));
 }
 
 bool pd_pt_take_bit(struct pd_pt_flow *flow)

@@ -28,8 +28,6 @@ struct pd_pt_flow {
 	bool awaits_target; /* the last step does, and maybe bits wait behind it */
 
 	struct pd_return_stack returns;
-	enum pd_gap last_loss; /* which emptied it */
-
 	struct pd_block_cache blocks;
 };
 

@@ -7,8 +7,6 @@
 #define USUAL_DEPTH 16
 #define USUAL_LAST_BRANCHES 64
 
-#define EVENT(name) (1U << PD_DECODED_##name)
-
 static u64 take_number(const char **text, u64 otherwise)
 {
 	char *end;
@@ -60,16 +58,16 @@ static unsigned events_of(char letter)
 		char letter;
 		unsigned events;
 	} letters[] = {
-		{ 'i', EVENT(INSTRUCTIONS) },
-		{ 'y', EVENT(CYCLES) },
-		{ 'b', EVENT(BRANCHES) },
-		{ 'c', EVENT(BRANCHES) },
-		{ 'r', EVENT(BRANCHES) },
-		{ 'M', EVENT(MEMORY) },
-		{ 'f', EVENT(L1D_ACCESS) | EVENT(L1D_MISS) },
-		{ 't', EVENT(TLB_ACCESS) | EVENT(TLB_MISS) },
-		{ 'm', EVENT(LLC_ACCESS) | EVENT(LLC_MISS) },
-		{ 'a', EVENT(REMOTE_ACCESS) },
+		{ 'i', PD_DECODED_BIT(INSTRUCTIONS) },
+		{ 'y', PD_DECODED_BIT(CYCLES) },
+		{ 'b', PD_DECODED_BIT(BRANCHES) },
+		{ 'c', PD_DECODED_BIT(BRANCHES) },
+		{ 'r', PD_DECODED_BIT(BRANCHES) },
+		{ 'M', PD_DECODED_BIT(MEMORY) },
+		{ 'f', PD_DECODED_BIT(L1D_ACCESS) | PD_DECODED_BIT(L1D_MISS) },
+		{ 't', PD_DECODED_BIT(TLB_ACCESS) | PD_DECODED_BIT(TLB_MISS) },
+		{ 'm', PD_DECODED_BIT(LLC_ACCESS) | PD_DECODED_BIT(LLC_MISS) },
+		{ 'a', PD_DECODED_BIT(REMOTE_ACCESS) },
 	};
 
 	for (size_t i = 0; i < PD_COUNT(letters); i++)

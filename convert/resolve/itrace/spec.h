@@ -27,8 +27,10 @@ enum pd_decoded_event {
 	PD_DECODED_EVENTS,
 };
 
+#define PD_DECODED_BIT(name) (1U << PD_DECODED_##name)
+
 struct pd_itrace_spec {
-	unsigned events; /* a bit for each enum pd_decoded_event; 0 for the trace's usual ones */
+	unsigned events; /* of PD_DECODED_BIT(); 0 for the trace's usual ones */
 	u64 period;	 /* of "instructions"; 0 for a sample for each block */
 	bool period_is_time;
 	bool all_branches, calls, returns;

@@ -25,7 +25,7 @@ struct pd_aux_store {
 	bool lacks_offsets; /* its buffers are snapshots, and only their bytes tell their overlap */
 	bool is_per_thread;
 	bool is_sampled; /* as its decoder is */
-	u64 reference; /* the clock when the first buffer was read */
+	u64 reference;	 /* the clock when the first buffer was read */
 	struct pd_spool bytes, links;
 	struct pd_chain runs;
 	PD_VECTOR(struct pd_aux_queue *) queues;

@@ -182,8 +182,8 @@ void pd_stream_add_gap(struct pd_stream *stream, enum pd_gap cause, u64 ip)
 	if (!step)
 		return;
 	if (cause == PD_GAP_NO_CODE) {
-		const struct pd_mapping *mapping =
-			pd_sideband_mapping(&stream->trace->sideband, pd_stream_maps(stream, ip), ip);
+		const struct pd_mapping *mapping = pd_sideband_mapping(
+			&stream->trace->sideband, pd_stream_maps(stream, ip), ip);
 
 		step->gap.dso = mapping ? mapping->dso : NULL;
 		if (stream->now.tid == -1 && step->cpumode == PD_CPUMODE_USER)

@@ -30,7 +30,7 @@ struct pd_stream {
 	size_t next, first_untimed, first_uncounted;
 	struct pd_step now; /* the time and thread of the next step */
 	bool clock_is_old;  /* tracing has stopped since its last tick */
-	bool is_in_gap;
+	bool is_in_gap; /* nothing has run since the last, so one more would count as part of it */
 
 	s32 context_tid, arrived_tid; /* as the trace and the switches say; or -1 */
 	struct pd_chain arrivals;
@@ -44,7 +44,7 @@ struct pd_stream {
 
 	/* For whoever takes the steps. */
 	struct pd_traced_thread *thread;
-	struct pd_countdown {
+	struct pd_countdown { /* to the next sample of a period */
 		u64 unsampled, next_time;
 	} countdown;
 };

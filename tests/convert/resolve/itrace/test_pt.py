@@ -62,6 +62,14 @@ def test_it_goes_on_at_the_first_address_after_missing_code():
     assert "1 gap where the code is missing: that of /libgone.so" in message("report", *capture.arguments(), status=0)
 
 
+def test_a_return_to_a_call_from_before_missing_code_is_the_same_gap():
+    capture = pt({"main": call(2) + SYSCALL, "work": CALL_RAX + RET},
+                 SYNC + ip(PGE, 0) + ip(TIP, 0x7000) + ip(TIP, 9) + tnt("1") + STOP)
+    assert blocks(*capture.arguments()) == [("main", 1), ("main;work", 1), ("main;work", 1)]
+    warnings = message("report", *capture.arguments(), status=0)
+    assert "1 gap where the code is missing" in warnings and warnings.count("gap") == 1
+
+
 def test_an_address_filter_stops_at_a_direct_call_and_resumes_after_it():
     capture = pt({"main": call(2) + SYSCALL, "work": call(0x100) + RET},
                  SYNC + ip(PGE, 0) + ip(PGD, 0x10c) + ip(PGE, 12) + tnt("1") + STOP)
