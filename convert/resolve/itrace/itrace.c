@@ -329,12 +329,17 @@ const struct pd_record *pd_itrace_next(struct pd_itrace *itrace, struct pd_addre
 	return &itrace->record;
 }
 
-static void warn_of_no_bytes(struct pd_capture *capture)
+static void warn_of_no_bytes(struct pd_capture *capture, bool is_empty)
 {
-	capture->trace.why_undecoded =
-		"it holds no trace data; check any address filter, and for a snapshot send perf "
-		"SIGUSR2, or record with 'perf record -Se'";
-	pd_capture_warn(capture, "%s", capture->trace.why_undecoded);
+	const char *text = pd_header_sample_types(&capture->header) & PD_SAMPLE_AUX
+				   ? "its traces are inside samples (--aux-sample), and are not "
+				     "decoded; 'pdconv info --extract-aux DIR' saves them"
+				   : "it holds no trace data; check any address filter, and for a "
+				     "snapshot send perf SIGUSR2, or record with 'perf record -Se'";
+
+	pd_capture_warn(capture, "%s", text);
+	if (is_empty)
+		capture->trace.why_undecoded = text;
 }
 
 void pd_itrace_finish(struct pd_itrace *itrace)
@@ -349,8 +354,7 @@ void pd_itrace_finish(struct pd_itrace *itrace)
 	bool has_gaps = pd_trace_gaps(&capture->trace);
 
 	if (!capture->trace.bytes && !has_gaps) {
-		if (is_empty)
-			warn_of_no_bytes(capture);
+		warn_of_no_bytes(capture, is_empty);
 		return;
 	}
 	capture->trace.title = itrace->trace.decoder->title;

@@ -162,6 +162,12 @@ def test_beside_other_samples_it_takes_the_option():
     assert "itrace" not in message(capture.save(), "-f", "csv", "--no-itrace", status=0)
 
 
+def test_traces_inside_samples_are_told_of():
+    capture = Traced(SPE, [PMU, 0], 0, "aarch64", Event("cycles", c.IDENTIFIER | c.BASIC | 1 << 20, ids=[2]))
+    capture.record(9, capture.words(2, 0x1000) + capture.pack("ii", 1, 1) + capture.words(5, 0, 1, 8, 0), c.USER)
+    assert "inside samples (--aux-sample)" in message(capture.save(), "--itrace", "-f", "csv", status=0)
+
+
 def test_other_kinds_of_trace_are_told_of():
     capture = Traced(BTS, [PMU])
     capture.run(bytes(24))
