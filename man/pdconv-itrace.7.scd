@@ -99,11 +99,12 @@ whose *period* is the sampling interval:
 and *weight3* that of its address translation, all in cycles. The thread is that
 of the record's context packet, or else follows from context switches.
 
-The level comes from the CPU's own data sources for Neoverse N1, N2, V1, V2 and
-V3, Cortex-A78C, A715, A720, A725, X1, X3, X4 and X925, Cobalt 100, AmpereOne and
-HiSilicon's HIP12. Stores have none on Arm's designs. For other CPUs it is the
-furthest cache that the record's events name. Whatever another chip served is
-_Remote RAM hit_, unless the CPU says that it was a cache; Neoverse does not say.
+The level comes from the CPU's own data sources for Neoverse N1, N2, V1, V2, V3
+and V3AE, Cortex-A78C, A715, A720, A725, X1, X3, X4 and X925, Cobalt 100,
+NVIDIA's Olympus, AmpereOne and HiSilicon's HIP12. Stores have one only on the
+last two of these. For other CPUs it is the furthest cache that the record's
+events name. Whatever another chip served is _Remote RAM hit_, unless the CPU
+says that it was a cache; Neoverse does not say.
 
 # SPEC
 

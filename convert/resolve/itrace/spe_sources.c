@@ -74,13 +74,14 @@ const struct pd_spe_sources *pd_spe_sources_of(u64 midr)
 		u16 parts[12];
 		const struct pd_spe_sources *sources;
 	} designs[] = {
-		/* Neoverse N1, N2, V1, V2 and V3 */
-		{ 0x41, { 0xd0c, 0xd49, 0xd40, 0xd4f, 0xd84 }, &arm },
+		/* Neoverse N1, N2, V1, V2, V3 and V3AE */
+		{ 0x41, { 0xd0c, 0xd49, 0xd40, 0xd4f, 0xd84, 0xd83 }, &arm },
 		/* Cortex-A78C, A715, A720, A720AE and A725; X1, X1C, X3, X4 and X925 */
 		{ 0x41,
 		  { 0xd4b, 0xd4d, 0xd81, 0xd89, 0xd87, 0xd44, 0xd4c, 0xd4e, 0xd82, 0xd85 },
 		  &arm },
 		{ 0x6d, { 0xd49 }, &arm }, /* Cobalt 100, which is a Neoverse N2 */
+		{ 0x4e, { 0x010 }, &arm }, /* NVIDIA's Olympus */
 		{ 0xc0, { 0xac4 }, &ampere_one },
 		{ 0x48, { 0xd06 }, &hisilicon }, /* HIP12 */
 	};

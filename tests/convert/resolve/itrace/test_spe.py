@@ -69,6 +69,13 @@ def test_a_data_source_means_what_its_own_cpu_says():
         "L2 hit", "L1 hit", "L1 miss", "L3 hit", "Remote RAM hit", "N/A", "Remote Any cache hit"]
 
 
+@pytest.mark.parametrize("midr", [0x410fd830, 0x4e0f0100], ids=["Neoverse V3AE", "Olympus"])
+def test_more_cpus_have_the_data_sources_of_neoverse(midr):
+    capture = spe(midr)
+    capture.run(load(1, source=0xe))
+    assert [row["mem"] for row in as_csv(capture.save())] == ["RAM hit"]
+
+
 def test_addresses_modes_contexts_and_atomics():
     capture = spe()
     tagged = struct.pack("<BQBI", 0xb2, 0x5a00000012345678, 0x64, 77)
