@@ -28,11 +28,15 @@ def shorten(pipe: bytes) -> bytes:
 def other_trace_units() -> None:
     write_elf("symfs/program", EM_ARM, {"main": "00f020e3000000ebfcffffea", "work": "0100001a00f020e31eff2fe1"})
     sync, address = bytes(5) + b"\x80", struct.pack("<I", TEXT)
+    start = bytes(11) + b"\x80\x01\x00\x04\x82\x00\x08\x40\x00\x20"
     units = {
         "etmv3": (3, [0, 1, 0x344008f2, 0x410cf250], sync + b"\x08\x21" + address + b"\x90\x05\x84" * 9),
         "ptm": (3, [0, 1, 0x34c01ac2, 0x411cf312], sync + b"\x08" + address + b"\x21" + b"\x80\x82\x05" * 9),
         "ete": (5, [0, 1, 0x280006a1, 0x4100fff0, 0xc0001088, 0, 0xcc, 0x47705a13],
-                bytes(11) + b"\x80\x01\x00\x04\x82\x00\x08\x40\x00\x20" + b"\xf7\xf6\xf7\x95\x02" * 9),
+                start + b"\xf7\xf6\xf7\x95\x02" * 9),
+        # It commits and cancels atoms, so OpenCSD's full decoder follows it.
+        "speculating": (4, [0, 1, 0x28000ea1, 0x4100f442, 0x20001088, 8, 0xcc],
+                        start + b"\xf7\xf6\xf7\x95\x02\x2d\x03\xf6\x2e\x01" * 9),
     }
     for name, (magic, registers, trace) in units.items():
         capture = Traced(CORESIGHT, [1, PMU << 32 | 1, 0, 0x1010101010101010 * magic, 0, len(registers), *registers],
