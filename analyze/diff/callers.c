@@ -38,6 +38,7 @@ static bool take_samples(struct pd_consumer *self, const struct pd_sample *sampl
 	return !pd_failed(job);
 }
 
+/* The name at @address, as the key "symbol" has it. */
 static const struct pd_name *as_key(struct pd_diff *diff, u64 address)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
@@ -48,8 +49,10 @@ static const struct pd_name *as_key(struct pd_diff *diff, u64 address)
 
 static bool add_call(struct pd_diff *diff, const struct pd_name *callee, const struct pd_name *name)
 {
-	if (!callee || !name || pd_is_caller(diff, name, callee))
-		return callee && name;
+	if (!callee || !name)
+		return false;
+	if (pd_is_caller(diff, name, callee))
+		return true;
 	struct caller *caller = pd_arena_new(&diff->arena, struct caller, diff->job);
 
 	if (!caller)

@@ -11,16 +11,22 @@ const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text)
 		       : NULL;
 }
 
+struct pd_diff_row *pd_diff_new_row(struct pd_diff *diff, const struct pd_diff_event *event)
+{
+	struct pd_diff_row *row = pd_arena_alloc(
+		&diff->arena, sizeof(*row) + diff->run_count * sizeof(*row->readings), diff->job);
+
+	if (row)
+		row->event = event;
+	return row;
+}
+
 void pd_diff_refuse(struct pd_diff *diff, const char *format, ...)
 {
-	va_list arguments;
+	PD_FORMAT_ARGUMENTS(text, format);
 
-	va_start(arguments, format);
-	PD_AUTO_FREE char *text = pd_vformat(diff->job, format, arguments);
-
-	va_end(arguments);
-	if (text && diff->document->notes->has_damage)
+	if (diff->document->notes->has_damage)
 		pd_note_damage(diff->job, diff->document->notes, PD_NO_OFFSET, "%s", text);
-	else if (text)
+	else
 		pd_set_failure(diff->job, PD_BAD_INPUT, "%s", text);
 }

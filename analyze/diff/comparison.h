@@ -93,8 +93,9 @@ struct pd_diff {
 	size_t run_count, runs_added;
 	PD_VECTOR(struct pd_diff_event *) events;
 	struct pd_hash events_by_name, rows_by_keys;
-	struct pd_hash calls, callers; /* see callers.c */
-	bool compares_counts;	       /* of 'perf stat record', which have only totals */
+	struct pd_hash calls;	/* by the ids of the callee's and the caller's names */
+	struct pd_hash callers; /* the same as lists, by callee */
+	bool compares_counts;	/* of 'perf stat record', which have only totals */
 	const struct pd_name *regression;
 };
 
@@ -116,6 +117,9 @@ static inline bool pd_compares_waits(const struct pd_diff_event *event)
 
 /* As valid UTF-8, which is all that a saved report can hold. NULL on failure. */
 const struct pd_name *pd_diff_name(struct pd_diff *diff, struct pd_span text);
+
+/* A row that is empty in every run, and lasts as long as @diff. */
+struct pd_diff_row *pd_diff_new_row(struct pd_diff *diff, const struct pd_diff_event *event);
 
 /* Exit status 2, unless damage explains it. */
 void pd_diff_refuse(struct pd_diff *diff, const char *format, ...) PD_PRINTF(2);

@@ -58,7 +58,7 @@ static bool may_be_renamed(const struct pd_run_dso *dso)
 	return dso->is_hot || (dso->may_call && dso->naming != PD_NAMES_EXPORTS);
 }
 
-/* Objects that are each on one side alone may be one that was renamed. */
+/* Dsos that are each on one side alone may be one that was renamed. */
 static void check_dsos(struct pd_diff *diff, const struct pd_hash *namings)
 {
 	const struct pd_run_dso *best_alone[PD_DIFF_SIDES] = { 0 };

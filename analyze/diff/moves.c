@@ -18,10 +18,11 @@
 struct candidate {
 	struct pd_row_change *change;
 	const struct pd_name *symbol;
-	double left;	  /* of its shift, with no counterpart yet */
-	bool is_whole;	  /* it is new, or has vanished */
-	bool gave_to_new; /* so it was renamed or split, and not inlined */
-	struct candidate *group, *chief_partner;
+	double left;		 /* of its shift, with no counterpart yet */
+	bool is_whole;		 /* it is new, or has vanished */
+	bool gave_to_new;	 /* so it was renamed or split, and not inlined */
+	struct candidate *group; /* leads towards the one that stands for its group */
+	struct candidate *chief_partner;
 	size_t partners;
 };
 
@@ -34,7 +35,7 @@ struct matcher {
 	struct pd_diff *diff;
 	struct pd_noise *noise;
 	struct candidates risen, fallen;
-	double rise_of_old_rows;
+	double rise_of_old_rows; /* of those that regressed and are not new */
 };
 
 static int compare_candidates(const void *first_address, const void *second_address)
@@ -120,8 +121,7 @@ static bool may_move(const struct matcher *matcher, const struct candidate *from
 	       may_be_inlined(matcher, from, to);
 }
 
-/* A vanished function before a shrunken one, and then the nearest in size. NULL if there is none.
- */
+/* A vanished function before a shrunken one, and then the nearest in size. May be NULL. */
 static struct candidate *best_source(struct matcher *matcher, const struct candidate *to,
 				     bool only_unclaimed)
 {
@@ -153,7 +153,7 @@ static void pair_with(struct candidate *candidate, struct candidate *partner, do
 		candidate->chief_partner = partner;
 }
 
-/* Until no more than @part of its rise is left. */
+/* Takes cost from rows that fell, until no more than @part of the rise of @to is unexplained. */
 static void draw(struct matcher *matcher, struct candidate *to, double part, bool only_unclaimed)
 {
 	for (struct candidate *from; to->left > part * to->change->shift &&
@@ -167,6 +167,7 @@ static void draw(struct matcher *matcher, struct candidate *to, double part, boo
 	}
 }
 
+/* New functions choose first. Last, what is left of any rise takes up unclaimed vanished ones. */
 static void match(struct matcher *matcher)
 {
 	pd_for_each(to, &matcher->risen)
@@ -202,12 +203,15 @@ static void explain(struct matcher *matcher, struct candidate *candidate, const 
 }
 
 /* The threshold is relative to what the rows that rose would cost after a pure move. */
-static void judge_group(struct matcher *matcher, struct candidate *group, struct pd_diff_row *sum)
+static void judge_group(struct matcher *matcher, struct candidate *group)
 {
-	const struct pd_diff *diff = matcher->diff;
+	struct pd_diff *diff = matcher->diff;
+	struct pd_diff_row *sum = pd_diff_new_row(diff, group->change->row->event);
 	double expected = 0, found = 0;
 
-	memset(sum->readings, 0, diff->run_count * sizeof(*sum->readings));
+	if (!sum)
+		return;
+	sum->keys = group->change->row->keys;
 	pd_for_each(from, &matcher->fallen) {
 		if (group_of(from) != group)
 			continue;
@@ -243,20 +247,6 @@ static void judge_group(struct matcher *matcher, struct candidate *group, struct
 	}
 }
 
-static void judge_groups(struct matcher *matcher)
-{
-	const struct pd_diff *diff = matcher->diff;
-	PD_AUTO_FREE struct pd_diff_row *sum =
-		pd_alloc(1, sizeof(*sum) + diff->run_count * sizeof(*sum->readings), diff->job);
-
-	pd_for_each(to, &matcher->risen) {
-		if (!sum || !to->partners || group_of(to) != to)
-			continue;
-		*sum = *to->change->row;
-		judge_group(matcher, to, sum);
-	}
-}
-
 bool pd_find_moves(struct pd_diff *diff, struct pd_noise *noise, struct pd_row_change *changes,
 		   size_t count)
 {
@@ -271,7 +261,9 @@ bool pd_find_moves(struct pd_diff *diff, struct pd_noise *noise, struct pd_row_c
 	keep_largest(&matcher.risen);
 	keep_largest(&matcher.fallen);
 	match(&matcher);
-	judge_groups(&matcher);
+	pd_for_each(to, &matcher.risen)
+		if (to->partners && group_of(to) == to)
+			judge_group(&matcher, to);
 	pd_free(matcher.risen.items);
 	pd_free(matcher.fallen.items);
 	return !pd_failed(diff->job);

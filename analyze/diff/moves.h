@@ -3,7 +3,6 @@
 
 #include "analyze/diff/verdict.h"
 
-/* @changes are the rows of one event, already judged. Those that only traded cost become PD_MOVED.
- */
+/* @changes are one event's rows, already judged. Those that only traded cost become PD_MOVED. */
 bool pd_find_moves(struct pd_diff *diff, struct pd_noise *noise, struct pd_row_change *changes,
 		   size_t count);

@@ -1,8 +1,6 @@
 /* From the tables of one run's report to the rows of the comparison. */
-#include "analyze/diff/comparison.h"
-
 #include "analyze/diff/canonical_names.h"
-#include "format/base/index.h"
+#include "analyze/diff/events.h"
 
 #include <math.h>
 
@@ -15,145 +13,18 @@ struct cost_columns {
 	int sum, samples, effective_samples;
 };
 
-/* A report keeps events of one name apart only by their order. */
-struct namesakes {
-	struct pd_diff_event *last;
-	struct pd_diff_event *in_totals, *in_rows; /* the next that each table can mean */
-	u32 count;
-};
-
+/* A run whose report is being read, and the table that it has got to. */
 struct taking {
 	struct pd_diff *diff;
 	const struct pd_document *report;
 	struct pd_capture *capture; /* the report's */
 	size_t run;
-	struct pd_hash events; /* struct namesakes, by the id of the name that the report uses */
+	struct pd_event_pairing events;
 	struct pd_buffer text;
 	const struct pd_table *table;
 	struct cost_columns own, all, instructions; /* @all has callees too, with --children */
 	int keys[PD_MAX_KEYS];
 };
-
-static void *new_by_run(struct pd_diff *diff, size_t size, size_t size_by_run)
-{
-	return pd_arena_alloc(&diff->arena, size + diff->run_count * size_by_run, diff->job);
-}
-
-static struct pd_diff_row *new_row(struct pd_diff *diff, const struct pd_diff_event *event)
-{
-	struct pd_diff_row *row = new_by_run(diff, sizeof(*row), sizeof(*row->readings));
-
-	if (row)
-		row->event = event;
-	return row;
-}
-
-static struct pd_diff_event *event_named(struct pd_diff *diff, const struct pd_name *plain,
-					 bool is_exact)
-{
-	struct pd_job *job = diff->job;
-	struct pd_diff_event *event = pd_hash_get(&diff->events_by_name, plain->id, is_exact);
-
-	if (event)
-		return event;
-	event = new_by_run(diff, sizeof(*event), sizeof(*event->runs));
-	return event && (event->total = new_row(diff, event)) &&
-			       pd_push(&diff->events, event, job) &&
-			       pd_hash_put(&diff->events_by_name, plain->id, is_exact, event, job)
-		       ? event
-		       : NULL;
-}
-
-/* A saved report has only the name to go by. @plain has each modifier after a colon of its own. */
-static void note_scope(struct pd_diff_event *event, const struct pd_event *recorded,
-		       const char *plain)
-{
-	static const char *const clocks[] = { "cpu-clock",     "task-clock", "offcpu-time",
-					      "duration_time", "user_time",  "system_time" };
-	const char *modifiers = plain + strlen(plain);
-
-	while (modifiers - plain >= 2 && modifiers[-2] == ':')
-		modifiers -= 2;
-	event->excludes_kernel |= (recorded->attr.flags & PD_ATTR_EXCLUDE_KERNEL) ||
-				  (strchr(modifiers, 'u') && !strchr(modifiers, 'k'));
-	event->counts_time |= pd_event_counts_time(recorded);
-	for (size_t i = 0; i < PD_COUNT(clocks); i++)
-		event->counts_time |= pd_starts_with(plain, clocks[i]);
-}
-
-/*
- * Where a run has both "cycles" and "cycles:p", the second pairs by its exact name. A second
- * "cycles" pairs as "cycles #2".
- */
-static bool take_event(struct taking *taking, const struct pd_event *recorded)
-{
-	struct pd_diff *diff = taking->diff;
-	const struct pd_name *name = pd_diff_name(diff, pd_name_span(recorded->name)), *plain;
-	struct namesakes *namesakes = pd_find_or_alloc(&taking->events, recorded->name->id, 0,
-						       &diff->arena, sizeof(*namesakes), diff->job);
-
-	if (!namesakes)
-		return false;
-	taking->text.count = 0;
-	if (!name || !pd_append_plain_event(&taking->text, name->text, diff->job) ||
-	    !(plain = pd_intern(diff->job, pd_buffer_span(&taking->text))))
-		return false;
-	if (namesakes->count++) {
-		name = pd_intern_format(diff->job, "%s #%u", name->text, namesakes->count);
-		plain = pd_intern_format(diff->job, "%s #%u", plain->text, namesakes->count);
-		if (!name || !plain)
-			return false;
-	}
-	struct pd_diff_event *event = event_named(diff, plain, false);
-
-	if (event && event->runs[taking->run].name && event->runs[taking->run].name != name)
-		event = event_named(diff, name, true);
-	if (!event)
-		return false;
-	struct pd_cost cost = pd_event_cost(taking->capture, recorded);
-
-	event->name = name;
-	note_scope(event, recorded, pd_buffer_text(&taking->text));
-	event->runs[taking->run] = (struct pd_event_run){
-		recorded,
-		name,
-		.least_kept = UINT64_MAX,
-		.mean_period = (double)cost.period / fmax((double)cost.samples, 1),
-	};
-	if (namesakes->last) {
-		namesakes->last->runs[taking->run].namesake = event;
-		namesakes->last->runs[taking->run].shares_name = true;
-		event->runs[taking->run].shares_name = true;
-	} else {
-		namesakes->in_totals = namesakes->in_rows = event;
-	}
-	namesakes->last = event;
-	return true;
-}
-
-/* An event that --event left out, now or when the report was saved, has no cost rather than 0. */
-static bool take_events(struct taking *taking)
-{
-	struct pd_value saved = pd_document_fact(taking->report, "event");
-	struct pd_filter_options lists[] = {
-		{ .lists[PD_FILTER_EVENT] =
-			  taking->diff->options.report.filter.lists[PD_FILTER_EVENT] },
-		{ .lists[PD_FILTER_EVENT] = saved.kind == PD_NAME ? saved.name->text : NULL },
-	};
-	struct pd_filter filters[PD_COUNT(lists)] = { 0 };
-	struct pd_capture *capture = taking->capture;
-
-	for (size_t i = 0; i < PD_COUNT(lists); i++)
-		if (pd_filter_init(&filters[i], capture, &lists[i]))
-			pd_filter_match_events(&filters[i]);
-	pd_for_each(event, &capture->header.events)
-		if (!pd_failed(capture->job) && pd_filter_passes_event(&filters[0], *event) &&
-		    pd_filter_passes_event(&filters[1], *event))
-			take_event(taking, *event);
-	for (size_t i = 0; i < PD_COUNT(lists); i++)
-		pd_filter_free(&filters[i]);
-	return !pd_failed(capture->job);
-}
 
 static bool refuse_column(struct taking *taking, const char *name)
 {
@@ -212,10 +83,20 @@ static u64 count_at(struct taking *taking, size_t at, int column)
 {
 	struct pd_value cell = cell_at(taking, at, column);
 
-	return cell.kind == PD_UNSIGNED ||
-			       refuse_column(taking, taking->table->columns.items[column].name)
-		       ? cell.number
-		       : 0;
+	if (cell.kind == PD_UNSIGNED)
+		return cell.number;
+	refuse_column(taking, taking->table->columns.items[column].name);
+	return 0;
+}
+
+static const struct pd_name *event_name_at(struct taking *taking, size_t at, int column)
+{
+	struct pd_value cell = cell_at(taking, at, column);
+
+	if (cell.kind == PD_NAME)
+		return cell.name;
+	refuse_column(taking, "event");
+	return NULL;
 }
 
 static void add_cost(struct taking *taking, struct pd_cost_sums *cost, size_t at,
@@ -266,51 +147,6 @@ static void add_reading(struct taking *taking, struct pd_diff_row *row, size_t a
 		reading->cost.squares = reading->instructions.squares = 0;
 }
 
-/* NULL if it is left out. */
-static struct namesakes *namesakes_of(struct taking *taking, struct pd_value name)
-{
-	return name.kind == PD_NAME || refuse_column(taking, "event")
-		       ? pd_hash_get(&taking->events, name.name->id, 0)
-		       : NULL;
-}
-
-/* An event without samples has no total, unless it was counted. */
-static struct pd_diff_event *event_of_total(struct taking *taking, struct pd_value name)
-{
-	struct namesakes *namesakes = namesakes_of(taking, name);
-
-	if (!namesakes)
-		return NULL;
-	struct pd_diff_event *event = namesakes->in_totals;
-
-	for (struct pd_diff_event *next = event; next; next = next->runs[taking->run].namesake) {
-		if (!taking->diff->compares_counts &&
-		    pd_event_cost(taking->capture, next->runs[taking->run].event).samples) {
-			event = next;
-			break;
-		}
-	}
-	if (event && event->runs[taking->run].namesake)
-		namesakes->in_totals = event->runs[taking->run].namesake;
-	return event;
-}
-
-/* Each event has as many rows as its total says. */
-static struct pd_diff_event *event_of_row(struct taking *taking, struct pd_value name)
-{
-	struct namesakes *namesakes = namesakes_of(taking, name);
-
-	if (!namesakes)
-		return NULL;
-	for (;;) {
-		const struct pd_event_run *run = &namesakes->in_rows->runs[taking->run];
-
-		if (!run->namesake || run->rows_kept < run->rows)
-			return namesakes->in_rows;
-		namesakes->in_rows = run->namesake;
-	}
-}
-
 static bool take_totals(struct taking *taking, const struct pd_table *totals)
 {
 	int rows = pd_table_column(totals, "rows");
@@ -320,7 +156,8 @@ static bool take_totals(struct taking *taking, const struct pd_table *totals)
 	if (rows < 0 && pd_table_row_count(totals))
 		return refuse_column(taking, "rows");
 	for (size_t at = 0; at < pd_table_row_count(totals); at++) {
-		struct pd_diff_event *event = event_of_total(taking, cell_at(taking, at, 0));
+		struct pd_diff_event *event =
+			pd_event_of_total(&taking->events, event_name_at(taking, at, 0));
 
 		if (event) {
 			add_reading(taking, event->total, at);
@@ -362,10 +199,10 @@ static struct pd_value key_value(struct taking *taking, const struct pd_field *k
 static struct pd_diff_row *add_row(struct pd_diff *diff, struct pd_diff_event *event,
 				   const struct pd_value *keys)
 {
-	struct pd_diff_row *row = new_row(diff, event);
+	struct pd_diff_row *row = pd_diff_new_row(diff, event);
 	size_t size = diff->keys.count * sizeof(*keys);
 
-	if (!row || !(row->keys = new_by_run(diff, size + 1, 0)))
+	if (!row || !(row->keys = pd_arena_alloc(&diff->arena, size + 1, diff->job)))
 		return NULL;
 	memcpy(row->keys, keys, size);
 	return pd_push(&event->rows, row, diff->job) ? row : NULL;
@@ -398,7 +235,8 @@ static struct pd_diff_row *row_of(struct taking *taking, struct pd_diff_event *e
 
 static bool take_row(struct taking *taking, size_t at)
 {
-	struct pd_diff_event *event = event_of_row(taking, cell_at(taking, at, 0));
+	struct pd_diff_event *event =
+		pd_event_of_row(&taking->events, event_name_at(taking, at, 0));
 	struct pd_diff_row *row = event ? row_of(taking, event, at) : NULL;
 
 	if (row) {
@@ -413,15 +251,6 @@ static bool take_row(struct taking *taking, size_t at)
 				 taking->diff->runs[taking->run].has_other_keys;
 	}
 	return !pd_failed(taking->capture->job);
-}
-
-static bool check_namesakes(struct taking *taking, const struct pd_event_run *run)
-{
-	return !run->shares_name || run->rows_kept >= run->rows ||
-	       pd_capture_refuse(taking->capture,
-				 "rows were cut from it, so its events named %s cannot be told "
-				 "apart; save it without --top and --percent-limit",
-				 run->event->name->text);
 }
 
 /* Programs that hold numbers as doubles round the largest. */
@@ -454,7 +283,8 @@ static bool take_counts(struct taking *taking, const struct pd_table *totals)
 
 	taking->table = totals;
 	for (size_t at = 0; at < pd_table_row_count(totals); at++) {
-		struct pd_diff_event *event = event_of_total(taking, cell_at(taking, at, names));
+		struct pd_diff_event *event =
+			pd_event_of_total(&taking->events, event_name_at(taking, at, names));
 		struct pd_diff_row *row = event ? row_of(taking, event, at) : NULL;
 
 		if (row && (counts < 0 || cell_at(taking, at, counts).kind == PD_ABSENT)) {
@@ -471,24 +301,21 @@ static bool take_counts(struct taking *taking, const struct pd_table *totals)
 
 static bool take_tables(struct taking *taking)
 {
+	const struct pd_table *totals = pd_document_table(taking->report, "totals");
 	const struct pd_table *rows = taking->report->main;
 	struct pd_diff *diff = taking->diff;
 
 	if (diff->compares_counts)
-		return take_events(taking) &&
-		       take_counts(taking, pd_document_table(taking->report, "totals"));
-	if (!take_events(taking) ||
-	    !take_totals(taking, pd_document_table(taking->report, "totals")) ||
-	    !start_table(taking, rows))
+		return take_counts(taking, totals);
+	if (!take_totals(taking, totals) || !start_table(taking, rows))
 		return false;
 	for (size_t i = 0; i < diff->keys.count; i++)
 		taking->keys[i] = pd_table_column(rows, diff->keys.items[i].name->text);
 	for (size_t i = 0; i < pd_table_row_count(rows); i++)
 		if (!take_row(taking, i))
 			return false;
-	pd_for_each(event, &diff->events)
-		if (!check_namesakes(taking, &(*event)->runs[taking->run]))
-			return false;
+	if (!pd_check_namesakes(&taking->events))
+		return false;
 	pd_for_each(event, &diff->events)
 		if (!check_sums(taking, *event))
 			return false;
@@ -497,10 +324,14 @@ static bool take_tables(struct taking *taking)
 
 bool pd_diff_take_rows(struct pd_diff *diff, const struct pd_document *report)
 {
-	struct taking taking = { diff, report, report->capture, .run = diff->runs_added };
-	bool is_taken = take_tables(&taking);
+	struct taking taking = { .diff = diff,
+				 .report = report,
+				 .capture = report->capture,
+				 .run = diff->runs_added,
+				 .events = { .diff = diff, .report = report } };
+	bool is_taken = pd_pair_events(&taking.events) && take_tables(&taking);
 
-	pd_hash_free(&taking.events);
+	pd_hash_free(&taking.events.namesakes);
 	pd_buffer_free(&taking.text);
 	return is_taken;
 }

@@ -16,7 +16,7 @@ static struct pd_value list_options(struct pd_capture *capture, const struct pd_
 
 	for (size_t i = 0; i < count; i++)
 		end = stpcpy(stpcpy(end, " "), names[i]);
-	return pd_name_value(pd_intern_format(capture->job, "%s", list + 1));
+	return pd_name_value(pd_intern_text(capture->job, list + 1));
 }
 
 static struct pd_value list_registers(struct pd_capture *capture, const struct pd_etm *unit)
@@ -27,7 +27,7 @@ static struct pd_value list_registers(struct pd_capture *capture, const struct p
 	for (size_t i = 1; i < unit->register_count; i++)
 		length += (size_t)snprintf(list + length, sizeof(list) - length, " %s=0x%" PRIx64,
 					   pd_etm_register_name(unit, i), unit->registers[i]);
-	return pd_name_value(pd_intern_format(capture->job, "%s", list + 1));
+	return pd_name_value(pd_intern_text(capture->job, list + 1));
 }
 
 static struct pd_value describe_config(struct pd_capture *capture, const struct pd_etm *unit)
@@ -70,8 +70,7 @@ bool pd_add_coresight_table(struct pd_document *document)
 		const struct pd_etm *unit = &coresight->units.items[i];
 		struct pd_value row[] = {
 			pd_unsigned(unit->cpu),
-			pd_name_value(
-				pd_intern_format(capture->job, "%s", pd_etm_kind_name(unit->kind))),
+			pd_name_value(pd_intern_text(capture->job, pd_etm_kind_name(unit->kind))),
 			pd_unsigned(pd_etm_trace_id(coresight, unit).id),
 			describe_config(capture, unit),
 			list_options(capture, unit),
