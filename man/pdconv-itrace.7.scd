@@ -158,7 +158,7 @@ exit status stays 0, unless the gaps leave a report or a comparison no samples.
 |  *no_thread*
 :  A whole CPU was traced with neither context ids nor context switches.
 |  *undecodable*
-:  The trace is damaged, or does not fit the code. A misprediction in the trace of a unit that speculates (TRCIDR8 is not 0) counts as this too.
+:  The trace is damaged, or does not fit the code. For a unit that speculates (TRCIDR8 is not 0) this also counts a misprediction, and with _retstack_ an exception right at a branch's target.
 
 # LIMITS
 
@@ -167,6 +167,9 @@ sample comes before the input has ended. Until then the capture waits in
 *$TMPDIR*, which needs room for it, and for a CoreSight trace twice. Memory
 follows the largest buffer, the mappings and the code that ran, and not the
 trace's length. Up to 16,384 CPUs or threads may have a buffer.
+
+Record without _retstack_ on a unit that speculates. With it, OpenCSD drops a block
+where a synchronization follows a return, and no gap tells of that.
 
 The traces of different CPUs or threads decode in parallel, on up to 16 threads.
 *--jobs* limits that, and changes no result.

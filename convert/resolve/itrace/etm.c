@@ -100,7 +100,10 @@ static ocsd_err_t create_tree(struct etm *etm)
 {
 	const struct pd_etm *unit = etm->flow.unit;
 	bool wants_packets = unit->kind >= PD_ETM_V4 && !unit->registers[TRCIDR8];
-	int flags = wants_packets ? OCSD_CREATE_FLG_PACKET_PROC : OCSD_CREATE_FLG_FULL_DECODER;
+	/* Left to recover from an error by itself, OpenCSD 1.3.3 goes on to use what it has freed.
+	 */
+	int flags = wants_packets ? OCSD_CREATE_FLG_PACKET_PROC
+				  : OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS;
 	u8 id;
 
 	/* Its log of errors is shared too, and has no lock. */

@@ -52,6 +52,17 @@ static void take_context(struct pd_etm_flow *flow, const ocsd_pe_context *contex
 			    context->vmid_valid ? &context->vmid : NULL);
 }
 
+static void take_exception(struct pd_etm_flow *flow, const ocsd_generic_trace_elem *element)
+{
+	pd_etm_take_exception(flow, element->exception_number,
+			      element->excep_ret_addr ? &element->en_addr : NULL);
+	/* The exception gave a branch's target, but OpenCSD has popped its return stack for one. */
+	if (element->excep_ret_addr_br_tgt && flow->has_return_stack) {
+		pd_etm_lose(flow, PD_GAP_UNDECODABLE, 0);
+		flow->must_reset = true;
+	}
+}
+
 static void take_pause(struct pd_etm_flow *flow, const ocsd_generic_trace_elem *element)
 {
 	bool is_trace_on = element->elem_type == OCSD_GEN_TRC_ELEM_TRACE_ON;
@@ -81,8 +92,7 @@ static ocsd_datapath_resp_t take_element(const void *context, ocsd_trc_index_t i
 		pd_etm_take_timestamp(flow, element->timestamp);
 		break;
 	case OCSD_GEN_TRC_ELEM_EXCEPTION:
-		pd_etm_take_exception(flow, element->exception_number,
-				      element->excep_ret_addr ? &element->en_addr : NULL);
+		take_exception(flow, element);
 		break;
 	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
 		take_context(flow, &element->context);

@@ -3,15 +3,15 @@ import random
 import struct
 
 import pytest
-from support.commands import message, samples
+from support.commands import as_csv, message, samples
 from support.hardware_traces import (COLLISION, CORESIGHT, EM_AARCH64, EM_ARM, OVERWRITE, PMU, RAW, TEXT, Traced,
                                      blocks, branches, write_elf)
 from traces.etm import frames
 
 ETMV3, ETMV4, ETE = (0x1010101010101010 * n for n in (3, 4, 5))
-TIMESTAMP, CONTEXTID, CONTEXTID2, RETSTACK = 1 << 11, 1 << 6, 1 << 7 | 1 << 15, 1 << 12
+TIMESTAMP, CONTEXTID, CONTEXTID2, RETSTACK, BROADCAST = 1 << 11, 1 << 6, 1 << 7 | 1 << 15, 1 << 12, 1 << 3
 SYNC = bytes(11) + b"\x80\x01\x00"
-TRACE_ON, TAKEN, OVERFLOW, MISPREDICT, COMMIT = b"\x04", b"\xf7", b"\x00\x05", b"\x30", b"\x2d\x01"
+TRACE_ON, TAKEN, NOT_TAKEN, OVERFLOW, MISPREDICT, COMMIT = b"\x04", b"\xf7", b"\xf6", b"\x00\x05", b"\x30", b"\x2d\x01"
 NOP, RET, SVC, BL_8, BLR = "1f2003d5", "c0035fd6", "010000d4", "02000094", "00003fd6"
 PROGRAM = {"main": BL_8 + SVC, "work": NOP + RET}
 WHOLE_RUN = [("main", 1), ("main;work", 2), ("main", 1)]
@@ -166,6 +166,16 @@ def test_an_exception_right_at_a_target_has_no_instructions_before_it():
     assert branches(*capture.arguments()) == [(-1, 8), (12, 4), (4, -1), (-1, 4), (4, -1)]
 
 
+@pytest.mark.parametrize("caller", [b"", TAKEN], ids=["empty return stack", "one call"])
+def test_opencsd_is_not_trusted_with_a_return_stack_after_such_an_exception(caller):
+    capture = etm(etmv4(RETSTACK, speculation=1), functions={"main": BL_8 + SVC, "work": BLR + RET})
+    capture.run(framed(SYNC + start(0 if caller else 12) + caller + TAKEN + b"\x06\x5c" + address(12) + address(12)
+                       + TAKEN + TAKEN + SYNC + start(4) + system_call(8) + COMMIT))
+    before = [("main", 1), ("main;work", 1)] if caller else [("work", 1)]
+    assert blocks(*capture.arguments()) == [*before, ("main", 1)]
+    assert "1 gap where it is damaged" in message("report", *capture.arguments(), status=0)
+
+
 def test_a_branch_without_an_atom_before_an_exception_is_a_gap():
     capture = etm(etmv4())
     capture.run(framed(SYNC + start() + system_call(8) + start(8) + TAKEN + address(4) + system_call(8)))
@@ -227,6 +237,72 @@ def test_random_code_is_followed_as_opencsd_follows_it(kinds, context, traces_wa
         found.append([(s["ip"], s["period"]) for s in samples(*capture.arguments())])
     ours, opencsds = found
     assert len(ours) > 600 and ours == opencsds
+
+
+class Core:
+    """Runs random code and traces it with its exceptions, as when the kernel is traced too."""
+    SIZE = 1000
+    WORDS = {"nop": 0xd503201f, "b": 0x14000000, "bl": 0x94000000, "b.eq": 0x54000000, "ret": 0xd65f03c0,
+             "blr": 0xd63f0000, "eret": 0xd69f03e0, "isb": 0xd5033fdf, "svc": 0xd4000001}
+
+    def __init__(self, trcconfigr):
+        self.rng, self.trcconfigr = random.Random(trcconfigr), trcconfigr
+        names = self.rng.choices([*self.WORDS, *["nop"] * 5], k=self.SIZE - 1) + ["b"]
+        self.program = [(name, self.anywhere()) for name in names]
+        self.trace, self.at, self.ran, self.returns = SYNC + start(), 0, [], []
+
+    def anywhere(self):
+        return self.rng.randrange(self.SIZE)
+
+    def code(self):
+        def word(at, name, target):
+            fields = {"b": (target - at) % 2**26, "bl": (target - at) % 2**26, "b.eq": (target - at) % 2**19 << 5}
+            return struct.pack("<I", self.WORDS[name] | fields.get(name, 0))
+        return b"".join(word(at, *instruction) for at, instruction in enumerate(self.program)).hex()
+
+    def take_exception(self, header):
+        self.trace += header + address(4 * self.at)
+        self.at = self.anywhere()
+        self.trace += address(4 * self.at) + b"\x81\x30"
+
+    def branch(self, name, target):
+        after, self.at = self.at, target if name in ("b", "bl", "b.eq") else self.anywhere()
+        self.trace += TAKEN
+        if name == "ret" and self.returns:
+            self.at = self.returns.pop()
+        elif name in ("ret", "blr", "eret") and self.rng.random() < 0.1:
+            self.take_exception(b"\x06\x5c")
+        elif name in ("ret", "blr", "eret") or self.trcconfigr & BROADCAST:
+            self.trace += address(4 * self.at)
+        if name in ("bl", "blr") and self.trcconfigr & RETSTACK:
+            self.returns = self.returns[-7:] + [after]
+
+    def step(self):
+        name, target = self.program[self.at]
+        self.ran.append(TEXT + 4 * self.at)
+        self.at += 1
+        if name == "svc":
+            self.take_exception(b"\x06\x05")
+        elif name == "isb" or name == "b.eq" and self.rng.random() < 0.5:
+            self.trace += TAKEN if name == "isb" else NOT_TAKEN
+        elif name != "nop":
+            self.branch(name, target)
+        if name != "nop" and self.rng.random() < 0.02:
+            self.trace += SYNC + b"\x85" + place(4 * self.at) + b"\x30"
+            self.returns = []
+        if self.rng.random() < 0.03:
+            self.take_exception(b"\x06\x1d")
+
+
+@pytest.mark.parametrize("trcconfigr, speculation", [(0, 0), (RETSTACK, 0), (BROADCAST, 0), (0, 1)])
+def test_every_instruction_is_found_around_exceptions_and_synchronizations(trcconfigr, speculation):
+    core = Core(trcconfigr)
+    for _ in range(3000):
+        core.step()
+    core.take_exception(b"\x06\x1d")
+    capture = etm(etmv4(trcconfigr, speculation=speculation), functions={"all": core.code()})
+    capture.run(framed(core.trace + COMMIT))
+    assert [int(row["ip"], 16) for row in as_csv(*capture.arguments(), "--itrace=i1i", "-F", "ip")] == core.ran
 
 
 @pytest.mark.parametrize("trace, words", [
