@@ -1,5 +1,9 @@
 #include "convert/rewrite/decoded.h"
 
+#include "convert/rewrite/sample_edit.h"
+#include "format/base/varint.h"
+#include "format/layout/container.h"
+
 /* The kernel numbers events from 1, one after the other. */
 #define FIRST_MADE_UP_ID PD_BIT(40)
 
@@ -15,14 +19,6 @@ u64 pd_identifier_of(struct pd_normal_form *form, const struct pd_event *event)
 	return id;
 }
 
-static void put_word(struct pd_buffer *body, u64 word, enum pd_order order, struct pd_job *job)
-{
-	u8 *room = pd_buffer_extend(body, sizeof(word), job);
-
-	if (room)
-		pd_store(room, sizeof(word), word, order);
-}
-
 /* It is a sample's first word, and the last of any other record. */
 bool pd_add_identifier(struct pd_normal_form *form, struct pd_record *record,
 		       const struct pd_event *event, struct pd_buffer *body)
@@ -33,12 +29,14 @@ bool pd_add_identifier(struct pd_normal_form *form, struct pd_record *record,
 	if ((event->attr.sample_type & PD_SAMPLE_IDENTIFIER) ||
 	    (!is_sample && !(event->attr.flags & PD_ATTR_SAMPLE_ID_ALL)))
 		return true;
+	u64 id = pd_identifier_of(form, event);
+
 	body->count = 0;
 	if (is_sample)
-		put_word(body, pd_identifier_of(form, event), record->order, job);
+		pd_append_number(body, sizeof(id), id, record->order, job);
 	pd_buffer_append(body, record->body, job);
 	if (!is_sample)
-		put_word(body, pd_identifier_of(form, event), record->order, job);
+		pd_append_number(body, sizeof(id), id, record->order, job);
 	record->body = pd_buffer_span(body);
 	return !pd_failed(job);
 }
@@ -52,30 +50,7 @@ struct encoder {
 static void put(const struct encoder *encoder, u64 field, u64 word)
 {
 	if (encoder->sample_type & field)
-		put_word(encoder->body, word, PD_LITTLE, encoder->job);
-}
-
-static void put_callchain(const struct encoder *encoder, const struct pd_sample *sample)
-{
-	size_t count_at = encoder->body->count;
-	enum pd_cpumode cpumode = PD_CPUMODE_COUNT;
-
-	put(encoder, PD_SAMPLE_CALLCHAIN, 0);
-	for (size_t i = 0; i < sample->depth; i++) {
-		const struct pd_frame *frame = &pd_callchain(sample)[i];
-
-		if (frame->inlined)
-			continue;
-		if (frame->cpumode != cpumode)
-			put(encoder, PD_SAMPLE_CALLCHAIN,
-			    frame->cpumode == PD_CPUMODE_USER ? PD_CONTEXT_USER
-							      : PD_CONTEXT_KERNEL);
-		cpumode = frame->cpumode;
-		put(encoder, PD_SAMPLE_CALLCHAIN, frame->ip);
-	}
-	if (!pd_failed(encoder->job))
-		pd_store(encoder->body->items + count_at, sizeof(u64),
-			 (encoder->body->count - count_at) / sizeof(u64) - 1, PD_LITTLE);
+		pd_append_number(encoder->body, sizeof(word), word, PD_LITTLE, encoder->job);
 }
 
 static void put_branches(const struct encoder *encoder, const struct pd_sample_details *details)
@@ -109,7 +84,7 @@ bool pd_encode_decoded_sample(struct pd_normal_form *form, const struct pd_sampl
 	put(&encoder, PD_SAMPLE_CPU, (u32)sample->id.cpu);
 	put(&encoder, PD_SAMPLE_PERIOD, sample->period);
 	if (encoder.sample_type & PD_SAMPLE_CALLCHAIN)
-		put_callchain(&encoder, sample);
+		pd_append_callchain(body, sample, PD_MAX_BODY_SIZE, PD_LITTLE, form->capture);
 	put_branches(&encoder, details);
 	put(&encoder, PD_SAMPLE_WEIGHT_STRUCT,
 	    details->weight | (u64)details->ins_lat << 32 | (u64)details->weight3 << 48);

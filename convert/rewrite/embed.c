@@ -51,19 +51,19 @@ static void touch_branch_end(struct embedder *embedder, const struct pd_frame *f
 static bool note_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct embedder *embedder = (struct embedder *)self;
+	const struct pd_sample_details *details = sample->details;
 
 	touch(embedder, &sample->frame);
-	touch(embedder, &sample->details->data);
+	touch(embedder, &details->data);
 	for (size_t i = 0; i < sample->depth; i++)
 		touch(embedder, &pd_callchain(sample)[i]);
-	for (size_t i = 0; i < sample->details->trace_frame_count; i++)
-		touch(embedder, &sample->details->trace_frames[i]);
+	for (size_t i = 0; i < details->trace_frame_count; i++)
+		touch(embedder, &details->trace_frames[i]);
+	for (size_t i = 0; i < details->branch_count; i++) {
+		const struct pd_branch *branch = &details->branches[i];
 
-	for (size_t i = 0; i < sample->details->branch_count; i++) {
-		touch_branch_end(embedder, &sample->details->branches[i].from,
-				 sample->details->branches[i].from_code);
-		touch_branch_end(embedder, &sample->details->branches[i].to,
-				 sample->details->branches[i].to_code);
+		touch_branch_end(embedder, &branch->from, branch->from_code);
+		touch_branch_end(embedder, &branch->to, branch->to_code);
 	}
 	return !pd_failed(embedder->capture->job);
 }

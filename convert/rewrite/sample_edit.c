@@ -1,5 +1,6 @@
 #include "convert/rewrite/sample_edit.h"
 
+#include "format/base/varint.h"
 #include "format/layout/container.h"
 
 #define WORD sizeof(u64)
@@ -17,7 +18,6 @@ struct map {
 
 void pd_sample_editor_free(struct pd_sample_editor *editor)
 {
-
 	pd_hash_free(&editor->totals);
 	pd_buffer_free(&editor->body);
 	pd_buffer_free(&editor->chain);
@@ -102,36 +102,32 @@ static u64 context_marker(enum pd_cpumode cpumode)
 	return markers[cpumode];
 }
 
-/* Writes the frames of @sample, which may be NULL, as a callchain field of at most @room bytes. */
-static bool encode_callchain(struct pd_sample_editor *editor, const struct pd_sample *sample,
-			     size_t room)
+bool pd_append_callchain(struct pd_buffer *body, const struct pd_sample *sample, size_t room,
+			 enum pd_order order, const struct pd_capture *capture)
 {
-	struct pd_capture *capture = editor->form->capture;
-	struct pd_binary_sink sink =
-		pd_binary_sink(&editor->chain, capture->header.order, capture->job);
-	struct pd_walk walk = { .sink = &sink.end };
+	struct pd_job *job = capture->job;
 	const struct pd_frame *previous = NULL;
+	size_t start = body->count;
 
-	editor->chain.count = 0;
-	pd_walk_u64(&walk, NULL, NULL);
-	for (size_t i = 0; sample && i < sample->depth && editor->chain.count + 3 * WORD <= room;
+	pd_append_number(body, WORD, 0, order, job);
+	for (size_t i = 0; sample && i < sample->depth && body->count - start + 3 * WORD <= room;
 	     i++) {
-		struct pd_frame frame = pd_callchain(sample)[i];
+		const struct pd_frame *frame = &pd_callchain(sample)[i];
 
-		if (frame.inlined)
+		if (frame->inlined)
 			continue;
-		if (!previous || frame.cpumode != previous->cpumode || frame.is_exact)
-			pd_walk_u64(&walk, NULL, &(u64){ context_marker(frame.cpumode) });
-		previous = &pd_callchain(sample)[i];
-		pd_walk_u64(&walk, NULL, &frame.ip);
+		if (!previous || frame->cpumode != previous->cpumode || frame->is_exact)
+			pd_append_number(body, WORD, context_marker(frame->cpumode), order, job);
+		pd_append_number(body, WORD, frame->ip, order, job);
+		previous = frame;
 	}
 	/* A marker with nothing after it says that the link register has been seen to. */
-	if (previous && pd_may_mend_links(capture))
-		pd_walk_u64(&walk, NULL, &(u64){ PD_CONTEXT_USER });
-	if (!walk.misfit)
-		pd_store(editor->chain.items, WORD, editor->chain.count / WORD - 1,
-			 capture->header.order);
-	return !walk.misfit;
+	if (previous && !sample->event->is_decoded && pd_may_mend_links(capture))
+		pd_append_number(body, WORD, PD_CONTEXT_USER, order, job);
+	if (pd_failed(job))
+		return false;
+	pd_store(body->items + start, WORD, (body->count - start) / WORD - 1, order);
+	return true;
 }
 
 static bool replace(struct pd_sample_editor *editor, struct extent extent, struct pd_span bytes)
@@ -157,11 +153,15 @@ static bool reshape(struct pd_sample_editor *editor, const struct pd_sample *sam
 	if ((options->embed_symbols && !replace(editor, map.user_stack, nothing)) ||
 	    (options->compat && !replace(editor, map.branch_counters, nothing)))
 		return false;
+	if (!pd_rewrites_callchains(editor->form, attr))
+		return true;
+	const struct pd_capture *capture = editor->form->capture;
 	size_t others = editor->body.count - (map.callchain.end - map.callchain.start);
 
-	return !pd_rewrites_callchains(editor->form, attr) ||
-	       (encode_callchain(editor, sample, PD_MAX_BODY_SIZE - others) &&
-		replace(editor, map.callchain, pd_buffer_span(&editor->chain)));
+	editor->chain.count = 0;
+	return pd_append_callchain(&editor->chain, sample, PD_MAX_BODY_SIZE - others,
+				   capture->header.order, capture) &&
+	       replace(editor, map.callchain, pd_buffer_span(&editor->chain));
 }
 
 /* The half word after the CPU, which a change of byte order would clear; NULL if it is clear. */

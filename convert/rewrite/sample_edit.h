@@ -17,6 +17,10 @@ void pd_sample_editor_free(struct pd_sample_editor *editor);
 bool pd_edit_sample(struct pd_sample_editor *editor, struct pd_record *record,
 		    const struct pd_event *normal, const struct pd_sample *samples, size_t count);
 
+/* Appends the frames of @sample, which may be NULL, as a callchain of at most @room bytes. */
+bool pd_append_callchain(struct pd_buffer *body, const struct pd_sample *sample, size_t room,
+			 enum pd_order order, const struct pd_capture *capture);
+
 /* Whether the body is nothing but words and pairs of half words, as most are. */
 bool pd_is_all_words(const struct pd_record *record);
 /* Puts such a body in the other byte order, in @swapped, far faster than a walk would. */

@@ -1,10 +1,20 @@
-/* Unsigned LEB128, which is also the varint of Protocol Buffers. */
+/* Numbers as bytes: of a fixed width, or in unsigned LEB128, the varint of Protocol Buffers. */
 #pragma once
 
 #include "format/base/cursor.h"
 #include "format/base/job.h"
 
 #define PD_LONGEST_VARINT 10
+
+static inline bool pd_append_number(struct pd_buffer *bytes, size_t width, u64 number,
+				    enum pd_order order, struct pd_job *job)
+{
+	u8 *room = pd_buffer_extend(bytes, width, job);
+
+	if (room)
+		pd_store(room, width, number, order);
+	return room;
+}
 
 static inline u64 pd_take_varint(struct pd_cursor *cursor)
 {

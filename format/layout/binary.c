@@ -1,5 +1,7 @@
 #include "format/layout/binary.h"
 
+#include "format/base/varint.h"
+
 #define STRING_ALIGNMENT 64
 
 static u64 mirror(u64 word, size_t size, const struct pd_bitfield *field, bool to_big)
@@ -107,11 +109,7 @@ struct pd_binary_source pd_binary_source(struct pd_span bytes, enum pd_order ord
 
 static bool write_number(struct pd_binary_sink *sink, size_t size, u64 number)
 {
-	u8 *room = pd_buffer_extend(sink->bytes, size, sink->job);
-
-	if (room)
-		pd_store(room, size, number, sink->order);
-	return room;
+	return pd_append_number(sink->bytes, size, number, sink->order, sink->job);
 }
 
 static bool write_padded(struct pd_binary_sink *sink, struct pd_span bytes, size_t size)

@@ -7,14 +7,6 @@
 #define MINIBLOCKS 4
 #define MINIBLOCK (BLOCK / MINIBLOCKS)
 
-static void append_number(struct pd_buffer *page, u64 number, size_t size, struct pd_job *job)
-{
-	u8 *bytes = pd_buffer_extend(page, size, job);
-
-	if (bytes)
-		pd_store(bytes, size, number, PD_LITTLE);
-}
-
 static unsigned width_of(u64 largest)
 {
 	return largest ? 64 - (unsigned)__builtin_clzll(largest) : 0;
@@ -49,7 +41,7 @@ void pd_levels_start_run(struct pd_levels *levels, u32 level, struct pd_job *job
 
 	if (levels->length >= 64) {
 		pd_append_varint(&levels->runs, (u64)levels->length << 1, job);
-		append_number(&levels->runs, levels->level, 1, job);
+		pd_append_number(&levels->runs, 1, levels->level, PD_LITTLE, job);
 	} else if (levels->length && (run = pd_buffer_extend(&levels->runs, 2, job))) {
 		run[0] = (u8)(levels->length << 1);
 		run[1] = (u8)levels->level;
@@ -67,7 +59,7 @@ void pd_encode_levels(struct pd_buffer *page, struct pd_levels *levels, struct p
 
 void pd_encode_bytes(struct pd_buffer *page, struct pd_span bytes, struct pd_job *job)
 {
-	append_number(page, bytes.size, sizeof(u32), job);
+	pd_append_number(page, sizeof(u32), bytes.size, PD_LITTLE, job);
 	pd_buffer_append(page, bytes, job);
 }
 
@@ -100,7 +92,7 @@ static void encode_block(struct pd_buffer *page, const u64 *numbers, size_t coun
 	}
 	pd_append_varint(page, pd_zigzag((u64)least), job);
 	for (size_t i = 0; i < MINIBLOCKS; i++)
-		append_number(page, width_of(bits[i]), 1, job);
+		pd_append_number(page, 1, width_of(bits[i]), PD_LITTLE, job);
 	for (size_t i = 0; i < MINIBLOCKS; i++)
 		pack(page, excess + i * MINIBLOCK, MINIBLOCK, width_of(bits[i]), job);
 }
@@ -123,10 +115,10 @@ void pd_encode_indices(struct pd_buffer *page, const struct pd_numbers *indices,
 
 	/* zstd finds repeats, such as whole stacks, only where indices do not straddle bytes. */
 	width = width > 2 ? (unsigned)pd_round_up(width, 8) : width;
-	append_number(page, width, 1, job);
+	pd_append_number(page, 1, width, PD_LITTLE, job);
 	if (dictionary_size == 1) {
 		pd_append_varint(page, indices->count << 1, job);
-		append_number(page, 0, 1, job);
+		pd_append_number(page, 1, 0, PD_LITTLE, job);
 		return;
 	}
 	pd_append_varint(page, (indices->count + 7) / 8 << 1 | 1, job);

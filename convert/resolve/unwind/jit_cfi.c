@@ -1,6 +1,7 @@
 #include "convert/resolve/unwind/jit_cfi.h"
 
 #include "format/base/elf_file.h"
+#include "format/base/varint.h"
 #include "readers/symbols/jit/jitdump.h"
 
 /* Where the code is taken to be. Its .eh_frame gives addresses relative to itself. */
@@ -8,62 +9,59 @@
 
 static const char section_names[] = "\0.eh_frame";
 
-struct making {
+struct elf_writer {
 	struct pd_buffer *image;
 	enum pd_order order;
 	size_t word;
 	struct pd_job *job;
 };
 
-static void put(const struct making *making, size_t width, u64 value)
+static void put(const struct elf_writer *writer, size_t width, u64 value)
 {
-	u8 *room = pd_buffer_extend(making->image, width, making->job);
-
-	if (room)
-		pd_store(room, width, value, making->order);
+	pd_append_number(writer->image, width, value, writer->order, writer->job);
 }
 
-static size_t section_header_size(const struct making *making)
+static size_t section_header_size(const struct elf_writer *writer)
 {
-	return making->word == sizeof(u64) ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+	return writer->word == sizeof(u64) ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
 }
 
 /* Three section headers follow it. Returns where they end. */
-static size_t put_file_header(const struct making *making, u32 machine)
+static size_t put_file_header(const struct elf_writer *writer, u32 machine)
 {
-	bool is_wide = making->word == sizeof(u64);
+	bool is_wide = writer->word == sizeof(u64);
 	size_t size = is_wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
 	u8 ident[EI_NIDENT] = { ELFMAG0,
 				ELFMAG1,
 				ELFMAG2,
 				ELFMAG3,
 				[EI_CLASS] = is_wide ? ELFCLASS64 : ELFCLASS32,
-				[EI_DATA] = making->order == PD_BIG ? ELFDATA2MSB : ELFDATA2LSB,
+				[EI_DATA] = writer->order == PD_BIG ? ELFDATA2MSB : ELFDATA2LSB,
 				[EI_VERSION] = EV_CURRENT };
 	/* The sizes of this header and of program headers, their count; then those of sections. */
-	const size_t halves[] = { size, 0, 0, section_header_size(making), 3, 1 };
+	const size_t halves[] = { size, 0, 0, section_header_size(writer), 3, 1 };
 
-	pd_buffer_append(making->image, (struct pd_span){ ident, sizeof(ident) }, making->job);
-	put(making, sizeof(u16), ET_DYN);
-	put(making, sizeof(u16), machine);
-	put(making, sizeof(u32), EV_CURRENT);
-	pd_buffer_append_zeros(making->image, 2 * making->word, making->job);
-	put(making, making->word, size);
-	put(making, sizeof(u32), 0);
+	pd_buffer_append(writer->image, (struct pd_span){ ident, sizeof(ident) }, writer->job);
+	put(writer, sizeof(u16), ET_DYN);
+	put(writer, sizeof(u16), machine);
+	put(writer, sizeof(u32), EV_CURRENT);
+	pd_buffer_append_zeros(writer->image, 2 * writer->word, writer->job);
+	put(writer, writer->word, size);
+	put(writer, sizeof(u32), 0);
 	for (size_t i = 0; i < PD_COUNT(halves); i++)
-		put(making, sizeof(u16), halves[i]);
-	return size + 3 * section_header_size(making);
+		put(writer, sizeof(u16), halves[i]);
+	return size + 3 * section_header_size(writer);
 }
 
-static void put_section_header(const struct making *making, GElf_Shdr header)
+static void put_section_header(const struct elf_writer *writer, GElf_Shdr header)
 {
-	put(making, sizeof(u32), header.sh_name);
-	put(making, sizeof(u32), header.sh_type);
-	put(making, making->word, 0);
-	put(making, making->word, header.sh_addr);
-	put(making, making->word, header.sh_offset);
-	put(making, making->word, header.sh_size);
-	pd_buffer_append_zeros(making->image, 2 * sizeof(u32) + 2 * making->word, making->job);
+	put(writer, sizeof(u32), header.sh_name);
+	put(writer, sizeof(u32), header.sh_type);
+	put(writer, writer->word, 0);
+	put(writer, writer->word, header.sh_addr);
+	put(writer, writer->word, header.sh_offset);
+	put(writer, writer->word, header.sh_size);
+	pd_buffer_append_zeros(writer->image, 2 * sizeof(u32) + 2 * writer->word, writer->job);
 }
 
 static bool make_image(struct pd_buffer *image, const struct pd_jitdump *dump,
@@ -71,14 +69,15 @@ static bool make_image(struct pd_buffer *image, const struct pd_jitdump *dump,
 {
 	u32 machine = dump->elf_machine;
 	bool is_narrow = machine == EM_386 || machine == EM_ARM || machine == EM_PPC;
-	struct making making = { image, dump->order, is_narrow ? sizeof(u32) : sizeof(u64), job };
-	size_t contents = put_file_header(&making, machine);
+	struct elf_writer writer = { image, dump->order, is_narrow ? sizeof(u32) : sizeof(u64),
+				     job };
+	size_t contents = put_file_header(&writer, machine);
 
-	put_section_header(&making, (GElf_Shdr){ 0 });
-	put_section_header(&making, (GElf_Shdr){ .sh_type = SHT_STRTAB,
+	put_section_header(&writer, (GElf_Shdr){ 0 });
+	put_section_header(&writer, (GElf_Shdr){ .sh_type = SHT_STRTAB,
 						 .sh_offset = contents + eh_frame.size,
 						 .sh_size = sizeof(section_names) });
-	put_section_header(&making,
+	put_section_header(&writer,
 			   (GElf_Shdr){ .sh_name = 1,
 					.sh_type = SHT_PROGBITS,
 					.sh_addr = CODE_ADDRESS + pd_round_up(code_size, 8),
