@@ -172,7 +172,6 @@ static struct pd_effect thumb_miscellaneous(u32 half)
 				     true);
 	if ((half & 0xfe00) == 0xbc00) /* pop */
 		return transfer_list(true, SP, (half & 0xff) | (u32)bit(half, 8) << PC, true, true);
-
 	if ((half & 0xff00) == 0xbf00 && (half & 0xf)) /* it */
 		return (struct pd_effect){ .makes_conditional = (u8)(4 - __builtin_ctz(half)) };
 	return pd_effect_flow((half & 0xff00) == 0xbe00 ? PD_FLOW_UNKNOWN : PD_FLOW_ONWARD);
@@ -208,7 +207,6 @@ static struct pd_effect thumb_short(u32 half)
 		return thumb_miscellaneous(half);
 	if ((half & 0xfc00) == 0x4400)
 		return thumb_high_registers(half);
-
 	if ((half & 0xf800) == 0xa800) /* add rd, sp */
 		return pd_effect_add(high_field, SP, (s32)(half & 0xff) * 4);
 	if ((half & 0xf000) == 0x3000) /* adds rd, subs rd */

@@ -1,5 +1,7 @@
 #include "arch/instructions.h"
 
+#include "arch/branch.h"
+
 #include <elf.h>
 
 static size_t if_whole(struct pd_code code, size_t size)
@@ -17,41 +19,15 @@ const char *pd_instruction_decoder_lack(unsigned elf_machine)
 	return NULL;
 }
 
-#ifndef PD_HAVE_ZYDIS
 size_t pd_instruction_size_x86_64(struct pd_code code)
 {
-	return 0;
+	return pd_decode_x86(code.bytes, true).size;
 }
 
 size_t pd_instruction_size_i386(struct pd_code code)
 {
-	return 0;
+	return pd_decode_x86(code.bytes, false).size;
 }
-#else
-#include <Zydis/Decoder.h>
-
-static size_t decode_x86(struct pd_code code, ZydisMachineMode mode, ZydisStackWidth stack_width)
-{
-	ZydisDecoder decoder;
-	ZydisDecodedInstruction instruction;
-
-	if (ZYAN_FAILED(ZydisDecoderInit(&decoder, mode, stack_width)) ||
-	    ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, code.bytes.data,
-						      code.bytes.size, &instruction)))
-		return 0;
-	return instruction.length;
-}
-
-size_t pd_instruction_size_x86_64(struct pd_code code)
-{
-	return decode_x86(code, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-}
-
-size_t pd_instruction_size_i386(struct pd_code code)
-{
-	return decode_x86(code, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
-}
-#endif
 
 size_t pd_instruction_size_fixed(struct pd_code code)
 {

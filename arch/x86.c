@@ -48,8 +48,7 @@ static const struct pd_unwinding x86_64_unwinding = {
 	.sp = 7,
 	.ends_with_call = ends_with_call,
 	.frame_records = { { .fp = 6, .next = 0, .return_address = 1, .cfa = 2 } },
-	/* The kernel saves r8 to r15, di si bp bx dx ax cx sp ip; of those, what callers rely on.
-	 */
+	/* What callers rely on, of the saved r8 to r15, di si bp bx dx ax cx sp ip. */
 	.signal_frames = { { { 40, 16, 8 }, { 120, 6, 1 }, { 128, 1, 1 }, { 160, 7, 2 } } },
 	.sigreturns = { PD_SYSTEM_CALL("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 7),
 			PD_SYSTEM_CALL("\xb8\x0f\x00\x00\x00\x0f\x05", 5) },
