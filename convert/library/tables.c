@@ -81,6 +81,9 @@ static void compare_costs(struct pdconv *handle, size_t base_runs,
 {
 	struct pd_comparison *comparison = &handle->comparison;
 	const struct pd_texts *inputs = &handle->inputs;
+	struct pd_texts base = { .items = inputs->items, .count = base_runs };
+	struct pd_texts changed = { .items = base_runs ? inputs->items + base_runs : NULL,
+				    .count = inputs->count - base_runs };
 
 	*comparison = (struct pd_comparison){
 		.options = {
@@ -90,7 +93,7 @@ static void compare_costs(struct pdconv *handle, size_t base_runs,
 			.normalize = given->flags & PDCONV_NORMALIZE,
 			.hides_small_rows = given->flags & PDCONV_HIDE_SMALL_ROWS,
 		},
-		.paths = { { .items = inputs->items, .count = base_runs }, { .items = base_runs ? inputs->items + base_runs : NULL, .count = inputs->count - base_runs } },
+		.paths = { base, changed },
 		.read = handle->read,
 		.draws_stacks = given->flags & PDCONV_WITH_STACKS,
 	};

@@ -1,4 +1,5 @@
 #include "convert/resolve/details.h"
+
 #include "arch/arch.h"
 
 static bool name_registers(struct pd_capture *capture, struct pd_event *event,

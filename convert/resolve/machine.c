@@ -1,5 +1,6 @@
 #include "convert/resolve/machine.h"
 
+#include "format/base/index.h"
 #include "readers/symbols/jit/jit.h"
 
 #define KSYMBOL_UNREGISTER 1
@@ -172,11 +173,8 @@ static struct pd_kernel *kernel_of(struct pd_machine *machine, enum pd_cpumode c
 
 	if (cpumode == PD_CPUMODE_KERNEL)
 		return &machine->kernel;
-	struct pd_hash_entry *guest = pd_hash_add(&machine->guests, (u32)pid, 0, capture->job);
-
-	if (guest && !guest->pointer)
-		guest->pointer = pd_arena_new(&capture->arena, struct pd_kernel, capture->job);
-	return guest ? guest->pointer : NULL;
+	return pd_find_or_alloc(&machine->guests, (u32)pid, 0, &capture->arena,
+				sizeof(struct pd_kernel), capture->job);
 }
 
 static bool apply_kernel_mmap(struct pd_machine *machine, const struct pd_mmap *mmap,
@@ -320,8 +318,7 @@ void pd_machine_free(struct pd_machine *machine)
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&machine->threads, entry));)
 		leave_space(entry->pointer);
 	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&machine->guests, entry));)
-		if (entry->pointer)
-			pd_maps_drop(((struct pd_kernel *)entry->pointer)->modules);
+		pd_maps_drop(((struct pd_kernel *)entry->pointer)->modules);
 	pd_maps_drop(machine->kernel.modules);
 	pd_hash_free(&machine->threads);
 	pd_hash_free(&machine->guests);

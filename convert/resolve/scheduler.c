@@ -24,17 +24,23 @@ void pd_scheduler_start(struct pd_scheduler *scheduler, bool reports_switches)
 	scheduler->pid = pd_intern_text(capture->job, "pid");
 }
 
+/* One that is not known to run or to wait. */
+static struct pd_scheduled_thread unseen_thread(struct pd_sample_id id)
+{
+	return (struct pd_scheduled_thread){
+		.id = id, .since = PD_NO_TIME, .left = PD_NO_TIME, .woken = PD_NO_TIME
+	};
+}
+
 /* NULL for the idle thread, which neither runs nor waits, and after a failure. */
 static struct pd_scheduled_thread *thread_of(struct pd_scheduler *scheduler, s32 tid)
 {
-	struct pd_scheduled_thread unseen = { .id = { .pid = -1, .tid = tid, .cpu = -1 },
-					      .since = PD_NO_TIME,
-					      .left = PD_NO_TIME,
-					      .woken = PD_NO_TIME };
+	struct pd_sample_id id = { .pid = -1, .tid = tid, .cpu = -1 };
 
-	return tid > 0 ? pd_find_or_push(&scheduler->threads, &scheduler->by_tid, (u32)tid, 0,
-					 unseen, scheduler->machine->capture->job)
-		       : NULL;
+	if (tid <= 0)
+		return NULL;
+	return pd_find_or_push(&scheduler->threads, &scheduler->by_tid, (u32)tid, 0,
+			       unseen_thread(id), scheduler->machine->capture->job);
 }
 
 /* The wait that ends at @time. Lost records may hide a run within it. */
@@ -193,13 +199,20 @@ static void take_exit(struct pd_scheduler *scheduler, const struct pd_record *re
 
 	change.is_exit = true;
 	end_run(scheduler, thread, change, batch);
-	*thread = (struct pd_scheduled_thread){ .id = id,
-						.comm = change.comm,
-						.since = was_running ? id.time : PD_NO_TIME,
-						.left = PD_NO_TIME,
-						.woken = PD_NO_TIME,
-						.is_wanted = change.is_wanted,
-						.has_exited = true };
+	*thread = unseen_thread(id);
+	thread->comm = change.comm;
+	thread->since = was_running ? id.time : PD_NO_TIME;
+	thread->is_wanted = change.is_wanted;
+	thread->has_exited = true;
+}
+
+/* The tid may be that of a thread which has exited. */
+static void take_fork(struct pd_scheduler *scheduler, const struct pd_task *task)
+{
+	struct pd_scheduled_thread *thread = thread_of(scheduler, task->tid);
+
+	if (thread && thread->has_exited)
+		*thread = unseen_thread(thread->id);
 }
 
 void pd_scheduler_take_record(struct pd_scheduler *scheduler, const struct pd_record *record,
@@ -213,19 +226,13 @@ void pd_scheduler_take_record(struct pd_scheduler *scheduler, const struct pd_re
 	if ((!is_switch && record->type != PD_RECORD_EXIT && record->type != PD_RECORD_FORK) ||
 	    pd_record_decode(record, &fields))
 		return;
-	if (record->type == PD_RECORD_EXIT) {
+	if (record->type == PD_RECORD_EXIT)
 		take_exit(scheduler, record, &fields.task, batch);
-	} else if (record->type == PD_RECORD_FORK) {
-		struct pd_scheduled_thread *reused = thread_of(scheduler, fields.task.tid);
-
-		if (reused && reused->has_exited)
-			*reused = (struct pd_scheduled_thread){ reused->id, .since = PD_NO_TIME,
-								.left = PD_NO_TIME,
-								.woken = PD_NO_TIME };
-	} else if (record->time != PD_NO_TIME && fields.has_sample_id &&
-		   (record->event->attr.sample_type & PD_SAMPLE_TID)) {
+	else if (record->type == PD_RECORD_FORK)
+		take_fork(scheduler, &fields.task);
+	else if (record->time != PD_NO_TIME && fields.has_sample_id &&
+		 (record->event->attr.sample_type & PD_SAMPLE_TID))
 		take_switch_record(scheduler, record, fields.sample_id, batch);
-	}
 }
 
 static s64 field_or(const struct pd_sample *sample, const struct pd_name *name, s64 otherwise)

@@ -26,9 +26,9 @@ struct pd_scheduler {
 	bool reports_switches, has_switch_records;
 	bool runs_at_next_sample; /* there is nothing else to end a wait by */
 	PD_VECTOR(struct pd_scheduled_thread) threads;
-	struct pd_hash by_tid;		 /* indices plus one */
-	u64 now, last_wanted, last_loss; /* the latest times: of anything, of what passed the
-					    filters, of lost records */
+	struct pd_hash by_tid; /* indices plus one */
+	/* The latest times: of anything, of what passed the filters, and of lost records. */
+	u64 now, last_wanted, last_loss;
 	size_t flushed;
 	u64 arrivals, missed_arrivals;
 	const struct pd_name *prev_pid, *prev_state, *next_pid, *pid; /* the tracepoints' fields */

@@ -19,7 +19,10 @@ void pd_stack_resolver_init(struct pd_stack_resolver *stacks, struct pd_address_
 	*stacks = (struct pd_stack_resolver){
 		.addresses = addresses,
 		.capture = dsos->capture,
-		.unwinder = { .addresses = addresses, .rules.dsos = dsos },
+		.dsos = dsos,
+		.unwinder = { .capture = dsos->capture,
+			      .addresses = addresses,
+			      .rules.dsos = dsos },
 		.lines.dsos = dsos,
 		.unwinds = !dsos->options.no_symbols,
 		.with_inlines = dsos->options.inlines,
@@ -99,8 +102,7 @@ static enum pd_cpumode cpumode_after(u64 marker)
 	}
 }
 
-/* Adds a context's first address, which is at @at, and any that it goes on with. Returns how many
- * entries that took. */
+/* Adds a context's first entries, from @at, as pd_mend_link() says. Returns how many it took. */
 static size_t add_with_link(struct chain *chain, enum pd_cpumode cpumode, struct pd_words entries,
 			    size_t at)
 {
@@ -197,7 +199,7 @@ static const struct pd_arch *find_arch(struct pd_stack_resolver *stacks)
 
 		if (dso->kind != PD_DSO_FILE || !dso_data->code_length)
 			continue;
-		pd_dsos_load(stacks->lines.dsos, dso);
+		pd_dsos_load(stacks->dsos, dso);
 		if (dso_data->code_file &&
 		    pd_elf_open(&file, dso_data->code_file->text, capture->job))
 			arch = pd_arch_of_elf_machine(file.header.e_machine);
@@ -306,10 +308,8 @@ void pd_resolve_branches(struct pd_stack_resolver *stacks, const struct pd_resol
 		pd_resolve_source_line(stacks, &branches[i].to);
 	}
 	for (size_t i = 0; (parts & PD_PART_CODE) && is_timed && i < count; i++) {
-		branches[i].from_code =
-			pd_dsos_instruction_sizes(stacks->lines.dsos, &branches[i].from);
-		branches[i].to_code =
-			pd_dsos_instruction_sizes(stacks->lines.dsos, &branches[i].to);
+		branches[i].from_code = pd_dsos_instruction_sizes(stacks->dsos, &branches[i].from);
+		branches[i].to_code = pd_dsos_instruction_sizes(stacks->dsos, &branches[i].to);
 	}
 	details->branches = branches;
 	details->branch_count = count;

@@ -8,8 +8,7 @@
 /* A sample while it is being resolved. */
 struct pd_resolving {
 	const struct pd_raw_sample *raw;
-	const struct pd_words
-		*user_chain; /* where that came in a record of its own; otherwise NULL */
+	const struct pd_words *user_chain; /* NULL unless it came in a record of its own */
 	const struct pd_thread *thread;
 	struct pd_sample *sample;
 	struct pd_batch *batch; /* which takes all that the sample will point at */
@@ -18,6 +17,7 @@ struct pd_resolving {
 struct pd_stack_resolver {
 	struct pd_address_cache *addresses;
 	struct pd_capture *capture;
+	struct pd_dsos *dsos;
 	struct pd_unwinder unwinder;
 	struct pd_lines lines;
 	bool unwinds, with_inlines, with_lines;

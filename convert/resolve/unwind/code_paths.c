@@ -87,7 +87,7 @@ static void transfer(const struct pd_unwinding *unwinding, struct path *path,
 	struct pd_place *base = &path->registers[effect->base].value;
 	struct pd_place address = pd_place_plus(*base, (u32)effect->offset);
 	bool is_by_sp = effect->base == unwinding->sp;
-	u32 word_size = unwinding->sp < 16 ? 4 : 8;
+	u32 word_size = unwinding->sp < 16 ? 4 : 8; /* only 32-bit Arm has so few registers */
 
 	address.is_known &= is_by_sp || (is_frame_pointer(unwinding, effect->base) &&
 					 effect->action == PD_ACTION_LOAD && effect->count > 1);
@@ -231,6 +231,11 @@ static bool is_first_visit(struct search *search, u64 address)
 	return visits && !visits->number++;
 }
 
+static struct pd_effect effect_at(const struct pd_code_point *point, u64 address)
+{
+	return point->unwinding->effect(pd_image_code(point->image, address, point->is_thumb));
+}
+
 static enum outcome step(struct search *search)
 {
 	const struct pd_code_point *point = search->point;
@@ -241,8 +246,7 @@ static enum outcome step(struct search *search)
 	if (search->function.size &&
 	    path->address - search->function.start >= search->function.size)
 		return DEAD_END;
-	struct pd_effect effect = search->unwinding->effect(
-		pd_image_code(point->image, path->address, point->is_thumb));
+	struct pd_effect effect = effect_at(point, path->address);
 	bool is_conditional = effect.is_conditional || path->conditional_left;
 
 	if (effect.flow == PD_FLOW_JUMP && !is_first_visit(search, path->address))
@@ -345,11 +349,6 @@ bool pd_layout_by_prologue(const struct pd_code_point *point, struct pd_address_
 	}
 	layout->registers[unwinding->sp] = sp;
 	return sp.is_known && layout->return_address.is_known;
-}
-
-static struct pd_effect effect_at(const struct pd_code_point *point, u64 address)
-{
-	return point->unwinding->effect(pd_image_code(point->image, address, point->is_thumb));
 }
 
 static bool lowers_sp(const struct pd_unwinding *unwinding, const struct pd_effect *effect)

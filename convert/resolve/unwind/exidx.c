@@ -21,7 +21,7 @@ struct program {
 	struct pd_place vsp;
 };
 
-/* An offset of 31 bits from the word's own address. */
+/* A prel31: an offset of 31 bits from the word's own address. */
 static u32 target_of(u32 word, u64 address)
 {
 	return (u32)address + (u32)pd_signed_bits(word, 0, 31);

@@ -1,5 +1,4 @@
-/* A dso's file as it was loaded, mapped so that it holds no descriptor. Addresses are the file's.
- */
+/* A dso's loaded segments, by the file's own addresses. It is mapped, and holds no descriptor. */
 #pragma once
 
 #include "arch/arch.h"

@@ -52,8 +52,7 @@ static u64 next_address(const struct pd_inference *inference)
 	return inference->address + (inference->arrival != PD_INTERRUPTED);
 }
 
-/* An Arm instruction mostly starts with the condition "always", or is a vector one. Thumb seldom.
- */
+/* Most Arm instructions have the condition "always" or are vector ones. Thumb seldom looks so. */
 static bool looks_like_thumb(const struct pd_image *image, u64 address)
 {
 	const size_t sample_size = 64;

@@ -1,5 +1,4 @@
-/* What a file says about an address beyond DWARF: in .ARM.exidx, its sections and the code itself.
- */
+/* What a file says about an address beyond DWARF: in .ARM.exidx, its sections and its code. */
 #pragma once
 
 #include "convert/resolve/unwind/rules.h"

@@ -4,15 +4,7 @@
 
 #include <dwarf.h>
 
-static const struct pd_unwind_site *site_of(struct pd_stack_walk *walk,
-					    const struct pd_frame *frame)
-{
-	return pd_is_code(frame) ? pd_unwind_site_at(&walk->unwinder->rules, walk->arch, frame,
-						     PD_INTERRUPTED)
-				 : &pd_no_site;
-}
-
-/* Whether the operand is just that register, with nothing added. */
+/* Whether the expression is just that register, with nothing added. */
 static bool is_register(const struct pd_expression *expression, u8 index)
 {
 	return expression->count == 1 && !expression->gives_address &&
@@ -29,7 +21,7 @@ static struct pd_link_mend mend_by_register(struct pd_stack_walk *walk, u64 pc, 
 		return (struct pd_link_mend){ 0 };
 	u64 link = pd_plain_return_address(walk, walk->state.registers.values[unwinding->link]);
 	struct pd_frame frame = *pd_walk_locate(walk, pc), call = *pd_walk_locate(walk, link - 1);
-	const struct pd_unwind_site *site = site_of(walk, &frame);
+	const struct pd_unwind_site *site = pd_walk_site(walk, &frame, PD_INTERRUPTED);
 	const struct pd_rule *rule = site->from_code[0] ? site->from_code[0] : site->from_table;
 
 	if (!pd_is_code(&call) || (rule && rule->is_outermost) || site->is_sigreturn ||
@@ -58,8 +50,9 @@ static struct pd_link_mend mend_in_chain(struct pd_stack_walk *walk, enum pd_cpu
 	const struct pd_unwinding *unwinding = walk->arch->unwinding;
 	struct pd_address_cache *cache = walk->unwinder->addresses;
 	struct pd_frame frame = *pd_locate(cache, walk->thread, cpumode, addresses[0]);
-	const struct pd_unwind_site *site =
-		cpumode == PD_CPUMODE_USER ? site_of(walk, &frame) : &pd_no_site;
+	const struct pd_unwind_site *site = cpumode == PD_CPUMODE_USER
+						    ? pd_walk_site(walk, &frame, PD_INTERRUPTED)
+						    : &pd_no_site;
 	const struct pd_rule *rule = site->from_table;
 	enum pd_evidence apart =
 		pd_lie_apart(&frame, pd_locate(cache, walk->thread, cpumode, addresses[1] - 1));
@@ -95,6 +88,7 @@ struct pd_link_mend pd_mend_link(struct pd_unwinder *unwinder, const struct pd_t
 	if (walk.arch->unwinding->recorded_link == PD_LINK_IN_CHAIN)
 		return count > 1 ? mend_in_chain(&walk, cpumode, addresses, count)
 				 : (struct pd_link_mend){ 0 };
+	/* A 32-bit program changes the walk's architecture. */
 	pd_walk_take_registers(&walk, sample);
 	if (cpumode != PD_CPUMODE_USER || !walk.arch->unwinding->recorded_link)
 		return (struct pd_link_mend){ 0 };

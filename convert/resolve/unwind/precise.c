@@ -1,6 +1,5 @@
 #include "convert/resolve/unwind/precise.h"
 
-#define LONGEST_INSTRUCTION 15
 #define REMEMBERED_CALLS 1024
 
 /* Who called a function the last time that its frame was at @cfa, and who had called that. */
@@ -9,8 +8,7 @@ struct pd_remembered_call {
 	u64 caller, callers_caller;
 };
 
-/* The first two bytes after the prefixes that a jump or return may have: notrack, bnd, rep, REX.B.
- */
+/* The first two bytes after the prefixes of a jump or return: notrack, bnd, rep and REX.B. */
 static u16 opcode_of(struct pd_span code)
 {
 	static const u8 prefixes[] = { 0x3e, 0xf2, 0xf3, 0x41 };
@@ -43,7 +41,7 @@ static struct pd_remembered_call *place_for(struct pd_stack_walk *walk,
 		return NULL;
 	if (!unwinder->calls)
 		unwinder->calls = pd_alloc(REMEMBERED_CALLS, sizeof(*unwinder->calls),
-					   unwinder->rules.dsos->capture->job);
+					   unwinder->capture->job);
 	u64 hash = pd_hash_words(frame->ip - frame->symbol_offset, cfa);
 
 	return unwinder->calls ? &unwinder->calls[hash % REMEMBERED_CALLS] : NULL;
@@ -53,10 +51,7 @@ static const struct pd_rule *rule_at(struct pd_stack_walk *walk, u64 address)
 {
 	struct pd_frame frame = *pd_walk_locate(walk, address);
 
-	if (!pd_is_code(&frame))
-		return NULL;
-	return pd_unwind_site_at(&walk->unwinder->rules, walk->arch, &frame, PD_INTERRUPTED)
-		->from_table;
+	return pd_walk_site(walk, &frame, PD_INTERRUPTED)->from_table;
 }
 
 /* Of the current frame, which has made a call; 0 if it is not to be had. */
@@ -113,7 +108,7 @@ static bool undo_call(struct pd_stack_walk *walk)
 	u64 top;
 
 	if (!pd_walk_read(walk, pd_walk_sp(walk), &top) ||
-	    top - walk->pc - 1 >= LONGEST_INSTRUCTION)
+	    top - walk->pc - 1 >= PD_LONGEST_INSTRUCTION)
 		return false;
 	walk->state.registers.values[walk->arch->unwinding->sp] += walk->state.word_size;
 	return true;

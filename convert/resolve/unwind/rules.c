@@ -2,14 +2,16 @@
 
 #include "convert/resolve/unwind/inference.h"
 #include "convert/resolve/unwind/jit_cfi.h"
+#include "format/base/index.h"
 #include "readers/lines/dwarf_file.h"
 
 #include <dwarf.h>
 
-/* A dso's call frame information. Most programs never need the second, dearer kind. */
-struct tables {
+/* What is read of a dso, each on first use. Most programs never need the dearer .debug_frame. */
+struct files {
 	struct pd_dwarf_file eh_frame, debug_frame;
-	bool tried_debug_frame;
+	struct pd_image image;
+	bool tried_eh_frame, tried_debug_frame, tried_image;
 };
 
 const struct pd_unwind_site pd_no_site;
@@ -30,31 +32,23 @@ struct query {
 
 void pd_rules_free(struct pd_rules *rules)
 {
-	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->tables, entry));) {
-		struct tables *tables = entry->pointer;
+	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->files, entry));) {
+		struct files *files = entry->pointer;
 
-		pd_dwarf_close(&tables->eh_frame);
-		pd_dwarf_close(&tables->debug_frame);
+		pd_dwarf_close(&files->eh_frame);
+		pd_dwarf_close(&files->debug_frame);
+		pd_image_close(&files->image);
 	}
-	for (struct pd_hash_entry *entry = NULL; (entry = pd_hash_next(&rules->images, entry));)
-		pd_image_close(entry->pointer);
-	pd_hash_free(&rules->tables);
-	pd_hash_free(&rules->images);
+	pd_hash_free(&rules->files);
 	pd_hash_free(&rules->sites);
 }
 
-static struct tables *tables_of(struct pd_rules *rules, const struct pd_dso_data *dso_data)
+static struct files *files_of(struct pd_rules *rules, const struct pd_dso_data *dso_data)
 {
 	struct pd_capture *capture = rules->dsos->capture;
-	struct tables *tables = pd_hash_get(&rules->tables, (uintptr_t)dso_data, 0);
 
-	if (tables)
-		return tables;
-	tables = pd_arena_new(&capture->arena, struct tables, capture->job);
-	if (!tables || !pd_hash_put(&rules->tables, (uintptr_t)dso_data, 0, tables, capture->job))
-		return NULL;
-	pd_dwarf_open_eh_frame(&tables->eh_frame, dso_data->code_file, capture->job);
-	return tables;
+	return pd_find_or_alloc(&rules->files, (uintptr_t)dso_data, 0, &capture->arena,
+				sizeof(struct files), capture->job);
 }
 
 static Dwarf_Frame *frame_in(const struct pd_dwarf_file *file, u64 address, struct pd_job *job)
@@ -77,20 +71,24 @@ static Dwarf_Frame *find_frame(struct pd_rules *rules, const struct pd_dso_data 
 			       u64 offset)
 {
 	struct pd_job *job = rules->dsos->capture->job;
-	struct tables *tables = tables_of(rules, dso_data);
+	struct files *files = files_of(rules, dso_data);
 	u64 address;
 
-	if (!tables || !pd_dso_address(dso_data, offset, &address))
+	if (!files || !pd_dso_address(dso_data, offset, &address))
 		return NULL;
-	Dwarf_Frame *frame = frame_in(&tables->eh_frame, address, job);
+	if (!files->tried_eh_frame) {
+		files->tried_eh_frame = true;
+		pd_dwarf_open_eh_frame(&files->eh_frame, dso_data->code_file, job);
+	}
+	Dwarf_Frame *frame = frame_in(&files->eh_frame, address, job);
 
 	if (frame)
 		return frame;
-	if (!tables->tried_debug_frame &&
-	    !pd_dwarf_open_debug_frame(&tables->debug_frame, dso_data->debug_file, job))
-		pd_dwarf_open_debug_frame(&tables->debug_frame, dso_data->code_file, job);
-	tables->tried_debug_frame = true;
-	return frame_in(&tables->debug_frame, address, job);
+	if (!files->tried_debug_frame &&
+	    !pd_dwarf_open_debug_frame(&files->debug_frame, dso_data->debug_file, job))
+		pd_dwarf_open_debug_frame(&files->debug_frame, dso_data->code_file, job);
+	files->tried_debug_frame = true;
+	return frame_in(&files->debug_frame, address, job);
 }
 
 /* Empty if the register keeps its value, or if it is undefined. */
@@ -186,20 +184,18 @@ const struct pd_image *pd_image_at(struct pd_rules *rules, const struct pd_frame
 				   u64 *address)
 {
 	const struct pd_dso_data *dso_data = pd_dso_data_of(frame->dso);
-	struct pd_job *job = rules->dsos->capture->job;
 
 	pd_dsos_load(rules->dsos, frame->dso);
 	if (!dso_data->code_file || !pd_dso_address(dso_data, frame->offset, address))
 		return NULL;
-	struct pd_image *image = pd_hash_get(&rules->images, (uintptr_t)dso_data, 0);
+	struct files *files = files_of(rules, dso_data);
 
-	if (image)
-		return image;
-	image = pd_arena_new(&rules->dsos->capture->arena, struct pd_image, job);
-	if (!image || !pd_hash_put(&rules->images, (uintptr_t)dso_data, 0, image, job))
+	if (!files)
 		return NULL;
-	pd_image_open(image, dso_data->code_file, job);
-	return image;
+	if (!files->tried_image)
+		pd_image_open(&files->image, dso_data->code_file, rules->dsos->capture->job);
+	files->tried_image = true;
+	return &files->image;
 }
 
 static struct pd_unwind_site *read_site(struct pd_rules *rules, const struct pd_arch *arch,
@@ -229,7 +225,7 @@ const struct pd_unwind_site *pd_unwind_site_at(struct pd_rules *rules, const str
 	static const struct pd_unwind_site without_file = { .lacks_file = true };
 	const struct pd_dso_data *dso_data = pd_dso_data_of(frame->dso);
 	bool is_file = frame->dso->kind == PD_DSO_FILE || frame->dso->kind == PD_DSO_VDSO;
-	/* A dso's address is a multiple of four. */
+	/* The pointer is aligned, so its low bits are free. */
 	u64 key = (uintptr_t)dso_data | arrival;
 	struct pd_unwind_site *site = pd_hash_get(&rules->sites, key, frame->offset);
 

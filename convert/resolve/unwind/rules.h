@@ -41,8 +41,8 @@ extern const struct pd_unwind_site pd_no_site;
 /* It starts zeroed but for @dsos. */
 struct pd_rules {
 	struct pd_dsos *dsos;
-	struct pd_hash tables, images; /* by dso */
-	struct pd_hash sites;	       /* by dso, offset and arrival */
+	struct pd_hash files; /* by dso */
+	struct pd_hash sites; /* by dso, offset and arrival */
 };
 
 void pd_rules_free(struct pd_rules *rules);

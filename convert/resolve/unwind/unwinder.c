@@ -18,7 +18,7 @@ static enum pd_stack_end start(struct pd_stack_walk *walk, const struct pd_raw_s
 
 	if (!sample->user_stack.size)
 		return PD_STACK_NO_DUMP;
-	if (!walk->arch && !pd_header_names_arch(&walk->unwinder->rules.dsos->capture->header))
+	if (!walk->arch && !pd_header_names_arch(&walk->unwinder->capture->header))
 		return PD_STACK_NO_ARCH;
 	if (!walk->arch || !walk->arch->unwinding)
 		return PD_STACK_UNKNOWN_ARCH;
@@ -39,7 +39,7 @@ static enum pd_stack_end start(struct pd_stack_walk *walk, const struct pd_raw_s
 
 static bool add_entry(struct pd_unwinder *unwinder, u64 pc, bool is_exact)
 {
-	struct pd_job *job = unwinder->rules.dsos->capture->job;
+	struct pd_job *job = unwinder->capture->job;
 
 	return (!is_exact || pd_push(&unwinder->chain, PD_CONTEXT_USER, job)) &&
 	       pd_push(&unwinder->chain, pc - !is_exact, job);
@@ -79,8 +79,7 @@ static enum pd_stack_end step(struct pd_stack_walk *walk, const struct pd_frame 
 	if (site->from_table) {
 		end = walk->sp_is_guess ? step_warily(walk, site->from_table)
 					: pd_step_by_rule(walk, site->from_table);
-		/* A register is lost by a guess, or where PowerPC saves it below the stack pointer.
-		 */
+		/* A guess loses registers, as does PowerPC, which saves some below the dump. */
 		if (end != PD_STACK_NO_REGISTER && end != PD_STACK_NO_RULE)
 			return end;
 	}
@@ -117,10 +116,7 @@ static enum pd_stack_end follow(struct pd_stack_walk *walk, bool is_precise)
 		u64 pc = walk->pc;
 		bool is_exact = walk->arrival == PD_INTERRUPTED;
 		struct pd_frame frame = locate_pc(walk);
-		const struct pd_unwind_site *site =
-			pd_is_code(&frame) ? pd_unwind_site_at(&unwinder->rules, walk->arch, &frame,
-							       walk->arrival)
-					   : &pd_no_site;
+		const struct pd_unwind_site *site = pd_walk_site(walk, &frame, walk->arrival);
 		const struct pd_rule *rule = site->from_table;
 		bool is_trampoline =
 			(!rule || site->is_sigreturn || frame.dso->kind == PD_DSO_VDSO) &&
@@ -149,21 +145,26 @@ static enum pd_stack_end follow(struct pd_stack_walk *walk, bool is_precise)
 	return PD_STACK_BAD_RULE;
 }
 
+/* Whether that entry of the chain is known to lie in another function than @frame. */
+static bool is_elsewhere(struct pd_stack_walk *walk, size_t entry, const struct pd_frame *frame)
+{
+	u64 address = walk->unwinder->chain.items[entry];
+
+	return pd_lie_apart(frame, pd_walk_locate(walk, address)) == PD_CONFIRMED;
+}
+
 /* The registers may be from just after the sampled instruction, a call or a return. */
 static void start_at_sampled(struct pd_stack_walk *walk, const struct pd_frame *sampled)
 {
 	struct pd_unwinder *unwinder = walk->unwinder;
 
-	if (unwinder->chain.count < 2 ||
-	    pd_lie_apart(sampled, pd_walk_locate(walk, unwinder->chain.items[1])) != PD_CONFIRMED)
+	if (unwinder->chain.count < 2 || !is_elsewhere(walk, 1, sampled))
 		return;
-	bool has_called = unwinder->chain.count > 2 &&
-			  pd_lie_apart(sampled, pd_walk_locate(walk, unwinder->chain.items[2])) !=
-				  PD_CONFIRMED;
+	bool has_called = unwinder->chain.count > 2 && !is_elsewhere(walk, 2, sampled);
 
-	if (!has_called && !pd_push(&unwinder->chain, 0, unwinder->rules.dsos->capture->job))
+	if (!has_called && !pd_push(&unwinder->chain, 0, unwinder->capture->job))
 		return;
-	u64 *entries = unwinder->chain.items;
+	u64 *entries = unwinder->chain.items; /* a marker, the registers' pc, its callers */
 
 	if (has_called) {
 		unwinder->chain.count--;
@@ -178,9 +179,10 @@ static void start_at_sampled(struct pd_stack_walk *walk, const struct pd_frame *
 struct pd_unwound pd_unwind(struct pd_unwinder *unwinder, const struct pd_thread *thread,
 			    const struct pd_raw_sample *sample, const struct pd_frame *sampled)
 {
-	struct pd_stack_walk walk = { unwinder, thread, unwinder->arch,
-				      .state.order =
-					      unwinder->rules.dsos->capture->header.payload_order };
+	struct pd_stack_walk walk = { .unwinder = unwinder,
+				      .thread = thread,
+				      .arch = unwinder->arch,
+				      .state.order = unwinder->capture->header.payload_order };
 	enum pd_stack_end end = start(&walk, sample);
 	bool is_precise = pd_attr_precise_ip(sample->attr) && sampled->cpumode == PD_CPUMODE_USER &&
 			  (sample->attr->sample_type & PD_SAMPLE_IP);

@@ -4,8 +4,9 @@
 #include "convert/resolve/address_cache.h"
 #include "convert/resolve/unwind/rules.h"
 
-/* It starts zeroed but for @addresses and @rules.dsos. */
+/* It starts zeroed but for @capture, @addresses and @rules.dsos. */
 struct pd_unwinder {
+	struct pd_capture *capture;
 	struct pd_address_cache *addresses;
 	struct pd_rules rules;
 	const struct pd_arch *arch;	  /* the capture's, once it is known */

@@ -93,8 +93,8 @@ enum pd_evidence pd_follows_call(struct pd_stack_walk *walk, u64 return_address)
 		return call.dso && pd_is_signal_page(call.dso) ? PD_UNCHECKED : PD_REFUTED;
 	if (!code.bytes.data || call.dso->kind == PD_DSO_VDSO)
 		return PD_UNCHECKED;
-	const struct pd_unwind_site *site = pd_unwind_site_at(
-		&walk->unwinder->rules, walk->arch, &call, arrival_at(walk, return_address));
+	const struct pd_unwind_site *site =
+		pd_walk_site(walk, &call, arrival_at(walk, return_address));
 
 	return site->is_sigreturn || (site->from_table && site->from_table->is_signal_frame)
 		       ? PD_UNCHECKED
@@ -119,11 +119,7 @@ void pd_walk_return_to(struct pd_stack_walk *walk, u64 return_address, bool was_
 const struct pd_rule *pd_callers_rule(struct pd_stack_walk *walk)
 {
 	struct pd_frame frame = *pd_walk_locate(walk, walk->pc - 1);
-
-	if (!pd_is_code(&frame))
-		return NULL;
-	const struct pd_unwind_site *site =
-		pd_unwind_site_at(&walk->unwinder->rules, walk->arch, &frame, walk->arrival);
+	const struct pd_unwind_site *site = pd_walk_site(walk, &frame, walk->arrival);
 
 	return site->from_table ? site->from_table : site->from_code[0];
 }

@@ -33,6 +33,15 @@ static inline bool pd_is_code(const struct pd_frame *frame)
 	return frame->dso && frame->dso->kind != PD_DSO_MEMORY;
 }
 
+/* Never NULL. */
+static inline const struct pd_unwind_site *
+pd_walk_site(struct pd_stack_walk *walk, const struct pd_frame *frame, enum pd_arrival arrival)
+{
+	return pd_is_code(frame)
+		       ? pd_unwind_site_at(&walk->unwinder->rules, walk->arch, frame, arrival)
+		       : &pd_no_site;
+}
+
 /* Where 32-bit Arm's kernel has its signal trampolines. */
 static inline bool pd_is_signal_page(const struct pd_dso *dso)
 {
@@ -50,7 +59,7 @@ void pd_walk_take_registers(struct pd_stack_walk *walk, const struct pd_raw_samp
 bool pd_walk_read(const struct pd_stack_walk *walk, u64 address, u64 *word);
 /* Without its signature or Thumb bit. */
 u64 pd_plain_return_address(struct pd_stack_walk *walk, u64 return_address);
-/* The last few bytes of code before it. They are NULL where we have no file. */
+/* The last few bytes of code before it; their pointer is NULL if the file is missing. */
 struct pd_code pd_code_before(struct pd_stack_walk *walk, u64 return_address);
 /* Whether a call lies just before it. Unchecked in code that we do not have, or a trampoline. */
 enum pd_evidence pd_follows_call(struct pd_stack_walk *walk, u64 return_address);
