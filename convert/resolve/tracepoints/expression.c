@@ -5,6 +5,7 @@
 /* Of parentheses, and of the tree. The kernel's gfp flags nest about 20 deep. */
 #define DEEPEST 200
 
+#define CHAR_TYPE ((struct pd_integer_type){ .size = 1 })
 #define INT_TYPE ((struct pd_integer_type){ .size = 4, .is_signed = true })
 
 /* After a failure the text is empty and nodes are @spare, so only the end need check. */
@@ -183,8 +184,23 @@ static struct pd_trace_node *parse_string(struct parser *parser)
 
 	if (!name)
 		return fail(parser);
-	return keep(parser,
-		    (struct pd_trace_node){ PD_NODE_STRING, INT_TYPE, .text = pd_name_span(name) });
+	return keep(parser, (struct pd_trace_node){ PD_NODE_STRING, INT_TYPE, .element = CHAR_TYPE,
+						    .text = pd_name_span(name) });
+}
+
+static struct pd_trace_node node_of_field(struct pd_tracepoint_field field)
+{
+	struct pd_trace_node node = { .kind = PD_NODE_FIELD,
+				      .type.is_signed = field.kind == PD_SIGNED,
+				      .field = field };
+
+	if (pd_is_scalar_field(&field)) {
+		node.type.size = (u8)field.size;
+	} else {
+		node.type.size = PD_MAX(field.element_size, 1);
+		node.element = node.type;
+	}
+	return node;
 }
 
 static struct pd_trace_node *parse_field(struct parser *parser)
@@ -193,18 +209,10 @@ static struct pd_trace_node *parse_field(struct parser *parser)
 	struct pd_span name =
 		accept(parser, "ent.pid") ? pd_span_of("common_pid") : take_name(parser);
 
-	for (size_t i = 0; i < scope->plan->fields.count; i++) {
-		struct pd_tracepoint_field field = scope->plan->fields.items[i];
-		u8 size =
-			pd_is_scalar_field(&field) ? (u8)field.size : PD_MAX(field.element_size, 1);
-
+	for (size_t i = 0; i < scope->plan->fields.count; i++)
 		if (pd_span_is(name,
 			       scope->event->dynamic_names[PD_TRACEPOINT_FIELDS].items[i]->text))
-			return keep(parser,
-				    (struct pd_trace_node){ PD_NODE_FIELD,
-							    { size, field.kind == PD_SIGNED },
-							    .field = field });
-	}
+			return keep(parser, node_of_field(scope->plan->fields.items[i]));
 	return fail(parser);
 }
 
@@ -274,8 +282,10 @@ static struct pd_trace_node *parse_call(struct parser *parser, struct pd_span na
 		count++;
 	if (!node.operands || count < helper.operands)
 		return fail(parser);
-	if (node.kind == PD_NODE_CAST)
+	if (node.kind == PD_NODE_CAST) {
 		node.type = node.operands->type;
+		node.element = node.operands->element;
+	}
 	return keep(parser, node);
 }
 
@@ -288,49 +298,67 @@ static unsigned bits_in_name(struct pd_span word)
 	return bits == 8 || bits == 16 || bits == 32 || bits == 64 ? (unsigned)bits : 0;
 }
 
-/* Takes "TYPE)", or else nothing. A typedef that is not known counts as an unsigned long long. */
-static bool take_type(struct parser *parser, struct pd_integer_type *type, bool *is_pointer)
+/* Takes the words of a type. Its size is 0 if they name no integer that is known. */
+static struct pd_integer_type take_type_words(struct parser *parser)
 {
-	const char *start = parser->next;
-	unsigned size = 0, words = 0, longs = 0;
-	bool is_known = false, is_unsigned = false;
+	unsigned size = 0, longs = 0;
+	bool is_int = false, is_unsigned = false;
 
-	for (struct pd_span word; (word = take_name(parser)).size; words++) {
+	for (struct pd_span word; (word = take_name(parser)).size;) {
 		unsigned bits = bits_in_name(word);
 
 		longs += pd_span_is(word, "long") || pd_span_is(word, "size_t");
+		is_int |= pd_span_is(word, "int");
 		is_unsigned |=
 			pd_span_is(word, "unsigned") || pd_span_is(word, "uint") ||
 			pd_span_is(word, "size_t") ||
 			(bits && !strchr("si", word.data[strspn((const char *)word.data, "_")]));
 		if (bits || pd_span_is(word, "char") || pd_span_is(word, "short"))
 			size = bits ? bits / 8 : word.data[0] == 'c' ? 1 : 2;
-		is_known |= size || longs || is_unsigned || pd_span_is(word, "int");
 	}
-	for (*is_pointer = false; words && accept(parser, "*");)
-		*is_pointer = true;
+	if (longs)
+		size = longs == 1 ? parser->scope->long_size : 8;
+	else if (!size && (is_int || is_unsigned))
+		size = 4;
+	return (struct pd_integer_type){ (u8)size, !is_unsigned };
+}
+
+struct c_type {
+	struct pd_integer_type integer, pointee;
+	bool is_pointer;
+};
+
+/* Takes "TYPE)", or else nothing. A typedef that is not known counts as an unsigned long long. */
+static bool take_type(struct parser *parser, struct c_type *type)
+{
+	peek(parser);
+	const char *start = parser->next;
+
+	*type = (struct c_type){ .integer = take_type_words(parser) };
+	if (parser->next == start)
+		return false;
+	while (accept(parser, "*"))
+		*type = (struct c_type){ .integer.size = (u8)parser->scope->long_size,
+					 .pointee = type->integer,
+					 .is_pointer = true };
 	/* "(NAME)" is a cast only before an operand. */
-	if (!words || !accept(parser, ")") ||
-	    !(is_known || *is_pointer ||
+	if (!accept(parser, ")") ||
+	    !(type->integer.size ||
 	      (peek(parser) && strchr(PD_WORD_CHARACTERS "(~", peek(parser))))) {
 		parser->next = start;
 		return false;
 	}
-	if (*is_pointer || longs == 1)
-		size = parser->scope->long_size == 4 ? 4 : 8;
-	else if (!size)
-		size = longs || !is_known ? 8 : 4;
-	*type = (struct pd_integer_type){ (u8)size, is_known && !is_unsigned && !*is_pointer };
+	if (!type->integer.size)
+		type->integer = (struct pd_integer_type){ .size = 8 };
 	return true;
 }
 
 static struct pd_trace_node *parse_sizeof(struct parser *parser)
 {
-	struct pd_integer_type type;
-	bool is_pointer;
+	struct c_type type;
 
-	if (take_type(parser, &type, &is_pointer))
-		return constant(parser, type.size, INT_TYPE);
+	if (take_type(parser, &type))
+		return constant(parser, type.integer.size, INT_TYPE);
 	struct pd_trace_node *operand = parse_expression(parser);
 
 	expect(parser, ")");
@@ -355,23 +383,25 @@ static struct pd_trace_node *parse_name(struct parser *parser)
 
 static struct pd_trace_node *parse_parenthesis(struct parser *parser)
 {
-	struct pd_trace_node node = { .kind = PD_NODE_CAST };
-	bool is_pointer;
+	struct c_type type;
 
 	if (accept(parser, "REC)->"))
 		return parse_field(parser);
-	if (!take_type(parser, &node.type, &is_pointer)) {
+	if (!take_type(parser, &type)) {
 		struct pd_trace_node *inner = parse_expression(parser);
 
 		expect(parser, ")");
 		return inner;
 	}
-	node.operands = parse_unary(parser);
-	/* As in perf, the kernel's array of pages starts at 0, so a page shows as its frame number.
-	 */
-	if (is_pointer && node.operands->kind == PD_NODE_UNKNOWN && !node.operands->operands)
-		node.operands->kind = PD_NODE_NUMBER;
-	return fold(parser, node);
+	struct pd_trace_node *operand = parse_unary(parser);
+
+	/* As in perf, the kernel's array of pages starts at 0, so a page shows as its number. */
+	if (type.is_pointer && operand->kind == PD_NODE_UNKNOWN && !operand->operands)
+		operand->kind = PD_NODE_NUMBER;
+	return fold(parser, (struct pd_trace_node){ .kind = PD_NODE_CAST,
+						    .type = type.integer,
+						    .element = type.pointee,
+						    .operands = operand });
 }
 
 static struct pd_trace_node *parse_primary(struct parser *parser)
@@ -403,8 +433,11 @@ static struct pd_trace_node *parse_postfix(struct parser *parser)
 
 	array->next = index;
 	expect(parser, "]");
+	if (!array->element.size)
+		return keep(parser,
+			    (struct pd_trace_node){ PD_NODE_UNKNOWN, INT_TYPE, .operands = array });
 	return keep(parser,
-		    (struct pd_trace_node){ PD_NODE_ELEMENT, array->type, .operands = array });
+		    (struct pd_trace_node){ PD_NODE_ELEMENT, array->element, .operands = array });
 }
 
 static struct pd_trace_node *parse_unary(struct parser *parser)
@@ -460,9 +493,9 @@ static struct pd_trace_node *parse_expression(struct parser *parser)
 	parser->depth--;
 	condition->next = if_so;
 	if_so->next = if_not;
-	return fold(parser, (struct pd_trace_node){ PD_NODE_CHOICE,
-						    pd_common_type(if_so->type, if_not->type),
-						    .operands = condition });
+	return fold(parser, (struct pd_trace_node){
+				    PD_NODE_CHOICE, pd_common_type(if_so->type, if_not->type),
+				    .element = if_so->element, .operands = condition });
 }
 
 struct pd_trace_node *pd_parse_trace_expressions(const char *text,

@@ -36,6 +36,7 @@ struct pd_integer_type {
 struct pd_trace_node {
 	enum pd_trace_node_kind kind;
 	struct pd_integer_type type;
+	struct pd_integer_type element; /* what an index gives; of size 0 if that is not known */
 	u16 height;
 	u64 number; /* a constant, or an operator's characters */
 	struct pd_span text;

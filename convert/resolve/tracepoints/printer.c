@@ -79,6 +79,12 @@ static void print_integer(struct pd_trace_printer *printer, const struct convers
 		pad(printer, start, conversion->width, first_digit, '0');
 }
 
+/* Without the extension of its sign. */
+static u64 as_unsigned(u64 number, unsigned size)
+{
+	return pd_as_type(number, (struct pd_integer_type){ .size = (u8)size });
+}
+
 /* False for the end of a table, and for a constant that the kernel left as a name. */
 static bool is_usable_entry(const struct pd_trace_node *entry)
 {
@@ -90,16 +96,13 @@ static bool is_usable_entry(const struct pd_trace_node *entry)
 
 static void print_flags(struct pd_trace_printer *printer, const struct pd_trace_node *operand)
 {
-	u64 flags = pd_as_type(pd_trace_number(operand, &printer->record),
-			       (struct pd_integer_type){ .size = operand->type.size });
+	u64 flags = as_unsigned(pd_trace_number(operand, &printer->record), operand->type.size);
 	struct pd_span separator = pd_span_of("");
 
 	for (const struct pd_trace_node *entry = operand->next->next; entry; entry = entry->next) {
 		if (!is_usable_entry(entry))
 			continue;
-		u64 mask =
-			pd_as_type(entry->operands->number,
-				   (struct pd_integer_type){ .size = entry->operands->type.size });
+		u64 mask = as_unsigned(entry->operands->number, entry->operands->type.size);
 
 		if (!mask || (flags & mask) != mask)
 			continue;
@@ -124,8 +127,7 @@ static void print_symbolic(struct pd_trace_printer *printer, const struct pd_tra
 			return;
 		}
 	}
-	pd_trace_append(printer, "0x%" PRIx64,
-			pd_as_type(number, (struct pd_integer_type){ .size = operand->type.size }));
+	pd_trace_append(printer, "0x%" PRIx64, as_unsigned(number, operand->type.size));
 }
 
 /* The bytes of @array, up to @count elements of @size. */
@@ -166,8 +168,8 @@ static void print_kernel_string(struct pd_trace_printer *printer, u64 address)
 static void print_string(struct pd_trace_printer *printer, const struct pd_trace_node *argument)
 {
 	struct pd_trace_record *record = &printer->record;
-	const struct pd_trace_node *node = pd_trace_chosen(argument, record),
-				   *first = node->operands;
+	const struct pd_trace_node *node = pd_trace_chosen(argument, record);
+	const struct pd_trace_node *first = node->operands;
 
 	if (node->kind == PD_NODE_FLAGS)
 		print_flags(printer, first);
@@ -203,7 +205,7 @@ static void print_address(struct pd_trace_printer *printer, char form, u64 addre
 		if (printer->named_count < PD_MOST_NAMED)
 			printer->named[printer->named_count++] = *frame;
 		append(printer, pd_name_span(frame->symbol->name));
-		if (form < 'a')
+		if (form != 's' && form != 'f')
 			pd_trace_append(printer, "+0x%" PRIx32, frame->symbol_offset);
 	} else if (address) {
 		pd_trace_append(printer, "0x%" PRIx64, address);
@@ -218,10 +220,9 @@ static void print_pointer(struct pd_trace_printer *printer, struct conversion *c
 	char form = conversion->suffix[0];
 
 	if (!form || !strchr("IiMmUbh", form)) {
-		print_address(
-			printer, form,
-			pd_as_type(pd_trace_number(argument, &printer->record),
-				   (struct pd_integer_type){ .size = (u8)printer->long_size }));
+		u64 address = pd_trace_number(argument, &printer->record);
+
+		print_address(printer, form, as_unsigned(address, printer->long_size));
 		return;
 	}
 	/* For plain bytes, the width says how many there are. */

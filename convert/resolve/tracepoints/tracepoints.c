@@ -3,6 +3,8 @@
 #include "format/base/list.h"
 #include "format/model/field_text.h"
 
+#define PRINT_FORMAT "\nprint fmt:"
+
 /* Each line is like: 0xffffffff82a0c1d2 : "Start context switch" */
 static void index_strings(struct pd_tracepoints *tracepoints, struct pd_span table,
 			  struct pd_job *job)
@@ -12,12 +14,12 @@ static void index_strings(struct pd_tracepoints *tracepoints, struct pd_span tab
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
 		const char *first = strchr(line, '"'), *last = strrchr(line, '"');
 
-		if (first != last)
-			pd_hash_put(&tracepoints->strings, strtoull(line, NULL, 16), 0,
-				    (void *)pd_intern(
-					    job, (struct pd_span){ (const u8 *)first + 1,
-								   (size_t)(last - first) - 1 }),
-				    job);
+		if (first == last)
+			continue;
+		struct pd_span text = { (const u8 *)first + 1, (size_t)(last - first) - 1 };
+
+		pd_hash_put(&tracepoints->strings, strtoull(line, NULL, 16), 0,
+			    (void *)pd_intern(job, text), job);
 	}
 }
 
@@ -31,7 +33,7 @@ static void index_formats(struct pd_tracepoints *tracepoints, struct pd_capture 
 	if (!feature || !pd_tracing_data_open(&data, pd_buffer_span(&feature->bytes)))
 		return;
 	tracepoints->order = data.order;
-	tracepoints->long_size = data.long_size;
+	tracepoints->long_size = data.long_size == 4 ? 4 : 8;
 	/* As names, the texts outlast the feature, which a pipe may replace. */
 	while (pd_tracing_data_next(&data, &format))
 		pd_hash_put(&tracepoints->formats, format.id, 0,
@@ -61,7 +63,6 @@ bool pd_tracepoints_add_event(struct pd_tracepoints *tracepoints, struct pd_even
 		index_formats(tracepoints, capture);
 	struct pd_tracepoint_plan *plan = &tracepoints->plans.items[event->index];
 	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
-
 	struct pd_hash_entry *first =
 		pd_hash_add(&tracepoints->first_events, event->attr.config, 0, capture->job);
 
@@ -106,7 +107,6 @@ static struct pd_value decode_field(struct pd_tracepoints *tracepoints,
 	for (size_t i = 0; i < count; i++)
 		elements[i] = number_at(bytes.data + i * field->element_size, field->element_size,
 					field->kind, tracepoints->order);
-
 	return (struct pd_value){ .kind = PD_LIST, .size = (u32)count, .elements = elements };
 }
 
@@ -149,7 +149,7 @@ static const struct pd_trace_node *print_format_of(const struct pd_tracepoints *
 		return plan->print_format;
 	const struct pd_name *format = pd_hash_get(&tracepoints->formats, event->attr.config, 0);
 	const char *line =
-		format->length <= PD_LONGEST_FORMAT ? strstr(format->text, "\nprint fmt:") : NULL;
+		format->length <= PD_LONGEST_FORMAT ? strstr(format->text, PRINT_FORMAT) : NULL;
 	struct pd_trace_scope scope = { .capture = capture,
 					.event = event,
 					.plan = plan,
@@ -158,7 +158,7 @@ static const struct pd_trace_node *print_format_of(const struct pd_tracepoints *
 	plan->was_parsed = true;
 	if (line)
 		plan->print_format =
-			pd_parse_trace_expressions(line + strlen("\nprint fmt:"), &scope);
+			pd_parse_trace_expressions(line + strlen(PRINT_FORMAT), &scope);
 	return plan->print_format;
 }
 
@@ -174,7 +174,7 @@ void pd_tracepoints_print(struct pd_tracepoints *tracepoints, const struct pd_re
 	struct pd_frame named[PD_MOST_NAMED];
 	struct pd_trace_printer printer = { .record = { .raw = details->raw,
 							.order = tracepoints->order },
-					    .long_size = tracepoints->long_size == 4 ? 4 : 8,
+					    .long_size = tracepoints->long_size,
 					    .text = text,
 					    .job = capture->job,
 					    .addresses = addresses,

@@ -9,12 +9,11 @@
 struct pd_tracepoints {
 	PD_VECTOR(struct pd_tracepoint_plan) plans; /* by event */
 	struct pd_hash formats;			    /* their texts, by id */
-	struct pd_hash first_events;		    /* to use each format, by its id */
+	struct pd_hash first_events;		    /* the first event with each format, by id */
 	struct pd_hash strings;			    /* the kernel's, by address */
 	struct pd_buffer text;
 	enum pd_order order;
 	unsigned long_size;
-
 	bool has_warned;
 };
 

@@ -40,6 +40,8 @@ def text_of(print_format, order="<", long_size=8):
     ('"%pU %p %p", REC->ip, REC->flags, (void *)0', "0a000001-0000-0000-0000-0000000000ff 0x105 (nil)"),
     ('"%s %s", __print_array(__get_dynamic_array(list), __get_dynamic_array_len(list) / sizeof(u16), sizeof(u16)), '
      '__print_hex(REC->name, 99)', "{0x1,0x203} 61 62 63 64"),
+    ('"%c%c %x", "-RW"[1], (REC->minus ? "ab" : "cd")[1], __get_dynamic_array(list)[1]', "Rb 203"),
+    ('"%x %d %d", ((u16 *)__get_dynamic_array(list))[1], ((u8 *)REC->ip)[3], ((s8 *)REC->ip)[15]', "203 1 -1"),
     ('"%s", REC->string', "Start tick")])
 def test_formats(print_format, text, order):
     assert text_of(print_format, order) == text
@@ -52,7 +54,8 @@ def test_a_long_is_the_recording_machines():
 @pytest.mark.parametrize("print_format", [
     '"%d", jiffies', '"%d", to_ms(REC->flags)', '"%d", 1 / (REC->minus + 2)', '"%d", REC->ip[16]', '"%d %d", 1',
     '"%n", 1', '"%d", REC->absent', '"%d", ({ 1; })', '"unended', '"%s", __print_flags(1)', '"%99999d%9d", 1, 2',
-    '"%d", ' + "(" * 9000, '"%d", REC->flags' + "+1" * 9000], ids=range(13))
+    '"%c", REC->string[0]', '"%d", ((pid_t *)REC->ip)[1]',
+    '"%d", ' + "(" * 9000, '"%d", REC->flags' + "+1" * 9000], ids=range(15))
 def test_a_format_that_cannot_be_followed_gives_the_fields(print_format):
     assert text_of(print_format).startswith("[FAILED TO PARSE] minus=-2 flags=261 name=abcd ")
 
