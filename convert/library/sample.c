@@ -1,14 +1,16 @@
 /* Samples, one at a time, and their fields by name. */
 #include "convert/library/handle.h"
 
+/* Any field may be asked for; source lines come by PDCONV_SRCLINE. */
+#define PARTS (PD_USUAL_PARTS | PD_PART_STACK_DUMP | PD_PART_TRACE_TEXT)
+
 struct pdconv_sample *pdconv_next_sample(struct pdconv *capture)
 {
 	if (pdconv_error(capture) || (!capture->is_being_pulled && !pd_start_reading(capture)))
 		return NULL;
 	capture->is_being_pulled = true;
 	pd_arena_free(&capture->sample.texts);
-	capture->sample.current =
-		pd_pipeline_next(capture->pipeline, PD_USUAL_PARTS | PD_PART_STACK_DUMP);
+	capture->sample.current = pd_pipeline_next(capture->pipeline, PARTS);
 	return capture->sample.current ? &capture->sample : NULL;
 }
 

@@ -155,6 +155,19 @@ static void samples_are_pulled_through_the_filters(void **state)
 	expect_failure(AWKWARD, &options, "--pid one: expected numbers");
 }
 
+static void a_tracepoint_has_its_text(void **state)
+{
+#ifndef PD_HAVE_TRACEEVENT
+	skip();
+#endif
+	struct pdconv *capture = pdconv_open("testdata/ppc32/tracepoints.data", NULL);
+	const char *text = pdconv_sample_text(pdconv_next_sample(capture), "trace_text");
+
+	assert_non_null(text);
+	assert_true(pd_ends_with(text, " gfp_flags=GFP_KERNEL node=-1 accounted=false"));
+	pdconv_close(capture);
+}
+
 static void a_report_is_a_table(void **state)
 {
 	struct pdconv_report_options options = { .size = sizeof(options), .sort = "comm" };
@@ -270,6 +283,7 @@ int main(void)
 		cmocka_unit_test(an_architecture_can_be_given),
 		cmocka_unit_test(metadata_can_be_asked_for_without_end),
 		cmocka_unit_test(samples_are_pulled_through_the_filters),
+		cmocka_unit_test(a_tracepoint_has_its_text),
 		cmocka_unit_test(a_report_is_a_table),
 		cmocka_unit_test(a_redacted_capture_has_no_host_or_directories),
 		cmocka_unit_test(diffs_and_checks_give_a_verdict),
