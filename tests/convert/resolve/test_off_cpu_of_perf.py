@@ -22,11 +22,8 @@ def test_waits_belong_to_the_thread_that_waited(path, expected, through):
 def test_a_placeholder_is_no_time():
     assert "from 1.000000000 to 1.000500000" in pdconv("info", OLD).stdout.decode()
     assert [row["elapsed"] for row in as_csv(OLD)] == ["0.000000000", "0.000250000", "0.000500000", ""]
-    assert max(event.get("ts", 0) for event in as_json_trace(OLD)) < 2 * 10**6
-
-
-def as_json_trace(path):
-    return json.loads(pdconv(path, "-f", "trace").stdout)["traceEvents"]
+    events = json.loads(pdconv(OLD, "-f", "trace").stdout)["traceEvents"]
+    assert max(event.get("ts", 0) for event in events) < 2 * 10**6
 
 
 def test_reports_and_stacks_have_the_waits():
