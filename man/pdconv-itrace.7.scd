@@ -142,8 +142,9 @@ The samples are those of *perf script*, but for these:
 # GAPS
 
 Nothing is guessed across a gap. Each cause gets a warning with its count, and
-JSON has them in _summary.trace.gaps_, beside _kind_, _bytes_ and _decoded_. The
-exit status stays 0, unless the gaps leave a report or a comparison no samples.
+JSON has them in _summary.trace.gaps_, beside _kind_, _bytes_ and _decoded_.
+Several inputs give their sums, and the kind _mixed_ if theirs differ. The exit
+status stays 0, unless the gaps leave a report or a comparison no samples.
 
 [[ *overflow*
 :[ The trace unit could not keep up.

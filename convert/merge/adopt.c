@@ -234,6 +234,26 @@ static void add_dso(struct pd_capture *merged, struct pd_dso *adopted, struct pd
 	adopted->source = dso->source;
 }
 
+/* Why an input's trace gave no samples matters only while no other input has any. */
+static void add_trace(struct pd_capture *merged, const struct pd_trace_counts *part)
+{
+	struct pd_trace_counts *sum = &merged->trace;
+
+	if (part->title)
+		sum->title =
+			!sum->title || !strcmp(sum->title, part->title) ? part->title : "mixed";
+	sum->bytes += part->bytes;
+	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++)
+		sum->gaps[cause] += part->gaps[cause];
+	if (merged->totals.samples) {
+		sum->why_undecoded = NULL;
+	} else if (part->why_undecoded && !sum->why_undecoded) {
+		const struct pd_name *why = pd_intern_text(merged->job, part->why_undecoded);
+
+		sum->why_undecoded = why ? why->text : NULL;
+	}
+}
+
 bool pd_adopt_totals(struct pd_adoption *adoption)
 {
 	struct pd_capture *merged = adoption->adopter->merged;
@@ -241,6 +261,7 @@ bool pd_adopt_totals(struct pd_adoption *adoption)
 
 	merged->totals.samples += input->totals.samples;
 	add_time(&merged->totals, &input->totals);
+	add_trace(merged, &input->trace);
 	for (size_t i = 0; i < adoption->events.count; i++)
 		if (adoption->events.items[i])
 			pd_cost_add(&merged->totals.events.items[adoption->events.items[i]->index],

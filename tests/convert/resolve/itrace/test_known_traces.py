@@ -123,6 +123,16 @@ def test_code_comes_only_from_the_build_that_ran(name):
     assert "another build" in message(known(name)[0], "--symfs", "symfs", "-f", "csv", status=0)
 
 
+def test_the_gaps_of_several_inputs_add_up():
+    pt, etm, symbols = known("pt-cpus")[0], known("etm-thread")[0], known("pt-cpus")[1:]
+    shutil.copy(pt, "again.data.gz")
+    trace = as_json("report", pt, etm, "again.data.gz", *symbols)["summary"]["trace"]
+    assert (trace["kind"], trace["gaps"]) == ("mixed", {"overflow": 2})
+    assert "pass --symfs" in message("report", pt, etm, "-q")
+    shutil.copytree(TRACES / "symfs", "symfs", ignore=shutil.ignore_patterns("*x86_64"))
+    assert "pass --symfs" in message("report", pt, etm, "--symfs", "symfs", status=0)
+
+
 def test_a_filter_does_not_hide_why_there_are_no_samples():
     capture = known("pt-cpus")[0]
     for command in (["report", capture], ["diff", capture, capture]):
