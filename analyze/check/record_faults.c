@@ -1,8 +1,5 @@
 #include "analyze/check/record_faults.h"
 
-#define AUX_TRUNCATED PD_BIT(0)
-#define AUX_PARTIAL PD_BIT(2)
-
 struct visit {
 	struct pd_record_faults *found;
 	struct pd_capture *capture;
@@ -105,7 +102,7 @@ static void check_other(const struct visit *visit)
 		check_id(visit, fields.stat.id);
 	if (record->type == PD_RECORD_THROTTLE)
 		count(visit, PD_FAULT_THROTTLED, 0);
-	if (record->type == PD_RECORD_AUX && (fields.aux.flags & (AUX_TRUNCATED | AUX_PARTIAL)))
+	if (record->type == PD_RECORD_AUX && (fields.aux.flags & PD_AUX_HAS_GAP))
 		count(visit, PD_FAULT_TRACE_GAP, 0);
 	if ((record->type == PD_RECORD_LOST || (record->type == PD_RECORD_LOST_SAMPLES &&
 						!(record->misc & PD_MISC_LOST_TO_BPF_FILTER))) &&

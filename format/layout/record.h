@@ -89,6 +89,15 @@ enum pd_misc {
 	PD_MISC_LOST_TO_BPF_FILTER = 1 << 15,
 };
 
+enum pd_aux_flag {
+	PD_AUX_TRUNCATED = 1 << 0,
+	PD_AUX_OVERWRITE = 1 << 1,
+	PD_AUX_PARTIAL = 1 << 2,
+	PD_AUX_COLLISION = 1 << 3,
+	PD_AUX_RAW = 1 << 8,
+	PD_AUX_HAS_GAP = PD_AUX_TRUNCATED | PD_AUX_PARTIAL,
+};
+
 struct pd_event;
 
 /* A record as it is in the file. Its bytes last until the next one is read. */

@@ -5,14 +5,6 @@
 /* So much of a snapshot's end is looked for in the next one. It holds a PSB, and so a time. */
 #define TAIL_SIZE 8192
 
-enum aux_flag {
-	AUX_TRUNCATED = 1 << 0,
-	AUX_OVERWRITE = 1 << 1,
-	AUX_PARTIAL = 1 << 2,
-	AUX_COLLISION = 1 << 3,
-	AUX_RAW = 1 << 8,
-};
-
 enum owner {
 	OWNER_CPU,
 	OWNER_THREAD,
@@ -158,7 +150,7 @@ bool pd_aux_store_add_run(struct pd_aux_store *store, const struct pd_record *re
 
 	if (store->lacks_offsets)
 		return true;
-	if (fields->aux.flags & AUX_OVERWRITE) { /* its offset is then that of its end */
+	if (fields->aux.flags & PD_AUX_OVERWRITE) { /* its offset is then that of its end */
 		size = PD_MIN(size, start);
 		start -= size;
 	}
@@ -220,7 +212,7 @@ static struct pd_piece untold_piece(const struct pd_aux_queue *queue, u64 when)
 /* What SPE calls a collision, TRBE says where it stood still with a full buffer. */
 static bool lost_bytes(const struct pd_aux_store *store, const struct run *run)
 {
-	return run->flags & (AUX_TRUNCATED | AUX_PARTIAL | (store->is_sampled ? 0 : AUX_COLLISION));
+	return run->flags & (PD_AUX_HAS_GAP | (store->is_sampled ? 0 : PD_AUX_COLLISION));
 }
 
 static u64 cut_run(const struct cutter *cutter, struct pd_aux_queue *queue, const struct run *run)
@@ -228,7 +220,7 @@ static u64 cut_run(const struct cutter *cutter, struct pd_aux_queue *queue, cons
 	struct pd_piece piece = untold_piece(queue, run->when);
 	bool has_loss = lost_bytes(cutter->store, run);
 
-	queue->is_raw = run->flags & AUX_RAW;
+	queue->is_raw = run->flags & PD_AUX_RAW;
 	cut_queue(cutter, queue, run->start, piece);
 	if (queue->cpu < 0)
 		piece.cpu = run->cpu;
@@ -252,8 +244,8 @@ static void take_run(const struct cutter *cutter, const struct run *run)
 		queue = pd_hash_get(&store->queues_by_owner, OWNER_THREAD, (u32)run->tid);
 	u64 saved = queue ? cut_run(cutter, queue, run) : 0;
 
-	gaps[PD_GAP_COLLISION] += store->is_sampled && (run->flags & AUX_COLLISION);
-	if (run->flags & AUX_OVERWRITE) /* snapshots keep only the newest trace, by design */
+	gaps[PD_GAP_COLLISION] += store->is_sampled && (run->flags & PD_AUX_COLLISION);
+	if (run->flags & PD_AUX_OVERWRITE) /* snapshots keep only the newest trace, by design */
 		return;
 	gaps[PD_GAP_TRUNCATED] += lost_bytes(store, run);
 	gaps[PD_GAP_UNSAVED] += saved < run->end - run->start;
