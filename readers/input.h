@@ -56,7 +56,7 @@ static inline void pd_input_skip(struct pd_input *input, size_t size)
 	input->offset += size;
 }
 
-/* Notes as damage that another capture starts at the current offset. */
+/* Another capture starts at the current offset. That is damage, unless it will be read too. */
 void pd_note_second_capture(struct pd_input *input);
 
 /* Copies a stream, of which nothing has been consumed, to a scratch file. */

@@ -28,8 +28,7 @@ static inline struct pd_span pd_json_first_piece(struct pd_span text)
 
 #define PD_BYTES_PER_JSON_VALUE 100
 
-/* How many values' worth of memory json-c may take for @piece. Punctuation in strings counts too.
- */
+/* How many values' worth of memory json-c may take for @piece. Punctuation in text counts too. */
 static inline u64 pd_json_weight(struct pd_span piece)
 {
 	const unsigned values_per_object = 8;

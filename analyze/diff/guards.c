@@ -136,13 +136,12 @@ static bool check_setting(struct pd_diff *diff, struct pd_capture *capture, stru
 static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 			   const struct pd_document *report)
 {
-	static const char *const methods[] = { NULL, "counters", "branches", "trace" };
 	const struct pd_report_options *options = &diff->options.report;
 
 	run->ipc_method = text_fact(diff, report, "ipc_method");
 	if (!check_setting(diff, report->capture,
-			   (struct setting){ "ipc", methods[options->ipc_method], run->ipc_method,
-					     .first = diff->runs->ipc_method }))
+			   (struct setting){ "ipc", pd_ipc_method_name(options->ipc_method),
+					     run->ipc_method, .first = diff->runs->ipc_method }))
 		return false;
 	for (enum pd_filter_kind kind = 0; kind < PD_FILTER_KINDS; kind++) {
 		if (kind == PD_FILTER_EVENT) /* those that all runs have are compared */
@@ -166,12 +165,9 @@ static bool check_settings(struct pd_diff *diff, struct pd_diff_run *run,
 
 static const struct pd_name *cpu_model(struct pd_diff *diff, const struct pd_document *report)
 {
-	const struct pd_feature *feature =
-		pd_header_feature(&report->capture->header, PD_FEATURE_CPUDESC);
 	struct pd_feature_fields fields;
 
-	if (feature && pd_header_walk_feature(&report->capture->header, feature,
-					      &(struct pd_walk){ 0 }, &fields))
+	if (pd_header_read_feature(&report->capture->header, PD_FEATURE_CPUDESC, &fields))
 		return pd_diff_name(diff, fields.text);
 	return text_fact(diff, report, "cpu-desc");
 }
@@ -200,7 +196,7 @@ static void check_machine(struct pd_diff *diff, struct pd_diff_run *run,
 
 static void check_losses(struct pd_capture *capture)
 {
-	double lost = (double)PD_MAX(capture->read.lost_records, capture->read.lost_samples);
+	double lost = (double)pd_lost_count(&capture->read);
 	double percent = lost > 0 ? 100 * lost / (lost + (double)capture->totals.samples) : 0;
 
 	if (percent >= HEAVY_LOSS_PERCENT)

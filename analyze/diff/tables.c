@@ -5,9 +5,10 @@
 
 #include <math.h>
 
+/* How many columns lie between the event and the keys, and after the keys. */
 #define MEASURES 8
 #define REMARKS 3
-#define WITHIN_REACH 4
+#define WITHIN_REACH 4 /* rows this many times below --min-share count as tests too */
 #define FEW_EVENTS 100
 
 struct tabulator {
@@ -154,7 +155,6 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table,
 		if_finite(change->shares[PD_DIFF_BASE]),
 		if_finite(change->shares[PD_DIFF_NEW]),
 	};
-
 	struct pd_value *remarks = cells + table->columns.count - REMARKS;
 
 	if (row->keys)
@@ -229,7 +229,6 @@ static void conclude(struct tabulator *tabulator)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer keys = { 0 };
 	struct pd_diff *diff = tabulator->diff;
-
 	const struct pd_row_change *row = tabulator->worst_row, *total = tabulator->worst_total;
 	size_t count = tabulator->verdicts[PD_REGRESSED];
 
@@ -247,36 +246,48 @@ static void conclude(struct tabulator *tabulator)
 						    (row ? row : total)->row->event->name->text);
 }
 
-static void add_footnotes(struct tabulator *tabulator)
+static const struct pd_name *word_rules(const struct pd_diff *diff, size_t hidden)
 {
-	struct pd_diff *diff = tabulator->diff;
-	const struct pd_diff_options *options = &diff->options;
-	size_t hidden = tabulator->hidden;
-	PD_AUTO_FREE char *left_out =
-		pd_format(diff->job, " %s smaller row%s left out (--min-share %g).",
-			  pd_grouped(hidden), hidden == 1 ? " is" : "s are", options->min_share);
-	PD_AUTO_FREE char *rules =
-		pd_format(diff->job,
-			  "A change counts if it passes %g%% (--threshold) and its %d%% interval "
-			  "excludes 0. The intervals cover %s noise%s.%s",
-			  options->threshold, PD_CONFIDENCE_PERCENT,
-			  diff->compares_counts ? "counting" : "sampling",
-			  diff->run_count > PD_DIFF_SIDES ? " and the spread between runs"
-							  : ", but not how runs differ",
-			  hidden && left_out ? left_out : "");
-	const char *unseen = "";
+	PD_AUTO_FREE char *left_out = pd_format(
+		diff->job, " %s smaller row%s left out (--min-share %g).", pd_grouped(hidden),
+		hidden == 1 ? " is" : "s are", diff->options.min_share);
 
+	return pd_intern_format(
+		diff->job,
+		"A change counts if it passes %g%% (--threshold) and its %d%% interval "
+		"excludes 0. The intervals cover %s noise%s.%s",
+		diff->options.threshold, PD_CONFIDENCE_PERCENT,
+		diff->compares_counts ? "counting" : "sampling",
+		diff->run_count > PD_DIFF_SIDES ? " and the spread between runs"
+						: ", but not how runs differ",
+		hidden && left_out ? left_out : "");
+}
+
+static bool misses_kernel(const struct pd_diff *diff)
+{
 	pd_for_each(event, &diff->events)
 		if ((*event)->is_compared && (*event)->excludes_kernel)
-			unseen = "Kernel time is excluded, so slower system calls pass; record "
-				 "without :u to see them.";
-	if (!rules)
-		return;
-	if (diff->compares_counts || *unseen)
-		tabulator->totals->footnote = pd_intern_format(
-			diff->job, "%s%s%s", unseen, *unseen && diff->compares_counts ? " " : "",
-			diff->compares_counts ? rules : "");
-	tabulator->main->footnote = pd_intern_text(diff->job, rules);
+			return true;
+	return false;
+}
+
+/* Counts show only their totals, so the rules go under those too. */
+static void add_footnotes(struct tabulator *tabulator)
+{
+	PD_SCOPED(pd_buffer_free) struct pd_buffer text = { 0 };
+	struct pd_diff *diff = tabulator->diff;
+	const struct pd_name *rules = word_rules(diff, tabulator->hidden);
+
+	tabulator->main->footnote = rules;
+	if (misses_kernel(diff))
+		pd_buffer_append(&text,
+				 pd_span_of("Kernel time is excluded, so slower system calls "
+					    "pass; record without :u to see them."),
+				 diff->job);
+	if (rules && diff->compares_counts)
+		pd_buffer_join(&text, " ", pd_name_span(rules), diff->job);
+	if (text.count)
+		tabulator->totals->footnote = pd_intern(diff->job, pd_buffer_span(&text));
 }
 
 static const char *measure_name(const struct pd_diff *diff)

@@ -52,6 +52,22 @@ static void add_feature_text(struct facts *facts, const char *label, u32 id)
 #define add_formatted(facts, label, ...)                                                           \
 	add_fact(facts, label, pd_name_value(pd_intern_format((facts)->capture->job, __VA_ARGS__)))
 
+static void add_input_facts(struct facts *facts)
+{
+	const struct pd_header *header = &facts->capture->header;
+	char date[PD_DATE_SIZE];
+
+	if (facts->capture->merged_inputs)
+		add_formatted(facts, "Inputs", "%zu", facts->capture->merged_inputs);
+	else
+		add_formatted(facts, "Format", "%s %s, %s-endian%s%s",
+			      header->version ? "PERFILE2" : "PERFFILE", header->container,
+			      pd_order_name(header->order), header->compression ? ", in " : "",
+			      header->compression ? pd_compression_name(header->compression) : "");
+	if (pd_header_date(header, date))
+		add_formatted(facts, header->start_date ? "Captured on" : "File date", "%s", date);
+}
+
 static void add_arch_fact(struct facts *facts)
 {
 	const char *reason;
@@ -65,16 +81,13 @@ static void add_arch_fact(struct facts *facts)
 
 static void add_machine_facts(struct facts *facts)
 {
-	const struct pd_feature *cpus =
-		pd_header_feature(&facts->capture->header, PD_FEATURE_NRCPUS);
 	struct pd_feature_fields fields;
 
 	add_feature_text(facts, "Host", PD_FEATURE_HOSTNAME);
 	add_feature_text(facts, "Kernel", PD_FEATURE_OSRELEASE);
 	add_arch_fact(facts);
 	add_feature_text(facts, "Processor", PD_FEATURE_CPUDESC);
-	if (cpus &&
-	    pd_header_walk_feature(&facts->capture->header, cpus, &(struct pd_walk){ 0 }, &fields))
+	if (pd_header_read_feature(&facts->capture->header, PD_FEATURE_NRCPUS, &fields))
 		add_formatted(facts, "CPUs", "%" PRIu32 " online of %" PRIu32, fields.cpus_online,
 			      fields.cpus_available);
 	add_feature_text(facts, "perf version", PD_FEATURE_VERSION);
@@ -111,6 +124,7 @@ static void add_stack_fact(struct facts *facts)
 static void add_content_facts(struct facts *facts)
 {
 	const struct pd_sample_counts *totals = &facts->capture->totals;
+	const struct pd_read_counts *read = &facts->capture->read;
 
 	add_fact(facts, "Samples", pd_unsigned(totals->samples));
 	if (totals->first_time != PD_NO_TIME)
@@ -123,12 +137,10 @@ static void add_content_facts(struct facts *facts)
 			totals->last_time % PD_NS_PER_SECOND);
 	add_trace_fact(facts);
 	add_stack_fact(facts);
-	add_fact(facts, "Lost samples",
-		 facts->capture->read.lost_samples ? pd_unsigned(facts->capture->read.lost_samples)
-						   : PD_NO_VALUE);
-	add_fact(facts, "Lost records",
-		 facts->capture->read.lost_records ? pd_unsigned(facts->capture->read.lost_records)
-						   : PD_NO_VALUE);
+	if (read->lost_samples)
+		add_fact(facts, "Lost samples", pd_unsigned(read->lost_samples));
+	if (read->lost_records)
+		add_fact(facts, "Lost records", pd_unsigned(read->lost_records));
 	add_formatted(facts, "State", "%s",
 		      facts->capture->notes.has_damage	     ? "damaged or unfinished"
 		      : facts->capture->header.origin.damage ? "repaired"
@@ -137,14 +149,12 @@ static void add_content_facts(struct facts *facts)
 
 static void add_origin_facts(struct facts *facts)
 {
-	const struct pd_capture *capture = facts->capture;
+	const struct pd_header *header = &facts->capture->header;
 
-	if (capture->header.origin.is_present)
+	if (header->origin.is_present)
 		add_formatted(facts, "Origin", "normalized by pdconv from a %s-endian recording",
-			      pd_order_name(capture->header.payload_order));
-	for (const char *line = capture->header.origin.damage ? capture->header.origin.damage->text
-							      : "";
-	     *line;) {
+			      pd_order_name(header->payload_order));
+	for (const char *line = header->origin.damage ? header->origin.damage->text : ""; *line;) {
 		int length = (int)strcspn(line, "\n");
 
 		add_formatted(facts, "Repaired", "%.*s", length, line);
@@ -159,24 +169,11 @@ bool pd_add_capture_facts(struct pd_document *document)
 						    { 0 } };
 	struct pd_capture *capture = document->capture;
 	struct facts facts = { capture, .table = pd_document_add_table(document, NULL, columns) };
-	char date[PD_DATE_SIZE];
 
 	if (!facts.table)
 		return false;
 	facts.table->headless = true;
-	if (capture->merged_inputs)
-		add_formatted(&facts, "Inputs", "%zu", capture->merged_inputs);
-	else
-		add_formatted(&facts, "Format", "%s %s, %s-endian%s%s",
-			      capture->header.version ? "PERFILE2" : "PERFFILE",
-			      capture->header.container, pd_order_name(capture->header.order),
-			      capture->header.compression ? ", in " : "",
-			      capture->header.compression
-				      ? pd_compression_name(capture->header.compression)
-				      : "");
-	if (pd_header_date(&capture->header, date))
-		add_formatted(&facts, capture->header.start_date ? "Captured on" : "File date",
-			      "%s", date);
+	add_input_facts(&facts);
 	add_machine_facts(&facts);
 	add_content_facts(&facts);
 	add_origin_facts(&facts);
@@ -187,7 +184,7 @@ bool pd_add_capture_facts(struct pd_document *document)
 static const struct pd_name *describe_rate(struct pd_capture *capture, const struct pd_attr *attr)
 {
 	if (!attr->sample_period)
-		return pd_intern_format(capture->job, "counted");
+		return pd_intern_text(capture->job, "counted");
 	if (attr->flags & PD_ATTR_FREQ)
 		return pd_intern_format(capture->job, "%" PRIu64 " Hz", attr->sample_period);
 	return pd_intern_format(capture->job, "every %" PRIu64, attr->sample_period);
@@ -237,7 +234,7 @@ static bool add_events(struct pd_document *document)
 static const struct pd_name *describe_symbols(struct pd_capture *capture, const struct pd_dso *dso)
 {
 	if (!dso->source)
-		return pd_intern_format(capture->job, "%s", pd_symbol_status_text(dso->status));
+		return pd_intern_text(capture->job, pd_symbol_status_text(dso->status));
 	if (dso->status == PD_SYMBOLS_LOADED)
 		return dso->source;
 	return pd_intern_format(capture->job, "%s: %s", pd_symbol_status_text(dso->status),
@@ -300,8 +297,8 @@ static bool add_records(struct pd_document *document)
 		pd_list_record_counts(&capture->read, &count, capture->job);
 
 	for (size_t i = 0; table && counts && i < count; i++) {
-		struct pd_value row[] = { pd_name_value(pd_intern_format(capture->job, "%s",
-									 counts[i].name)),
+		struct pd_value row[] = { pd_name_value(
+						  pd_intern_text(capture->job, counts[i].name)),
 					  pd_unsigned(counts[i].count) };
 
 		pd_table_add_row(table, row, capture->job);

@@ -139,7 +139,7 @@ bool pd_keys_check(const struct pd_keys *keys, const struct pd_capture *capture,
 				capture,
 				"it lacks what the key %s needs; record with 'perf record%s'",
 				key->name->text, options_that_record(key->field->recorded_by));
-		if (!pd_check_member(key, capture))
+		if (!pd_check_field(key, capture))
 			return false;
 	}
 	return true;

@@ -18,21 +18,22 @@ static bool sorts_by_blocks(const struct pd_report_options *options, struct pd_j
 	return false;
 }
 
+const char *pd_ipc_method_name(enum pd_ipc_method method)
+{
+	static const char *const names[] = { NULL, "counters", "branches", "trace" };
+
+	return names[method];
+}
+
 bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_job *job)
 {
-	*method = PD_IPC_BEST;
-	if (!strcmp(text, "counters"))
-		*method = PD_IPC_COUNTERS;
-	else if (!strcmp(text, "branches"))
-		*method = PD_IPC_BRANCHES;
-	else if (!strcmp(text, "trace"))
-		*method = PD_IPC_TRACE;
-	else if (*text)
-		return pd_fail(
-			job, PD_BAD_USAGE,
-			"--ipc=%s: expected counters or branches, or trace for a hardware trace",
-			text);
-	return true;
+	for (*method = PD_IPC_TRACE; *method != PD_IPC_BEST; --*method)
+		if (!strcmp(text, pd_ipc_method_name(*method)))
+			return true;
+	return !*text ||
+	       pd_fail(job, PD_BAD_USAGE,
+		       "--ipc=%s: expected counters or branches, or trace for a hardware trace",
+		       text);
 }
 
 /* A trace that counts no cycles is chosen only to say so. */

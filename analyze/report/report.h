@@ -22,6 +22,8 @@ enum pd_ipc_method {
 	PD_IPC_TRACE,
 };
 
+/* NULL for PD_IPC_BEST. */
+const char *pd_ipc_method_name(enum pd_ipc_method method);
 /* @text is the value of --ipc, which may be empty. */
 bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd_job *job);
 

@@ -247,9 +247,9 @@ struct pd_piece pd_chunk_compressor_end(struct pd_chunk_compressor *compressor)
 	return whole;
 }
 
-static u64 memory_limit(const struct pd_job *job)
+static u64 memory_limit(struct pd_job *job)
 {
-	u64 limit = job->budget.limit ? job->budget.limit : PD_DEFAULT_BUDGET;
+	u64 limit = pd_budget_limit(job);
 	struct rlimit given;
 
 	if (!getrlimit(RLIMIT_AS, &given))
@@ -263,7 +263,7 @@ static u64 memory_limit(const struct pd_job *job)
  * --jobs also counts the first thread and the consumers', which pd_convert() gives up if there are
  * only two. Without it, a helper uses the CPU that the first leaves idle.
  */
-static size_t count_helpers(unsigned jobs, const struct pd_job *job)
+static size_t count_helpers(unsigned jobs, struct pd_job *job)
 {
 	u64 allowed = jobs > 2 ? jobs - 2 : pd_count_cores(jobs) - 1;
 

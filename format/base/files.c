@@ -87,6 +87,12 @@ int pd_open_memory(struct pd_span bytes, struct pd_job *job)
 	return fd;
 }
 
+void pd_fail_if_exhausted(const char *path, struct pd_job *job)
+{
+	if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
+		pd_set_failure_errno(job, "cannot open %s", path);
+}
+
 int pd_open_regular(const char *path, struct pd_job *job)
 {
 	struct stat status;
@@ -96,7 +102,7 @@ int pd_open_regular(const char *path, struct pd_job *job)
 
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
-	if (fd < 0 && (errno == ENOMEM || errno == EMFILE || errno == ENFILE))
-		pd_fail_errno(job, "cannot open %s", path);
+	if (fd < 0)
+		pd_fail_if_exhausted(path, job);
 	return fd;
 }

@@ -18,10 +18,12 @@ static inline bool pd_is_same_file(const struct stat *first, const struct stat *
 
 /* Closes *@fd if it is open, and marks it closed. */
 void pd_close(int *fd);
-/* After a failed read or write: whether to try again. For a non-blocking @fd it waits for @event.
- */
-bool pd_may_retry(int fd, short event);
 #define PD_AUTO_CLOSE PD_SCOPED(pd_close)
+
+/* Whether to retry a failed read or write. For a non-blocking @fd it first waits for @event. */
+bool pd_may_retry(int fd, short event);
+/* After @path did not open: fails the job, but only if memory or descriptors ran out. */
+void pd_fail_if_exhausted(const char *path, struct pd_job *job);
 
 /* These return false with errno set. */
 bool pd_write_all(int fd, struct pd_span bytes);

@@ -1,11 +1,9 @@
 #include "format/base/memory.h"
 
+#include "format/base/job.h"
+
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-
-#include "format/base/job.h"
 
 #define ARENA_BLOCK_SIZE 32768
 /* More than a library that ran out is likely to have freed since. */
@@ -22,10 +20,15 @@ struct charge {
 	size_t size;
 };
 
+u64 pd_budget_limit(struct pd_job *job)
+{
+	return pd_whole_job(job)->budget.limit ?: PD_DEFAULT_BUDGET;
+}
+
 bool pd_budget_has_room(struct pd_job *job, u64 size)
 {
 	const struct pd_budget *budget = &pd_whole_job(job)->budget;
-	u64 limit = budget->limit ? budget->limit : PD_DEFAULT_BUDGET;
+	u64 limit = pd_budget_limit(job);
 
 	return (size <= limit && budget->held <= limit - size) ||
 	       pd_fail(job, PD_BAD_INPUT,

@@ -14,13 +14,13 @@ struct pd_budget {
 
 #define PD_DEFAULT_BUDGET (UINT64_C(8) << 30)
 
+u64 pd_budget_limit(struct pd_job *job);
 /* For memory that a library is about to take. False, and a failure, if it would not fit. */
 bool pd_budget_has_room(struct pd_job *job, u64 size);
 
 /*
- * For after a library that goes on without what it found no room for. errno proves nothing, since
- * malloc() also sets it when it succeeds at the second try, so this fails only if an allocation
- * does.
+ * For after a library that hides a failed allocation. malloc() also sets errno when it succeeds at
+ * the second try, so on ENOMEM this makes a trial allocation, and fails only if that does.
  */
 bool pd_memory_remains(struct pd_job *job);
 

@@ -1,5 +1,4 @@
-/* A stable sort of small items that start with a u64. Few of its bytes differ as a rule, and then
- * this is far faster than qsort. */
+/* A stable sort of small items by their leading u64. It beats qsort where few bytes differ. */
 #pragma once
 
 #include "format/base/types.h"

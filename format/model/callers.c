@@ -1,7 +1,13 @@
 #include "format/model/callers.h"
 
 #define DEFAULT_PARENTS "^sys_|^do_page_fault"
-#define OF_PARENTS (UINT64_MAX - 1)
+#define OF_PARENTS (UINT64_MAX - 1) /* a key of context->names that nothing else uses */
+
+enum {
+	UNTRIED,
+	NO_PARENT,
+	PARENT
+};
 
 const struct pd_frame *pd_caller_of(const struct pd_site *site)
 {
@@ -10,8 +16,7 @@ const struct pd_frame *pd_caller_of(const struct pd_site *site)
 	const struct pd_frame *frame = site->frame;
 
 	if (frame == &site->sample->frame && site->sample->frames) {
-		/* A callchain may leave the kernel out, and with --inline starts inside the
-		 * function. */
+		/* A callchain may leave the kernel out, or start with inlined frames. */
 		if (chain->cpumode != frame->cpumode)
 			return chain;
 		for (frame = chain; frame + 1 < end && frame->inlined;)
@@ -29,8 +34,10 @@ static bool compile_pattern(struct pd_field_context *context)
 	char cause[128];
 
 	context->has_parents = !code;
-	if (!code || code == REG_ESPACE)
-		return !code || pd_no_memory(context->job);
+	if (!code)
+		return true;
+	if (code == REG_ESPACE)
+		return pd_no_memory(context->job);
 	regerror(code, &context->parents, cause, sizeof(cause));
 	return pd_fail(context->job, PD_BAD_USAGE, "--parent %s: %s", pattern, cause);
 }
@@ -40,9 +47,10 @@ static bool is_parent(struct pd_field_context *context, const struct pd_name *na
 	struct pd_hash_entry *known =
 		pd_hash_add(&context->names, OF_PARENTS, name->id, context->job);
 
-	if (known && !known->number)
-		known->number = regexec(&context->parents, name->text, 0, NULL, 0) ? 1 : 2;
-	return known && known->number == 2;
+	if (known && known->number == UNTRIED)
+		known->number =
+			regexec(&context->parents, name->text, 0, NULL, 0) ? NO_PARENT : PARENT;
+	return known && known->number == PARENT;
 }
 
 struct pd_value pd_parent_of(struct pd_field_context *context, const struct pd_site *site)

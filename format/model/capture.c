@@ -72,7 +72,7 @@ bool pd_add_read_counts(struct pd_read_counts *sum, const struct pd_read_counts 
 
 bool pd_capture_may_spool(const struct pd_capture *capture, u64 size)
 {
-	u64 limit = PD_MAX(2 * PD_MIN((u64)pd_whole_job(capture->job)->budget.limit, INT64_MAX),
+	u64 limit = PD_MAX(2 * PD_MIN(pd_budget_limit(capture->job), INT64_MAX),
 			   LARGEST_SPOOL_RATIO * capture->read.stored_bytes);
 
 	return size <= limit || pd_capture_refuse(capture,
@@ -152,8 +152,7 @@ struct pd_record_count *pd_list_record_counts(const struct pd_read_counts *read,
 bool pd_capture_losses(const struct pd_capture *capture, char text[PD_LOSSES_SIZE])
 {
 	const struct pd_read_counts *read = &capture->read;
-	/* The two count the same overflows. */
-	u64 lost = PD_MAX(read->lost_records, read->lost_samples);
+	u64 lost = pd_lost_count(read);
 
 	snprintf(text, PD_LOSSES_SIZE, "%" PRIu64 " %s%s lost while recording", lost,
 		 read->lost_records > read->lost_samples ? "record" : "sample",

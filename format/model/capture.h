@@ -20,6 +20,12 @@ struct pd_read_counts {
 	u64 bytes_matched, feature_fields; /* work on the header, which is limited */
 };
 
+/* The two count the same overflows. */
+static inline u64 pd_lost_count(const struct pd_read_counts *read)
+{
+	return PD_MAX(read->lost_records, read->lost_samples);
+}
+
 /* The reader's: the last count that had no id; see readers/perf/tool_counts.h. */
 struct pd_tool_counts {
 	struct pd_event *event; /* NULL at the start of a round */
@@ -53,7 +59,7 @@ struct pd_capture {
 	size_t merged_inputs;	/* if it stands for several; their pids and times are unrelated */
 
 	struct pd_arena arena;	   /* for readers and the resolver */
-	bool events_need_features; /* one or the other has arrived since they were matched */
+	bool events_need_features; /* more of either has come since they were matched */
 	struct pd_read_counts read;
 	struct pd_tool_counts tool_counts;
 	struct pd_sample_counts totals;

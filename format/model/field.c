@@ -12,9 +12,15 @@ static struct pd_value present_if(bool present, struct pd_value value)
 	return present ? value : PD_NO_VALUE;
 }
 
+static struct pd_value or_word(struct pd_field_context *context, struct pd_value value,
+			       const char *word)
+{
+	return value.kind == PD_ABSENT ? pd_word_name(context, word) : value;
+}
+
 static struct pd_value or_unknown(struct pd_field_context *context, struct pd_value value)
 {
-	return value.kind == PD_ABSENT ? pd_word_name(context, "[unknown]") : value;
+	return or_word(context, value, "[unknown]");
 }
 
 static struct pd_value yes_or_no(struct pd_field_context *context, bool is_so)
@@ -117,7 +123,7 @@ GET(period, present_if(pd_has_period(SAMPLE), pd_unsigned(SAMPLE->period)))
 GET(cpumode, pd_word_name(context, pd_cpumode_name(SAMPLE->frame.cpumode)))
 GET(input, pd_name_value(DETAILS->input ? DETAILS->input : pd_header_input(HEADER, SAMPLE->id.time)))
 GET(host, pd_name_value(DETAILS->input ? DETAILS->host : HEADER->hostname))
-GET(id,  pd_unsigned(SAMPLE->id.id))
+GET(id, pd_unsigned(SAMPLE->id.id))
 GET(stream_id, pd_unsigned(SAMPLE->id.stream_id))
 
 GET(ip, pd_hex(FRAME->ip))
@@ -139,8 +145,8 @@ GET(line, FRAME->source ? pd_unsigned(FRAME->source->line) : PD_NO_VALUE)
 GET(caller, pd_caller_of(site) ? pd_frame_symbol(pd_caller_of(site)) : PD_NO_VALUE)
 GROUP(caller, pd_caller_of(site) ? symbol_or_offset(pd_caller_of(site)) : pd_word_name(context, "[none]"))
 GET(parent, pd_parent_of(context, site))
-GROUP(parent, get_parent(context, site).kind ? get_parent(context, site) : pd_word_name(context, "[other]"))
-GET(callchain,  pd_callchain_text(context, SAMPLE))
+GROUP(parent, or_word(context, get_parent(context, site), "[other]"))
+GET(callchain, pd_callchain_text(context, SAMPLE))
 GET(stack, get_callchain(context, site))
 
 GET(addr, pd_hex(DETAILS->addr))
@@ -337,7 +343,7 @@ struct pd_field_ref pd_field_ref_named(struct pd_span name, struct pd_job *job)
 	return pd_failed(job) ? (struct pd_field_ref){ 0 } : ref;
 }
 
-bool pd_check_member(const struct pd_field_ref *ref, const struct pd_capture *capture)
+bool pd_check_field(const struct pd_field_ref *ref, const struct pd_capture *capture)
 {
 	if (ref->field->get == get_tod)
 		return pd_need_wall_clock(capture);

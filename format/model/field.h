@@ -66,17 +66,16 @@ extern const struct pd_field pd_fields[];
 /* A field as the user chose it. */
 struct pd_field_ref {
 	const struct pd_field *field;
-	const struct pd_name *name; /* of its column or key */
-	const struct pd_name
-		*member; /* of a dynamic field, or the value of a label; otherwise NULL */
+	const struct pd_name *name;   /* of its column or key */
+	const struct pd_name *member; /* of a dynamic field, or a label's value; else NULL */
 };
 
 /* Takes perf's spellings too. NULL if there is none. */
 const struct pd_field *pd_field_named(struct pd_span name);
 /* For a field's name or "fields.NAME". The field is NULL if there is none, or after a failure. */
 struct pd_field_ref pd_field_ref_named(struct pd_span name, struct pd_job *job);
-/* Refuses a member that none of the capture's events has. */
-bool pd_check_member(const struct pd_field_ref *ref, const struct pd_capture *capture);
+/* Refuses "tod" without clock data, and a member that none of the capture's events has. */
+bool pd_check_field(const struct pd_field_ref *ref, const struct pd_capture *capture);
 
 static inline struct pd_site pd_site_of(const struct pd_sample *sample)
 {

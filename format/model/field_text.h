@@ -6,8 +6,7 @@
 
 #include <regex.h>
 
-/* What getters keep between calls; each user of fields has its own. It starts zeroed but for @job.
- */
+/* What getters keep between calls, for one user of fields. It starts zeroed but for @job. */
 struct pd_field_context {
 	struct pd_job *job;
 	u64 interval; /* of "elapsed" as a sort key; 0 leaves times as they are */

@@ -31,8 +31,8 @@ struct pd_filter {
 		enum pd_filter_kind kind;
 		struct pd_field_ref fields[2]; /* either may match; the second is often unset */
 		PD_VECTOR(struct pd_range) ranges;
-		PD_VECTOR(const struct pd_name *)
-		patterns; /* names with a star that nothing has had */
+		/* Names with a star, until something turns out to have just that name. */
+		PD_VECTOR(const struct pd_name *) patterns;
 	} conditions[PD_FILTER_KINDS];
 	size_t count;	      /* of the conditions; 0 if nothing is filtered */
 	struct pd_hash names; /* whether each passes, by name id and kind */

@@ -59,7 +59,10 @@ const struct pd_name *pd_header_input(const struct pd_header *header, u64 time)
 	for (size_t end = header->pieces.count; first + 1 < end;) {
 		size_t middle = (first + end) / 2;
 
-		*(header->pieces.items[middle].first_time <= time ? &first : &end) = middle;
+		if (header->pieces.items[middle].first_time <= time)
+			first = middle;
+		else
+			end = middle;
 	}
 	return header->pieces.count ? header->pieces.items[first].name : header->input;
 }
@@ -127,6 +130,15 @@ bool pd_header_walk_feature(const struct pd_header *header, const struct pd_feat
 	pd_describe_feature(walk, feature->id, fields);
 	walk->source = NULL;
 	return !walk->misfit;
+}
+
+bool pd_header_read_feature(const struct pd_header *header, u32 id,
+			    struct pd_feature_fields *fields)
+{
+	const struct pd_feature *feature = pd_header_feature(header, id);
+
+	return feature && !feature->opaque &&
+	       pd_header_walk_feature(header, feature, &(struct pd_walk){ 0 }, fields);
 }
 
 void pd_header_list_feature(const struct pd_header *header, u32 id,

@@ -35,7 +35,7 @@ struct pd_origin {
 
 /* One file of a recording that 'perf record --switch-output' cut into several. */
 struct pd_capture_piece {
-	const struct pd_name *path, *name; /* these differ after the first that cat joined */
+	const struct pd_name *path, *name; /* these differ where cat joined it to an earlier one */
 	u64 offset;
 	u64 first_time; /* PD_NO_TIME if nothing happened in it */
 };
@@ -101,7 +101,7 @@ static inline struct pd_event *pd_header_event(const struct pd_header *header, u
 	return pd_hash_get(&header->events_by_id, id, 0);
 }
 
-/* That of a killed recording does not, nor that of an old pipe. */
+/* The header of a killed recording does not, nor that of an old pipe. */
 static inline bool pd_header_names_arch(const struct pd_header *header)
 {
 	return (header->arch && header->arch->length) || header->elf_machine;
@@ -120,6 +120,9 @@ struct pd_feature *pd_header_feature(const struct pd_header *header, u32 id);
 /* Runs @walk, whose source this supplies, over a feature. False if it does not fit. */
 bool pd_header_walk_feature(const struct pd_header *header, const struct pd_feature *feature,
 			    struct pd_walk *walk, struct pd_feature_fields *fields);
+/* Decodes a feature. False if the capture lacks it, or it is opaque. */
+bool pd_header_read_feature(const struct pd_header *header, u32 id,
+			    struct pd_feature_fields *fields);
 /* Hands out the elements of a feature's list, if the capture has that feature. */
 void pd_header_list_feature(const struct pd_header *header, u32 id,
 			    void (*on_element)(void *context, const void *element), void *context);

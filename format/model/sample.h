@@ -65,8 +65,7 @@ extern const struct pd_sample_details pd_no_details;
 
 struct pd_sample {
 	struct pd_sample_id id;
-	u64 elapsed; /* since the capture's first sample; negative if it could not be put in order
-		      */
+	u64 elapsed; /* since the capture's first sample; negative if it is out of order */
 	struct pd_frame frame;
 	const struct pd_name *comm; /* or NULL */
 	/* A group read gives one sample for each member, all from the record of @sampled_event. */
@@ -89,8 +88,7 @@ struct pd_wait {
 struct pd_switch {
 	struct pd_sample_id id; /* the CPU is -1 if it was not recorded */
 	const struct pd_name *comm;
-	u64 since; /* when it got the CPU; PD_NO_TIME if that is unknown, or the filters leave it
-		      out */
+	u64 since;	     /* when it got the CPU; PD_NO_TIME if unknown or filtered out */
 	struct pd_wait wait; /* before that */
 	bool is_wanted;	     /* it passes the filters */
 	bool was_preempted, is_exit;

@@ -27,8 +27,7 @@ struct pd_stacks {
 	PD_VECTOR(struct pd_frame) frames; /* in order of first appearance, callers first */
 	struct pd_arena arena;		   /* for the frames' own copies of symbols and lines */
 
-	/* From the stack collector. Each chain is an index of @owners, and then those of @frames.
-	 */
+	/* From the stack collector. Each chain is an index of @owners, then those of @frames. */
 	struct pd_chains counted;
 	PD_VECTOR(struct pd_stack_owner) owners;
 

@@ -39,8 +39,8 @@ struct pd_table {
 	size_t row_count, next_column;
 	PD_VECTOR(struct pd_section) sections; /* none, or enough to cover every row */
 	const struct pd_name *footnote;	       /* or NULL */
-	const struct pd_table
-		*calls; /* the trees under its rows, which the document has too; or NULL */
+	/* The trees under its rows, which the document has too; or NULL. */
+	const struct pd_table *calls;
 };
 
 /* The first columns of a table of calls. Each tree's nodes come before their children. */
@@ -65,8 +65,7 @@ struct pd_document {
 	struct pd_job *job;
 	const char *subject; /* the input's name, or the command's */
 	struct pd_notes *notes;
-	struct pd_capture
-		*capture; /* NULL if it is about several, whose counts are added up here */
+	struct pd_capture *capture; /* NULL if it is about several, whose counts add up below */
 	struct pd_read_counts read;
 	struct pd_sample_counts totals;
 

@@ -8,12 +8,10 @@
 
 static void set_clock(struct pd_wall_clock *clock, const struct pd_header *header)
 {
-	const struct pd_feature *feature = pd_header_feature(header, PD_FEATURE_CLOCK_DATA);
 	struct pd_feature_fields fields;
 
 	*clock = (struct pd_wall_clock){ .header = header, .second = UINT64_MAX };
-	clock->is_known = feature && !feature->opaque &&
-			  pd_header_walk_feature(header, feature, &(struct pd_walk){ 0 }, &fields);
+	clock->is_known = pd_header_read_feature(header, PD_FEATURE_CLOCK_DATA, &fields);
 	if (clock->is_known)
 		clock->offset = fields.wall_time - fields.clock_time;
 }

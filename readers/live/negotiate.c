@@ -10,8 +10,6 @@
 
 #define PARANOID "perf_event_paranoid"
 
-static const struct pd_place ourselves = { 0, -1 };
-
 int pd_open_event(const struct pd_attr *attr, struct pd_place place, int leader_fd,
 		  struct pd_job *job)
 {
@@ -148,11 +146,11 @@ bool pd_negotiate(struct pd_request *request, struct pd_capture *capture)
 {
 	int fd;
 
-	while ((fd = pd_open_event(&request->attr, ourselves, -1, capture->job)) < 0) {
+	while ((fd = pd_open_event(&request->attr, PD_OWN_PLACE, -1, capture->job)) < 0) {
 		int code = errno;
 
 		if (pd_failed(capture->job) || !weaken(request, code, capture))
-			return pd_explain_refusal(request, ourselves, code, capture->job);
+			return pd_explain_refusal(request, PD_OWN_PLACE, code, capture->job);
 	}
 	close(fd);
 	if (!(request->attr.flags & PD_ATTR_INHERIT))

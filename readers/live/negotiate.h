@@ -9,6 +9,9 @@ struct pd_place {
 	int cpu;
 };
 
+/* This thread, on any CPU. */
+#define PD_OWN_PLACE ((struct pd_place){ 0, -1 })
+
 /* The descriptor, or -1 with errno set. */
 int pd_open_event(const struct pd_attr *attr, struct pd_place place, int leader_fd,
 		  struct pd_job *job);

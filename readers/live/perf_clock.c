@@ -30,7 +30,7 @@ u64 pd_read_perf_clock(const struct pd_attr *recorded)
 					 (recorded->flags & PD_ATTR_USE_CLOCKID),
 				.clockid = recorded->clockid };
 	struct pd_job ignored = { 0 };
-	PD_SCOPED(pd_close) int fd = pd_open_event(&attr, (struct pd_place){ 0, -1 }, -1, &ignored);
+	PD_AUTO_CLOSE int fd = pd_open_event(&attr, PD_OWN_PLACE, -1, &ignored);
 	struct pd_ring ring;
 
 	if (fd < 0 || !pd_ring_map(&ring, fd, 1, &ignored))

@@ -1,16 +1,10 @@
 #include "readers/live/procfs.h"
 
+#include "format/base/files.h"
 #include "format/base/list.h"
 
 #include <dirent.h>
 #include <errno.h>
-
-/* A file that is gone or hidden is no failure, but our own lack of means is. */
-static void check_means(const char *path, struct pd_job *job)
-{
-	if (errno == ENOMEM || errno == EMFILE || errno == ENFILE)
-		pd_fail_errno(job, "cannot read %s", path);
-}
 
 struct pd_proc_file pd_proc_open(struct pd_job *job, const char *path_format, ...)
 {
@@ -22,16 +16,17 @@ struct pd_proc_file pd_proc_open(struct pd_job *job, const char *path_format, ..
 	FILE *file = path ? fopen(path, "re") : NULL;
 
 	if (path && !file)
-		check_means(path, job);
+		pd_fail_if_exhausted(path, job);
 	return (struct pd_proc_file){ .file = file, .job = job };
 }
 
 bool pd_proc_next_line(struct pd_proc_file *lines)
 {
+	if (!lines->file)
+		return false;
 	errno = 0;
-	if (!lines->file || getline(&lines->line, &lines->capacity, lines->file) < 0)
-		return lines->file && !feof(lines->file) && errno == ENOMEM &&
-		       pd_no_memory(lines->job);
+	if (getline(&lines->line, &lines->capacity, lines->file) < 0)
+		return errno == ENOMEM && !feof(lines->file) ? pd_no_memory(lines->job) : false;
 	lines->line[strcspn(lines->line, "\n")] = 0;
 	return true;
 }
@@ -72,7 +67,7 @@ bool pd_list_tasks(pid_t pid, struct pd_tasks *tasks, struct pd_job *job)
 	DIR *folder = opendir(path);
 
 	if (!folder) {
-		check_means(path, job);
+		pd_fail_if_exhausted(path, job);
 		return !pd_failed(job);
 	}
 	for (const struct dirent *entry; (entry = readdir(folder));)

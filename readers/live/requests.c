@@ -256,7 +256,7 @@ static void use_monotonic_clock(struct pd_requests *requests, struct pd_job *job
 				 .flags = PD_ATTR_DISABLED | PD_ATTR_EXCLUDE_KERNEL |
 					  PD_ATTR_USE_CLOCKID,
 				 .clockid = CLOCK_MONOTONIC };
-	PD_AUTO_CLOSE int fd = pd_open_event(&probe, (struct pd_place){ 0, -1 }, -1, job);
+	PD_AUTO_CLOSE int fd = pd_open_event(&probe, PD_OWN_PLACE, -1, job);
 
 	if (fd < 0)
 		return;

@@ -133,10 +133,8 @@ static struct module parse_module(char *line, struct pd_job *job)
 
 static int compare_starts(const void *first, const void *second)
 {
-	u64 one = ((const struct module *)first)->start,
-	    other = ((const struct module *)second)->start;
-
-	return (one > other) - (one < other);
+	return PD_COMPARE(((const struct module *)first)->start,
+			  ((const struct module *)second)->start);
 }
 
 /* Its size counts its data too, which since Linux 6.4 lies elsewhere; so it must stop at @limit. */

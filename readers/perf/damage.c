@@ -112,7 +112,7 @@ static bool skip_damage(struct pd_framer *framer)
 	return false;
 }
 
-/* @what the skipped bytes are, or NULL if the record seems cut. Always false. */
+/* Skips and notes damage. @what it is, or NULL if the record seems cut. Always false. */
 static bool recover(struct pd_framer *framer, const char *what)
 {
 	struct pd_input *input = framer->input;
@@ -164,7 +164,7 @@ static void mend_type(struct pd_framer *framer, struct pd_extent *extent)
 	*extent = as_sample;
 }
 
-/* Likewise for compressed records, which have no fields to be told by. */
+/* Compressed records have no fields to know them by, so see whether the stated type fits. */
 static bool is_mistyped_chunk(struct pd_framer *framer, struct pd_extent extent)
 {
 	const struct pd_capture *capture = capture_of(framer);

@@ -46,18 +46,16 @@ static bool start_part(struct directory *directory, const char *name)
 
 	if (fd < 0)
 		return pd_fail_errno(capture->job, "cannot open %s/%s", capture->name, name);
-	struct pd_input *input = pd_input_open(fd, capture, directory->progress);
-
 	pd_framer_free(directory->framer);
-	directory->framer = input ? pd_framer_new(input) : NULL;
+	directory->framer = pd_framer_open_part(fd, name, capture, directory->progress);
 	if (!directory->framer)
 		return false;
+	struct pd_input *input = directory->framer->input;
+
 	directory->bytes_left -= directory->next_part ? input->size : 0;
 	input->progress_before = directory->bytes_done;
 	input->progress_after = directory->bytes_left;
 	directory->bytes_done += input->size;
-	snprintf(directory->framer->part, sizeof(directory->framer->part), " of %.40s", name);
-	capture->header.file_date = PD_MAX(capture->header.file_date, input->date);
 	return true;
 }
 
@@ -154,13 +152,10 @@ static bool list_parts(struct directory *directory)
 
 bool pd_lacks_its_directory(const struct pd_capture *capture)
 {
-	const struct pd_feature *feature =
-		pd_header_feature(&capture->header, PD_FEATURE_DIR_FORMAT);
 	struct pd_feature_fields fields;
 
-	return feature && !capture->read.sample_records &&
-	       strcmp(capture->header.container, CONTAINER) != 0 &&
-	       pd_header_walk_feature(&capture->header, feature, &(struct pd_walk){ 0 }, &fields) &&
+	return !capture->read.sample_records && strcmp(capture->header.container, CONTAINER) != 0 &&
+	       pd_header_read_feature(&capture->header, PD_FEATURE_DIR_FORMAT, &fields) &&
 	       fields.directory_version;
 }
 

@@ -26,6 +26,8 @@ static void note_repaired_register(void *context, const void *element)
 
 static void apply_origin(struct pd_capture *capture, const struct pd_origin_fields *origin)
 {
+	struct pd_header *header = &capture->header;
+
 	if (!pd_is_known_origin_version(origin->version)) {
 		pd_capture_refuse(
 			capture,
@@ -34,38 +36,38 @@ static void apply_origin(struct pd_capture *capture, const struct pd_origin_fiel
 			origin->version, PD_ORIGIN_VERSION);
 		return;
 	}
-	capture->header.origin.is_present = true;
-	capture->header.payload_order = pd_span_is(origin->byte_order, "big") ? PD_BIG : PD_LITTLE;
-	capture->header.origin.date = origin->date;
+	header->origin.is_present = true;
+	header->payload_order = pd_span_is(origin->byte_order, "big") ? PD_BIG : PD_LITTLE;
+	header->origin.date = origin->date;
 	/* Without a date, no file of this host counts as older than the capture. */
-	capture->header.file_date = PD_MAX(origin->date, 1);
-	capture->header.origin.first_sample_time = origin->first_sample_time;
+	header->file_date = PD_MAX(origin->date, 1);
+	header->origin.first_sample_time = origin->first_sample_time;
 	if (origin->damage.size) {
-		capture->header.origin.damage = pd_intern(capture->job, origin->damage);
+		header->origin.damage = pd_intern(capture->job, origin->damage);
 		pd_capture_warn(capture, "it was made from a damaged or unfinished capture, so "
 					 "samples may be missing ('pdconv info' has the details)");
 	}
-	pd_header_list_feature(&capture->header, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register,
-			       capture);
+	pd_header_list_feature(header, PD_FEATURE_PDCONV_ORIGIN, note_repaired_register, capture);
 }
 
 static void apply_fields(struct pd_capture *capture, u32 id, const struct pd_feature_fields *fields)
 {
+	struct pd_header *header = &capture->header;
+
 	if (id == PD_FEATURE_HOSTNAME)
-		capture->header.hostname =
-			fields->text.size ? pd_intern(capture->job, fields->text) : NULL;
+		header->hostname = fields->text.size ? pd_intern(capture->job, fields->text) : NULL;
 	else if (id == PD_FEATURE_PDCONV_ORIGIN)
 		apply_origin(capture, &fields->origin);
 	else if (id == PD_FEATURE_OSRELEASE)
-		capture->header.os_release = pd_intern(capture->job, fields->text);
+		header->os_release = pd_intern(capture->job, fields->text);
 	else if (id == PD_FEATURE_ARCH)
-		capture->header.arch = pd_intern(capture->job, fields->text);
+		header->arch = pd_intern(capture->job, fields->text);
 	else if (id == PD_FEATURE_NRCPUS)
-		capture->header.cpus_available = fields->cpus_available;
+		header->cpus_available = fields->cpus_available;
 	else if (id == PD_FEATURE_E_MACHINE)
-		capture->header.elf_machine = fields->elf_machine;
+		header->elf_machine = fields->elf_machine;
 	else if (id == PD_FEATURE_CLOCK_DATA)
-		capture->header.start_date = fields->wall_time;
+		header->start_date = fields->wall_time;
 }
 
 /* The first build id tables had no pid, which puts the path where the id's size is now. */

@@ -209,3 +209,16 @@ struct pd_framer *pd_framer_new(struct pd_input *input)
 	framer->end = PD_UNTIL_END_OF_INPUT;
 	return framer;
 }
+
+struct pd_framer *pd_framer_open_part(int fd, const char *name, struct pd_capture *capture,
+				      struct pd_progress progress)
+{
+	struct pd_input *input = pd_input_open(fd, capture, progress);
+	struct pd_framer *framer = input ? pd_framer_new(input) : NULL;
+
+	if (!framer)
+		return NULL;
+	snprintf(framer->part, sizeof(framer->part), " of %.40s", name);
+	capture->header.file_date = PD_MAX(capture->header.file_date, input->date);
+	return framer;
+}

@@ -22,6 +22,9 @@ struct pd_framer {
 
 /* Takes over @input, also on failure, and reads on from its current offset. */
 struct pd_framer *pd_framer_new(struct pd_input *input);
+/* Likewise for @fd, which is the file called @name among several of one capture. */
+struct pd_framer *pd_framer_open_part(int fd, const char *name, struct pd_capture *capture,
+				      struct pd_progress progress);
 void pd_framer_free(struct pd_framer *framer);
 
 /* Peeks at @size bytes if the records hold them, without reading on for a size that is absurd. */

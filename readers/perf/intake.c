@@ -183,19 +183,21 @@ static bool take_in_user_record(struct pd_capture *capture, struct pd_record *re
 				  "skipped an event attr whose '%s' does not fit", misfit);
 		return false;
 	}
-	record->opaque = misfit || is_private_use(capture, record);
-	if (!record->opaque && changes_header(record->type))
-		pd_header_will_change(&capture->header);
-	if (!record->opaque && record->type == PD_RECORD_EVENT_UPDATE)
-		update_event(capture, &fields.event_update);
-	if (!record->opaque && record->type == PD_RECORD_AUXTRACE_INFO &&
-	    fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
-		pd_coresight_take_in(capture, record);
-	if (!record->opaque && record->type == PD_RECORD_STAT && !fields.stat.id)
-		pd_identify_tool_count(capture, record, &fields.stat);
 	if (record->type == PD_RECORD_STAT_ROUND)
 		capture->tool_counts.event = NULL;
-	return record->opaque || !absorb(capture, record, &fields);
+	record->opaque = misfit || is_private_use(capture, record);
+	if (record->opaque)
+		return true;
+	if (changes_header(record->type))
+		pd_header_will_change(&capture->header);
+	if (record->type == PD_RECORD_EVENT_UPDATE)
+		update_event(capture, &fields.event_update);
+	if (record->type == PD_RECORD_AUXTRACE_INFO &&
+	    fields.auxtrace_kind == PD_AUXTRACE_CORESIGHT)
+		pd_coresight_take_in(capture, record);
+	if (record->type == PD_RECORD_STAT && !fields.stat.id)
+		pd_identify_tool_count(capture, record, &fields.stat);
+	return !absorb(capture, record, &fields);
 }
 
 static bool take_in_other(struct pd_capture *capture, struct pd_record *record)

@@ -1,7 +1,9 @@
+/* The checks and bookkeeping that every reader gives to a record. */
 #pragma once
 
 #include "format/model/capture.h"
 
+/* The slow path of pd_take_in_record(). */
 bool pd_take_in_any_record(struct pd_capture *capture, struct pd_record *record);
 
 /* NULL if the sample does not say, or names none. */
@@ -22,8 +24,7 @@ static inline const struct pd_event *pd_event_of_sample(const struct pd_capture 
 	return id ? pd_header_event(header, id) : header->events.items[0];
 }
 
-/* The same for the kernel's other records. One that the recorder made up follows the first event.
- */
+/* The same for the kernel's other records. One that the recorder made up is the first event's. */
 const struct pd_event *pd_event_of_sample_id(const struct pd_capture *capture,
 					     const struct pd_record *record);
 

@@ -54,16 +54,10 @@ static bool open_piece(struct pieces *pieces, size_t index, enum pd_header_parts
 	if (fd < 0)
 		return pd_fail_errno(capture->job, "cannot open %s", piece->path->text);
 	lseek(fd, (off_t)piece->offset, SEEK_SET);
-	struct pd_input *input = pd_input_open(fd, capture, (struct pd_progress){ 0 });
-
 	pd_framer_free(pieces->framer);
-	pieces->framer = input ? pd_framer_new(input) : NULL;
-	if (!pieces->framer)
-		return false;
-	snprintf(pieces->framer->part, sizeof(pieces->framer->part), " of %.40s",
-		 pd_base_name(piece->name->text));
-	capture->header.file_date = PD_MAX(capture->header.file_date, input->date);
-	return pd_read_file_header(pieces->framer, parts);
+	pieces->framer = pd_framer_open_part(fd, pd_base_name(piece->name->text), capture,
+					     (struct pd_progress){ 0 });
+	return pieces->framer && pd_read_file_header(pieces->framer, parts);
 }
 
 static bool next_record(struct pd_source *source, struct pd_record *record)
@@ -105,8 +99,8 @@ struct pd_source *pd_pieces_open(struct pd_capture *capture, const struct pd_cap
 	*pieces =
 		(struct pieces){ { next_record, close_pieces, next_samples }, capture, .next = 1 };
 	capture->header.container = pd_file_reader.name;
-	for (size_t i = 0; i < count && pd_push(&capture->header.pieces, list[i], capture->job);)
-		i++;
+	for (size_t i = 0; i < count; i++)
+		(void)pd_push(&capture->header.pieces, list[i], capture->job);
 	for (size_t i = count; i-- && !pd_failed(capture->job);)
 		open_piece(pieces, i, i + 1 == count ? PD_HEADER_ALL : PD_HEADER_FEATURES);
 	if (!pd_failed(capture->job))

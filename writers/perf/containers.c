@@ -174,13 +174,11 @@ static void put_pieces(struct pd_binary_sink *sink, struct pd_stored_feature fea
 /* perf would take zeros after an early, shorter form of the topology for the rest of it. */
 static bool may_be_padded(const struct pd_header *normal, u32 id)
 {
-	const struct pd_feature *feature = pd_header_feature(normal, id);
 	struct pd_feature_fields fields;
 
-	if (!feature) /* the container's own */
+	if (!pd_header_feature(normal, id)) /* the container's own */
 		return true;
-	return !feature->opaque &&
-	       pd_header_walk_feature(normal, feature, &(struct pd_walk){ 0 }, &fields) &&
+	return pd_header_read_feature(normal, id, &fields) &&
 	       (id != PD_FEATURE_CPU_TOPOLOGY || fields.has_dies);
 }
 

@@ -75,7 +75,7 @@ static bool add_named(struct selecting *selecting, struct pd_span name)
 		return refuse_field(selecting->capture->job, name);
 	if (ref.field->shape == PD_SHAPE_DYNAMIC && !ref.member)
 		return add_field(selecting, ref.field);
-	return pd_check_member(&ref, selecting->capture) && add_once(selecting, ref);
+	return pd_check_field(&ref, selecting->capture) && add_once(selecting, ref);
 }
 
 static bool add_listed(struct selecting *selecting, const char *list)

@@ -78,11 +78,10 @@ static void configure(struct pd_trace *trace)
 
 static const struct pd_spe_sources *sources_by_cpuid(const struct pd_header *header)
 {
-	const struct pd_feature *feature = pd_header_feature(header, PD_FEATURE_CPUID);
 	struct pd_feature_fields fields;
 	char text[32];
 
-	if (!feature || !pd_header_walk_feature(header, feature, &(struct pd_walk){ 0 }, &fields))
+	if (!pd_header_read_feature(header, PD_FEATURE_CPUID, &fields))
 		return NULL;
 	snprintf(text, sizeof(text), "%.*s", (int)fields.text.size, (const char *)fields.text.data);
 	return pd_spe_sources_of(strtoull(text, NULL, 16));

@@ -105,8 +105,7 @@ static void a_cpu_that_has_gone_is_passed_over(void **state)
 	struct pd_job job = { 0 };
 	int cpu = stay_on_this_cpu(), over = 0;
 	char list[64], pid[16];
-	/* Before recording starts: musl's malloc() could touch these addresses and give them back.
-	 */
+	/* Before recording starts, or musl's malloc() might have used these addresses. */
 	u8 *pages = mmap(NULL, PAGES * (size_t)sysconf(_SC_PAGESIZE), PROT_READ | PROT_WRITE,
 			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
