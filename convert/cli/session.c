@@ -153,7 +153,7 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
 
 	cli_progress_bar_clear(&session.progress_bar);
 	pd_for_each(note, &session.job.private_notes)
-		if (!session.is_quiet)
+		if (note->is_damage || !session.is_quiet)
 			cli_message("%s", note->text->text);
 	if (failed)
 		report_failure(&session);

@@ -1,13 +1,9 @@
 #include "convert/merge/merge.h"
 
+#include "convert/merge/notes.h"
 #include "convert/merge/read_ahead.h"
-#include "convert/merge/survey.h"
 #include "convert/redact/paths.h"
 #include "convert/redact/redact.h"
-#include "format/base/text.h"
-
-/* A fleet's captures mostly have the same warnings. */
-#define INPUTS_WITH_WARNINGS 10
 
 struct merge {
 	struct pd_feeder feeder;
@@ -17,53 +13,14 @@ struct merge {
 	struct pd_shelf shelf;
 	struct pd_read_ahead *ahead; /* while samples are read */
 	bool has_started;
-	size_t warned;
+	size_t warned; /* how many inputs had warnings */
 };
-
-/* Not by pd_capture_damage(), which lists only so many: every skipped input must be named. */
-static void note_damage(struct pd_capture *capture, const struct pd_name *text)
-{
-	capture->notes.has_damage = true;
-	if (text)
-		(void)pd_push(&capture->notes, ((struct pd_note){ text, PD_NO_OFFSET, true }),
-			      capture->job);
-}
-
-/* A redacted output must not have their paths. */
-static void note_refusals(struct pd_survey *survey, struct pd_capture *capture)
-{
-	struct pd_job *job = survey->job;
-
-	pd_for_each(refusal, &survey->refusals)
-		if (survey->options.redact)
-			pd_warn(job, &job->private_notes, "%s", (*refusal)->text);
-		else
-			note_damage(capture, pd_intern_format(job, "skipped an input: %s",
-							      (*refusal)->text));
-	if (survey->options.redact && survey->refusals.count)
-		note_damage(capture,
-			    pd_intern_format(job, "skipped %zu input%s", survey->refusals.count,
-					     pd_plural(survey->refusals.count)));
-}
-
-static bool refuse_all(const struct pd_survey *survey)
-{
-	const struct pd_name *first = survey->refusals.items[0];
-	bool is_about_options = true;
-
-	/* A cause that is an input's own names it. */
-	pd_for_each(refusal, &survey->refusals)
-		is_about_options &= *refusal == first;
-	return pd_fail(survey->job, PD_BAD_INPUT, "%s%s",
-		       is_about_options ? "" : "no input can be used; the first: ", first->text);
-}
 
 /* With what the consumers ask of the merged capture. */
 static bool read_header(struct merge *merge, struct pd_pipeline *input)
 {
 	struct pd_pipeline *merged = merge->pipeline;
 
-	input->capture->is_one_of_several = true;
 	pd_resolver_dsos(input->resolver)->options.shelf = &merge->shelf;
 	input->tee.demand = (struct pd_demand){ .parts = merged->tee.demand.parts };
 	pd_resolver_filter(input->resolver)->leaves_symbols =
@@ -76,20 +33,13 @@ static bool read_header(struct merge *merge, struct pd_pipeline *input)
 				  "it has counts, which cannot be merged; report on it alone"));
 }
 
-/* Gives the turn its input, and reads that as far as the first sample. */
-static bool open_input(struct merge *merge, struct pd_turn *turn)
+static bool open_pipeline(const struct pd_survey *survey, const struct pd_recording *recording,
+			  struct pd_merged_input *input)
 {
-	struct pd_survey *survey = &merge->survey;
-	struct pd_recording *recording = &survey->recordings.items[turn->index];
-	struct pd_merged_input *input =
-		recording->is_stream ? recording->open : pd_merged_input_new(survey->job);
-
-	recording->open = NULL;
-	turn->input = input;
-	if (input && !recording->is_stream)
+	if (!input->pipeline)
 		input->pipeline =
 			pd_open_recording(survey, recording, &survey->options, &input->job);
-	if (!input || !input->pipeline)
+	if (!input->pipeline)
 		return false;
 	input->pipeline->capture->is_one_of_several = true;
 	if (!pd_redact(&input->pipeline))
@@ -98,7 +48,20 @@ static bool open_input(struct merge *merge, struct pd_turn *turn)
 		input->pipeline->capture->name = recording->redacted_name->text;
 		input->pipeline->capture->header.input = recording->redacted_name;
 	}
-	return read_header(merge, input->pipeline);
+	return true;
+}
+
+/* Gives the turn its input, and reads that as far as the first sample. */
+static bool open_input(struct merge *merge, struct pd_turn *turn)
+{
+	struct pd_survey *survey = &merge->survey;
+	struct pd_recording *recording = &survey->recordings.items[turn->index];
+	struct pd_merged_input *input = recording->open ?: pd_merged_input_new(survey->job);
+
+	recording->open = NULL;
+	turn->input = input;
+	return input && open_pipeline(survey, recording, input) &&
+	       read_header(merge, input->pipeline);
 }
 
 static struct pd_read_ahead *start_reading(struct merge *merge, struct pd_read_plan plan)
@@ -130,11 +93,15 @@ static void adopt_header(struct pd_capture *merged, const struct pd_capture *inp
 	merged->trace.is_decoded |= input->trace.is_decoded;
 }
 
+/* The inputs that the readers will start with stay open, so a few are unpacked or redacted once. */
 static bool read_to_first_sample(void *context, struct pd_turn *turn)
 {
 	struct merge *merge = context;
+	const struct pd_survey *survey = &merge->survey;
+	bool stays_open =
+		turn->index < survey->readers || survey->recordings.items[turn->index].is_stream;
 
-	if (open_input(merge, turn) && !merge->survey.recordings.items[turn->index].is_stream)
+	if (open_input(merge, turn) && !stays_open)
 		pd_merged_input_keep_capture(turn->input);
 	return false;
 }
@@ -151,11 +118,11 @@ static void take_header(struct merge *merge, struct pd_recording recording,
 		return;
 	}
 	const struct pd_capture *capture =
-		recording.is_stream ? input->pipeline->capture : input->capture;
+		input->pipeline ? input->pipeline->capture : input->capture;
 
 	pd_merge_events(&merge->adopter, capture);
 	adopt_header(merged, capture);
-	if (recording.is_stream)
+	if (input->pipeline)
 		recording.open = input;
 	else
 		pd_merged_input_close(input);
@@ -185,30 +152,11 @@ static bool read_headers(struct pd_feeder *feeder)
 		return false;
 	survey->recordings.count = merged->merged_inputs;
 	if (!merged->merged_inputs)
-		return refuse_all(survey);
-	note_refusals(survey, merged);
+		return pd_refuse_all(survey);
+	pd_note_refusals(survey, merged);
 	if (survey->options.redact)
 		pd_note_redaction(merged, merged->is_filtered);
 	return pd_filter_match_events(pd_resolver_filter(merge->pipeline->resolver));
-}
-
-static void adopt_notes(struct merge *merge, const struct pd_capture *input)
-{
-	struct pd_capture *merged = merge->pipeline->capture;
-	struct pd_notes *private_notes = &input->job->private_notes;
-	bool has_warned = private_notes->count;
-
-	if (merge->warned >= INPUTS_WITH_WARNINGS)
-		private_notes->count = 0;
-	pd_for_each(note, &input->notes) {
-		has_warned |= !note->is_damage;
-		if (note->is_damage)
-			note_damage(merged, pd_intern_format(merged->job, "%s: %s", input->name,
-							     note->text->text));
-		else if (merge->warned < INPUTS_WITH_WARNINGS)
-			pd_capture_warn(merged, "%s: %s", input->name, note->text->text);
-	}
-	merge->warned += has_warned;
 }
 
 static bool read_batch(void *context, struct pd_turn *turn)
@@ -238,10 +186,10 @@ static bool read_batch(void *context, struct pd_turn *turn)
 static void take_totals(struct merge *merge, struct pd_merged_input *input)
 {
 	if (input->capture && !pd_failed(&input->job)) {
-		adopt_notes(merge, input->capture);
+		pd_adopt_notes(merge->pipeline->capture, input->capture, &merge->warned);
 		pd_adopt_totals(&input->adoption);
 	}
-	pd_job_hand_in(&input->job);
+	pd_hand_in_failure(&input->job);
 	pd_merged_input_close(input);
 }
 
@@ -268,12 +216,7 @@ static void finish_reading(struct merge *merge)
 	/* A report sorts its rows on two threads. */
 	if (pipeline->tee.consumers.count)
 		pd_worker_start(&pipeline->capture->job->worker, pipeline->options.jobs);
-	if (merge->warned > INPUTS_WITH_WARNINGS)
-		pd_capture_warn(
-			pipeline->capture,
-			"%zu more input%s warnings, which 'pdconv info' gives for each alone",
-			merge->warned - INPUTS_WITH_WARNINGS,
-			merge->warned == INPUTS_WITH_WARNINGS + 1 ? " has" : "s have");
+	pd_note_unshown_warnings(pipeline->capture, merge->warned);
 }
 
 static bool fill(struct pd_feeder *feeder)
@@ -352,7 +295,7 @@ struct pd_pipeline *pd_merge_open(const struct pd_texts *paths,
 	*survey = (struct pd_survey){ .job = job, .options = *options };
 	survey->options.progress = (struct pd_progress){ 0 };
 	pd_set_budget(job, options);
-	if (pd_survey_paths(survey, paths) && (survey->recordings.count || refuse_all(survey))) {
+	if (pd_survey_paths(survey, paths) && (survey->recordings.count || pd_refuse_all(survey))) {
 		bool is_one =
 			survey->recordings.count == 1 && survey->recordings.items->piece_count > 1;
 
@@ -360,7 +303,7 @@ struct pd_pipeline *pd_merge_open(const struct pd_texts *paths,
 			is_one ? pd_open_recording(survey, survey->recordings.items, options, job)
 			       : open_merged(merge, options);
 		if (pipeline && is_one)
-			note_refusals(survey, pipeline->capture);
+			pd_note_refusals(survey, pipeline->capture);
 	}
 	if (!merge->pipeline)
 		close_merge(&merge->feeder);

@@ -26,7 +26,7 @@ struct search {
 bool pd_skip_input(struct pd_survey *survey, const struct pd_merged_input *input)
 {
 	if (input->job.failure != PD_BAD_INPUT && input->job.failure != PD_SYSTEM_FAILURE)
-		return pd_job_hand_in(&input->job);
+		return pd_hand_in_failure(&input->job);
 	const struct pd_name *cause = pd_intern_text(survey->job, input->job.message);
 
 	return cause && pd_push(&survey->refusals, cause, survey->job);
@@ -183,7 +183,7 @@ static void place_in_time(struct pd_survey *survey, struct found *found)
 	found->starts_recording =
 		record && record->type == PD_RECORD_COMM && (record->misc & PD_MISC_COMM_EXEC);
 	pd_pipeline_close(pipeline);
-	pd_job_hand_in(&job);
+	pd_hand_in_failure(&job);
 }
 
 static int compare_found(const void *first_address, const void *second_address)

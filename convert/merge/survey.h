@@ -9,8 +9,8 @@ struct pd_recording {
 	size_t index;			     /* among the captures that were found */
 	size_t first_piece, piece_count;     /* in the survey's; one for a capture that is whole */
 	const struct pd_name *redacted_name; /* with --redact */
-	bool is_stream;			     /* so it cannot be opened again... */
-	struct pd_merged_input *open;	     /* ...and waits here */
+	bool is_stream;			     /* so it cannot be opened again */
+	struct pd_merged_input *open;	     /* between two passes, or NULL */
 };
 
 /* It starts zeroed but for the first two. */

@@ -164,6 +164,7 @@ static struct pd_pipeline *reopen(struct redaction *redaction)
 
 	if (!pipeline)
 		return NULL;
+	pipeline->capture->is_one_of_several = original->is_one_of_several;
 	pass_on_notes(original, pipeline->capture);
 	redaction->fd = -1;
 	if (pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options.progress)) &&

@@ -18,13 +18,9 @@ void pd_job_free(struct pd_job *job)
 	pd_names_free(&job->names);
 }
 
-bool pd_job_hand_in(const struct pd_job *job)
+bool pd_hand_in_failure(const struct pd_job *job)
 {
-	struct pd_job *parent = job->parent;
-
-	pd_merge_notes(parent, &parent->notes, &job->notes);
-	pd_merge_notes(parent, &parent->private_notes, &job->private_notes);
-	return !pd_failed(job) || pd_fail(parent, job->failure, "%s", job->message);
+	return !pd_failed(job) || pd_fail(job->parent, job->failure, "%s", job->message);
 }
 
 void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *format, ...)

@@ -56,8 +56,8 @@ struct pd_job {
 };
 
 void pd_job_free(struct pd_job *job);
-/* Passes the failure and the notes of a job that has ended to its parent. False if it failed. */
-bool pd_job_hand_in(const struct pd_job *job);
+/* For a job that has ended: makes its failure its parent's. False if it has one. */
+bool pd_hand_in_failure(const struct pd_job *job);
 
 static inline struct pd_job *pd_whole_job(struct pd_job *job)
 {

@@ -213,6 +213,10 @@ def test_redacting_several_inputs():
     assert b"secret" not in output and output.count(b'"a.data"') == 2
 
 
+def test_a_skipped_input_is_named_even_when_redacting_quietly():
+    assert "secret/missing.data" in message(of_host("a"), "secret/missing.data", "--redact", "--quiet", status=3)
+
+
 def test_what_was_redacted_is_said_once():
     assert message(*[of_host("a")] * 12, "--redact", status=0).count("redacted: removed") == 1
 
