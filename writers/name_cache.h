@@ -17,6 +17,8 @@ struct pd_name_cache {
 	struct pd_job *job;
 	PD_VECTOR(struct pd_span) by_id;
 	struct pd_arena storage;
+	u8 *next; /* in that, with @room bytes unused */
+	size_t room;
 	struct pd_buffer scratch;
 };
 

@@ -1,6 +1,6 @@
 #include "format/base/hash.h"
 
-#include "format/base/memory.h"
+#include "format/base/job.h"
 
 u64 pd_hash_bytes(struct pd_span bytes)
 {
@@ -30,6 +30,9 @@ static bool grow(struct pd_hash *hash, struct pd_job *job)
 {
 	struct pd_hash grown = { .count = hash->count, .capacity = PD_MAX(hash->capacity * 2, 16) };
 
+	if (hash->capacity > UINT32_MAX / 2)
+		return pd_fail(job, PD_BAD_INPUT,
+			       "a table needs more than its limit of 2^31 places");
 	grown.entries = pd_alloc(grown.capacity, sizeof(*grown.entries), job);
 	if (!grown.entries)
 		return false;

@@ -14,7 +14,7 @@ struct pd_hash_entry {
 
 struct pd_hash {
 	struct pd_hash_entry *entries;
-	size_t count, capacity;
+	u32 count, capacity;
 };
 
 static inline u64 pd_hash_words(u64 first, u64 second)

@@ -6,9 +6,9 @@ static struct pd_name *store(struct pd_names *names, struct pd_span text, struct
 {
 	struct pd_name *name = pd_arena_alloc(&names->storage, sizeof(*name) + text.size + 1, job);
 
-	if (!name)
+	if (!name || !pd_push(&names->by_id, name, job))
 		return NULL;
-	name->id = (u32)names->by_text.count - 1;
+	name->id = (u32)names->by_id.count - 1;
 	name->length = (u32)text.size;
 	if (text.size)
 		memcpy(name->text, text.data, text.size);
@@ -18,21 +18,24 @@ static struct pd_name *store(struct pd_names *names, struct pd_span text, struct
 static const struct pd_name *find_or_store(struct pd_names *names, struct pd_span text,
 					   struct pd_job *job)
 {
-	u64 hash = pd_hash_bytes(text);
+	struct pd_slots *slots = &names->by_text;
+	u32 hash = (u32)pd_hash_bytes(text);
+	const struct pd_name *name;
+	struct pd_slot *slot;
 
-	for (u64 collisions = 0;; collisions++) {
-		struct pd_hash_entry *entry = pd_hash_add(&names->by_text, hash, collisions, job);
-
-		if (!entry)
-			return NULL;
-		const struct pd_name *name = entry->pointer;
-
-		if (!name)
-			return entry->pointer = store(names, text, job);
+	if (!pd_slots_make_room(slots, job))
+		return NULL;
+	for (slot = pd_first_slot(slots, hash); slot->number;
+	     slot = pd_next_slot(slots, slot, hash)) {
+		name = names->by_id.items[slot->number - 1];
 		if (name->length == text.size &&
 		    (!text.size || !memcmp(name->text, text.data, text.size)))
 			return name;
 	}
+	name = store(names, text, job);
+	if (name)
+		pd_fill_slot(slots, slot, hash);
+	return name;
 }
 
 const struct pd_name *pd_intern(struct pd_job *job, struct pd_span text)
@@ -57,6 +60,7 @@ const struct pd_name *pd_intern_format(struct pd_job *job, const char *format, .
 
 void pd_names_free(struct pd_names *names)
 {
-	pd_hash_free(&names->by_text);
+	pd_free(names->by_id.items);
+	pd_free(names->by_text.items);
 	pd_arena_free(&names->storage);
 }

@@ -6,6 +6,7 @@
 
 #include "format/base/hash.h"
 #include "format/base/memory.h"
+#include "format/base/slots.h"
 
 #include <pthread.h>
 
@@ -18,7 +19,8 @@ struct pd_name {
 /* It starts zeroed. */
 struct pd_names {
 	pthread_mutex_t lock;
-	struct pd_hash by_text;
+	PD_VECTOR(const struct pd_name *) by_id;
+	struct pd_slots by_text;
 	struct pd_arena storage;
 };
 

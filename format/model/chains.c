@@ -24,18 +24,20 @@ static bool add_chain(struct pd_chains *chains, struct pd_chain chain, struct pd
 
 u32 pd_chains_number(struct pd_chains *chains, struct pd_chain chain, struct pd_job *job)
 {
-	u64 hash = pd_hash_bytes(bytes_of(chain));
+	struct pd_slots *slots = &chains->slots;
+	u32 hash = (u32)pd_hash_bytes(bytes_of(chain));
+	struct pd_slot *slot;
 
-	for (u64 attempt = chain.depth;; attempt += UINT64_C(1) << 32) {
-		struct pd_hash_entry *entry = pd_hash_add(&chains->indices, hash, attempt, job);
+	if (!pd_slots_make_room(slots, job))
+		return PD_NO_NODE;
+	for (slot = pd_first_slot(slots, hash); slot->number;
+	     slot = pd_next_slot(slots, slot, hash)) {
+		struct pd_chain known = chains->items[slot->number - 1];
 
-		if (!entry || (!entry->number && !add_chain(chains, chain, job)))
-			return PD_NO_NODE;
-		if (!entry->number)
-			entry->number = chains->count;
-		if (starts_with(chains->items[entry->number - 1], chain))
-			return (u32)entry->number - 1;
+		if (known.depth == chain.depth && starts_with(known, chain))
+			return slot->number - 1;
 	}
+	return add_chain(chains, chain, job) ? pd_fill_slot(slots, slot, hash) : PD_NO_NODE;
 }
 
 bool pd_chains_count(struct pd_chains *chains, struct pd_chain chain, struct pd_cost cost,
@@ -109,6 +111,6 @@ void pd_chains_free(struct pd_chains *chains)
 {
 	pd_free(chains->items);
 	pd_free(chains->costs.items);
-	pd_hash_free(&chains->indices);
+	pd_free(chains->slots.items);
 	pd_arena_free(&chains->storage);
 }

@@ -16,7 +16,7 @@ struct pd_chains {
 	struct pd_chain *items;
 	size_t count, capacity;
 	PD_VECTOR(struct pd_cost) costs; /* by chain, if they come from pd_chains_count() */
-	struct pd_hash indices;		 /* plus one */
+	struct pd_slots slots;
 	struct pd_arena storage;
 };
 

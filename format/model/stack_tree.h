@@ -16,8 +16,7 @@ struct pd_stack_node {
 struct pd_stack_tree {
 	PD_VECTOR(struct pd_stack_node) nodes;
 	PD_VECTOR(struct pd_cost) costs;
-	u32 *slots; /* an open hash table of nodes plus one, by parent and label */
-	size_t slot_count;
+	struct pd_slots slots; /* by parent and label */
 };
 
 /* These find or add a node. PD_NO_NODE after a failure, and for a @parent that is. */

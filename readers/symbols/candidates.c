@@ -114,7 +114,7 @@ void pd_candidates_try(struct pd_candidates *candidates, const char *path, enum 
 	bool is_from_host = trust == PD_SAME_INODE || trust == PD_SAME_PATH || trust == PD_PINNED ||
 			    trust == PD_SAME_KERNEL;
 	/* That this host has a file of the same name is no news if another one recorded. */
-	bool is_other_host = is_from_host && !pd_is_recording_host(capture);
+	bool is_other_host = is_from_host && !candidates->is_on_recording_host;
 	bool needs_build_id = trust == PD_NEEDS_BUILD_ID || trust == PD_SAME_PATH || is_other_host;
 	struct pd_elf_file file;
 

@@ -21,6 +21,7 @@ struct pd_candidates {
 	const char *path;	     /* as recorded, but for " (deleted)" */
 	struct pd_process *process;  /* one that had it, or NULL */
 	struct pd_build_id build_id; /* the capture's, or else that of the first accepted file */
+	bool is_on_recording_host;
 	u32 debug_checksum;
 	u64 offset_in_apk;	  /* where the mapping is of the APK itself */
 	struct pd_elf_file code;  /* the one that ran */

@@ -11,9 +11,9 @@ struct pd_segment {
 /* What its mapping records say of a dso, and so the same whenever the capture is read. */
 struct pd_identity {
 	const struct pd_name *path;
-	u8 kind, cpumode;
 	u64 instance; /* a file's inode number, or where code was loaded; see pdconv-symbols(7) */
 	struct pd_build_id build_id;
+	u8 kind, cpumode;
 };
 
 /* A file that a recording holds open. */

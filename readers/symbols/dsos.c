@@ -43,9 +43,8 @@ bool pd_dsos_init(struct pd_dsos *dsos, struct pd_capture *capture,
 
 void pd_dsos_free(struct pd_dsos *dsos)
 {
-	for (struct pd_hash_entry *entry = NULL;
-	     (entry = pd_hash_next(&dsos->by_identity, entry));) {
-		struct pd_dso_data *dso_data = entry->pointer;
+	pd_for_each(known, &dsos->known) {
+		struct pd_dso_data *dso_data = known->dso_data;
 
 		pd_symtab_free(&dso_data->symtab);
 		pd_jitdump_free(dso_data->jitdump);
@@ -57,7 +56,8 @@ void pd_dsos_free(struct pd_dsos *dsos)
 	for (struct pd_hash_entry *entry = NULL;
 	     (entry = pd_hash_next(&dsos->module_symbols, entry));)
 		pd_symtab_free(entry->pointer);
-	pd_hash_free(&dsos->by_identity);
+	pd_free(dsos->known.items);
+	pd_free(dsos->by_identity.items);
 	pd_hash_free(&dsos->source_lines);
 	pd_hash_free(&dsos->symfs_files);
 	pd_hash_free(&dsos->builds_by_path);
@@ -73,23 +73,35 @@ struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso,
 					u64 generation)
 {
 	struct pd_capture *capture = dsos->capture;
-	struct pd_identity identity = { dso.path, (u8)dso.kind, (u8)dso.cpumode, instance,
-					dso.build_id };
+	struct pd_identity identity = { .path = dso.path,
+					.instance = instance,
+					.build_id = dso.build_id,
+					.kind = (u8)dso.kind,
+					.cpumode = (u8)dso.cpumode };
+	struct pd_slots *slots = &dsos->by_identity;
+	struct pd_slot *slot;
 
-	if (!dso.name || !dso.path)
+	if (!dso.name || !dso.path || !pd_slots_make_room(slots, capture->job))
 		return NULL;
-	u64 key = pd_identity_key(&identity);
-	struct pd_dso_data *dso_data = pd_hash_get(&dsos->by_identity, key, generation);
+	struct pd_known_dso wanted = { .key = pd_hash_words(pd_identity_key(&identity),
+							    generation) };
+	u32 hash = (u32)wanted.key;
 
-	if (dso_data)
-		return dso_data;
-	dso_data = pd_arena_new(&capture->arena, struct pd_dso_data, capture->job);
-	if (!dso_data || !pd_push(&capture->dsos, &dso_data->dso, capture->job))
+	for (slot = pd_first_slot(slots, hash); slot->number;
+	     slot = pd_next_slot(slots, slot, hash)) {
+		const struct pd_known_dso *known = &dsos->known.items[slot->number - 1];
+
+		if (known->key == wanted.key)
+			return known->dso_data;
+	}
+	wanted.dso_data = pd_arena_new(&capture->arena, struct pd_dso_data, capture->job);
+	if (!wanted.dso_data || !pd_push(&capture->dsos, &wanted.dso_data->dso, capture->job) ||
+	    !pd_push(&dsos->known, wanted, capture->job))
 		return NULL;
-	dso_data->dso = dso;
-	dso_data->identity = identity;
-	return pd_hash_put(&dsos->by_identity, key, generation, dso_data, capture->job) ? dso_data
-											: NULL;
+	wanted.dso_data->dso = dso;
+	wanted.dso_data->identity = identity;
+	pd_fill_slot(slots, slot, hash);
+	return wanted.dso_data;
 }
 
 /* simpleperf maps each batch of ART's code as a piece of one file: "NAME_jit_app_cache:FROM-TO". */

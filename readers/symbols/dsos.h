@@ -13,10 +13,16 @@ struct pd_symbol_options {
 	bool only_stored;	/* in the capture: no file is opened, and none is missed */
 };
 
+struct pd_known_dso {
+	u64 key; /* of its identity and generation */
+	struct pd_dso_data *dso_data;
+};
+
 struct pd_dsos {
 	struct pd_capture *capture;
 	struct pd_symbol_options options;
-	struct pd_hash by_identity; /* by path and identity */
+	PD_VECTOR(struct pd_known_dso) known;
+	struct pd_slots by_identity; /* of those */
 	struct pd_dso_data *kernel;
 	struct pd_store store;
 	struct pd_processes processes;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *pd_plain_path(const struct pd_dsos *dsos, const struct pd_dso *dso)
 {
@@ -39,7 +40,8 @@ static bool stays_inside(const char *path, const char *folder, struct pd_job *jo
 {
 	char real_path[PATH_MAX], real_folder[PATH_MAX];
 
-	if (!realpath(path, real_path) || !realpath(folder, real_folder))
+	/* Most places are empty, which realpath() would take a system call a folder to find. */
+	if (access(path, F_OK) || !realpath(path, real_path) || !realpath(folder, real_folder))
 		return errno == ENOMEM && pd_no_memory(job);
 	return !strcmp(real_folder, "/") ||
 	       (pd_starts_with(real_path, real_folder) && real_path[strlen(real_folder)] == '/');

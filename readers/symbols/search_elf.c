@@ -1,6 +1,7 @@
 /* The places where a dso's ELF files may be, the cheapest first. */
 #include "readers/symbols/candidates.h"
 #include "readers/symbols/debuginfod.h"
+#include "readers/symbols/host.h"
 #include "readers/symbols/running.h"
 #include "readers/symbols/search.h"
 
@@ -233,7 +234,10 @@ void pd_search_elf_files(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 		pd_try_by_name,	   try_debuginfod,
 	};
 	struct pd_candidates candidates = {
-		dsos, dso_data, .path = pd_plain_path(dsos, &dso_data->dso),
+		dsos,
+		dso_data,
+		.path = pd_plain_path(dsos, &dso_data->dso),
+		.is_on_recording_host = pd_is_recording_host(dsos->capture),
 		.process = dso_data->dso.kind == PD_DSO_FILE
 				   ? pd_examine_process(dsos, dso_data->pid)
 				   : NULL,

@@ -105,7 +105,7 @@ static bool index_entries(struct pd_symtab *symtab, struct pd_job *job)
 
 	while (span >> shift > count)
 		shift++;
-	symtab->slices.count = (size_t)(span >> shift) + 1;
+	symtab->slices.count = (u32)(span >> shift) + 1;
 	symtab->slices.shift = shift;
 	u32 *firsts = pd_alloc(symtab->slices.count + 1, sizeof(*firsts), job);
 

@@ -35,8 +35,7 @@ struct pd_symtab {
 	struct pd_symbol **found; /* by entry, made on first use */
 	struct {
 		u32 *firsts; /* the first entry in or after each slice, made on first use */
-		size_t count;
-		unsigned shift;
+		u32 count, shift;
 	} slices;
 };
 

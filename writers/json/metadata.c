@@ -181,8 +181,9 @@ static void add_dsos(struct pd_json *json, const struct pd_capture *capture, boo
 		if (!pd_dso_was_used(dso))
 			continue;
 		pd_json_open(json, NULL, "{}");
-		pd_json_add_name(json, "dso", dso->name);
-		pd_json_add_name(json, "path", dso->path);
+		/* As text: there may be very many, and as names they would all be kept escaped. */
+		pd_json_add(json, "dso", pd_span_value(PD_TEXT, pd_name_span(dso->name)));
+		pd_json_add(json, "path", pd_span_value(PD_TEXT, pd_name_span(dso->path)));
 		pd_json_add(json, "build_id", pd_build_id_value(&dso->build_id));
 		pd_json_add_count(json, "samples", dso->samples);
 		pd_json_add_text(json, "symbols", pd_symbol_status_name(dso->status));

@@ -2,7 +2,7 @@
 #include "convert/resolve/maps.h"
 #include "tests/support/unit.h"
 
-#define PAGES 200
+#define PAGES 600
 #define SPACES 4
 
 static struct pd_job job;
@@ -29,7 +29,9 @@ static void expect_agreement(const struct space *space)
 
 static void map_at_random(struct space *space, struct pd_dso *object, u64 *seed)
 {
-	u64 start = next_random(seed) % PAGES, length = next_random(seed) % 30;
+	/* Most are short, so that there are many runs for a long one to reach across. */
+	u64 longest = next_random(seed) % 50 ? 6 : PAGES / 3;
+	u64 start = next_random(seed) % PAGES, length = next_random(seed) % longest;
 	struct pd_mapping mapping = { start, PD_MIN(start + length, PAGES),
 				      next_random(seed) % 1000, object };
 
