@@ -58,7 +58,7 @@ static void add_writer(struct pd_pipeline *pipeline, struct pd_target *target)
 static bool compresses_while_reading(const struct pd_target *target)
 {
 	return target->writer->compresses_samples ||
-	       (target->output->compressor && !target->writer->write_analyses);
+	       (target->output->compression && !target->writer->write_analyses);
 }
 
 /* Consumers finish in the order in which they are added, so the writer comes last. */

@@ -7,10 +7,14 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE 131072
+#define ZSTD_LEVEL 2
+/* A helper needs some 4 MiB. Under a limit on memory, the job's own work comes first. */
+#define LIMIT_PER_HELPER (64 << 20)
 
 static bool write_failed(struct pd_output *output)
 {
@@ -79,11 +83,42 @@ static void deliver(void *context, struct pd_span bytes)
 		write_failed(output);
 }
 
+static u64 memory_limit(const struct pd_job *job)
+{
+	u64 limit = job->budget.limit ? job->budget.limit : PD_DEFAULT_BUDGET;
+	struct rlimit given;
+
+	if (!getrlimit(RLIMIT_AS, &given))
+		limit = PD_MIN(limit, given.rlim_cur);
+	if (!getrlimit(RLIMIT_DATA, &given))
+		limit = PD_MIN(limit, given.rlim_cur);
+	return limit;
+}
+
+/*
+ * --jobs also counts the first thread and the consumers', which pd_convert() gives up if there are
+ * only two. Without it, a helper uses the CPU that the first leaves idle.
+ */
+static size_t count_helpers(unsigned jobs, const struct pd_job *job)
+{
+	u64 allowed = jobs > 2 ? jobs - 2 : pd_count_cores(jobs) - 1;
+
+	return (size_t)PD_MIN(allowed, memory_limit(job) / LIMIT_PER_HELPER);
+}
+
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression)
 {
-	output->compressor =
-		pd_chunk_compressor_new(compression, output->jobs, deliver, output, output->job);
-	return output->compressor;
+	size_t helpers = count_helpers(output->jobs, output->job);
+	/* The writer takes its share of deflating, but not of zstd, so that gets its CPU too. */
+	size_t zstd_helpers = helpers + (helpers && !output->jobs);
+
+	output->compression = compression;
+	if (compression != PD_ZSTD)
+		output->deflater =
+			pd_deflater_new(compression, helpers, deliver, output, output->job);
+	else if ((output->zstd = pd_compressor_new(ZSTD_LEVEL, output->job)))
+		pd_compressor_use_threads(output->zstd, zstd_helpers);
+	return output->deflater || output->zstd;
 }
 
 static void pass_on(struct pd_output *output, size_t kept)
@@ -92,8 +127,10 @@ static void pass_on(struct pd_output *output, size_t kept)
 				 (size_t)(output->next - output->buffer) - kept };
 
 	output->flushed += bytes.size;
-	if (output->compressor)
-		pd_chunk_compressor_write(output->compressor, bytes);
+	if (output->deflater)
+		pd_deflater_write(output->deflater, bytes);
+	else if (output->zstd)
+		deliver(output, pd_compress(output->zstd, bytes, PD_FLUSH_NOTHING));
 	else
 		deliver(output, bytes);
 	memmove(output->buffer, output->buffer + bytes.size, kept);
@@ -142,8 +179,10 @@ bool pd_output_write_spool(struct pd_output *output, const struct pd_spool *spoo
 bool pd_output_commit(struct pd_output *output)
 {
 	pd_output_drain(output);
-	if (output->compressor)
-		pd_chunk_compressor_end(output->compressor);
+	if (output->deflater)
+		pd_deflater_end(output->deflater);
+	else if (output->zstd)
+		deliver(output, pd_compress(output->zstd, pd_span_of(""), PD_FLUSH_END));
 	if (pd_failed(output->job) || !output->file.path)
 		return !pd_failed(output->job);
 	if (pd_is_read_file(output->file.path, output->job))
@@ -161,7 +200,8 @@ void pd_output_close(struct pd_output *output)
 	if (output->owns_fd)
 		pd_close(&output->fd);
 	pd_new_file_free(&output->file);
-	pd_chunk_compressor_free(output->compressor);
+	pd_deflater_free(output->deflater);
+	pd_compressor_free(output->zstd);
 	pd_free(output->buffer);
 	pd_free(output);
 }

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "format/base/chunk_compressor.h"
+#include "format/base/compress.h"
+#include "format/base/deflater.h"
 #include "format/layout/spool.h"
 #include "writers/new_file.h"
 
@@ -25,7 +26,9 @@ struct pd_output {
 	bool owns_fd;
 	struct pd_buffer *memory; /* if set, it takes the bytes instead */
 	struct pd_new_file file;  /* without a path if the output is a stream */
-	struct pd_chunk_compressor *compressor;
+	enum pd_compression compression;
+	struct pd_compressor *zstd;
+	struct pd_deflater *deflater;
 	unsigned jobs; /* the most threads for the whole job, or 0 */
 	u64 flushed;   /* bytes so far, before compression */
 };

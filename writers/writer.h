@@ -38,7 +38,7 @@ struct pd_writer {
 	const char *summary;
 	unsigned analyses;	 /* of enum pd_analysis */
 	bool is_binary;		 /* never for a terminal */
-	bool compresses_samples; /* as they come, with a pd_chunk_compressor of its own */
+	bool compresses_samples; /* as they come, with a pd_deflater of its own */
 	bool shows_calls;	 /* the trees under the rows of a report */
 	bool is_for_reading;	 /* by people, who are spared the smallest rows of a comparison */
 

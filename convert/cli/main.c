@@ -27,6 +27,18 @@ static int run(int argc, char **argv)
 	return status;
 }
 
+/* For libzstd's threads. */
+static void shrink_default_stacks(void)
+{
+	pthread_attr_t attributes;
+
+	if (pthread_attr_init(&attributes))
+		return;
+	pthread_attr_setstacksize(&attributes, PD_STACK_SIZE);
+	pthread_setattr_default_np(&attributes);
+	pthread_attr_destroy(&attributes);
+}
+
 int main(int argc, char **argv)
 {
 #ifdef M_ARENA_MAX
@@ -34,6 +46,7 @@ int main(int argc, char **argv)
 	 */
 	mallopt(M_ARENA_MAX, 1);
 #endif
+	shrink_default_stacks();
 	cli_handle_signals();
 	int status = run(argc, argv);
 

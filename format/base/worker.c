@@ -2,9 +2,6 @@
 
 #include <sched.h>
 
-/* The usual 8 MiB would be a quarter of a small board's address space. */
-#define STACK_SIZE (1 << 20)
-
 unsigned pd_count_cores(unsigned jobs)
 {
 	cpu_set_t allowed;
@@ -46,7 +43,7 @@ void pd_worker_start(struct pd_worker *worker, unsigned jobs)
 		return;
 	*worker = (struct pd_worker){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				      .changed = PTHREAD_COND_INITIALIZER };
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	pthread_attr_setstacksize(&attributes, PD_STACK_SIZE);
 	worker->is_running = !pthread_create(&worker->thread, &attributes, run_tasks, worker);
 	pthread_attr_destroy(&attributes);
 }

@@ -9,6 +9,8 @@
 #include <pthread.h>
 
 #define PD_WORKER_TASKS 4
+/* The usual 8 MiB would be a quarter of a small board's address space. */
+#define PD_STACK_SIZE (1 << 20)
 
 /* It starts zeroed. */
 struct pd_worker {

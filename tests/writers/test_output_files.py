@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import BASIC, RAW, Capture, Event
-from support.commands import PDCONV, SANITIZED, TESTDATA, message, need_perf, pdconv, strict_json
+from support.commands import PDCONV, SANITIZED, TESTDATA, message, need_perf, pdconv, strict_json, tool
 
 CAPTURE = TESTDATA / "s390x/callgraph.data"
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
@@ -125,6 +125,7 @@ def test_a_killed_run_leaves_nothing():
 
 def unpacked(path):
     if path.endswith(".zst"):
+        assert "Frames: 1\n" in tool("zstd", "-lv", path)  # some readers stop after one, and say nothing
         return subprocess.run(["zstd", "-dc", path], capture_output=True, check=True).stdout
     member = zlib.decompressobj(31)  # a browser reads only one
     plain = member.decompress(Path(path).read_bytes())
@@ -156,6 +157,8 @@ def test_also_where_it_ends_at_the_edge_of_a_chunk(name, size):
     key = "k" * (size - 1023 * 1024 - 1)
     pdconv(capture.save(), "--label", f"{key}={'v' * 1023}", "--fields", key, "-f", "tsv", "-o", name)
     assert len(unpacked(name)) == size
+    pdconv("capture.data", "--label", f"{key}={'v' * 1023}", "--fields", key, "-f", "tsv", "-j", 1, "-o", "one." + name)
+    assert Path(name).read_bytes() == Path("one." + name).read_bytes()
 
 
 @pytest.mark.parametrize("name", ["out.data.gz", "out.data.zst"])

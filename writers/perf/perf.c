@@ -265,7 +265,7 @@ static struct pd_record_writer *open_perf(const struct pd_target *target)
 		.data = { .job = job, .fd = output->fd },
 	};
 	/* A file that is still out of sight can hold the records while they wait for the head. */
-	if (output->file.path && !output->compressor)
+	if (output->file.path && !output->compression)
 		file->data.host_name = output->name;
 	if (target->options->compress_records)
 		file->compressor = pd_compressor_new(ZSTD_LEVEL, job);

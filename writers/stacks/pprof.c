@@ -405,7 +405,7 @@ static bool write_profile(const struct pd_target *target)
 /* A profile is gzipped whatever its name, but not twice. */
 static bool write_gzipped(const struct pd_target *target)
 {
-	return (target->output->compressor || pd_output_compress(target->output, PD_GZIP)) &&
+	return (target->output->compression || pd_output_compress(target->output, PD_GZIP)) &&
 	       write_profile(target);
 }
 

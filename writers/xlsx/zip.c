@@ -19,7 +19,7 @@
 
 struct member {
 	struct pd_span name;
-	struct pd_piece bytes;
+	struct pd_deflated bytes;
 	u64 offset;
 	bool is_zip64;
 };
@@ -64,7 +64,7 @@ struct pd_zip_piece pd_zip_cut(struct pd_zip *zip)
 {
 	pd_output_drain(zip->piece);
 	struct pd_zip_piece piece = { .offset = zip->scratch_size,
-				      .bytes = pd_chunk_compressor_end(zip->piece->compressor) };
+				      .bytes = pd_deflater_end(zip->piece->deflater) };
 
 	zip->scratch_size += piece.bytes.packed_size;
 	return piece;
@@ -147,7 +147,7 @@ void pd_zip_add_pieces(struct pd_zip *zip, const struct pd_zip_piece *pieces, si
 	struct record header = { 0 }, entry = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		pd_piece_extend(&member.bytes, pieces[i].bytes);
+		pd_deflated_extend(&member.bytes, pieces[i].bytes);
 	member.bytes.packed_size += PD_DEFLATE_END.size;
 	member.is_zip64 = member.bytes.size >= SEE_ZIP64 || member.bytes.packed_size >= SEE_ZIP64 ||
 			  member.offset >= SEE_ZIP64;

@@ -8,7 +8,7 @@
 
 struct pd_zip_piece {
 	u64 offset; /* in the scratch file */
-	struct pd_piece bytes;
+	struct pd_deflated bytes;
 };
 
 struct pd_zip {
