@@ -127,7 +127,8 @@ covers all that one handle holds at once.
 
 The library never prints, exits or handles signals. Different captures may be
 used on different threads. A call that reads a whole capture or compresses its
-output may use more threads while it runs, unless _jobs_ is 1.
+output may use more threads while it runs, unless _jobs_ is 1. Even then _.zst_
+output takes one of libzstd's, which works while the caller's waits.
 
 # SEE ALSO
 

@@ -57,8 +57,7 @@ into a plain file are inputs, or pieces, of their own: _FILE_, _FILE_#2 and so o
 *-o*, *--output* _OUT_
 	Write to _OUT_ rather than standard output. A further _.gz_ or _.zst_
 	compresses it, with a checksum, on several cores and for speed rather than
-	size: as one gzip member, or as a zstd frame for each MiB.
-	The file appears whole or not at all, and
+	size, into one gzip member or zstd frame. The file appears whole or not at all, and
 	an earlier one survives a failed or interrupted run. Where the file system
 	has O_TMPFILE, not even a killed run leaves a temporary file. No file that
 	was read is overwritten.
@@ -189,6 +188,7 @@ A file supplies names only if it is known to be the one that was recorded;
 *-j*, *--jobs* _N_
 	Use at most _N_ threads. Most work has use for two, several inputs for nine
 	and compression for 17, or fewer under a low limit on memory. The output is the same.
+	With 1, _.zst_ still takes a thread of libzstd's, which works while the first waits.
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.
@@ -249,7 +249,7 @@ themselves. A flipped bit in an address or a period cannot be.
   before other damage.
 - A record that is longer than its fields is searched for those that it covers,
   and a sample with one wrong bit in its type is recognized. Both are saved.
-- Compressed records resume at the next zstd frame. *perf record -z* and *pdconv -z*
+- Compressed records resume at the next zstd frame. *perf record -z* and pdconv
   write a single frame, so in their files all after the damage is lost.
 - A capture whose line feeds were changed to CRLF is refused.
 - Of captures that were joined by *cat* and cannot be taken as several inputs, the

@@ -99,16 +99,17 @@ static u64 memory_limit(const struct pd_job *job)
  * --jobs also counts the first thread and the consumers', which pd_convert() gives up if there are
  * only two. Without it, a helper uses the CPU that the first leaves idle.
  */
-static size_t count_helpers(unsigned jobs, const struct pd_job *job)
+size_t pd_output_helpers(const struct pd_output *output)
 {
+	unsigned jobs = output->jobs;
 	u64 allowed = jobs > 2 ? jobs - 2 : pd_count_cores(jobs) - 1;
 
-	return (size_t)PD_MIN(allowed, memory_limit(job) / LIMIT_PER_HELPER);
+	return (size_t)PD_MIN(allowed, memory_limit(output->job) / LIMIT_PER_HELPER);
 }
 
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression)
 {
-	size_t helpers = count_helpers(output->jobs, output->job);
+	size_t helpers = pd_output_helpers(output);
 	/* The writer takes its share of deflating, but not of zstd, so that gets its CPU too. */
 	size_t zstd_helpers = helpers + (helpers && !output->jobs);
 

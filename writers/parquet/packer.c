@@ -41,12 +41,14 @@ static void turn(struct pd_page_packer *packer)
 
 void pd_page_packer_add(struct pd_page_packer *packer, struct pd_closed_page page)
 {
-	if (!pd_push(&packer->filling.pages, page, packer->job) ||
-	    packer->filling.plain.count < BATCH_SIZE)
+	if (!pd_push(&packer->filling.pages, page, packer->job))
 		return;
-	if (packer->jobs != 2)
-		pd_worker_start(&packer->thread, packer->jobs);
-	turn(packer);
+	if (!packer->may_start_thread) {
+		pd_page_packer_drain(packer);
+	} else if (packer->filling.plain.count >= BATCH_SIZE) {
+		pd_worker_start(&packer->thread, 2);
+		turn(packer);
+	}
 }
 
 size_t pd_page_packer_bound(const struct pd_page_packer *packer)

@@ -1,4 +1,4 @@
-/* Compresses pages, many at a time, on a thread of its own if --jobs allows a third. */
+/* Compresses pages, many at a time, on a thread of its own where it may have one. */
 #pragma once
 
 #include "format/base/compress.h"
@@ -18,7 +18,7 @@ struct pd_page_batch {
 /* It starts zeroed but for the first five. Failures are left in the job. */
 struct pd_page_packer {
 	struct pd_job *job;
-	unsigned jobs;
+	bool may_start_thread;
 	struct pd_compressor *compressor; /* others may use it while no page is pending */
 	/* Gets the pages in their order, on the thread that adds them. */
 	void (*take)(void *context, const struct pd_closed_page *page, struct pd_span packed);

@@ -117,9 +117,11 @@ bool pd_pager_init(struct pd_pager *pager, struct pd_output *output)
 {
 	pager->output = output;
 	pager->header.job = output->job;
+	/* Two threads are better spent on reading and on filling the columns. */
 	pager->packer =
 		(struct pd_page_packer){ .job = output->job,
-					 .jobs = output->jobs,
+					 .may_start_thread =
+						 output->jobs != 2 && pd_output_helpers(output),
 					 .compressor = pd_compressor_new(ZSTD_LEVEL, output->job),
 					 .take = keep_page,
 					 .context = pager };
