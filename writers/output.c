@@ -83,9 +83,9 @@ static void deliver(void *context, struct pd_span bytes)
 		write_failed(output);
 }
 
-static u64 memory_limit(const struct pd_job *job)
+static u64 memory_limit(struct pd_job *job)
 {
-	u64 limit = job->budget.limit ? job->budget.limit : PD_DEFAULT_BUDGET;
+	u64 limit = pd_budget_limit(job);
 	struct rlimit given;
 
 	if (!getrlimit(RLIMIT_AS, &given))
