@@ -44,13 +44,11 @@ static u32 number_stack(struct collector *collector, const struct pd_sample *sam
 	struct pd_numbering *numbering = &collector->numbering;
 	struct pd_frame own = pd_function_of(&sample->frame);
 
-	collector->chain.count = 0;
-	for (size_t i = sample->depth; i--;)
-		if (!add_to_chain(collector,
-				  pd_number_function(numbering, &pd_callchain(sample)[i])))
-			return PD_NO_NODE;
-	if (!begins_at_sample(sample) &&
-	    !add_to_chain(collector, pd_number_function(numbering, &own)))
+	if (!pd_reserve(&collector->chain, sample->depth, numbering->job) ||
+	    !pd_number_callchain(numbering, sample, true, collector->chain.items))
+		return PD_NO_NODE;
+	collector->chain.count = sample->depth;
+	if (!begins_at_sample(sample) && !add_to_chain(collector, pd_number_frame(numbering, &own)))
 		return PD_NO_NODE;
 	own.ip = PD_OWN_ADDRESS;
 	own.offset = sample->frame.offset;

@@ -23,17 +23,10 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 
 	if (!owner || !pd_reserve(&collector->chain, (size_t)sample->depth + 1, collector->job))
 		return false;
-	u32 *next = collector->chain.items;
-
-	*next++ = (u32)(owner - stacks->owners.items);
-	for (size_t i = sample->depth; i--; next++) {
-		const struct pd_frame *frame = &pd_callchain(sample)[i];
-
-		*next = stacks->by_function ? pd_number_function(&collector->numbering, frame)
-					    : pd_number_frame(&collector->numbering, frame);
-		if (*next == PD_NO_NODE)
-			return false;
-	}
+	collector->chain.items[0] = (u32)(owner - stacks->owners.items);
+	if (!pd_number_callchain(&collector->numbering, sample, stacks->by_function,
+				 collector->chain.items + 1))
+		return false;
 	return pd_chains_count(&stacks->counted,
 			       (struct pd_chain){ collector->chain.items, sample->depth + 1 },
 			       (struct pd_cost){ 1, sample->period }, collector->job);
