@@ -70,7 +70,8 @@ def test_parquet_pages_on_a_third_thread():
     for time in range(1, 1001):
         capture.sample(time, ip=time)
     capture.records *= 150
-    one, three = (pdconv(capture.save(), "-f", "parquet", "-j", jobs).stdout for jobs in (1, 3))
+    path = capture.save()
+    one, three = (pdconv(path, "-f", "parquet", "-j", jobs).stdout for jobs in (1, 3))
     assert one == three
 
 
