@@ -156,26 +156,30 @@ void pd_pipeline_close(struct pd_pipeline *pipeline)
 	pd_capture_free(pd_pipeline_leave_capture(pipeline));
 }
 
-/* NULL at the end, or after a failure. */
-static inline const struct pd_record *pull_record(struct pd_pipeline *pipeline)
+/* The record that is to be fed next; NULL at the end. */
+static const struct pd_record *peek_record(struct pd_pipeline *pipeline)
 {
-	struct pd_record_batch *records = &pipeline->records;
-
 	if (pipeline->is_exhausted || pd_failed(pipeline->capture->job))
 		return NULL;
-	const struct pd_record *record = pd_source_pull(pipeline->source, records);
+	const struct pd_record *record = pd_source_peek(pipeline->source, &pipeline->records);
 
-	if (record == records->records)
-		pd_resolver_expect(pipeline->resolver, records->records, records->count);
 	pipeline->is_exhausted = !record;
 	return record;
 }
 
-static inline void feed(struct pd_pipeline *pipeline, const struct pd_record *record)
+/* Up to @most of the records that have been read, as far as @batch has room. */
+static void feed(struct pd_pipeline *pipeline, size_t most, struct pd_batch *batch)
 {
-	while (!pd_resolver_feed(pipeline->resolver, record, pipeline->tee.filling))
-		if (!pd_tee_hand_over(&pipeline->tee))
-			return;
+	struct pd_record_batch *unfed = &pipeline->records;
+
+	unfed->used += pd_resolver_feed(pipeline->resolver, unfed->records + unfed->used,
+					PD_MIN(most, unfed->count - unfed->used), batch);
+}
+
+static void feed_tee(struct pd_pipeline *pipeline, size_t most)
+{
+	if (!pd_batch_is_full(pipeline->tee.filling) || pd_tee_hand_over(&pipeline->tee))
+		feed(pipeline, most, pipeline->tee.filling);
 }
 
 bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
@@ -190,12 +194,10 @@ bool pd_pipeline_read_header(struct pd_pipeline *pipeline)
 		return false;
 	if (pipeline->feeder)
 		return pipeline->feeder->read_headers(pipeline->feeder);
-	while ((record = pull_record(pipeline)) &&
+	while ((record = peek_record(pipeline)) &&
 	       !pd_resolver_gives_samples(pipeline->resolver, record))
-		feed(pipeline, record);
+		feed_tee(pipeline, 1);
 	capture->has_samples = record;
-	if (record) /* it will be pulled again */
-		pipeline->records.used--;
 	pd_tee_drain(&pipeline->tee);
 	if (pd_failed(capture->job))
 		return false;
@@ -289,8 +291,8 @@ static void feed_all(struct pd_pipeline *pipeline)
 			;
 		return;
 	}
-	for (const struct pd_record *record; (record = pull_record(pipeline));)
-		feed(pipeline, record);
+	while (peek_record(pipeline))
+		feed_tee(pipeline, PD_BATCH_RECORDS);
 	while (pipeline->tee.filling &&
 	       !pd_resolver_flush(pipeline->resolver, pipeline->tee.filling))
 		pd_tee_hand_over(&pipeline->tee);
@@ -310,11 +312,11 @@ bool pd_pipeline_fill(struct pd_pipeline *pipeline, struct pd_batch *batch)
 {
 	if (!pipeline->has_begun && !begin(pipeline, pipeline->tee.demand.parts))
 		return false;
-	for (const struct pd_record *record; (record = pull_record(pipeline));)
-		if (!pd_resolver_feed(pipeline->resolver, record, batch)) {
-			pipeline->records.used--;
+	while (peek_record(pipeline)) {
+		if (pd_batch_is_full(batch))
 			return true;
-		}
+		feed(pipeline, PD_BATCH_RECORDS, batch);
+	}
 	if (!pd_failed(batch->job) && !pd_resolver_flush(pipeline->resolver, batch))
 		return true;
 	finish(pipeline);
@@ -327,11 +329,11 @@ static bool step(struct pd_pipeline *pipeline)
 	if (pipeline->feeder)
 		return pipeline->feeder->fill(pipeline->feeder);
 	struct pd_batch *batch = pipeline->tee.filling;
-	const struct pd_record *record = pull_record(pipeline);
 
-	if (record && !pd_resolver_feed(pipeline->resolver, record, batch))
-		pipeline->records.used--;
-	return record || !pd_resolver_flush(pipeline->resolver, batch);
+	if (!peek_record(pipeline))
+		return !pd_resolver_flush(pipeline->resolver, batch);
+	feed(pipeline, 1, batch);
+	return true;
 }
 
 const struct pd_sample *pd_pipeline_next(struct pd_pipeline *pipeline, unsigned parts)

@@ -40,7 +40,7 @@ struct pd_source *pd_directory_open(int fd, struct pd_capture *capture,
 bool pd_lacks_its_directory(const struct pd_capture *capture);
 
 /* The quick way to read all of @source. NULL at the end, or some time after a failure. */
-static inline const struct pd_record *pd_source_pull(struct pd_source *source,
+static inline const struct pd_record *pd_source_peek(struct pd_source *source,
 						     struct pd_record_batch *batch)
 {
 	if (batch->used == batch->count) {
@@ -49,7 +49,17 @@ static inline const struct pd_record *pd_source_pull(struct pd_source *source,
 		if (!batch->count && !(batch->count = source->next(source, batch->records)))
 			return NULL;
 	}
-	return &batch->records[batch->used++];
+	return &batch->records[batch->used];
+}
+
+/* The same, and moves on. */
+static inline const struct pd_record *pd_source_pull(struct pd_source *source,
+						     struct pd_record_batch *batch)
+{
+	const struct pd_record *record = pd_source_peek(source, batch);
+
+	batch->used += record != NULL;
+	return record;
 }
 
 static inline void pd_source_close(struct pd_source *source)

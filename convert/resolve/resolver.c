@@ -5,6 +5,7 @@
 #include "convert/resolve/itrace/itrace.h"
 #include "convert/resolve/scheduler.h"
 #include "format/base/text.h"
+#include "format/layout/leading_fields.h"
 
 #include <inttypes.h>
 
@@ -19,7 +20,9 @@ struct plan {
 	u64 period;
 	enum pd_scheduling_role role; /* where the scheduler is followed */
 	bool needs_line, needs_callchain, is_off_cpu;
-	bool is_plain; /* it needs neither those, nor details, filters or the scheduler */
+	bool is_plain;	  /* it needs neither those, nor details, filters or the scheduler */
+	size_t flat_size; /* of a plain sample that has only leading fields, and whose record is not
+			     wanted */
 };
 
 struct pd_resolver {
@@ -193,6 +196,9 @@ static PD_RARE bool plan_event(struct pd_resolver *resolver, const struct pd_eve
 	plan->is_plain = !plan->needs_line && !plan->needs_callchain &&
 			 !(type & PD_SAMPLE_DETAILS) && !resolver->filter.count &&
 			 !resolver->follows_scheduler;
+	if (plan->is_plain && !plan->is_off_cpu && !resolver->demand->sample_records &&
+	    !(event->attr.sample_type & ~(u64)PD_SAMPLE_LEADING_FIELDS))
+		plan->flat_size = pd_sample_words_size(event->attr.sample_type);
 	return true;
 }
 
@@ -223,7 +229,8 @@ static PD_ALWAYS_INLINE const struct pd_thread *place_sample(struct pd_resolver 
 		return NULL;
 	if (cpumode == PD_CPUMODE_USER && thread->space->before_exec)
 		pd_machine_finish_exec(&resolver->machine, thread);
-	sample->id = raw->id;
+	sample->id = (struct pd_sample_id){ raw->id.pid,  raw->id.tid, raw->id.cpu,
+					    raw->id.time, raw->id.id,  raw->id.stream_id };
 	sample->elapsed = type & PD_SAMPLE_TIME ? note_time(resolver, raw->id.time) : 0;
 	sample->comm = has_task ? thread->comm : NULL;
 	sample->event = sample->sampled_event = plan->event;
@@ -445,8 +452,9 @@ static inline bool feed_sample(struct pd_resolver *resolver, const struct pd_rec
 	return true;
 }
 
-void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
-			size_t count)
+/* Starts to fetch what @records will need. It changes no result. */
+static void expect(const struct pd_resolver *resolver, const struct pd_record *records,
+		   size_t count)
 {
 	const u64 needed = PD_SAMPLE_IP | PD_SAMPLE_TID, type = resolver->plan->recorded;
 	const size_t ip_at = type & PD_SAMPLE_IDENTIFIER ? sizeof(u64) : 0;
@@ -498,14 +506,48 @@ static PD_ALWAYS_INLINE void feed(struct pd_resolver *resolver, const struct pd_
 		pd_batch_add_record(batch, record, first_sample);
 }
 
-bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
-		      struct pd_batch *batch)
+/* The usual sample, in a loop of its own. Returns how many of @records were such, and fitted. */
+static size_t feed_flat_samples(struct pd_resolver *resolver, const struct pd_record *records,
+				size_t count, struct pd_batch *batch)
 {
-	if (pd_batch_is_full(batch))
-		return false;
-	if (!resolver->itrace || !pd_itrace_hold(resolver->itrace, record))
-		feed(resolver, record, batch);
-	return true;
+	const struct plan *plan = resolver->plan;
+	const struct pd_record *record = records;
+	const struct pd_record *end =
+		records + PD_MIN(count, PD_BATCH_SAMPLES - batch->samples.count);
+
+	for (; record < end && record->type == PD_RECORD_SAMPLE && record->event == plan->event &&
+	       record->body.size >= plan->flat_size;
+	     record++) {
+		struct pd_sample *sample = &batch->samples.items[batch->samples.count];
+		struct pd_raw_sample raw = { 0 };
+
+		pd_prefetch_sample(sample, LOOKAHEAD, 1);
+		pd_decode_leading_fields(record->body.data, record->order, plan->recorded, &raw);
+		if (!place_sample(resolver, &raw, pd_cpumode_of(record->misc), sample))
+			break;
+		count_sample(resolver->capture, sample, batch);
+	}
+	resolver->samples_seen += (size_t)(record - records);
+	return (size_t)(record - records);
+}
+
+size_t pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *records, size_t count,
+			struct pd_batch *batch)
+{
+	size_t taken = 0;
+
+	expect(resolver, records, count);
+	while (taken < count && !pd_batch_is_full(batch) && !pd_failed(batch->job)) {
+		const struct pd_record *record = &records[taken];
+		size_t flat = resolver->plan->flat_size && !resolver->itrace
+				      ? feed_flat_samples(resolver, record, count - taken, batch)
+				      : 0;
+
+		if (!flat && (!resolver->itrace || !pd_itrace_hold(resolver->itrace, record)))
+			feed(resolver, record, batch);
+		taken += PD_MAX(flat, 1);
+	}
+	return taken;
 }
 
 bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch)

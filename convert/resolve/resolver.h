@@ -35,16 +35,12 @@ bool pd_resolver_take_in_events(struct pd_resolver *resolver);
 bool pd_resolver_gives_samples(const struct pd_resolver *resolver, const struct pd_record *record);
 /* Call before that one is fed. */
 bool pd_resolver_start(struct pd_resolver *resolver);
-/* Starts to fetch what @records, which are to be fed soon, will need. It changes no result. */
-void pd_resolver_expect(const struct pd_resolver *resolver, const struct pd_record *records,
-			size_t count);
 /*
- * Adds to @batch all that is due before @record, and then what that gives. False if the batch
- * filled up first: pass the same record again, with an empty one. So a source can give any number
- * of samples.
+ * Adds to @batch what @records give, until it is full. Returns how many it took: pass the rest
+ * again, with an empty one.
  */
-bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *record,
-		      struct pd_batch *batch);
+size_t pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *records, size_t count,
+			struct pd_batch *batch);
 /*
  * For a source of samples other than sample records. @raw has the fields in the sample_type of
  * @event, and comes in time order with the records that are fed.
@@ -52,7 +48,7 @@ bool pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *reco
 void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event *event,
 			    enum pd_cpumode cpumode, const struct pd_raw_sample *raw,
 			    struct pd_batch *batch);
-/* Likewise for what is still due at the end. */
+/* Adds what is still due at the end. False if the batch filled up first: call it again. */
 bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch);
 /* Adds the warnings that sum up the whole capture. */
 void pd_resolver_finish(struct pd_resolver *resolver);

@@ -1,45 +1,6 @@
 #include "format/layout/binary.h"
+#include "format/layout/leading_fields.h"
 #include "format/layout/sample.h"
-
-static inline u64 next_word(const u8 **bytes, enum pd_order order)
-{
-	*bytes += sizeof(u64);
-	return pd_load_u64(*bytes - sizeof(u64), order);
-}
-
-static inline s32 next_half(const u8 **bytes, enum pd_order order)
-{
-	*bytes += sizeof(u32);
-	return (s32)pd_load_u32(*bytes - sizeof(u32), order);
-}
-
-/* @bytes holds all of them. */
-static PD_ALWAYS_INLINE void decode_leading_fields(const u8 *bytes, enum pd_order order, u64 type,
-						   struct pd_raw_sample *sample)
-{
-	if (type & PD_SAMPLE_IDENTIFIER)
-		sample->id.id = next_word(&bytes, order);
-	if (type & PD_SAMPLE_IP)
-		sample->ip = next_word(&bytes, order);
-	if (type & PD_SAMPLE_TID) {
-		sample->id.pid = next_half(&bytes, order);
-		sample->id.tid = next_half(&bytes, order);
-	}
-	if (type & PD_SAMPLE_TIME)
-		sample->id.time = next_word(&bytes, order);
-	if (type & PD_SAMPLE_ADDR)
-		sample->addr = next_word(&bytes, order);
-	if (type & PD_SAMPLE_ID)
-		sample->id.id = next_word(&bytes, order);
-	if (type & PD_SAMPLE_STREAM_ID)
-		sample->id.stream_id = next_word(&bytes, order);
-	if (type & PD_SAMPLE_CPU) {
-		sample->id.cpu = next_half(&bytes, order);
-		next_half(&bytes, order);
-	}
-	if (type & PD_SAMPLE_PERIOD)
-		sample->period = next_word(&bytes, order);
-}
 
 static u64 take_word_if(struct pd_cursor *cursor, u64 recorded)
 {
@@ -218,11 +179,7 @@ bool pd_sample_decode(struct pd_sample_layout layout, struct pd_span body, enum 
 		return decode_first_of_event(layout, body, order, sample);
 	if (body.size < sample->leading_size)
 		return false;
-	/* One copy for each byte order, so that no field has to test it. */
-	if (order == PD_BIG)
-		decode_leading_fields(body.data, PD_BIG, type, sample);
-	else
-		decode_leading_fields(body.data, PD_LITTLE, type, sample);
+	pd_decode_leading_fields(body.data, order, type, sample);
 	return !(type & ~(u64)PD_SAMPLE_LEADING_FIELDS) ||
 	       decode_rest(layout, pd_span_after(body, sample->leading_size), order, sample);
 }

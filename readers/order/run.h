@@ -22,25 +22,34 @@ struct pd_run {
 struct pd_run *pd_run_new(u64 sequence, unsigned level, struct pd_job *job);
 void pd_run_free(struct pd_run *run);
 
-static inline bool pd_run_append(struct pd_run *run, const struct pd_record *record,
-				 struct pd_job *job)
+static inline size_t pd_run_size_of(const struct pd_record *record)
 {
-	size_t size = record->body.size;
-	struct pd_run_entry *entry =
-		(void *)pd_buffer_extend(&run->window.bytes, sizeof(*entry) + size, job);
+	return sizeof(struct pd_run_entry) + record->body.size;
+}
 
-	if (!entry)
-		return false;
-	/* In place: copying an entry that was just put together stalls the processor. */
+/* In place: copying an entry that was just put together stalls the processor. */
+static inline void pd_run_put(u8 *room, const struct pd_record *record)
+{
+	struct pd_run_entry *entry = (void *)room;
+
 	entry->time = record->time;
 	entry->offset = record->offset;
-	entry->size = (u16)size;
+	entry->size = (u16)record->body.size;
 	entry->misc = record->misc;
 	entry->event_index = (u16)record->event->index;
 	entry->type = (u8)record->type;
 	entry->order = record->order;
-	memcpy(entry + 1, record->body.data, size);
-	return true;
+	memcpy(entry + 1, record->body.data, record->body.size);
+}
+
+static inline bool pd_run_append(struct pd_run *run, const struct pd_record *record,
+				 struct pd_job *job)
+{
+	u8 *room = pd_buffer_extend(&run->window.bytes, pd_run_size_of(record), job);
+
+	if (room)
+		pd_run_put(room, record);
+	return room;
 }
 
 /* Moves what has been appended to the run's file. */

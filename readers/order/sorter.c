@@ -129,6 +129,30 @@ static void hold(struct sorter *sorter, const struct pd_record *record)
 	sorter->newest_time = PD_MAX(sorter->newest_time, record->time);
 }
 
+/* Most records just go on with the run that is growing, within the room that it has. */
+static void hold_following_samples(struct sorter *sorter)
+{
+	struct pd_record_batch *unread = &sorter->unread;
+	struct pd_buffer *bytes = &sorter->growing->window.bytes;
+	const struct pd_record *record = unread->records + unread->used;
+	const struct pd_record *end = unread->records + unread->count;
+	u8 *items = bytes->items;
+	size_t used = bytes->count, room = PD_MIN(bytes->capacity, RUN_SIZE);
+	u64 time = sorter->last_time;
+
+	for (; record < end && record->type == PD_RECORD_SAMPLE && record->time >= time &&
+	       pd_has_place_in_time(record) && used + pd_run_size_of(record) < room;
+	     record++) {
+		pd_run_put(items + used, record);
+		used += pd_run_size_of(record);
+		time = record->time;
+	}
+	unread->used = (size_t)(record - unread->records);
+	bytes->count = used;
+	sorter->last_time = time;
+	sorter->newest_time = PD_MAX(sorter->newest_time, time);
+}
+
 /* Reads on until some held records are released, or gives a record that passes at once. */
 static const struct pd_record *read_round(struct sorter *sorter)
 {
@@ -146,6 +170,8 @@ static const struct pd_record *read_round(struct sorter *sorter)
 		if (!pd_has_place_in_time(record))
 			return record;
 		hold(sorter, record);
+		if (sorter->growing)
+			hold_following_samples(sorter);
 	}
 	finish_run(sorter);
 	sorter->input_ended = true;

@@ -10,6 +10,7 @@ enum method {
 	BY_GETTER,	/* a scalar whose key fits the lead */
 	BY_TASK,	/* a run of fields, whose text is remembered for each task */
 	BY_LAST_DIGITS, /* a time, whose first digits are remembered */
+	BY_STYLE,	/* a structure that every sample has */
 	BY_ANY_MEANS,
 };
 
@@ -49,9 +50,11 @@ static enum method method_for(const struct step *step, u32 recorded)
 	if (field->source == PD_OF_TASK ||
 	    (field->source == PD_OF_PERIOD && !(recorded & PD_SAMPLE_PERIOD)))
 		return BY_TASK;
-	if (step->ref->member || field->shape != PD_SHAPE_SCALAR ||
+	if (step->ref->member || field->shape == PD_SHAPE_DYNAMIC ||
 	    !pd_field_is_recorded(field, recorded) || step->key.size >= sizeof(step->lead) / 2)
 		return BY_ANY_MEANS;
+	if (field->shape != PD_SHAPE_SCALAR)
+		return BY_STYLE;
 	return field->source == PD_OF_TIME ? BY_LAST_DIGITS : BY_GETTER;
 }
 
@@ -162,6 +165,14 @@ static inline char *put_nothing(const struct pd_line_writer *writer, char *out)
 	return writer->style.is_json ? out : put_separator(writer, out);
 }
 
+static inline char *put_structure(struct pd_line_writer *writer, const struct step *step,
+				  const struct pd_site *site, char *out)
+{
+	writer->output->next = out;
+	writer->style.write_structure(writer->style.context, step->ref->field, site->sample);
+	return put_separator(writer, pd_output_room(writer->output));
+}
+
 static PD_RARE char *put_any_field(struct pd_line_writer *writer, const struct step *step,
 				   const struct pd_site *site, char *out)
 {
@@ -177,9 +188,7 @@ static PD_RARE char *put_any_field(struct pd_line_writer *writer, const struct s
 	if (field->shape == PD_SHAPE_DYNAMIC &&
 	    !site->sample->details->dynamic_values[field->members])
 		return put_nothing(writer, out);
-	writer->output->next = put_key(writer, step, out);
-	writer->style.write_structure(writer->style.context, field, site->sample);
-	return put_separator(writer, pd_output_room(writer->output));
+	return put_structure(writer, step, site, put_key(writer, step, out));
 }
 
 static inline char *put_by_getter(struct pd_line_writer *writer, const struct step *step,
@@ -283,6 +292,8 @@ void pd_write_line(struct pd_line_writer *writer, const struct pd_sample *sample
 			out = put_task(writer, step, &site, out);
 		else if (step->method == BY_LAST_DIGITS)
 			out = put_time(writer, step, &site, out);
+		else if (step->method == BY_STYLE)
+			out = put_structure(writer, step, &site, put_lead(step, out));
 		else
 			out = put_any_field(writer, step, &site, out);
 	}
