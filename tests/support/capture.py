@@ -145,5 +145,7 @@ class Capture:
         return b"".join([self.magic(), self.words(16), *attrs, *features, *self.records])
 
     def save(self, name: str = "capture.data", as_pipe: bool = False) -> Path:
-        Path(name).write_bytes(self.pipe_bytes() if as_pipe else self.file_bytes())
-        return Path(name)
+        path, data = Path(name), self.pipe_bytes() if as_pipe else self.file_bytes()
+        if not path.is_file() or path.read_bytes() != data:  # its date shows in outputs that tests compare
+            path.write_bytes(data)
+        return path
