@@ -93,11 +93,12 @@ void pd_needs_init(struct pd_needs *needs, struct pd_capture *capture)
 {
 	*needs = (struct pd_needs){ .capture = capture, .is_selective = capture->is_filtered };
 	if (capture->is_filtered)
-		needs->consumer = (struct pd_consumer){ .parts = PD_USUAL_PARTS,
-							.sample = take_sample,
-							.record = take_record,
-							.context_switch = take_switch,
-							.finish = finish };
+		needs->consumer =
+			(struct pd_consumer){ .parts = PD_USUAL_PARTS | PD_PART_TRACE_TEXT,
+					      .sample = take_sample,
+					      .record = take_record,
+					      .context_switch = take_switch,
+					      .finish = finish };
 }
 
 void pd_needs_free(struct pd_needs *needs)

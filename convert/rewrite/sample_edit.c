@@ -72,7 +72,7 @@ static bool rebase(struct pd_sample_editor *editor, const struct pd_raw_sample *
 		   const struct pd_sample *samples, const struct pd_sample *end)
 {
 	struct pd_words words = raw->counters.words;
-	u32 tid = raw->attr->flags & PD_ATTR_INHERIT ? (u32)raw->id.tid : 0;
+	u32 tid = pd_counting_thread(raw);
 
 	for (size_t i = 0; i < raw->counters.count; i++) {
 		struct pd_hash_entry *total = pd_hash_add(&editor->totals, pd_counter_at(raw, i).id,

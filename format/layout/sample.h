@@ -95,6 +95,12 @@ size_t pd_sample_size(struct pd_sample_layout layout, struct pd_span body, enum 
 struct pd_counter pd_counter_at(const struct pd_raw_sample *sample, size_t index);
 struct pd_raw_branch pd_branch_at(const struct pd_raw_sample *sample, size_t index);
 
+/* Inherited events count per thread under one id. 0 for the others. */
+static inline u32 pd_counting_thread(const struct pd_raw_sample *sample)
+{
+	return sample->attr->flags & PD_ATTR_INHERIT ? (u32)sample->id.tid : 0;
+}
+
 static inline size_t pd_branch_count(const struct pd_raw_sample *sample)
 {
 	return sample->branches.count / 3;
