@@ -1,6 +1,7 @@
 #include "convert/convert.h"
 
 #include "format/base/files.h"
+#include "format/base/text.h"
 
 #include <libgen.h>
 #include <sys/stat.h>
@@ -63,7 +64,7 @@ const struct pd_writer *pd_choose_writer(const struct pd_output_options *options
 static bool is_part_of(const char *path, const struct stat *folder, struct pd_job *job)
 {
 	PD_AUTO_FREE char *copy = pd_format(job, "%s", path);
-	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	const char *name = pd_file_name(path);
 	struct stat parent;
 
 	return copy && !stat(dirname(copy), &parent) && pd_is_same_file(&parent, folder) &&

@@ -1,6 +1,7 @@
 #include "writers/new_file.h"
 
 #include "format/base/files.h"
+#include "format/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,8 +31,7 @@ static bool link_nameless(int fd, const char *path)
 /* Names *@fd, or creates it if it is -1. Beside the file, as a rename cannot cross file systems. */
 static bool take_temporary_name(struct pd_new_file *file, int *fd, mode_t mode, struct pd_job *job)
 {
-	const char *slash = strrchr(file->path, '/');
-	int folder_length = slash ? (int)(slash + 1 - file->path) : 0;
+	int folder_length = (int)(pd_file_name(file->path) - file->path);
 
 	for (int attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
 		char *path = pd_format(job, "%.*s.pdconv-%d-%d.tmp", folder_length, file->path,

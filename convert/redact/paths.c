@@ -5,13 +5,6 @@
 
 #include <inttypes.h>
 
-const char *pd_file_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 /* Readers know these by their whole text, which is the same on every machine. */
 static bool is_well_known(const char *path)
 {

@@ -1,6 +1,7 @@
 /* Paths without their directories. */
 #pragma once
 
+#include "format/base/text.h"
 #include "format/model/capture.h"
 
 /* It starts zeroed but for @job. */
@@ -10,8 +11,6 @@ struct pd_short_paths {
 	struct pd_hash namesakes; /* how many paths have each short form, by its id */
 };
 
-/* What follows the last slash. */
-const char *pd_file_name(const char *path);
 /*
  * "/usr/lib/libc.so.6" becomes "/libc.so.6", and another file of that name "/2/libc.so.6". Names
  * that tell a kind of memory, such as "//anon", still do. NULL on failure.

@@ -16,3 +16,11 @@ static inline const char *pd_plural(u64 count)
 {
 	return count == 1 ? "" : "s";
 }
+
+/* What follows the last slash, which may be nothing. */
+static inline const char *pd_file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

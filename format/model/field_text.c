@@ -1,6 +1,7 @@
 #include "format/model/field_text.h"
 
 #include "format/base/digits.h"
+#include "format/base/text.h"
 
 #include <inttypes.h>
 
@@ -27,7 +28,7 @@ struct pd_value pd_word_name(struct pd_field_context *context, const char *word)
 static const struct pd_name *format_place(struct pd_job *job, enum pd_place_form form,
 					  const char *name, u64 number)
 {
-	const char *slash = strrchr(name, '/'), *file = slash ? slash + 1 : name;
+	const char *file = pd_file_name(name);
 
 	switch (form) {
 	case PD_SYMBOL_AND_OFFSET:

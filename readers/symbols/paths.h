@@ -1,13 +1,13 @@
 /* Where the files of the recording machine are on this one. */
 #pragma once
 
+#include "format/base/text.h"
 #include "readers/symbols/dsos.h"
 
+/* A path that ends in a slash stays whole. */
 static inline const char *pd_base_name(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	return slash && slash[1] ? slash + 1 : path;
+	return *pd_file_name(path) ? pd_file_name(path) : path;
 }
 
 /* What the kernel appends to the path of a file that no longer has it. */

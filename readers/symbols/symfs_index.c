@@ -3,12 +3,18 @@
 #include "format/base/files.h"
 #include "readers/symbols/paths.h"
 
-#include <errno.h>
-#include <fts.h>
+#include <dirent.h>
 #include <sys/stat.h>
 
 #define MAX_ENTRIES 500000
 #define QUICK_ENTRIES 5000
+
+/* A walk of the tree, in the order of its names. */
+struct walk {
+	struct pd_dsos *dsos;
+	dev_t device;
+	size_t count, limit;
+};
 
 static u64 key_of_build(const struct pd_build_id *id)
 {
@@ -36,60 +42,86 @@ static bool starts_as_elf(const char *path, struct pd_job *job)
 }
 
 /* Unpacking thousands of modules for their build ids would take too long, so those go by name. */
-static void add_file(struct pd_dsos *dsos, const FTSENT *entry)
+static void add_file(struct pd_dsos *dsos, const char *path)
 {
 	struct pd_capture *capture = dsos->capture;
 	struct pd_elf_file file;
 
-	if (starts_as_elf(entry->fts_path, capture->job)) {
-		if (pd_elf_open(&file, entry->fts_path, capture->job) && file.build_id.size)
-			add_path(dsos, key_of_build(&file.build_id), entry->fts_path);
+	if (starts_as_elf(path, capture->job)) {
+		if (pd_elf_open(&file, path, capture->job) && file.build_id.size)
+			add_path(dsos, key_of_build(&file.build_id), path);
 		pd_elf_close(&file);
-		add_path(dsos, pd_hash_bytes(pd_span_of(entry->fts_name)), entry->fts_path);
-	} else if (strstr(entry->fts_name, ".ko.")) {
-		const struct pd_name *name = pd_module_name(capture, entry->fts_name);
+		add_path(dsos, pd_hash_bytes(pd_span_of(pd_file_name(path))), path);
+	} else if (strstr(pd_file_name(path), ".ko.")) {
+		const struct pd_name *name = pd_module_name(capture, pd_file_name(path));
 
 		if (name)
-			add_path(dsos, name->id, entry->fts_path);
+			add_path(dsos, name->id, path);
 	}
 }
 
-static int compare_names(const FTSENT **first, const FTSENT **second)
+static int compare_names(const struct dirent **first, const struct dirent **second)
 {
-	return strcmp((*first)->fts_name, (*second)->fts_name);
+	return strcmp((*first)->d_name, (*second)->d_name);
+}
+
+static int is_child(const struct dirent *entry)
+{
+	return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static void visit(struct walk *walk, const char *folder, const char *name);
+
+/* musl has no fts, and glibc's crashes when memory runs out. */
+static void visit_children(struct walk *walk, const char *folder)
+{
+	struct pd_job *job = walk->dsos->capture->job;
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_child, compare_names);
+
+	if (count < 0) {
+		pd_fail_if_exhausted(folder, job);
+		return;
+	}
+	for (int i = 0; i < count; i++) {
+		if (!pd_failed(job) && walk->count++ < walk->limit)
+			visit(walk, folder, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free(entries);
 }
 
 /* It follows no link and enters no mount, so it stays out of a root file system's /proc. */
+static void visit(struct walk *walk, const char *folder, const char *name)
+{
+	const char *slash = *pd_file_name(folder) ? "/" : "";
+	PD_AUTO_FREE char *path =
+		pd_format(walk->dsos->capture->job, "%s%s%s", folder, slash, name);
+	struct stat status;
+
+	if (!path || lstat(path, &status))
+		return;
+	if (S_ISDIR(status.st_mode) && status.st_dev == walk->device)
+		visit_children(walk, path);
+	else if (S_ISREG(status.st_mode) && walk->count > walk->dsos->symfs_entries &&
+		 status.st_size >= (off_t)sizeof(Elf32_Ehdr))
+		add_file(walk->dsos, path);
+}
+
 static void index_tree(struct pd_dsos *dsos, size_t limit)
 {
-	struct pd_capture *capture = dsos->capture;
-	char *const roots[] = { (char *)dsos->options.symfs, NULL };
-	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_XDEV | FTS_NOCHDIR,
-			     compare_names);
-	size_t count = 0, done = dsos->symfs_entries;
+	struct stat root;
 
-	if (!tree) {
-		pd_set_failure_errno(capture->job, "--symfs %s", roots[0]);
+	if (stat(dsos->options.symfs, &root))
 		return;
-	}
-	while (!pd_failed(capture->job) && count++ < limit) {
-		const FTSENT *entry = fts_read(tree);
+	struct walk walk = { .dsos = dsos, .device = root.st_dev, .limit = limit };
 
-		if (!entry) { /* errno is 0 at the end */
-			if (errno)
-				pd_set_failure_errno(capture->job, "--symfs %s", roots[0]);
-			break;
-		}
-		if (count > done && entry->fts_info == FTS_F &&
-		    entry->fts_statp->st_size >= (off_t)sizeof(Elf32_Ehdr))
-			add_file(dsos, entry);
-	}
-	if (count > MAX_ENTRIES)
-		pd_capture_warn(capture,
+	visit_children(&walk, dsos->options.symfs);
+	if (limit == MAX_ENTRIES && walk.count > limit)
+		pd_capture_warn(dsos->capture,
 				"only the first %d entries of --symfs were searched by build id",
 				MAX_ENTRIES);
-	dsos->symfs_entries = count > limit ? limit : MAX_ENTRIES;
-	fts_close(tree);
+	dsos->symfs_entries = walk.count > limit ? limit : MAX_ENTRIES;
 }
 
 void pd_symfs_index(struct pd_dsos *dsos, bool is_thorough)

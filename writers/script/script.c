@@ -187,9 +187,9 @@ static PD_RARE char *put_source_line(struct pd_script *script, char *out,
 		return out;
 	out = pd_put_literal(pd_output_room_at(script->output, out), "\n  ");
 	if (frame->source) {
-		const char *path = frame->source->file->text, *slash = strrchr(path, '/');
+		const char *file = pd_file_name(frame->source->file->text);
 
-		out = pd_script_put_text(script, out, pd_span_of(slash ? slash + 1 : path));
+		out = pd_script_put_text(script, out, pd_span_of(file));
 		return pd_put_unsigned(pd_put_literal(out, ":"), frame->source->line);
 	}
 	bool is_linked = frame->symbol && frame->dso->kind == PD_DSO_FILE;
