@@ -6,6 +6,13 @@ struct visit {
 	const struct pd_record *record;
 };
 
+/* TRBE, whose trace is raw, flags a collision where it stood still with a full buffer. */
+static bool tells_of_gap(u64 aux_flags)
+{
+	return (aux_flags & PD_AUX_HAS_GAP) ||
+	       ((aux_flags & PD_AUX_COLLISION) && (aux_flags & PD_AUX_RAW));
+}
+
 static void count(const struct visit *visit, enum pd_record_fault fault, u64 detail)
 {
 	struct pd_fault_count *counted = &visit->found->faults[fault];
@@ -102,7 +109,7 @@ static void check_other(const struct visit *visit)
 		check_id(visit, fields.stat.id);
 	if (record->type == PD_RECORD_THROTTLE)
 		count(visit, PD_FAULT_THROTTLED, 0);
-	if (record->type == PD_RECORD_AUX && (fields.aux.flags & PD_AUX_HAS_GAP))
+	if (record->type == PD_RECORD_AUX && tells_of_gap(fields.aux.flags))
 		count(visit, PD_FAULT_TRACE_GAP, 0);
 	if ((record->type == PD_RECORD_LOST || (record->type == PD_RECORD_LOST_SAMPLES &&
 						!(record->misc & PD_MISC_LOST_TO_BPF_FILTER))) &&

@@ -92,7 +92,7 @@ static const char *what_is_lacking(const struct pd_report_options *options,
 
 	if (holds_counts && !takes_counts(options))
 		return "it has counts but no samples; pass --stat, or record with 'perf record'";
-	if (!capture->has_samples && capture->trace.bytes)
+	if (!capture->has_samples && capture->trace.why_undecoded)
 		return capture->trace.why_undecoded;
 	const char *lack = choose_analyzer(options, capture)->lacks(options, capture);
 

@@ -234,7 +234,17 @@ static void add_dso(struct pd_capture *merged, struct pd_dso *adopted, struct pd
 	adopted->source = dso->source;
 }
 
-/* Why an input's trace gave no samples matters only while no other input has any. */
+void pd_adopt_why_undecoded(struct pd_capture *merged, const struct pd_trace_counts *part)
+{
+	if (merged->totals.samples) {
+		merged->trace.why_undecoded = NULL;
+	} else if (part->why_undecoded && !merged->trace.why_undecoded) {
+		const struct pd_name *why = pd_intern_text(merged->job, part->why_undecoded);
+
+		merged->trace.why_undecoded = why ? why->text : NULL;
+	}
+}
+
 static void add_trace(struct pd_capture *merged, const struct pd_trace_counts *part)
 {
 	struct pd_trace_counts *sum = &merged->trace;
@@ -245,13 +255,7 @@ static void add_trace(struct pd_capture *merged, const struct pd_trace_counts *p
 	sum->bytes += part->bytes;
 	for (enum pd_gap cause = 0; cause < PD_GAP_CAUSES; cause++)
 		sum->gaps[cause] += part->gaps[cause];
-	if (merged->totals.samples) {
-		sum->why_undecoded = NULL;
-	} else if (part->why_undecoded && !sum->why_undecoded) {
-		const struct pd_name *why = pd_intern_text(merged->job, part->why_undecoded);
-
-		sum->why_undecoded = why ? why->text : NULL;
-	}
+	pd_adopt_why_undecoded(merged, part);
 }
 
 bool pd_adopt_totals(struct pd_adoption *adoption)

@@ -36,3 +36,5 @@ bool pd_adopt_samples(struct pd_adoption *adoption, struct pd_batch *batch);
 bool pd_adopt_totals(struct pd_adoption *adoption);
 void pd_adoption_free(struct pd_adoption *adoption);
 void pd_adopter_free(struct pd_adopter *adopter);
+/* Why an input's trace gave no samples matters only while no other input has any. */
+void pd_adopt_why_undecoded(struct pd_capture *merged, const struct pd_trace_counts *part);

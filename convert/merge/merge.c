@@ -91,6 +91,7 @@ static void adopt_header(struct pd_capture *merged, const struct pd_capture *inp
 		header->origin.damage = input->header.origin.damage;
 	merged->has_samples |= input->has_samples;
 	merged->trace.is_decoded |= input->trace.is_decoded;
+	pd_adopt_why_undecoded(merged, &input->trace);
 }
 
 /* The inputs that the readers will start with stay open, so a few are unpacked or redacted once. */

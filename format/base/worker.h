@@ -1,6 +1,6 @@
 /*
- * A job's second thread, which runs tasks in the order in which they are submitted. Only the
- * pipeline starts it. While it is not running, whoever submits a task runs it on the spot.
+ * A thread that runs tasks in the order in which they are submitted. While it is not running,
+ * whoever submits a task runs it on the spot.
  */
 #pragma once
 

@@ -83,6 +83,7 @@ def test_a_sample_that_is_two_rounds_late():
     (13, (1,), "lost", "1 sample was"),
     (5, (1, 0, 0), "throttled", "1 time"),
     (11, (0, 8, 1), "trace-gap", "1 time"),
+    (11, (0, 8, 0x108), "trace-gap", "1 time"),
     (60, (), "unknown-record", "type 60"),
 ])
 def test_records_that_tell_of_gaps(order, kind, words, expected, text):
