@@ -1,6 +1,6 @@
 /*
  * A treap: a search tree by start address and a heap by priority, which keeps it shallow. Each node
- * has a run of neighbouring mappings, so that the tree stays in the cache when there are very many.
+ * has a run of neighbouring mappings, which takes about half the memory of a node for each.
  */
 #include "convert/resolve/maps.h"
 
