@@ -3,6 +3,12 @@
 #include <endian.h>
 #define ZLIB_CONST
 #include <zlib.h>
+#ifdef PD_HAVE_DEFLATE
+#include <libdeflate.h>
+#define update_crc libdeflate_crc32 /* the same, and nearly three times as fast */
+#else
+#define update_crc crc32
+#endif
 
 /* On samples, it costs 1% that a chunk cannot refer to the one before. */
 #define CHUNK_SIZE (1 << 20)
@@ -19,7 +25,7 @@
 #define MEMORY_LEVEL 6
 #define LONGEST_HASHED_MATCH 32
 #define LONGEST_MATCH 258
-#define LONGEST_CHAIN 16
+#define LONGEST_CHAIN 10
 
 /* Without a name or a date, from Unix. */
 static const u8 gzip_header[] = { 0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3 };
@@ -88,7 +94,7 @@ static void pack(struct packer *packer, struct chunk *chunk)
 	stream->avail_in = (uInt)chunk->piece.size;
 	stream->next_out = packer->packed;
 	stream->avail_out = CHUNK_ROOM;
-	chunk->piece.crc = (u32)crc32(0, stream->next_in, stream->avail_in);
+	chunk->piece.crc = (u32)update_crc(0, stream->next_in, stream->avail_in);
 	deflate(stream, Z_SYNC_FLUSH); /* which ends on a whole byte, where the next can follow */
 	chunk->piece.packed_size = CHUNK_ROOM - stream->avail_out;
 	memcpy(chunk->bytes, packer->packed, CHUNK_ROOM - stream->avail_out);
