@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <sys/resource.h>
 
 static int run(int argc, char **argv)
 {
@@ -39,13 +40,23 @@ static void shrink_default_stacks(void)
 	pthread_attr_destroy(&attributes);
 }
 
-int main(int argc, char **argv)
+/*
+ * A thread's own arena reserves more address space than a small board allows. Elsewhere it is worth
+ * having: threads that read small inputs would spend half of their time waiting for malloc().
+ */
+static void share_arena_if_limited(void)
 {
 #ifdef M_ARENA_MAX
-	/* An arena for the second thread would reserve more address space than a small board has.
-	 */
-	mallopt(M_ARENA_MAX, 1);
+	struct rlimit space;
+
+	if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur != RLIM_INFINITY)
+		mallopt(M_ARENA_MAX, 1);
 #endif
+}
+
+int main(int argc, char **argv)
+{
+	share_arena_if_limited();
 	shrink_default_stacks();
 	cli_handle_signals();
 	int status = run(argc, argv);
