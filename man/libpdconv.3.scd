@@ -61,7 +61,7 @@ does, from a list that ends with NULL.
 A capture is read once: into a file, as samples, or into tables.
 *pdconv_convert* writes it to _path_, whole or not at all, in a _format_ as for
 *-f*, or by the extension if that is NULL. *pdconv_write* also takes the
-command's options for output.
+command's options for output, except *--ns*, *-G* and *--show-mmap-events*.
 
 The status is *PDCONV_DONE*, *PDCONV_FAILED*, or *PDCONV_DAMAGED* when what
 could be saved of a damaged capture was delivered. *pdconv_status* gives it at
@@ -119,9 +119,11 @@ Any _options_ may be NULL. Zero the struct and set its _size_; later releases
 only add members, and an older library refuses those that are set rather than
 ignore them. Members and flags are the command's options of the same names, and
 _pdconv.h_ lists them. The filters are _events_, _comms_, _dsos_, _symbols_,
-_pids_, _tids_,
-_cpus_ and _time_. Texts must last until the handle is closed. _memory_budget_
-covers all that one handle holds at once.
+_pids_, _tids_, _cpus_ and _time_. Texts must last until the handle is closed.
+_memory_budget_ covers all that one handle holds at once.
+
+There is no counterpart of *--itrace* or *--no-itrace*: a hardware trace is decoded
+where the command would do so by default.
 
 # THREADS
 

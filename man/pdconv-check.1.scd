@@ -99,8 +99,13 @@ others are still checked.
 *-o*, *--output* _FILE_
 	Write there instead of to standard output.
 
+*--inputs-from* _FILE_
+	Also check the inputs that _FILE_ lists, one on each line.
+
 *-q*, *--quiet*
 	No progress bar.
+
+*--jobs*, *--memory-limit* and *--memory-budget* are as in *pdconv*(1).
 
 # EXIT STATUS
 

@@ -106,7 +106,7 @@ stays within the other keys, such as _comm_, but may change its _dso_. With
 	the same *-c*, or pass *--normalize*; there is a warning if their mean
 	periods differ by more than a quarter.
 
-*--ipc*[=counters|branches]
+*--ipc*[=counters|branches|trace]
 	Compare instructions per cycle; lower is worse. A function on one side
 	only has no change, and counts in the total alone.
 

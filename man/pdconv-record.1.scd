@@ -100,7 +100,7 @@ that goes offline is passed over; one that comes online later is not recorded.
 	_COMMAND_ to standard error.
 
 *-f*, *--format* _FORMAT_
-	Any format of *pdconv*(1), as in *-o profile.html*. The default is that of
+	Any format that *pdconv convert* writes, as in *-o profile.html*. The default is that of
 	the extension of _OUT_, else *perf*.
 
 *-z*, *--compress*

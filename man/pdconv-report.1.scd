@@ -6,7 +6,7 @@ pdconv-report - where the time went, where memory was served, how efficiently co
 
 # SYNOPSIS
 
-*pdconv report* [_INPUT_] [*--children* | *-g* | *--branches* | *--mem-mode* | *--ipc* | *--stat* | *--sched*] [*--sort* _KEYS_] [*-o* _OUT_] [_options_]
+*pdconv report* [_INPUT_...] [*--children* | *-g* | *--branches* | *--mem-mode* | *--ipc* | *--stat* | *--sched*] [*--sort* _KEYS_] [*-o* _OUT_] [_options_]
 
 # DESCRIPTION
 
@@ -23,7 +23,7 @@ could be saved, and exit status 3.
 
 *-s*, *--sort* _KEYS_
 	A comma-separated list; see *SORT KEYS*. A leading *+* adds to the
-	report's default keys. *--sort event* gives one row for each event.
+	report's default keys. There can be up to 32. *--sort event* gives one row for each event.
 
 *--children*
 	Also charge each sample to all of its callers, once each, and rank by
@@ -47,7 +47,7 @@ could be saved, and exit status 3.
 	more. It is where each step starts, in seconds since the capture's first
 	sample. A step without samples has no row. *--top* applies to each step.
 
-*-b*, *--branches*, *--mem-mode*, *--ipc*[=*counters*|*branches*], *--stat*, *--sched*
+*-b*, *--branches*, *--mem-mode*, *--ipc*[=*counters*|*branches*|*trace*], *--stat*, *--sched*
 	The other reports, below.
 
 perf's *--no-children*, *--branch-stack*, *-n*, *--show-total-period* and
@@ -95,7 +95,8 @@ Shares are of the event's period. Calls under 0.5% of that, or under
 Text indents only where a tree forks. In JSON each row has *calls*: its tree's
 nodes, each before those under it, with *depth*, *overhead*, *symbol*, *dso*,
 *samples* and *period*. Markdown and the library have them in a table *calls*,
-whose *row* counts from 0. For a spreadsheet use *--sort symbol,caller*.
+whose *row* counts from 0. CSV, TSV, Parquet, xlsx and HTML have no place for
+trees; use *--sort symbol,caller* there.
 
 # WAITING
 
@@ -188,6 +189,7 @@ capture's; if it gives none, 256 on s390, 128 on ppc64 and otherwise 64.
 
 Default keys: *dso*, *symbol*. Plain *--ipc* uses a trace that counts cycles (see
 *pdconv-itrace*(7)), or else counters, or else branches; each section says which.
+*--ipc=trace*, *--ipc=counters* and *--ipc=branches* choose.
 
 [[ *instructions*, *cycles*, *ipc*
 :[ and *overhead*, the percent of cycles
@@ -307,7 +309,7 @@ the sample's own, not that of a namespace.
 *csv*, *tsv*, *jsonl*
 	The main table alone. Numbers are bare, and ratios have up to six decimals.
 
-*xlsx*, *html*
+*parquet*, *xlsx*, *html*
 	See *pdconv-exports*(5) and *pdconv-html*(5).
 
 *json*

@@ -63,7 +63,7 @@ Without call frame information, the register is a caller if it points into
 another function. A warning counts the stacks that a missing file leaves in
 doubt, if they are over 1%. *--no-symbols* gives the chains as recorded.
 
-The first release embedded *-g* chains as recorded, so they are mended on reading.
+pdconv 0.1.0 embedded *-g* chains as recorded, so they are mended on reading.
 A caller that is inserted then may have no name without *--symfs*.
 
 # UNWINDING

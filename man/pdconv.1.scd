@@ -8,7 +8,7 @@ pdconv - convert, normalize, report on and compare Linux perf.data captures
 
 *pdconv* [*convert*] _INPUT_... [*-o* _OUT_] [*-f* _FORMAT_] [_options_]++
 *pdconv info* _INPUT_... [*--extract-aux* _DIR_]++
-*pdconv report* _INPUT_... [*--mem-mode* | *--ipc* | *--branches* | *--stat*] [*--sort* _KEYS_]++
+*pdconv report* _INPUT_... [*-g* | *--mem-mode* | *--ipc* | *--branches* | *--stat* | *--sched*] [*--sort* _KEYS_]++
 *pdconv diff* _BASE_ _NEW_ [*--threshold* _PCT_ | *--exact*]++
 *pdconv check* _INPUT_...++
 *pdconv record* [_options_] [*-o* _OUT_] *--* _COMMAND_
@@ -17,7 +17,7 @@ pdconv - convert, normalize, report on and compare Linux perf.data captures
 
 pdconv reads a capture from any byte order, architecture or version of perf or
 simpleperf, and gives the same result on every host. *convert* writes its
-samples, or a normalized capture. *info* says what it is and holds, and for each
+samples, or a normalized capture: a perf.data in time order and one fixed layout. *info* says what it is and holds, and for each
 object where its symbols came from or why there are none. The other commands
 have pages of their own. A command's name comes before its options.
 
@@ -141,7 +141,7 @@ when samples begin, or it ends a C++ operator's.
 
 *--comm* _NAMES_, *--dso* _NAMES_, *--symbol* _NAMES_
 	Threads by name; objects by short name or path; the sampled function. perf's
-	*--comms*, *--dsos* and *--symbols* work too.
+	*--comms*, *--dsos*, *--symbols* and *-S* work too.
 
 *--pid* _LIST_, *--tid* _LIST_, *-C*, *--cpu* _LIST_
 	Numbers and ranges, such as *0,4-7*.
@@ -154,7 +154,8 @@ when samples begin, or it ends a C++ operator's.
 
 # SYMBOLS
 
-A file supplies names only if it is known to be the one that was recorded;
+A file supplies names only if it is known to be the one that was recorded or,
+where the capture has no build id, if these options name it;
 *pdconv-symbols*(7) has the rules. Nothing touches the network unless asked.
 
 *--symfs* _DIR_
@@ -192,7 +193,7 @@ A file supplies names only if it is known to be the one that was recorded;
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.
-	The rest wait in temporary files.
+	The rest wait in temporary files. A _SIZE_ is in bytes, or ends in *K*, *M* or *G*.
 
 *--memory-budget* _SIZE_
 	Give up rather than hold more than this at once. The default is *8G* on top
@@ -317,7 +318,7 @@ perf record -o - -- make | pdconv - --fields comm,symbol | head
 # SEE ALSO
 
 *pdconv-report*(1), *pdconv-diff*(1), *pdconv-check*(1), *pdconv-record*(1),
-*pdconv-formats*(5), *pdconv-exports*(5), *pdconv-html*(5),
+*pdconv-formats*(5), *pdconv-exports*(5), *pdconv-html*(5), *pdconv-script*(5),
 *pdconv-normalized*(5), *pdconv-records*(5), *pdconv-stacks*(7),
 *pdconv-symbols*(7), *pdconv-itrace*(7), *pdconv-redact*(7), *libpdconv*(3),
 *perf-record*(1)
