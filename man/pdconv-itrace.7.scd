@@ -72,7 +72,7 @@ CoreSight's timestamps are the capture's time only if its metadata says so
 ends its run, or none, and code is that of the mappings at that record. What a
 thread ran before an exec in the same run is then missing, or is misread if both
 programs have code at that address. *-f trace* then shows the order of calls, but
-not their length.
+not their length; it refuses samples that have no time at all.
 
 One cycle count may cover several functions: PT gives one for up to six branches.
 It is shared by the rate that each function has shown so far in the counts that
