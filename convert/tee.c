@@ -2,15 +2,19 @@
 
 #define LOOKAHEAD 16
 
-/* A sample leads to its symbol and that to its name, and each is likely to miss the cache. */
+/* A sample leads to its symbol and dso, and those to names. Each is likely to miss the cache. */
 static PD_ALWAYS_INLINE void fetch_ahead(const struct pd_sample *sample)
 {
-	static const struct pd_symbol none;
-	const struct pd_symbol *soon = sample[LOOKAHEAD / 4].frame.symbol;
+	static const struct pd_symbol no_symbol;
+	static const struct pd_dso no_dso;
+	const struct pd_frame *later = &sample[LOOKAHEAD / 2].frame,
+			      *soon = &sample[LOOKAHEAD / 4].frame;
 
 	pd_prefetch_sample(sample, LOOKAHEAD, 0);
-	__builtin_prefetch(sample[LOOKAHEAD / 2].frame.symbol);
-	__builtin_prefetch((soon ? soon : &none)->name);
+	__builtin_prefetch(later->symbol);
+	__builtin_prefetch(later->dso);
+	__builtin_prefetch((soon->symbol ? soon->symbol : &no_symbol)->name);
+	__builtin_prefetch((soon->dso ? soon->dso : &no_dso)->name);
 }
 
 static bool pass_samples(struct pd_consumer *consumer, const struct pd_batch *batch, size_t first,

@@ -58,6 +58,8 @@ static bool name_frame(struct pd_address_cache *addresses, const struct pd_threa
 		       const struct pd_mapping *mapping, struct pd_frame *frame)
 {
 	struct pd_dsos *dsos = addresses->machine->dsos;
+
+	pd_prefetch(mapping->dso, sizeof(struct pd_dso_data), 0);
 	bool is_jit = mapping->dso->kind == PD_DSO_JIT, lasts = true;
 
 	frame->dso = mapping->dso;

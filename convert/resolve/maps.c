@@ -8,7 +8,7 @@
 
 /* By address. It never changes, so the copies of a node share it. */
 struct run {
-	u32 count, owners;
+	u32 owners;
 	struct pd_mapping mappings[];
 };
 
@@ -16,6 +16,7 @@ struct pd_maps {
 	u64 start; /* of its first mapping */
 	struct pd_maps *lower, *higher;
 	struct run *run;
+	u32 count; /* of its mappings */
 	u32 priority, owners;
 };
 
@@ -65,7 +66,8 @@ const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 ad
 		return NULL;
 	const struct pd_mapping *found = node->run->mappings;
 
-	for (size_t left = node->run->count; left > 1; left -= left / 2)
+	pd_prefetch(found, node->count * sizeof(*found), 0);
+	for (size_t left = node->count; left > 1; left -= left / 2)
 		found += found[left / 2].start <= address ? left / 2 : 0;
 	return found;
 }
@@ -79,11 +81,12 @@ static struct pd_maps *new_node(const struct pd_mapping *mappings, size_t count,
 		pd_free(run);
 		return NULL;
 	}
-	*run = (struct run){ .count = (u32)count, .owners = 1 };
+	*run = (struct run){ .owners = 1 };
 	memcpy(run->mappings, mappings, count * sizeof(*mappings));
 	/* The node's own address is something that no capture can choose. */
 	*node = (struct pd_maps){ .start = mappings->start,
 				  .run = run,
+				  .count = (u32)count,
 				  .priority = (u32)pd_hash_words(mappings->start, (uintptr_t)node),
 				  .owners = 1 };
 	return node;
@@ -145,7 +148,7 @@ static struct pd_maps *join(struct pd_maps *lower, struct pd_maps *higher, struc
 static struct pd_mapping *copy_between(struct pd_mapping *out, const struct pd_maps *node,
 				       u64 start, u64 end)
 {
-	for (size_t i = 0; node && i < node->run->count; i++) {
+	for (size_t i = 0; node && i < node->count; i++) {
 		struct pd_mapping whole = node->run->mappings[i], part = whole;
 
 		part.start = PD_MAX(whole.start, start);

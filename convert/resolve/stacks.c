@@ -276,8 +276,8 @@ void pd_resolve_callchain(struct pd_stack_resolver *stacks, const struct pd_reso
 	void *kept = size ? pd_batch_alloc(work->batch, size) : NULL;
 
 	/* The other thread had that memory last, so fetch what the next few chains will take. */
-	for (size_t line = 0; kept && line < size; line += 64)
-		__builtin_prefetch((char *)kept + 2048 + line, 1);
+	if (kept)
+		pd_prefetch((char *)kept + 2048, size, 1);
 	sample->frames = kept ? memcpy(kept, stacks->frames.items, size) : NULL;
 	sample->depth = kept ? (u32)stacks->frames.count : 0;
 }

@@ -117,3 +117,8 @@ static inline bool pd_is_blank(struct pd_span bytes)
 	return !bytes.size ||
 	       (!bytes.data[0] && !memcmp(bytes.data, bytes.data + 1, bytes.size - 1));
 }
+
+/* Starts to fetch @size bytes, which need not exist. Their cache misses then overlap. */
+#define pd_prefetch(address, size, to_write)                                                       \
+	for (size_t line_ = 0; line_ < (size); line_ += 64)                                        \
+	__builtin_prefetch((const char *)(address) + line_, to_write)

@@ -61,8 +61,7 @@ static inline void *pd_batch_alloc(struct pd_batch *batch, size_t size)
 
 /* Starts to fetch the sample @ahead places on, which need not exist. */
 #define pd_prefetch_sample(sample, ahead, to_write)                                                \
-	for (size_t line_ = 0; line_ < sizeof(struct pd_sample); line_ += 64)                      \
-	__builtin_prefetch((const char *)((sample) + (ahead)) + line_, to_write)
+	pd_prefetch((sample) + (ahead), sizeof(struct pd_sample), to_write)
 
 /* A copy that the batch owns; empty after a failure. */
 struct pd_span pd_batch_keep(struct pd_batch *batch, struct pd_span bytes);

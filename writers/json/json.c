@@ -58,6 +58,9 @@ static bool finish_object(struct pd_consumer *self)
 {
 	struct json_writer *writer = (struct json_writer *)self;
 
+	/* The ending may name as many files as the samples did, and can take their memory. */
+	pd_json_samples_free(&writer->samples);
+	writer->samples = (struct pd_json_samples){ 0 };
 	pd_json_close(&writer->json);
 	pd_json_add_ending(&writer->json, writer->target->capture);
 	pd_json_close(&writer->json);
