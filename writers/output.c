@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define BUFFER_SIZE 131072
+#define BUFFERS_BEFORE_A_THREAD 32
 #define ZSTD_LEVEL 2
 /* A helper needs some 4 MiB. Under a limit on memory, the job's own work comes first. */
 #define LIMIT_PER_HELPER (64 << 20)
@@ -132,10 +133,21 @@ static void pass_on(struct pd_output *output, size_t kept)
 		pd_deflater_write(output->deflater, bytes);
 	else if (output->zstd)
 		deliver(output, pd_compress(output->zstd, bytes, PD_FLUSH_NOTHING));
+	else if (output->behind)
+		output->buffer = pd_write_behind(output->behind, output->buffer, bytes.size);
 	else
 		deliver(output, bytes);
-	memmove(output->buffer, output->buffer + bytes.size, kept);
+	memmove(output->buffer, bytes.data + bytes.size, kept);
 	output->next = output->buffer + kept;
+	output->limit = output->buffer + BUFFER_SIZE;
+}
+
+/* Reading and formatting keep two cores busy, so it takes a third. */
+static bool should_write_behind(const struct pd_output *output)
+{
+	return output->file.path && !output->deflater && !output->zstd &&
+	       output->flushed / BUFFER_SIZE == BUFFERS_BEFORE_A_THREAD &&
+	       pd_count_cores(output->jobs) > 2 && pd_output_helpers(output);
 }
 
 /* Aligned writes let the kernel use large folios, which saves a third of its time. */
@@ -144,12 +156,16 @@ void pd_output_flush(struct pd_output *output)
 	size_t size = (size_t)(output->next - output->buffer);
 	size_t excess = (size_t)((output->flushed + size) % BUFFER_SIZE);
 
+	if (!output->behind && should_write_behind(output))
+		output->behind = pd_write_behind_new(BUFFER_SIZE + PD_OUTPUT_ROOM, deliver, output,
+						     output->job);
 	pass_on(output, excess < size && excess <= BUFFER_SIZE / 2 ? excess : 0);
 }
 
 void pd_output_drain(struct pd_output *output)
 {
 	pass_on(output, 0);
+	pd_write_behind_wait(output->behind);
 }
 
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
@@ -198,6 +214,7 @@ void pd_output_close(struct pd_output *output)
 {
 	if (!output)
 		return;
+	pd_write_behind_free(output->behind);
 	if (output->owns_fd)
 		pd_close(&output->fd);
 	pd_new_file_free(&output->file);

@@ -8,6 +8,7 @@
 #include "format/base/deflater.h"
 #include "format/layout/spool.h"
 #include "writers/new_file.h"
+#include "writers/write_behind.h"
 
 /* The most that pd_output_room() can be asked for. */
 #define PD_OUTPUT_ROOM 4096
@@ -29,8 +30,9 @@ struct pd_output {
 	enum pd_compression compression;
 	struct pd_compressor *zstd;
 	struct pd_deflater *deflater;
-	unsigned jobs; /* the most threads for the whole job, or 0 */
-	u64 flushed;   /* bytes so far, before compression */
+	struct pd_write_behind *behind; /* for a large file that is not compressed */
+	unsigned jobs;			/* the most threads for the whole job, or 0 */
+	u64 flushed;			/* bytes so far, before compression */
 };
 
 /* @path may be NULL or "-" for standard output. */

@@ -1,6 +1,7 @@
 """Any number of threads gives the same bytes. 'make test-threads' runs these under TSan."""
 import os
 import re
+import resource
 import subprocess
 import time as clock
 from pathlib import Path
@@ -63,6 +64,24 @@ def test_compression(extension):
     for jobs in 1, 2, 5:
         pdconv(*command, "-j", jobs, "-o", f"{jobs}.json.{extension}")
     assert len({path.read_bytes() for path in Path().glob("*." + extension)}) == 1
+
+
+@pytest.mark.parametrize("output", ["json", "csv"])
+def test_a_large_file_is_written_on_a_third_thread(output):
+    capture = Capture()
+    for time in range(1, 1001):
+        capture.sample(time, ip=time)
+    capture.records *= 120
+    command = [capture.save(), "-f", output, "-q", "--memory-limit", "64M"]
+    pdconv(*command, "-j", 3, "-o", "out")
+    whole = pdconv(*command, "-j", 1).stdout
+    assert len(whole) > 6e6 and Path("out").read_bytes() == whole
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5_500_000, 5_500_000))
+
+    cut = subprocess.run([PDCONV, *command, "-j", "3", "-o", "cut"], preexec_fn=fill_the_disk, capture_output=True)
+    assert cut.returncode == 2 and b"cannot write cut" in cut.stderr and not Path("cut").exists()
 
 
 def test_parquet_pages_on_a_third_thread():
