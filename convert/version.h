@@ -1,3 +1,3 @@
 #pragma once
 
-#define PD_VERSION "0.1.0"
+#define PD_VERSION "0.2.0"
