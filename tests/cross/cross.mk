@@ -1,5 +1,5 @@
 # Other hosts, under qemu-user. Needs Debian, whose libraries are unpacked below $(BUILD)/cross.
-# It has no Zydis for s390x, so these builds cannot count x86 instructions.
+# It has no Zydis or libipt for s390x, so these builds cannot count or trace x86 instructions.
 
 CROSS_HOSTS := s390x armhf
 TRIPLET_s390x := s390x-linux-gnu
@@ -26,11 +26,11 @@ cross-tools:
 
 $(BUILD)/cross/%/root:
 	tests/cross/unpack-packages $* $@ \
-		$(filter-out libzydis-dev,$(filter lib%-dev zlib%-dev,$(PACKAGES) $(OPTIONAL_PACKAGES)))
+		$(filter-out libzydis-dev libipt-dev,$(filter lib%-dev zlib%-dev,$(PACKAGES) $(OPTIONAL_PACKAGES)))
 
 test-cross-%: $(BUILD)/pdconv $(BUILD)/cross/%/root cross-tools
 	$(MAKE) BUILD=$(BUILD)/cross/$* CC='$(TRIPLET_$*)-gcc --sysroot $(SYSROOT)' CFLAGS='-O2 -Werror' \
-		NO_ZYDIS=1 $(BUILD)/cross/$*/pdconv
+		NO_ZYDIS=1 NO_LIBIPT=1 $(BUILD)/cross/$*/pdconv
 	tests/cross/compare $< $(EMULATED) $(BUILD)/cross/$*/pdconv
 
 test-cross-powerpc: cross-tools
