@@ -212,8 +212,11 @@ static bool refuse_event(struct pd_capture *capture, struct pd_span wanted)
 		return pd_capture_refuse(capture, "the event " PD_OFF_CPU_EVENT " needs --off-cpu");
 	pd_for_each(event, &capture->header.events)
 		pd_buffer_join(&names, ", ", pd_name_span((*event)->name), capture->job);
-	return pd_capture_refuse(capture, "it has no event '%.*s'; it has %s",
-				 PD_SPAN_ARGUMENTS(wanted), pd_buffer_text(&names));
+	const char *undecoded = capture->trace.why_undecoded;
+
+	return pd_capture_refuse(capture, "it has no event '%.*s'; it has %s%s%s",
+				 PD_SPAN_ARGUMENTS(wanted), pd_buffer_text(&names),
+				 undecoded ? ", and " : "", undecoded ? undecoded : "");
 }
 
 /* An exact name picks that event alone. */

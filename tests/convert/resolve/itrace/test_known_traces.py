@@ -130,6 +130,7 @@ def test_the_gaps_of_several_inputs_add_up():
     assert (trace["kind"], trace["gaps"]) == ("mixed", {"overflow": 2})
     assert "pass --symfs" in message("report", pt, etm, "-q")
     assert "leave out --no-itrace" in message("report", pt, etm, "-q", "--no-itrace")
+    assert "leave out --no-itrace" in message(pt, "--event", "instructions", "--no-itrace")
     shutil.copytree(TRACES / "symfs", "symfs", ignore=shutil.ignore_patterns("*x86_64"))
     assert "pass --symfs" in message("report", pt, etm, "--symfs", "symfs", status=0)
 
