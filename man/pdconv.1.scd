@@ -187,8 +187,8 @@ where the capture has no build id, if these options name it;
 	after a second. Damage and failures are still reported.
 
 *-j*, *--jobs* _N_
-	Use at most _N_ threads. Most work has use for two, several inputs for nine
-	and compression for 17, or fewer under a low limit on memory. The output is the same.
+	Use at most _N_ threads. Most work has use for two, a large output file for three,
+	several inputs for nine and compression for 17, or fewer under a low limit on memory. The output is the same.
 	With 1, _.zst_ still takes a thread of libzstd's, which works while the first waits.
 
 *--memory-limit* _SIZE_
