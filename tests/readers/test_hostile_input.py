@@ -76,7 +76,7 @@ def test_a_line_of_a_dump_with_very_many_values(element):
 
 
 def build_ids(capture):
-    for number in range(150000):
+    for number in range(250000):
         capture.record(BUILD_ID, capture.pack("i24s", -1, b"x" * 20) + padded(f"/{number}"), USER)
 
 
