@@ -226,8 +226,9 @@ static void print_option(const struct cli_option *option)
 
 void cli_print_options(const struct cli_option_group *groups)
 {
-	for (; groups->title; groups++) {
-		printf("\n%s:\n", groups->title);
+	for (const char *last_title = ""; groups->title; last_title = groups++->title) {
+		if (strcmp(groups->title, last_title) != 0)
+			printf("\n%s:\n", groups->title);
 		for (const struct cli_option *option = groups->options; option->name; option++)
 			if (option->help)
 				print_option(option);
