@@ -28,8 +28,7 @@ static struct pd_source *open_source(struct pd_compared_run *run, int fd,
 	return NULL;
 }
 
-/* A pipe shows whether it holds samples or counts only as it goes by, so a report waits for each.
- */
+/* A pipe shows only later whether it holds samples or counts, so each gets a report at first. */
 static bool add_report(struct pd_diff *diff, struct pd_compared_run *run)
 {
 	struct pd_pipeline *pipeline = run->pipeline;

@@ -12,18 +12,23 @@ static bool add_input(struct cli_session *session, const char *path)
 	return cli_add_word(&session->arguments, &session->arguments.operands, path, &session->job);
 }
 
+static struct pd_span unwrap(const char *line)
+{
+	struct pd_span text = pd_trim(line, line + strlen(line));
+	bool is_quoted = text.size > 2 && text.data[0] == '"' && text.data[text.size - 1] == '"';
+
+	return is_quoted ? (struct pd_span){ text.data + 1, text.size - 2 } : text;
+}
+
 /* Blanks and quotes around a path are the editor's or the shell's, unless a file is so named. */
 static bool add_listed(struct cli_session *session, char *line)
 {
 	struct pd_job *job = &session->job;
 
+	if (pd_starts_with(line, PD_BYTE_ORDER_MARK))
+		line += strlen(PD_BYTE_ORDER_MARK);
 	line[strcspn(line, "\r\n")] = 0;
-	struct pd_span path =
-		access(line, F_OK) ? pd_trim(line, line + strlen(line)) : pd_span_of(line);
-
-	if (access(line, F_OK) && path.size > 2 && path.data[0] == '"' &&
-	    path.data[path.size - 1] == '"')
-		path = (struct pd_span){ path.data + 1, path.size - 2 };
+	struct pd_span path = access(line, F_OK) ? unwrap(line) : pd_span_of(line);
 	const struct pd_name *name = path.size ? pd_intern(job, path) : NULL;
 
 	return name ? add_input(session, name->text) : !pd_failed(job);
@@ -45,9 +50,7 @@ static bool read_list(struct cli_session *session, const char *path)
 				"with line feeds and not the NULs of -print0",
 				path);
 		else
-			add_listed(session, line + (pd_starts_with(line, PD_BYTE_ORDER_MARK)
-							    ? strlen(PD_BYTE_ORDER_MARK)
-							    : 0));
+			add_listed(session, line);
 	if (!pd_failed(job) && !feof(file))
 		pd_set_failure_errno(job, "cannot read %s", path);
 	free(line);

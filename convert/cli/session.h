@@ -59,8 +59,7 @@ extern const struct cli_option cli_itrace_options[]; /* into struct pd_itrace_op
 bool cli_parse(struct cli_session *session, const struct cli_option_group *groups);
 /* Chooses the writer and opens the output, which becomes real in cli_commit(). */
 bool cli_open_output(struct cli_session *session);
-/* For a command that reads its inputs as one: opens them and the output, and completes the write
- * job. */
+/* For a command that reads its inputs as one: opens them and the output, and fills in @target. */
 bool cli_open(struct cli_session *session);
 bool cli_write_document(struct cli_session *session, const struct pd_document *document);
 bool cli_commit(struct cli_session *session);

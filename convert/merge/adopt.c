@@ -258,7 +258,7 @@ static void add_trace(struct pd_capture *merged, const struct pd_trace_counts *p
 	pd_adopt_why_undecoded(merged, part);
 }
 
-bool pd_adopt_totals(struct pd_adoption *adoption)
+void pd_adopt_totals(struct pd_adoption *adoption)
 {
 	struct pd_capture *merged = adoption->adopter->merged;
 	const struct pd_capture *input = adoption->input;
@@ -277,8 +277,7 @@ bool pd_adopt_totals(struct pd_adoption *adoption)
 		if (adopted)
 			add_dso(merged, adopted, *dso);
 	}
-	return !pd_failed(merged->job) &&
-	       pd_add_read_counts(&merged->read, &input->read, merged->job);
+	pd_add_read_counts(&merged->read, &input->read, merged->job);
 }
 
 void pd_adoption_free(struct pd_adoption *adoption)

@@ -32,8 +32,8 @@ bool pd_adoption_start(struct pd_adoption *adoption, struct pd_adopter *adopter,
 		       const struct pd_capture *input);
 bool pd_adopt_samples(struct pd_adoption *adoption, struct pd_batch *batch);
 
-/* For the inputs in their order, once each has been read to its end. */
-bool pd_adopt_totals(struct pd_adoption *adoption);
+/* For the inputs in their order, once each has been read. Failures are left in the jobs. */
+void pd_adopt_totals(struct pd_adoption *adoption);
 void pd_adoption_free(struct pd_adoption *adoption);
 void pd_adopter_free(struct pd_adopter *adopter);
 /* Why an input's trace gave no samples matters only while no other input has any. */

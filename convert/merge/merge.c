@@ -16,7 +16,7 @@ struct merge {
 	size_t warned; /* how many inputs had warnings */
 };
 
-/* With what the consumers ask of the merged capture. */
+/* First passes on to @input what the consumers ask of the merged capture. */
 static bool read_header(struct merge *merge, struct pd_pipeline *input)
 {
 	struct pd_pipeline *merged = merge->pipeline;
@@ -280,6 +280,20 @@ static struct pd_pipeline *open_merged(struct merge *merge, const struct pd_read
 	return merge->pipeline;
 }
 
+static struct pd_pipeline *open_surveyed(struct merge *merge, const struct pd_read_options *options)
+{
+	const struct pd_survey *survey = &merge->survey;
+	const struct pd_recording *first = survey->recordings.items;
+
+	if (survey->recordings.count > 1 || first->piece_count == 1)
+		return open_merged(merge, options);
+	struct pd_pipeline *joined = pd_open_recording(survey, first, options, survey->job);
+
+	if (joined)
+		pd_note_refusals(survey, joined->capture);
+	return joined;
+}
+
 struct pd_pipeline *pd_merge_open(const struct pd_texts *paths,
 				  const struct pd_read_options *options, struct pd_job *job)
 {
@@ -296,16 +310,8 @@ struct pd_pipeline *pd_merge_open(const struct pd_texts *paths,
 	*survey = (struct pd_survey){ .job = job, .options = *options };
 	survey->options.progress = (struct pd_progress){ 0 };
 	pd_set_budget(job, options);
-	if (pd_survey_paths(survey, paths) && (survey->recordings.count || pd_refuse_all(survey))) {
-		bool is_one =
-			survey->recordings.count == 1 && survey->recordings.items->piece_count > 1;
-
-		pipeline =
-			is_one ? pd_open_recording(survey, survey->recordings.items, options, job)
-			       : open_merged(merge, options);
-		if (pipeline && is_one)
-			pd_note_refusals(survey, pipeline->capture);
-	}
+	if (pd_survey_paths(survey, paths) && (survey->recordings.count || pd_refuse_all(survey)))
+		pipeline = open_surveyed(merge, options);
 	if (!merge->pipeline)
 		close_merge(&merge->feeder);
 	return pipeline;

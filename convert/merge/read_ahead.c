@@ -39,8 +39,7 @@ static u64 limit_of(int resource)
 {
 	struct rlimit limit;
 
-	return getrlimit(resource, &limit) || limit.rlim_cur == RLIM_INFINITY ? UINT64_MAX
-									      : limit.rlim_cur;
+	return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
 }
 
 unsigned pd_count_readers(const struct pd_read_options *options, size_t inputs,
@@ -102,6 +101,7 @@ static struct pd_batch *take_waiting(struct pd_read_ahead *ahead, struct turn *t
 	return batch;
 }
 
+/* Lets go of the lock while the step runs. */
 static void take_step(struct pd_read_ahead *ahead, struct turn *turn)
 {
 	const struct pd_read_plan *plan = &ahead->plan;

@@ -1,7 +1,6 @@
 /*
  * Works through a list of inputs on several threads, and gives the results in the list's order.
- * Each input has a job of its own, so what fails, and when that is heard of, is the same as without
- * threads.
+ * Each input has a job of its own, so the same failure is reported with threads as without.
  *
  *   inputs:    0   1 | 2   3   4   5 | 6   7
  *              taken | their turns   | not started

@@ -205,7 +205,7 @@ static int compare_recordings(const void *first, const void *second)
 			  ((const struct pd_recording *)second)->index);
 }
 
-/* A recording that happens to have the same ids does not. */
+/* Whether @found is the next piece, and not another recording that has the same ids. */
 static bool continues(const struct found *found, const struct found *previous)
 {
 	return previous->first_alike == found->first_alike && previous->copy == found->copy &&

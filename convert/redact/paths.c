@@ -76,10 +76,10 @@ const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struc
 		return known ? known->pointer : NULL;
 	u64 number = count_namesake(paths, file);
 
-	known->pointer = (void *)(number > 1 ? pd_intern_format(paths->job, "%" PRIu64 "/%s",
-								number, file->text)
-					     : file);
-	return known->pointer;
+	if (number > 1)
+		file = pd_intern_format(paths->job, "%" PRIu64 "/%s", number, file->text);
+	known->pointer = (void *)file;
+	return file;
 }
 
 static const struct pd_name *without_directories(const struct pd_name *path, struct pd_job *job)

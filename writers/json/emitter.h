@@ -40,8 +40,7 @@ void pd_json_add(struct pd_json *json, const char *key, struct pd_value value);
 /* For a key that came from a capture or the user. */
 void pd_json_add_foreign(struct pd_json *json, struct pd_value key, struct pd_value value);
 
-/* Writes all that precedes a member's value, and returns the place for that in the output's room.
- */
+/* Writes all that precedes a member's value, and returns the value's place in the output. */
 char *pd_json_start(struct pd_json *json, const char *key);
 void pd_json_write_value(struct pd_json *json, struct pd_value value);
 /* Writes a finite number with enough digits to be read back exactly, at such a place. */

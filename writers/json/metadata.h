@@ -13,8 +13,7 @@ void pd_json_add_headers(struct pd_json *json, const struct pd_header *header, b
 void pd_json_add_preamble(struct pd_json *json, const struct pd_header *header);
 /* What is known only once the capture has been read, "summary" last. */
 void pd_json_add_ending(struct pd_json *json, struct pd_capture *capture);
-/* Leaves "summary" open, for more keys. A saved report omits the paths of this host: @is_portable.
- */
+/* Leaves "summary" open, for more keys. @is_portable omits this host's paths. */
 void pd_json_open_summary(struct pd_json *json, const struct pd_document *document,
 			  bool is_portable);
 

@@ -1,5 +1,4 @@
-/* The sink of a walk that adds its fields to a JSON object, for reading rather than reading back.
- */
+/* A walk's sink that adds the fields to a JSON object. Unlike a dump, it cannot be read back. */
 #pragma once
 
 #include "format/layout/walk.h"

@@ -1,7 +1,6 @@
 /*
- * One leaf of a Parquet file's schema, and its values in the row group that is being filled. They
- * wait as numbers until they make a page, and then as compressed pages. Failures are left in the
- * job.
+ * One leaf of a Parquet file's schema, and its values in the current row group. They wait as
+ * numbers until they make a page, and then as compressed pages. Failures are left in the job.
  */
 #pragma once
 

@@ -8,8 +8,7 @@ struct pd_dictionary {
 	struct pd_job *job;
 	u32 size;
 	struct pd_buffer page; /* the entries, as the file has them */
-	/* Names and numbers, by their bits. Most values come here, so it is half a pd_hash's size.
-	 */
+	/* Names and numbers, by their bits. Most values come here, so slots are kept small. */
 	struct pd_dictionary_slot {
 		u64 bits;
 		u32 place; /* the index plus one; 0 if the slot is free */

@@ -107,8 +107,7 @@ static inline char *put_time(struct pd_script *script, char *out, u64 time)
 char *pd_script_put_start(struct pd_script *script, char *out, const struct pd_sample_id *id,
 			  const struct pd_name *comm, enum pd_cpumode cpumode)
 {
-	/* perf tests the bits of what is really a number, and so gives some modes several letters.
-	 */
+	/* perf tests the mode's number as if it were bits, so some modes get several letters. */
 	static const char modes[PD_CPUMODE_COUNT][7] = { "      ", "K     ", "U     ",
 							 "KUH   ", "G     ", "KGg   " };
 	const u32 fields = script->fields;

@@ -256,9 +256,8 @@ static void add_sample(struct profile *profile, struct pd_chain chain, struct pd
 }
 
 /*
- * pprof relocates a kernel by taking the mapping's start for the symbol that follows its name, as
- * in
- * "[kernel.kallsyms]_text", and a module by taking that for the start of its code.
+ * pprof takes the start of a kernel's mapping for the address of the symbol that follows its name,
+ * as in "[kernel.kallsyms]_text", and that of a module's for the start of its code.
  */
 static void put_start_and_path(struct profile *profile, const struct mapping *mapping)
 {

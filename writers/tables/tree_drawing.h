@@ -1,5 +1,4 @@
-/* The lines that lead to each node of a call tree. Only a fork indents, so deep stacks stay narrow.
- */
+/* The lines that lead to a call tree's nodes. Only a fork indents, so deep stacks stay narrow. */
 #pragma once
 
 #include "format/model/table.h"

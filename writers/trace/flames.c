@@ -90,8 +90,8 @@ static u64 interval_of(const struct pd_sample *sample)
 {
 	const struct pd_event *event = sample->sampled_event;
 
-	if (event->is_traced) /* a block holds until the next, and the last one for about this long
-			       */
+	/* A traced block lasts until the next, and the last one for about this long. */
+	if (event->is_traced)
 		return sample->period;
 	if ((event->attr.flags & PD_ATTR_FREQ) && event->attr.sample_period)
 		return PD_NS_PER_SECOND / event->attr.sample_period;

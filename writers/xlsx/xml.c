@@ -47,8 +47,7 @@ static char *put_character(char *out, ucs4_t character)
 	}
 }
 
-/* pandas undoes no escape, so what only looks like one is split into runs, which all readers join.
- */
+/* pandas undoes no escape, so text that looks like one is split into runs, which readers join. */
 bool pd_xlsx_escape(struct pd_buffer *xml, struct pd_span text, const char *between_runs,
 		    const struct pd_target *target)
 {

@@ -76,9 +76,10 @@ static bool settle(struct request *request, struct pd_job *job)
 	if (request->calls &&
 	    !pd_parse_call_graph(request->calls, &options->calls, &options->call_limit, job))
 		return false;
-	if ((options->children || options->calls) + request->branches + request->mem_mode +
-		    !!request->ipc + request->stat + request->sched >
-	    1)
+	int kinds = (options->children || options->calls) + request->branches + request->mem_mode +
+		    !!request->ipc + request->stat + request->sched;
+
+	if (kinds > 1)
 		return pd_fail(job, PD_BAD_USAGE,
 			       "choose one of --children or -g, --branches, --mem-mode, --ipc, "
 			       "--stat and --sched");
