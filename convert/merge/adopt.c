@@ -216,6 +216,15 @@ static void add_time(struct pd_sample_counts *sum, const struct pd_sample_counts
 	}
 }
 
+static void add_counts(struct pd_sample_counts *sum, const struct pd_sample_counts *part)
+{
+	sum->samples += part->samples;
+	for (size_t end = 0; end < PD_STACK_END_COUNT; end++)
+		sum->stacks.ends[end] += part->stacks.ends[end];
+	sum->stacks.by_frame_pointer += part->stacks.by_frame_pointer;
+	add_time(sum, part);
+}
+
 /* Where the symbols came from is as the first input to use the dso has it. */
 static void add_dso(struct pd_capture *merged, struct pd_dso *adopted, struct pd_dso *dso)
 {
@@ -263,8 +272,7 @@ void pd_adopt_totals(struct pd_adoption *adoption)
 	struct pd_capture *merged = adoption->adopter->merged;
 	const struct pd_capture *input = adoption->input;
 
-	merged->totals.samples += input->totals.samples;
-	add_time(&merged->totals, &input->totals);
+	add_counts(&merged->totals, &input->totals);
 	add_trace(merged, &input->trace);
 	for (size_t i = 0; i < adoption->events.count; i++)
 		if (adoption->events.items[i])

@@ -52,6 +52,12 @@ def test_a_report_is_the_sum_of_the_single_ones(options):
     assert periods(*paths) == sum(map(periods, paths), Counter())
 
 
+def test_unfinished_stacks_add_up():
+    paths = [TESTDATA / f"{name}/dwarf.data" for name in ("x86_64", "s390x", "x86_64")]
+    expected = sum((Counter(as_json(path)["summary"]["unfinished_stacks"]) for path in paths), Counter())
+    assert expected and as_json(*paths)["summary"]["unfinished_stacks"] == expected
+
+
 def test_events_pair_by_name_and_processes_stay_apart():
     paths = of_host("a", "cycles:ppp"), of_host("b", "cycles", 2, ">"), of_host("c", "page-faults")
     rows = as_json("report", *paths, "--sort", "comm")["rows"]
