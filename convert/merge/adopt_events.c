@@ -22,18 +22,18 @@ static bool widen(struct pd_event *merged, const struct pd_event *event,
 		  const struct pd_name *plain, struct pd_job *job)
 {
 	struct pd_attr *attr = &merged->attr;
-	u64 branches = event->attr.branch_sample_type;
 
 	if (merged->name != event->name)
 		merged->name = plain;
 	if (pd_fixed_period(merged) != pd_fixed_period(event) ||
 	    attr->sample_period != event->attr.sample_period)
 		attr->sample_period = 0;
+	/* Its kinds of branch are those that all inputs with branch stacks recorded. */
+	if (!(attr->sample_type & PD_SAMPLE_BRANCH_STACK))
+		attr->branch_sample_type = event->attr.branch_sample_type;
+	else if (event->attr.sample_type & PD_SAMPLE_BRANCH_STACK)
+		attr->branch_sample_type &= event->attr.branch_sample_type;
 	attr->sample_type |= pd_event_fields(event);
-
-	if (branches)
-		attr->branch_sample_type =
-			attr->branch_sample_type ? attr->branch_sample_type & branches : branches;
 	merged->is_traced &= event->is_traced;
 	return add_dynamic_names(merged, event, job);
 }

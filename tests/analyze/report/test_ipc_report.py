@@ -133,6 +133,15 @@ def test_what_branches_cannot_answer(branch_types, cycles, symfs, advice):
     assert advice in message("report", program.capture.save(), "--ipc=branches", "--symfs", symfs)
 
 
+def test_an_input_with_only_calls_is_not_hidden_by_a_later_one():
+    program = Program("x86_64")
+    program.run((0, 3, 5))
+    for name, branch_types in ("all", ANY_BRANCH), ("calls", ANY_CALL):
+        program.capture.events[0].branch_sample_type = branch_types
+        program.capture.save(name)
+    assert "all taken" in message("report", "all", "calls", "all", "--ipc=branches", "--symfs", "symfs")
+
+
 def test_a_doubled_newest_branch_makes_no_block():
     faults = TESTDATA / "faults"
     rows = as_json("report", faults / "doubled-branch.data", "--ipc", "--sort", "block", "--symfs", faults / "symfs")
