@@ -37,7 +37,7 @@ A sample with a callchain is followed by a line for each frame and a blank line.
 	The sampled address instead of the callchain.
 
 *--show-mmap-events*
-	A line for each mapping too, whatever the filters are.
+	A line for each mapping too, whatever the filters are. It needs a single recording.
 
 # FIELDS
 

@@ -85,10 +85,14 @@ static char *put_registers(struct pd_script *script, char *out, const struct pd_
 	out = pd_put_unsigned(pd_put_literal(out, " ABI:"), sample->details->register_abis[group]);
 	*out++ = ' ';
 	pd_for_each(name, &sample->sampled_event->dynamic_names[group]) {
+		struct pd_value value = *values++;
+
+		if (value.kind == PD_ABSENT) /* only another input has it */
+			continue;
 		out = pd_script_pad(pd_output_room_at(script->output, out), (*name)->length, 5);
 		out = in_upper_case ? put_upper_case(out, (*name)->text)
 				    : stpcpy(out, (*name)->text);
-		out = pd_put_literal(pd_put_hex(pd_put_literal(out, ":"), values++->number), " ");
+		out = pd_put_literal(pd_put_hex(pd_put_literal(out, ":"), value.number), " ");
 	}
 	return out;
 }

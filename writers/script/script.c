@@ -276,6 +276,10 @@ static bool begin(struct pd_consumer *self)
 	if (pd_capture_holds_counts(capture))
 		return pd_capture_refuse(capture, "it holds counts and no samples; try -f csv, or "
 						  "'pdconv report'");
+	if (capture->merged_inputs && script->target->options->show_mmap_events)
+		return pd_fail(capture->job, PD_BAD_USAGE,
+			       "--show-mmap-events is for one recording; pass one input, or its "
+			       "pieces");
 	/* Records may have come before a pipe had named its events. */
 	script->fields_by_event.count = script->event_width = 0;
 	script->event = NULL;

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.capture import Capture, Event
+from support.capture import BASIC, REGS_USER, Capture, Event
 from support.commands import PDCONV, SANITIZED, TESTDATA, as_csv, as_json, message, pdconv, samples, tool
 from support.parquet import as_parquet
 
@@ -76,6 +76,14 @@ def test_parquet_tells_inputs_apart():
     assert as_parquet("a.data", "b.data", "--label", "host=mine").columns["host"] == ["mine", "mine"]
 
 
+def test_script_shows_no_register_that_only_another_input_has():
+    for name, mask in ("ax", 1), ("bx", 2):
+        capture = Capture("<", Event(sample_type=BASIC | REGS_USER, regs_user=mask))
+        capture.sample(1, rest=capture.words(2, 7))
+        capture.save(name)
+    assert pdconv("ax", "bx", "-f", "script", "-F", "uregs").stdout.split() == b"ABI:2 AX:0x7 ABI:2 BX:0x7".split()
+
+
 def test_one_input_has_both_fields_when_asked():
     assert samples(of_host("a"), "-F", "input,host") == [{"input": "a.data", "host": "a"}]
 
@@ -99,6 +107,7 @@ def test_what_needs_one_recording_says_what_can_be_had():
     paths = of_host("a"), of_host("b")
     assert "one report, parquet" in message(*paths, "-o", "both.data")
     assert "one recording" in message(*paths, "-f", "trace")
+    assert "one recording" in message(*paths, "-f", "script", "--show-mmap-events")
     assert "would overwrite" in message(*paths, "-f", "json", "-o", "b.data")
 
 
