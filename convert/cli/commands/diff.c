@@ -129,16 +129,16 @@ static bool compare_records(struct cli_session *session, const struct request *r
 	if (!pd_compare_records(&comparison, &session->job))
 		return false;
 	session->target.capture = comparison.document.capture;
-	if (!cli_write_document(session, &comparison.document))
-		return false;
 	session->status = comparison.exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
+	bool is_written = cli_write_document(session, &comparison.document);
+
 	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
 		const struct pd_capture *capture = comparison.sides[side].pipeline->capture;
 
 		cli_report_notes(session, capture->name, &capture->notes);
 	}
 	cli_report_notes(session, "--exact", &session->job.notes);
-	return true;
+	return is_written;
 }
 
 static bool diff(struct cli_session *session)

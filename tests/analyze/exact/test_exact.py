@@ -1,7 +1,10 @@
 """pdconv diff --exact."""
+import os
+import subprocess
+
 import pytest
 from support.capture import BASIC, BRANCH_STACK, CALLCHAIN, CYCLES, RAW, Capture, Event
-from support.commands import as_json, message, pdconv
+from support.commands import PDCONV, as_json, message, pdconv
 from support.dumps import BUNDLED, dump, of_type, save_dump, short_name, status_of
 
 
@@ -26,6 +29,15 @@ def workload(order="<", pid=1, start=100, count=3):
 def test_a_capture_equals_its_normalized_copy(capture, endian):
     pdconv(capture, "--endian", endian, "-o", "copy.data", status=status_of(capture))
     assert differences(capture, "copy.data", status=status_of(capture)) == []
+
+
+def test_a_closed_pipe_keeps_the_status():
+    paths = workload().save("base.data"), workload(count=4).save("new.data")
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = subprocess.run([PDCONV, "diff", "--exact", *paths], stdout=writing)
+    os.close(writing)
+    assert result.returncode == 1
 
 
 def test_order_container_and_compression_do_not_count():
