@@ -43,13 +43,11 @@ extern const struct pd_analyzer pd_profile_analyzer, pd_branch_analyzer, pd_mem_
 
 /* How an analyzer's rows become the main table. Each section is that of the event of its index. */
 struct pd_measures {
-	const struct pd_column
-		*columns[2]; /* before the keys, and after them; either may be NULL */
+	const struct pd_column *columns[2]; /* before and after the keys; either may be NULL */
 	/* One cell for each of those. @row may be @total itself. */
 	void (*fill)(const struct pd_report *report, const void *row, const void *total,
 		     struct pd_value *cells);
-	/* What follows the event's name above its section; else its samples and total @cost_name.
-	 */
+	/* The heading after the event's name. If NULL, that is its samples and @cost_name. */
 	const struct pd_name *(*describe)(const struct pd_report *report, const void *total);
 	const char *cost_name;
 	/* If set, it is told of each row that is kept, and of its place in the table. */
@@ -65,6 +63,6 @@ static inline bool pd_report_give_up(struct pd_report *report, const char *reaso
 	return report->options.is_optional || pd_capture_refuse(report->capture, "%s", reason);
 }
 
-/* What both methods say above a section. NULL if @method is. */
+/* What every IPC method says above a section. NULL if @method is. */
 const struct pd_name *pd_describe_ipc(struct pd_capture *capture, u64 instructions, u64 cycles,
 				      const struct pd_name *method);

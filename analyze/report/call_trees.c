@@ -102,7 +102,7 @@ static bool add_stack(struct pd_call_trees *trees, const struct pd_sample *sampl
 			return false;
 	}
 	if (node != PD_NO_NODE)
-		pd_cost_add(pd_stack_costs(&trees->tree, node),
+		pd_cost_add(pd_stack_cost(&trees->tree, node),
 			    (struct pd_cost){ 1, sample->period });
 	return true;
 }
@@ -172,7 +172,7 @@ static bool branch_out(struct expansion *expansion, size_t first, u32 depth)
 
 		while (branch.end < end && function_at(trees, nodes[branch.end]) == function)
 			pd_cost_add(&branch.cost,
-				    *pd_stack_costs(&trees->tree, nodes[branch.end++]));
+				    *pd_stack_cost(&trees->tree, nodes[branch.end++]));
 		first = branch.end;
 		if ((double)branch.cost.period >= expansion->least_period &&
 		    !pd_push(&expansion->pending, branch, trees->job))
@@ -200,11 +200,14 @@ static bool go_deeper(struct expansion *expansion, struct branch branch)
 /* From here on a node's cost is that of all the stacks that pass through it. */
 static void sum_subtrees(struct pd_call_trees *trees)
 {
-	for (u32 node = (u32)trees->tree.nodes.count; node--;)
-		if (trees->tree.nodes.items[node].parent != PD_NO_NODE)
-			pd_cost_add(
-				pd_stack_costs(&trees->tree, trees->tree.nodes.items[node].parent),
-				*pd_stack_costs(&trees->tree, node));
+	const struct pd_stack_tree *tree = &trees->tree;
+
+	for (u32 node = (u32)tree->nodes.count; node--;) {
+		u32 parent = tree->nodes.items[node].parent;
+
+		if (parent != PD_NO_NODE)
+			pd_cost_add(pd_stack_cost(tree, parent), *pd_stack_cost(tree, node));
+	}
 	trees->is_summed = true;
 }
 

@@ -23,12 +23,12 @@ static inline u32 hash_of_row(u32 section, const struct pd_value *keys, size_t c
 	return (u32)pd_hash_words(hash, 0);
 }
 
-/* Starts to fetch the slot for one hash, and the row for another whose slot was fetched earlier. */
-static PD_ALWAYS_INLINE void prefetch_rows(const struct pd_hists *hists, u32 for_slot, u32 for_row)
+/* @hashes starts with that of the current sample. */
+static PD_ALWAYS_INLINE void prefetch_ahead(const struct pd_hists *hists, const u32 *hashes)
 {
-	const struct pd_row *row = hists->slots[for_row & (hists->slot_count - 1)];
+	const struct pd_row *row = hists->slots[hashes[LOOKAHEAD] & (hists->slot_count - 1)];
 
-	__builtin_prefetch(&hists->slots[for_slot & (hists->slot_count - 1)]);
+	__builtin_prefetch(&hists->slots[hashes[2 * LOOKAHEAD] & (hists->slot_count - 1)]);
 	__builtin_prefetch(row);
 	__builtin_prefetch(row ? pd_row_kinds(hists, row) : NULL);
 }
@@ -168,7 +168,7 @@ static PD_ALWAYS_INLINE bool count_group(struct pd_hists *hists, const struct pd
 		if (!row)
 			return false;
 		counter(context, row, &samples[i]);
-		prefetch_rows(hists, hashes[i + 2 * LOOKAHEAD], hashes[i + LOOKAHEAD]);
+		prefetch_ahead(hists, hashes + i);
 	}
 	return true;
 }

@@ -5,18 +5,14 @@
 #include <strings.h>
 
 /* An abbreviation means the first of these that it fits, so the order is perf's, and fixed. */
-#define ABBREVIATED_KEYS                                                                           \
-	"pid,comm,dso,symbol,cpu,socket,srcline,srcfile,local_weight,transaction,trace,symbol_"    \
-	"size,"                                                                                    \
-	"cgroup,code_page_size,local_ins_lat,symoff,dso_from,dso_to,symbol_from,symbol_to,"        \
-	"mispredict,"                                                                              \
-	"in_tx,abort,cycles,srcline_from,srcline_to,addr_from,addr_to,symbol_daddr,dso_daddr,"     \
-	"locked,"                                                                                  \
-	"tlb,mem,snoop,phys_daddr,data_page_size,blocked,tid,cpumode,elapsed,ip,daddr,cacheline,"  \
-	"op,"                                                                                      \
-	"region,weight3,block,time,addr,weight,ins_lat,local_p_stage_cyc,p_stage_cyc,local_"       \
-	"retire_lat,"                                                                              \
-	"retire_lat,symbol_iaddr,dcacheline,phys_addr,page_size,sym_from,sym_to"
+static const char abbreviated_keys[] =
+	"pid,comm,dso,symbol,cpu,socket,srcline,srcfile,local_weight,transaction,trace,"
+	"symbol_size,cgroup,code_page_size,local_ins_lat,symoff,dso_from,dso_to,symbol_from,"
+	"symbol_to,mispredict,in_tx,abort,cycles,srcline_from,srcline_to,addr_from,addr_to,"
+	"symbol_daddr,dso_daddr,locked,tlb,mem,snoop,phys_daddr,data_page_size,blocked,tid,"
+	"cpumode,elapsed,ip,daddr,cacheline,op,region,weight3,block,time,addr,weight,ins_lat,"
+	"local_p_stage_cyc,p_stage_cyc,local_retire_lat,retire_lat,symbol_iaddr,dcacheline,"
+	"phys_addr,page_size,sym_from,sym_to";
 
 /* clang-format off */
 static const struct {
@@ -56,7 +52,7 @@ static const char *key_name_of(const struct pd_field *field)
 
 static struct pd_span spelled_out(struct pd_span word)
 {
-	const char *list = ABBREVIATED_KEYS;
+	const char *list = abbreviated_keys;
 
 	for (const struct pd_field *field = pd_fields; field->name; field++)
 		if (spells(word, field->name))

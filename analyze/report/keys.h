@@ -18,8 +18,7 @@ struct pd_keys {
 struct pd_field_ref pd_key_named(struct pd_span word, struct pd_job *job);
 /* Appends those in the comma-separated @list that it does not have yet. */
 bool pd_keys_add(struct pd_keys *keys, const char *list);
-/* Refuses keys that do not suit what the @rows are made of, or need more than the @recorded bits.
- */
+/* Refuses keys that do not suit this kind of @rows, or need more than the @recorded bits. */
 bool pd_keys_check(const struct pd_keys *keys, const struct pd_capture *capture,
 		   enum pd_field_source rows, u64 recorded);
 /* Of enum pd_sample_part. */

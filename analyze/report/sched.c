@@ -20,8 +20,8 @@ struct thread {
 struct sched {
 	PD_VECTOR(struct thread) threads;
 	struct pd_hash by_id; /* indices plus one */
-	u64 timed_runs,
-		untimed_runs; /* by whether their start is known; not the first of a thread */
+	u64 timed_runs;	      /* whose start is known */
+	u64 untimed_runs;     /* the others, but for each thread's first */
 };
 
 static const char *lacks(const struct pd_report_options *options, const struct pd_capture *capture)

@@ -45,8 +45,7 @@ static inline u32 find_or_add(struct pd_numbering *numbering, const struct pd_fr
 
 	if (!pd_slots_make_room(slots, numbering->job))
 		return PD_NO_NODE;
-	for (slot = pd_first_slot(slots, hash); slot->number;
-	     slot = pd_next_slot(slots, slot, hash))
+	pd_for_each_slot(slot, slots, hash)
 		if (!memcmp(&numbering->keys.items[slot->number - 1], key, sizeof(*key)))
 			return slot->number - 1;
 	if (!add_frame(numbering, *frame) || !pd_push(&numbering->keys, *key, numbering->job))

@@ -25,8 +25,7 @@ static const struct pd_name *find_or_store(struct pd_names *names, struct pd_spa
 
 	if (!pd_slots_make_room(slots, job))
 		return NULL;
-	for (slot = pd_first_slot(slots, hash); slot->number;
-	     slot = pd_next_slot(slots, slot, hash)) {
+	pd_for_each_slot(slot, slots, hash) {
 		name = names->by_id.items[slot->number - 1];
 		if (name->length == text.size &&
 		    (!text.size || !memcmp(name->text, text.data, text.size)))

@@ -1,10 +1,13 @@
 /*
  * A hash table of the items in someone's vector, which hold their own keys. It is a quarter the
- * size of a pd_hash. To look an item up:
+ * size of a pd_hash. To find or add an item:
  *
- *	for (slot = pd_first_slot(slots, hash); slot->number; slot = pd_next_slot(slots, slot,
- *hash)) if (is_wanted(items[slot->number - 1])) return ...; push a new item, and
- *pd_fill_slot(slots, slot, hash);
+ *	pd_slots_make_room(slots, job);
+ *	pd_for_each_slot(slot, slots, hash)
+ *		if (is_wanted(items[slot->number - 1]))
+ *			return ...;
+ *	pd_push(...);
+ *	pd_fill_slot(slots, slot, hash);
  */
 #pragma once
 
@@ -45,11 +48,10 @@ static inline struct pd_slot *pd_first_slot(const struct pd_slots *slots, u32 ha
 	return pd_slot_from(slots, hash, hash);
 }
 
-static inline struct pd_slot *pd_next_slot(const struct pd_slots *slots, const struct pd_slot *slot,
-					   u32 hash)
-{
-	return pd_slot_from(slots, (size_t)(slot - slots->items) + 1, hash);
-}
+/* Points @slot at each that has @hash, and leaves it at the free one after them. */
+#define pd_for_each_slot(slot, slots, hash)                                                        \
+	for ((slot) = pd_first_slot(slots, hash); (slot)->number;                                  \
+	     (slot) = pd_slot_from(slots, (size_t)((slot) - (slots)->items) + 1, hash))
 
 /* Gives the free @slot to the vector's newest item, and returns its index. */
 static inline u32 pd_fill_slot(struct pd_slots *slots, struct pd_slot *slot, u32 hash)

@@ -30,8 +30,7 @@ u32 pd_chains_number(struct pd_chains *chains, struct pd_chain chain, struct pd_
 
 	if (!pd_slots_make_room(slots, job))
 		return PD_NO_NODE;
-	for (slot = pd_first_slot(slots, hash); slot->number;
-	     slot = pd_next_slot(slots, slot, hash)) {
+	pd_for_each_slot(slot, slots, hash) {
 		struct pd_chain known = chains->items[slot->number - 1];
 
 		if (known.depth == chain.depth && starts_with(known, chain))

@@ -9,8 +9,7 @@ static u32 find_or_add(struct pd_stack_tree *tree, u32 parent, u32 label, struct
 
 	if (!pd_slots_make_room(slots, job))
 		return PD_NO_NODE;
-	for (slot = pd_first_slot(slots, hash); slot->number;
-	     slot = pd_next_slot(slots, slot, hash)) {
+	pd_for_each_slot(slot, slots, hash) {
 		const struct pd_stack_node *known = &tree->nodes.items[slot->number - 1];
 
 		if (known->parent == parent && known->label == label)

@@ -25,7 +25,7 @@ u32 pd_stack_child(struct pd_stack_tree *tree, u32 parent, u32 label, struct pd_
 void pd_stack_tree_free(struct pd_stack_tree *tree);
 
 /* Of the stacks that end at @node. */
-static inline struct pd_cost *pd_stack_costs(const struct pd_stack_tree *tree, u32 node)
+static inline struct pd_cost *pd_stack_cost(const struct pd_stack_tree *tree, u32 node)
 {
 	return &tree->costs.items[node];
 }

@@ -5,13 +5,13 @@
 #include <unistd.h>
 #include <zlib.h>
 
-/* zlib's state takes 40 KB for each. */
+/* Each chunk costs 40 KB of zlib's state. */
 #define CHUNK_SIZE (1 << 20)
 /* How far from a page that is read the kernel may map others. */
 #define MAPPED_AROUND (2 << 20)
 
 struct chunk {
-	z_stream start; /* it must not move */
+	z_stream start; /* zlib points back at it, so it must not move */
 	bool is_loaded;
 };
 
@@ -83,6 +83,7 @@ static void drop_pages(const u8 *start, const u8 *end)
 		madvise((void *)start, (size_t)(end - start), MADV_DONTNEED);
 }
 
+/* Gives back the file's pages between the two, and those that the kernel mapped along with them. */
 static void drop_input(const struct pd_lazy_section *section, const u8 *start, const u8 *end)
 {
 	size_t before = (size_t)(start - section->map.data);
@@ -91,7 +92,7 @@ static void drop_input(const struct pd_lazy_section *section, const u8 *start, c
 	drop_pages(start - PD_MIN(before, MAPPED_AROUND), end + PD_MIN(after, MAPPED_AROUND));
 }
 
-/* Returns zlib's status. */
+/* Also notes where the next chunk starts, if that is not known yet. Returns zlib's status. */
 static int inflate_chunk(struct pd_lazy_section *section, size_t index, u8 *out)
 {
 	const u8 *packed_end = section->map.data + section->map.size;
@@ -105,10 +106,10 @@ static int inflate_chunk(struct pd_lazy_section *section, size_t index, u8 *out)
 	stream.next_out = out;
 	stream.avail_out = (uInt)(is_last ? section->size - index * CHUNK_SIZE : CHUNK_SIZE);
 	status = inflate(&stream, Z_NO_FLUSH);
+	bool is_whole = !stream.avail_out && status == (is_last ? Z_STREAM_END : Z_OK);
+
 	if (status != Z_MEM_ERROR)
-		status = !stream.avail_out && status == (is_last ? Z_STREAM_END : Z_OK)
-				 ? Z_OK
-				 : Z_DATA_ERROR;
+		status = is_whole ? Z_OK : Z_DATA_ERROR;
 	if (status == Z_OK && !is_last && index + 1 == section->reached) {
 		status = inflateCopy(&section->chunks[index + 1].start, &stream);
 		section->reached += status == Z_OK;
@@ -125,14 +126,14 @@ static void load_chunk(struct pd_lazy_section *section, size_t index)
 
 	if (section->chunks[index].is_loaded || section->is_damaged)
 		return;
-	/* Those on the way to it pass through its own place. */
+	/* The chunks before it are inflated into its place, only to learn where it starts. */
 	while (status == Z_OK && section->reached <= index)
 		status = inflate_chunk(section, section->reached - 1, place);
 	if (status == Z_OK)
 		status = inflate_chunk(section, index, place);
 	if (status == Z_MEM_ERROR)
 		pd_no_memory(section->job);
-	section->plain[section->size] = 0;
+	section->plain[section->size] = 0; /* so that the last string ends, whatever lay there */
 	section->chunks[index].is_loaded = status == Z_OK;
 	section->is_damaged = status != Z_OK;
 }

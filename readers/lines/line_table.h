@@ -18,8 +18,7 @@ struct pd_line_table {
 	PD_VECTOR(struct pd_line_row) rows;
 	PD_VECTOR(u32) ends; /* of each sequence, in @rows */
 	struct pd_code_ranges sequences;
-	/* Before DWARF 5, the program may add files to those of the header. libdw 0.192 crashes
-	 * then. */
+	/* Before DWARF 5, the program may add files to these, which crashes libdw 0.192. */
 	u32 header_files;
 	PD_VECTOR(const char *) added_files; /* each may be NULL */
 	bool uses_debug_str; /* for the names in its header, which compilers as a rule do not */

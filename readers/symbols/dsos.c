@@ -87,8 +87,7 @@ struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso,
 							    generation) };
 	u32 hash = (u32)wanted.key;
 
-	for (slot = pd_first_slot(slots, hash); slot->number;
-	     slot = pd_next_slot(slots, slot, hash)) {
+	pd_for_each_slot(slot, slots, hash) {
 		const struct pd_known_dso *known = &dsos->known.items[slot->number - 1];
 
 		if (known->key == wanted.key)

@@ -7,6 +7,7 @@ struct loading {
 	const struct pd_arch *arch; /* or NULL */
 	struct pd_job *job;
 	const char *lack; /* what this build cannot read, or NULL */
+	bool has_only_exports;
 	u64 reference_address;
 	/* ppc64's function descriptors. */
 	struct pd_span descriptors;
@@ -211,8 +212,7 @@ static bool place_symbols(struct loading *loading, const struct pd_elf_file *cod
 	return dso_data->segments.count;
 }
 
-/* False if it has no symbols but those that it exports. */
-static bool add_all_symbols(struct loading *loading, const struct pd_elf_file *code,
+static void add_all_symbols(struct loading *loading, const struct pd_elf_file *code,
 			    const struct pd_elf_file *debug)
 {
 	struct pd_symtab *symtab = &loading->dso_data->symtab;
@@ -225,11 +225,9 @@ static bool add_all_symbols(struct loading *loading, const struct pd_elf_file *c
 		add_mini_debug_symbols(loading, code);
 	if (!symtab->entries.count)
 		pd_add_go_symbols(symtab, code, loading->job);
-	bool has_own = symtab->entries.count;
-
+	loading->has_only_exports = !symtab->entries.count;
 	add_symbols(loading, code, SHT_DYNSYM);
 	pd_symtab_seal(symtab);
-	return has_own;
 }
 
 /* NULL for the kernel, whose symbols are placed by what is found while they are read. */
@@ -250,7 +248,7 @@ static struct pd_shelved *hold_place(struct pd_shelf *shelf, const struct loadin
 }
 
 /* As add_all_symbols(), which only the first of several inputs needs to do. */
-static bool add_or_unshelve_symbols(struct loading *loading, const struct pd_elf_file *code,
+static void add_or_unshelve_symbols(struct loading *loading, const struct pd_elf_file *code,
 				    const struct pd_elf_file *debug, struct pd_shelf *shelf)
 {
 	struct pd_symtab *symtab = &loading->dso_data->symtab;
@@ -258,15 +256,14 @@ static bool add_or_unshelve_symbols(struct loading *loading, const struct pd_elf
 
 	if (pd_unshelve(place, symtab, loading->job)) {
 		loading->lack = place->lack;
-		return !place->has_only_exports;
+		loading->has_only_exports = place->has_only_exports;
+		return;
 	}
-	bool has_own = add_all_symbols(loading, code, debug);
-
+	add_all_symbols(loading, code, debug);
 	if (pd_shelve(place, symtab, loading->job)) {
-		place->has_only_exports = !has_own;
+		place->has_only_exports = loading->has_only_exports;
 		place->lack = loading->lack;
 	}
-	return has_own;
 }
 
 enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
@@ -278,7 +275,8 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 		dso_data, pd_arch_of_elf_machine((code->elf ? code : debug)->header.e_machine),
 		.job = capture->job
 	};
-	bool has_only_exports = !add_or_unshelve_symbols(&loading, code, debug, shelf);
+
+	add_or_unshelve_symbols(&loading, code, debug, shelf);
 	bool has_symbols = dso_data->symtab.entries.count;
 	bool is_placed = place_symbols(&loading, code, debug);
 
@@ -289,6 +287,6 @@ enum pd_symbol_status pd_load_elf_symbols(struct pd_dso_data *dso_data,
 	pd_elfutils_had_memory(capture->job);
 	if (!is_placed)
 		pd_symtab_free(&dso_data->symtab);
-	dso_data->dso.has_only_exports = has_symbols && is_placed && has_only_exports;
+	dso_data->dso.has_only_exports = has_symbols && is_placed && loading.has_only_exports;
 	return has_symbols && is_placed ? PD_SYMBOLS_LOADED : PD_SYMBOLS_STRIPPED;
 }

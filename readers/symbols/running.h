@@ -6,8 +6,7 @@
 
 #include "readers/symbols/dsos.h"
 
-/* Process @pid, with what /proc says of it if the recorded one is running there. NULL on failure.
- */
+/* Process @pid, with what /proc says of it if it is still running. NULL on failure. */
 struct pd_process *pd_examine_process(struct pd_dsos *dsos, s32 pid);
 
 /* These are for the caller to free, and NULL if there is no such place. */

@@ -111,8 +111,7 @@ static bool read_list(struct pd_dsos *dsos, struct pd_kallsyms *list,
 	struct pd_job *job = dsos->capture->job;
 	const struct pd_name *path =
 		location == RECORDED || location == COPIED ? NULL : pd_intern_text(job, list->path);
-	/* In words that no module's name has, since the modules' places are held inside this one.
-	 */
+	/* No module has such a name, so their places can be held inside this one. */
 	const struct pd_name *part = pd_intern_format(job, "kernel from %s", reference->text);
 	PD_HELD struct pd_shelved *place = pd_shelf_hold(dsos->options.shelf, path, part, job);
 

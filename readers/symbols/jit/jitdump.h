@@ -21,8 +21,7 @@ struct pd_jit_unwinding {
 
 /* It starts zeroed. */
 struct pd_jitdump {
-	u64 marker_time; /* when the runtime mapped the file to announce it; 0 if before recording
-			  */
+	u64 marker_time; /* when the runtime announced it by mmap; 0 if before recording */
 	struct pd_code_history history;
 
 	enum pd_order order;

@@ -1,5 +1,4 @@
-/* Learning of a jitdump, finding it, putting its times on the samples' clock, and naming frames
- * from it. */
+/* Finding a jitdump, putting its times on the samples' clock, and naming frames from it. */
 #include "format/base/files.h"
 #include "readers/symbols/host.h"
 #include "readers/symbols/jit/jit.h"
