@@ -69,25 +69,32 @@ static enum pd_symbol_status judge(const struct pd_candidates *candidates,
 	return is_verified ? PD_SYMBOLS_LOADED : PD_SYMBOLS_UNVERIFIED;
 }
 
-/* How much of what is wanted a file has: 2 is all of it. */
-static unsigned worth(const struct pd_candidates *candidates, const struct pd_elf_file *file)
+enum worth {
+	HAS_NOTHING,
+	HAS_ONLY_SYMBOLS,
+	HAS_ALL_WANTED
+};
+
+static enum worth worth(const struct pd_candidates *candidates, const struct pd_elf_file *file)
 {
 	if (!pd_wants_debug_info(candidates->dsos))
-		return pd_elf_has_symtab(file) ? 2 : 0;
-	return pd_elf_has_debug_info(file) ? 2 : pd_elf_has_symtab(file);
+		return pd_elf_has_symtab(file) ? HAS_ALL_WANTED : HAS_NOTHING;
+	if (pd_elf_has_debug_info(file))
+		return HAS_ALL_WANTED;
+	return pd_elf_has_symtab(file) ? HAS_ONLY_SYMBOLS : HAS_NOTHING;
 }
 
-static unsigned best_worth(const struct pd_candidates *candidates)
+static enum worth best_worth(const struct pd_candidates *candidates)
 {
-	unsigned code = worth(candidates, &candidates->code),
-		 debug = worth(candidates, &candidates->debug);
+	enum worth code = worth(candidates, &candidates->code);
+	enum worth debug = worth(candidates, &candidates->debug);
 
 	return PD_MAX(code, debug);
 }
 
 bool pd_candidates_complete(const struct pd_candidates *candidates)
 {
-	return (candidates->code.elf && best_worth(candidates) == 2) ||
+	return (candidates->code.elf && best_worth(candidates) == HAS_ALL_WANTED) ||
 	       pd_failed(candidates->dsos->capture->job);
 }
 

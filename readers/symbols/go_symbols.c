@@ -54,8 +54,7 @@ static bool read_header(struct pd_span bytes, enum pd_order order, struct table 
 	table->entries = pd_cursor_rest(&cursor);
 	table->functions = table->names = table->pc_values = bytes;
 	if (magic != GO_1_2) {
-		pd_take_array(&cursor, 1 + has_offsets,
-			      word); /* the count of files, and the text */
+		pd_take_array(&cursor, 1 + has_offsets, word); /* the file count and the text */
 		table->names = from_offset(bytes, pd_take(&cursor, word));
 		pd_take_array(&cursor, 2, word); /* compilation units and files */
 		table->pc_values = from_offset(bytes, pd_take(&cursor, word));
@@ -154,8 +153,7 @@ static bool add_function(struct pd_symtab *symtab, const struct table *table, u6
 		return false;
 	struct pd_span name = from_offset(table->names, pd_take_u32(&cursor));
 
-	pd_take_array(&cursor, 2,
-		      sizeof(u32)); /* the size of its arguments, and its deferred call */
+	pd_take_array(&cursor, 2, sizeof(u32)); /* its arguments' size and its deferred call */
 	u64 size = size_by_frames(table, pd_take_u32(&cursor), end - start);
 	struct pd_symtab_entry entry = { table->text + start, (u32)size,
 					 .binding = PD_BINDING_LOCAL };

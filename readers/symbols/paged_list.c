@@ -79,7 +79,10 @@ struct pd_symtab *pd_paged_list_table(struct pd_paged_list *list, u64 address)
 	for (size_t after = list->count; after - index > 1;) {
 		size_t middle = index + (after - index) / 2;
 
-		*(first_address(list, middle) <= address ? &index : &after) = middle;
+		if (first_address(list, middle) <= address)
+			index = middle;
+		else
+			after = middle;
 	}
 	struct page *page = &list->pages[index];
 

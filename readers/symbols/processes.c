@@ -6,7 +6,7 @@
 /* A runtime's first mappings are enough to tell its perf map from others. */
 #define MAX_JIT_RANGES 64
 
-/* Under this key a namespace has its count of tasks, or this for one that is older than that. */
+/* The key of a namespace's count of tasks, and the count if it is older than the recording. */
 #define TASK_COUNT UINT64_MAX
 #define UNCOUNTED UINT64_MAX
 

@@ -184,8 +184,10 @@ static void try_only_fit(struct pd_dsos *dsos, struct pd_dso_data *dso_data,
 				     : NULL;
 
 		fitting += path != NULL;
-		pd_free(found && path ? path : NULL);
-		found = found ? found : path;
+		if (found)
+			pd_free(path);
+		else
+			found = path;
 		free(maps[i]);
 	}
 	free(maps);

@@ -123,10 +123,10 @@ static void take_dso(struct reading *reading, struct pd_store *store, struct pd_
 	identity.build_id = pd_build_id_of(take_bytes(reading));
 	stored->name = take_text(reading);
 	stored->build_id = pd_build_id_of(take_bytes(reading));
-	u64 stripped = take_at_most(reading, 2);
+	u64 stripped = take_at_most(reading, PD_ONLY_EXPORTS);
 
-	stored->is_stripped = stripped == 1;
-	stored->has_only_exports = stripped == 2;
+	stored->is_stripped = stripped == PD_STRIPPED;
+	stored->has_only_exports = stripped == PD_ONLY_EXPORTS;
 	take_symbols(reading, stored);
 	take_locations(reading, stored);
 	reading->cursor.overrun |= !identity.path || !stored->name;

@@ -120,9 +120,11 @@ static void put_dso(struct encoder *encoder, struct pd_touched_dso *touched)
 	put_build_id(encoder, &dso_data->identity.build_id);
 	put_text(encoder, dso_data->dso.name);
 	put_build_id(encoder, &dso_data->file_build_id);
-	put_number(encoder, dso_data->dso.has_only_exports
-				    ? 2
-				    : dso_data->dso.status == PD_SYMBOLS_STRIPPED);
+	if (dso_data->dso.has_only_exports)
+		put_number(encoder, PD_ONLY_EXPORTS);
+	else
+		put_number(encoder, dso_data->dso.status == PD_SYMBOLS_STRIPPED ? PD_STRIPPED
+										: PD_NOT_STRIPPED);
 	put_symbols(encoder, touched);
 	put_locations(encoder, &dso_data->locations);
 }

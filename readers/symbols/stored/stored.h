@@ -12,6 +12,13 @@ enum {
 	PD_FIRST_EARLIER_TEXT
 };
 
+/* What symbols a dso's file had. */
+enum {
+	PD_NOT_STRIPPED,
+	PD_STRIPPED,
+	PD_ONLY_EXPORTS
+};
+
 /* Why names of JIT code may be wrong. */
 enum {
 	PD_NO_DOUBT,
