@@ -14,7 +14,7 @@ EMULATED = $(QEMU_$*) $(SYSROOT)/lib/$(TRIPLET_$*)/$(LOADER_$*) \
 	--library-path $(SYSROOT)/lib/$(TRIPLET_$*):$(SYSROOT)/usr/lib/$(TRIPLET_$*)
 # What decodes records needs only libc, and Debian has nothing more for 32-bit PowerPC.
 DECODER_SOURCES = tests/cross/decode.c $(wildcard format/layout/*.c) format/model/event.c \
-	format/model/data_src.c $(addprefix format/base/,files.c job.c memory.c hash.c list.c names.c)
+	format/model/data_src.c $(addprefix format/base/,files.c job.c memory.c hash.c list.c names.c slots.c)
 
 .PHONY: test-cross cross-tools test-cross-powerpc
 
