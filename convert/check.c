@@ -64,10 +64,9 @@ bool pd_check_input(struct pd_findings *findings, const char *path, struct pd_re
 	struct inspector inspector;
 
 	*cause = NULL;
-	if (options.redact)
+	if (options.redact || options.resolver.off_cpu)
 		return pd_fail(outer, PD_BAD_USAGE,
-			       "check judges a capture as it is; write a copy with --redact, and "
-			       "check that");
+			       "check judges a capture as it is, and takes no redact or off-cpu");
 	if (!pd_findings_start_input(findings,
 				     pd_is_standard_stream(path) ? "standard input" : path))
 		return false;

@@ -52,8 +52,9 @@ bool cli_add_word(struct cli_arguments *arguments, struct pd_texts *words, const
 void cli_arguments_free(struct cli_arguments *arguments);
 void cli_print_options(const struct cli_option_group *groups);
 
-extern const struct cli_option cli_basic_options[];  /* into struct cli_session */
-extern const struct cli_option cli_filter_options[]; /* into struct pd_filter_options */
-extern const struct cli_option cli_symbol_options[]; /* into struct pd_symbol_options */
+extern const struct cli_option cli_basic_options[];   /* into struct cli_session */
+extern const struct cli_option cli_content_options[]; /* the same */
+extern const struct cli_option cli_filter_options[];  /* into struct pd_filter_options */
+extern const struct cli_option cli_symbol_options[];  /* into struct pd_symbol_options */
 /* Into struct pd_write_options. */
 extern const struct cli_option cli_sample_options[], cli_csv_options[], cli_perf_options[];

@@ -11,8 +11,6 @@ const struct cli_option cli_basic_options[] = {
 	  "write here; add .gz or .zst to compress" },
 	{ "format", 'f', CLI_TEXT, IN_SESSION(destination.format), "FORMAT",
 	  "the format, if not that of FILE's extension" },
-	{ "redact", 0, CLI_FLAG, IN_SESSION(read.redact), NULL,
-	  "leave out the host, command lines, directories and memory" },
 	{ "inputs-from", 0, CLI_MANY, IN_SESSION(input_lists), "FILE",
 	  "more inputs, one on each line" },
 	{ "quiet", 'q', CLI_FLAG, IN_SESSION(is_quiet), NULL, "no warnings and no progress bar" },
@@ -21,8 +19,6 @@ const struct cli_option cli_basic_options[] = {
 	  "for putting records in order (default 6M)" },
 	{ "memory-budget", 0, CLI_SIZE, IN_SESSION(read.memory_budget), "SIZE",
 	  "give up past this much memory in all (default 8G)" },
-	{ "off-cpu", 0, CLI_FLAG, IN_SESSION(read.resolver.off_cpu), NULL,
-	  "add a sample for each wait, as the event offcpu-time" },
 	{ "arch", 0, CLI_TEXT, IN_SESSION(read.resolver.arch), "NAME",
 	  "the recording machine's, in place of the header's" },
 	{ "data-src-layout", 0, CLI_CHOICE, IN_SESSION(read.resolver.data_src_layout),
@@ -32,6 +28,15 @@ const struct cli_option cli_basic_options[] = {
 	{ "to-json", 0, CLI_TEXT, IN_SESSION(json_path), "FILE", NULL },
 	{ "stdio", 0, CLI_IGNORED, 0, NULL, NULL },
 	{ "force", 0, CLI_IGNORED, 0, NULL, NULL },
+	{ 0 },
+};
+
+/* These change what is read, so check has none of them. */
+const struct cli_option cli_content_options[] = {
+	{ "redact", 0, CLI_FLAG, IN_SESSION(read.redact), NULL,
+	  "leave out the host, command lines, directories and memory" },
+	{ "off-cpu", 0, CLI_FLAG, IN_SESSION(read.resolver.off_cpu), NULL,
+	  "add a sample for each wait, as the event offcpu-time" },
 	{ 0 },
 };
 

@@ -5,6 +5,7 @@ static bool convert(struct cli_session *session)
 {
 	const struct cli_option_group groups[] = {
 		{ "Options", cli_basic_options, session },
+		{ "Options", cli_content_options, session },
 		{ "Samples", cli_sample_options, &session->destination.write },
 		{ "CSV", cli_csv_options, &session->destination.write },
 		{ "perf.data", cli_perf_options, &session->destination.write },

@@ -147,6 +147,7 @@ static bool diff(struct cli_session *session)
 	const struct cli_option_group groups[] = {
 		{ "Comparison", diff_options, &request },
 		{ "Options", cli_basic_options, session },
+		{ "Options", cli_content_options, session },
 		{ "CSV", cli_csv_options, &session->destination.write },
 		CLI_READING_OPTIONS(session),
 		{ 0 },

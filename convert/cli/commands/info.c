@@ -24,6 +24,7 @@ static bool info(struct cli_session *session)
 	const char *trace_folder = NULL;
 	const struct cli_option_group groups[] = {
 		{ "Options", cli_basic_options, session },
+		{ "Options", cli_content_options, session },
 		{ "Hardware traces", trace_options, &trace_folder },
 		CLI_READING_OPTIONS(session),
 		{ 0 },

@@ -238,7 +238,8 @@ def test_refusals():
     assert "--srcline" in message("report", *bundled("s390x/group"), "--redact", "--sort", "srcline")
     assert "report on that" in message("report", *bundled("ppc64/callgraph"), "--redact", "--children", "-S", "hot*")
     assert "passed the filters" in message(*bundled("ppc64/callgraph"), "--redact", "--comm", "nobody")
-    assert "--redact" in message("check", TESTDATA / "s390x/group.data", "--redact")
+    for option in "--redact", "--off-cpu":
+        assert f"no option {option}" in message("check", TESTDATA / "s390x/group.data", option)
 
 
 @pytest.mark.parametrize("name", ["spe", "etm-thread"])
