@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -84,18 +83,6 @@ static void deliver(void *context, struct pd_span bytes)
 		write_failed(output);
 }
 
-static u64 memory_limit(struct pd_job *job)
-{
-	u64 limit = pd_budget_limit(job);
-	struct rlimit given;
-
-	if (!getrlimit(RLIMIT_AS, &given))
-		limit = PD_MIN(limit, given.rlim_cur);
-	if (!getrlimit(RLIMIT_DATA, &given))
-		limit = PD_MIN(limit, given.rlim_cur);
-	return limit;
-}
-
 /*
  * --jobs also counts the first thread and the consumers', which pd_convert() gives up if there are
  * only two. Without it, a helper uses the CPU that the first leaves idle.
@@ -105,7 +92,7 @@ size_t pd_output_helpers(const struct pd_output *output)
 	unsigned jobs = output->jobs;
 	u64 allowed = jobs > 2 ? jobs - 2 : pd_count_cores(jobs) - 1;
 
-	return (size_t)PD_MIN(allowed, memory_limit(output->job) / LIMIT_PER_HELPER);
+	return (size_t)PD_MIN(allowed, pd_memory_allowed(output->job) / LIMIT_PER_HELPER);
 }
 
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression)

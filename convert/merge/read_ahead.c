@@ -35,25 +35,15 @@ struct pd_read_ahead {
 	bool must_stop;
 };
 
-static u64 limit_of(int resource)
+unsigned pd_count_readers(const struct pd_read_options *options, size_t inputs, struct pd_job *job)
 {
-	struct rlimit limit;
-
-	return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
-}
-
-unsigned pd_count_readers(const struct pd_read_options *options, size_t inputs,
-			  const struct pd_job *job)
-{
-	u64 installed = (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE);
-	u64 memory = PD_MIN(PD_MIN(installed, job->budget.limit),
-			    PD_MIN(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)));
+	u64 memory = pd_memory_allowed(job);
 	/* --jobs also counts the consumers' thread, which by default has no CPU to itself. */
 	const u64 limits[] = {
 		options->jobs ? options->jobs - 1 : pd_count_cores(0),
 		inputs,
 		memory / (MEMORY_PER_READER + PD_MIN(options->memory_limit, UINT64_MAX / 2)),
-		limit_of(RLIMIT_NOFILE) / FILES_PER_READER,
+		pd_resource_limit(RLIMIT_NOFILE) / FILES_PER_READER,
 	};
 	u64 readers = MAX_READERS;
 

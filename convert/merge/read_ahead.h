@@ -37,8 +37,7 @@ struct pd_read_result {
 struct pd_read_ahead;
 
 /* How many threads the machine and @options leave for reading so many inputs: none, or several. */
-unsigned pd_count_readers(const struct pd_read_options *options, size_t inputs,
-			  const struct pd_job *job);
+unsigned pd_count_readers(const struct pd_read_options *options, size_t inputs, struct pd_job *job);
 
 struct pd_read_ahead *pd_read_ahead_start(struct pd_read_plan plan);
 /* False at the end, or once the job has failed. */

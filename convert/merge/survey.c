@@ -23,9 +23,14 @@ struct search {
 	struct pd_hash identities; /* indices plus one */
 };
 
+static bool costs_only_its_input(const struct pd_job *job)
+{
+	return job->failure == PD_BAD_INPUT || job->failure == PD_SYSTEM_FAILURE;
+}
+
 bool pd_skip_input(struct pd_survey *survey, const struct pd_merged_input *input)
 {
-	if (input->job.failure != PD_BAD_INPUT && input->job.failure != PD_SYSTEM_FAILURE)
+	if (!costs_only_its_input(&input->job))
 		return pd_hand_in_failure(&input->job);
 	const struct pd_name *cause = pd_intern_text(survey->job, input->job.message);
 
@@ -183,7 +188,8 @@ static void place_in_time(struct pd_survey *survey, struct found *found)
 	found->starts_recording =
 		record && record->type == PD_RECORD_COMM && (record->misc & PD_MISC_COMM_EXEC);
 	pd_pipeline_close(pipeline);
-	pd_hand_in_failure(&job);
+	if (!costs_only_its_input(&job)) /* that is told when it is read */
+		pd_hand_in_failure(&job);
 }
 
 static int compare_found(const void *first_address, const void *second_address)

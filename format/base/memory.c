@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #define ARENA_BLOCK_SIZE 32768
 /* More than a library that ran out is likely to have freed since. */
@@ -23,6 +25,21 @@ struct charge {
 u64 pd_budget_limit(struct pd_job *job)
 {
 	return pd_whole_job(job)->budget.limit ?: PD_DEFAULT_BUDGET;
+}
+
+u64 pd_resource_limit(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) ? UINT64_MAX : limit.rlim_cur;
+}
+
+u64 pd_memory_allowed(struct pd_job *job)
+{
+	u64 installed = (u64)sysconf(_SC_PHYS_PAGES) * (u64)sysconf(_SC_PAGESIZE);
+
+	return PD_MIN(PD_MIN(installed, pd_budget_limit(job)),
+		      PD_MIN(pd_resource_limit(RLIMIT_AS), pd_resource_limit(RLIMIT_DATA)));
 }
 
 bool pd_budget_has_room(struct pd_job *job, u64 size)

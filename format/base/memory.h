@@ -15,6 +15,10 @@ struct pd_budget {
 #define PD_DEFAULT_BUDGET (UINT64_C(8) << 30)
 
 u64 pd_budget_limit(struct pd_job *job);
+/* For an RLIMIT_ constant; UINT64_MAX if it is not known. */
+u64 pd_resource_limit(int resource);
+/* The least of the budget, the process's limits and what is installed. It bounds the threads. */
+u64 pd_memory_allowed(struct pd_job *job);
 /* For memory that a library is about to take. False, and a failure, if it would not fit. */
 bool pd_budget_has_room(struct pd_job *job, u64 size);
 
