@@ -6,6 +6,7 @@
 /* The keys of a group of samples are worked out together. */
 #define GROUP_SAMPLES 256
 #define GROUP_KEYS 1024
+#define RECENT_ROWS 64
 
 /* What a row is looked up by. */
 struct identity {
@@ -196,8 +197,54 @@ static void count_period(void *hists, void *row, const struct pd_sample *sample)
 	pd_row_count_with_total(hists, row, sample->period);
 }
 
+static bool goes_by_task_and_symbol(const struct pd_keys *keys)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (keys->items[i].field->source != PD_OF_TASK &&
+		    !keys->items[i].field->is_of_symbol)
+			return false;
+	return true;
+}
+
+static inline bool has_same_task_and_symbol(const struct pd_sample *one,
+					    const struct pd_sample *other)
+{
+	return one->frame.symbol == other->frame.symbol && one->frame.symbol &&
+	       one->frame.dso == other->frame.dso && one->event == other->event &&
+	       one->id.tid == other->id.tid && one->id.pid == other->id.pid &&
+	       one->id.cpu == other->id.cpu && one->comm == other->comm &&
+	       one->frame.cpumode == other->frame.cpumode && one->recorded == other->recorded;
+}
+
+/* A trace stays in a few functions for many blocks, whose keys need be worked out only once. */
+static bool count_blocks(struct pd_hists *hists, const struct pd_sample *samples, size_t count)
+{
+	const struct pd_sample *recent[RECENT_ROWS] = { 0 };
+	struct pd_row *rows[RECENT_ROWS];
+
+	for (const struct pd_sample *sample = samples; sample < samples + count; sample++) {
+		size_t place = ((uintptr_t)sample->frame.symbol / sizeof(struct pd_symbol) +
+				(size_t)sample->id.cpu * 7 + (size_t)sample->event->index * 29) %
+			       RECENT_ROWS;
+
+		pd_prefetch_sample(sample, 2 * LOOKAHEAD, 0);
+		if (!recent[place] || !has_same_task_and_symbol(sample, recent[place])) {
+			struct pd_site site = pd_site_of(sample);
+
+			recent[place] = sample;
+			rows[place] = pd_hists_row(hists, sample->event->index, &site);
+		}
+		if (!rows[place])
+			return false;
+		pd_row_count_with_total(hists, rows[place], sample->period);
+	}
+	return true;
+}
+
 bool pd_hists_count_periods(struct pd_hists *hists, const struct pd_sample *samples, size_t count)
 {
+	if (count && samples->event->is_traced && goes_by_task_and_symbol(&hists->keys))
+		return count_blocks(hists, samples, count);
 	return count_groups(hists, samples, count, count_period, hists);
 }
 

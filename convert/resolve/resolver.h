@@ -48,6 +48,9 @@ size_t pd_resolver_feed(struct pd_resolver *resolver, const struct pd_record *re
 void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event *event,
 			    enum pd_cpumode cpumode, const struct pd_raw_sample *raw,
 			    struct pd_batch *batch);
+/* The sample that was just added so, once more for @event. False if it is too rich to copy. */
+bool pd_resolver_repeat_sample(struct pd_resolver *resolver, const struct pd_event *event,
+			       u64 period, struct pd_batch *batch);
 /* Adds what is still due at the end. False if the batch filled up first: call it again. */
 bool pd_resolver_flush(struct pd_resolver *resolver, struct pd_batch *batch);
 /* Adds the warnings that sum up the whole capture. */

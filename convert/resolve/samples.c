@@ -252,6 +252,25 @@ void pd_resolver_add_sample(struct pd_resolver *resolver, const struct pd_event 
 		add_sample(resolver, &record, raw, batch);
 }
 
+bool pd_resolver_repeat_sample(struct pd_resolver *resolver, const struct pd_event *event,
+			       u64 period, struct pd_batch *batch)
+{
+	bool is_plain = resolver->plan->is_plain && batch->samples.count;
+	struct pd_sample *sample = is_plain ? next_place(batch) : NULL;
+
+	if (!sample)
+		return false;
+	pd_prefetch_sample(sample, LOOKAHEAD, 1);
+	*sample = sample[-1];
+	sample->event = sample->sampled_event = event;
+	sample->period = period;
+	resolver->samples_seen++;
+	resolver->late_samples += sample->id.time < resolver->capture->totals.last_time &&
+				  (sample->recorded & PD_SAMPLE_TIME);
+	count_sample(resolver->capture, sample, batch);
+	return true;
+}
+
 /* False if its fields do not fit. */
 static PD_RARE bool add_off_cpu_sample(struct pd_resolver *resolver, const struct pd_record *record,
 				       struct pd_batch *batch)

@@ -234,10 +234,10 @@ const struct pd_field pd_fields[] = {
 	FIELD(cpumode, "Mode", PD_NAME, 0, ALWAYS, .source = PD_OF_TASK),
 
 	OF_FRAME(ip, "Address", PD_HEX, ALWAYS),
-	OF_FRAME(symbol, "Symbol", PD_NAME, ALWAYS, .parts = PD_PART_SYMBOL, .group = group_symbol),
+	OF_FRAME(symbol, "Symbol", PD_NAME, ALWAYS, .parts = PD_PART_SYMBOL, .group = group_symbol, .is_of_symbol = true),
 	OF_FRAME(symoff, "Symbol Offset", PD_HEX, .parts = PD_PART_SYMBOL, .group = group_symoff),
 	OF_FRAME(symbol_size, "Symbol Size", PD_UNSIGNED, .parts = PD_PART_SYMBOL),
-	OF_FRAME(dso, "Shared Object", PD_NAME, ALWAYS, .group = group_dso),
+	OF_FRAME(dso, "Shared Object", PD_NAME, ALWAYS, .group = group_dso, .is_of_symbol = true),
 	OF_FRAME(dso_path, "Object Path", PD_NAME),
 	OF_FRAME(offset, "File Offset", PD_HEX),
 	OF_FRAME(srcline, "Source:Line", PD_NAME, .uses = PD_SOURCE_COLUMN, .parts = PD_PART_SOURCE_LINE, .group = group_srcline),

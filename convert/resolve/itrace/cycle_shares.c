@@ -13,6 +13,7 @@ struct interval {
 	size_t count;
 	struct pd_step *blocks[PD_MOST_WAITING_STEPS];
 	struct pd_cycle_rate *rates[PD_MOST_WAITING_STEPS];
+	double expected_so_far[PD_MOST_WAITING_STEPS];
 	bool is_mixed;
 	u64 instructions;
 };
@@ -50,16 +51,18 @@ static double rate_of_the_rest(const struct interval *interval)
 }
 
 /* Rounding the running sum keeps the total exact. */
-static void share_out(const struct interval *interval)
+static void share_out(struct interval *interval)
 {
-	double unknown_rate = rate_of_the_rest(interval), all = 0, done = 0;
+	double unknown_rate = interval->is_mixed ? rate_of_the_rest(interval) : 0, all = 0;
 	u64 given = 0;
 
-	for (size_t i = 0; i < interval->count; i++)
-		all += expected_cycles(interval, i, unknown_rate);
 	for (size_t i = 0; i < interval->count; i++) {
-		done += expected_cycles(interval, i, unknown_rate);
-		double sum = (double)interval->cycles * done / all + 0.5;
+		all += interval->is_mixed ? expected_cycles(interval, i, unknown_rate)
+					  : interval->blocks[i]->block.count;
+		interval->expected_so_far[i] = all;
+	}
+	for (size_t i = 0; i < interval->count; i++) {
+		double sum = (double)interval->cycles * interval->expected_so_far[i] / all + 0.5;
 		u64 due = i + 1 < interval->count && sum < (double)interval->cycles
 				  ? (u64)sum
 				  : interval->cycles;

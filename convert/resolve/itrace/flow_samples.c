@@ -198,6 +198,19 @@ static inline void sample_instructions(const struct work *work, struct part part
 	add_sample(work, PD_DECODED_INSTRUCTIONS, spec->period ? part.last_ip : step->ip, count);
 }
 
+/* Without a period, it differs from the block's sample of instructions only in its cost. */
+static inline void sample_cycles(const struct work *work, u64 cycles)
+{
+	struct pd_sampler *sampler = work->sampler;
+	const struct pd_decoded_events *events = &sampler->events;
+	bool has_twin = events->of[PD_DECODED_INSTRUCTIONS] && !sampler->spec.period;
+
+	if (!has_twin ||
+	    !pd_resolver_repeat_sample(sampler->resolver, events->of[PD_DECODED_CYCLES], cycles,
+				       work->batch))
+		add_sample(work, PD_DECODED_CYCLES, work->step->ip, cycles);
+}
+
 /* True once nothing is left of the block but its branch. */
 static inline bool sample_part(const struct work *work)
 {
@@ -211,7 +224,7 @@ static inline bool sample_part(const struct work *work)
 	if (events->of[PD_DECODED_INSTRUCTIONS])
 		sample_instructions(work, part);
 	if (cycles && events->of[PD_DECODED_CYCLES])
-		add_sample(work, PD_DECODED_CYCLES, step->ip, cycles);
+		sample_cycles(work, cycles);
 	if (is_last)
 		return true;
 	step->ip += part.size;

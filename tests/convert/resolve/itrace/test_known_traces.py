@@ -145,3 +145,12 @@ def test_a_filter_does_not_hide_why_there_are_no_samples():
     (["--itrace=M"], "are for Arm SPE"), (["--itrace=i10us"], "as in --itrace=i1000i"), (["--ipc"], "intel_pt/cyc/")])
 def test_what_the_trace_lacks_is_named(options, words):
     assert words in message("report", *known("pt-thread"), *options)
+
+
+@pytest.mark.parametrize("keys", ["comm,dso,symbol", "cpu,tid,symbol", "pid", "ip"])
+def test_a_profile_of_a_trace_adds_up_its_samples(keys):
+    fields, expected = ["event", *keys.split(",")], Counter()
+    for sample in samples(*known("pt-cpus"), "-F", ",".join([*fields, "period", "callchain"])):
+        expected[tuple(sample[field] for field in fields)] += sample["period"]
+    rows = as_json("report", *known("pt-cpus"), "--sort", keys)["rows"]
+    assert {tuple(row[field] for field in fields): row["period"] for row in rows} == expected
