@@ -109,7 +109,7 @@ bool pd_tee_hand_over(struct pd_tee *tee)
 
 	if (!tee->handed_over && tee->consumers.count)
 		pd_worker_start(worker, tee->jobs);
-	pd_worker_submit(worker, consume, current_slot(tee));
+	pd_worker_queue(worker, consume, current_slot(tee));
 	/* One thread keeps to one batch, which then stays in the cache. */
 	tee->handed_over += worker->is_running ? 1 : PD_WORKER_TASKS;
 	return pd_tee_start_batch(tee);

@@ -56,10 +56,10 @@ static PD_ALWAYS_INLINE void pd_address_cache_expect(const struct pd_address_cac
 	__builtin_prefetch(pair + 1);
 }
 
-/* Which range and which kind of frame it will be is hard to guess, so neither takes a branch. */
-static inline void pd_locate_into(struct pd_address_cache *addresses,
-				  const struct pd_thread *thread, enum pd_cpumode cpumode,
-				  u64 address, struct pd_frame *frame)
+/* The range around @address, until the next call. Which it will be is hard to guess: no branch. */
+static inline const struct pd_cached_range *pd_range_at(struct pd_address_cache *addresses,
+							const struct pd_thread *thread,
+							enum pd_cpumode cpumode, u64 address)
 {
 	u64 version = pd_maps_version(addresses, thread, cpumode);
 	struct pd_cached_range *pair = pd_pair_for(addresses, version, address);
@@ -67,10 +67,17 @@ static inline void pd_locate_into(struct pd_address_cache *addresses,
 	const struct pd_cached_range *range =
 		pair + ((address - pair->first.ip >= pair->size) | (pair->version != version));
 
-	if (address - range->first.ip >= range->size || range->version != version) {
-		pd_address_cache_fill(addresses, thread, cpumode, address, pair);
-		range = pair;
-	}
+	if (address - range->first.ip < range->size && range->version == version)
+		return range;
+	pd_address_cache_fill(addresses, thread, cpumode, address, pair);
+	return pair;
+}
+
+static inline void pd_locate_into(struct pd_address_cache *addresses,
+				  const struct pd_thread *thread, enum pd_cpumode cpumode,
+				  u64 address, struct pd_frame *frame)
+{
+	const struct pd_cached_range *range = pd_range_at(addresses, thread, cpumode, address);
 	u64 further = address - range->first.ip;
 
 	*frame = range->first;

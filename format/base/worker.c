@@ -56,25 +56,39 @@ static void wait_for_all_but(struct pd_worker *worker, unsigned most_unfinished)
 	pthread_mutex_unlock(&worker->lock);
 }
 
-void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument)
+static void submit(struct pd_worker *worker, struct pd_worker_task task, unsigned wakes_at)
 {
 	if (!worker->is_running) {
-		run(argument);
+		task.run(task.argument);
 		return;
 	}
 	pthread_mutex_lock(&worker->lock);
-	worker->tasks[worker->submitted++ % PD_WORKER_TASKS] =
-		(struct pd_worker_task){ .run = run, .argument = argument };
+	worker->tasks[worker->submitted++ % PD_WORKER_TASKS] = task;
+	bool wakes = worker->submitted - worker->finished >= wakes_at;
+
 	pthread_mutex_unlock(&worker->lock);
 	/* Outside the lock, or the worker would wake only to wait for that. */
-	pthread_cond_signal(&worker->changed);
+	if (wakes)
+		pthread_cond_signal(&worker->changed);
 	wait_for_all_but(worker, PD_WORKER_TASKS - 1);
+}
+
+void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument)
+{
+	submit(worker, (struct pd_worker_task){ .run = run, .argument = argument }, 1);
+}
+
+void pd_worker_queue(struct pd_worker *worker, void (*run)(void *argument), void *argument)
+{
+	submit(worker, (struct pd_worker_task){ .run = run, .argument = argument }, 2);
 }
 
 void pd_worker_wait(struct pd_worker *worker)
 {
-	if (worker->is_running)
-		wait_for_all_but(worker, 0);
+	if (!worker->is_running)
+		return;
+	pthread_cond_signal(&worker->changed);
+	wait_for_all_but(worker, 0);
 }
 
 void pd_worker_stop(struct pd_worker *worker)

@@ -32,6 +32,8 @@ unsigned pd_count_cores(unsigned jobs);
 void pd_worker_start(struct pd_worker *worker, unsigned jobs);
 /* Returns once fewer than PD_WORKER_TASKS tasks are unfinished. */
 void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument);
+/* The same, but an idle worker may sleep on until the next: waking it costs the caller dearly. */
+void pd_worker_queue(struct pd_worker *worker, void (*run)(void *argument), void *argument);
 /* These return once every task is finished. */
 void pd_worker_wait(struct pd_worker *worker);
 void pd_worker_stop(struct pd_worker *worker);

@@ -75,6 +75,8 @@ static void share_out(struct interval *interval)
 void pd_share_cycles(struct pd_cycle_rates *rates, struct pd_address_cache *addresses,
 		     const struct pd_thread *thread, struct pd_step *first)
 {
+	const struct pd_cached_range *range = NULL;
+	struct pd_cycle_rate *rate = NULL;
 	struct interval interval;
 
 	interval.cycles = first->block.cycles;
@@ -83,10 +85,12 @@ void pd_share_cycles(struct pd_cycle_rates *rates, struct pd_address_cache *addr
 	for (struct pd_step *step = first; step < first + first->block.counted_steps; step++) {
 		if (step->kind != PD_STEP_BLOCK)
 			continue;
-		struct pd_cycle_rate *rate = rate_of(
-			rates, pd_locate(addresses, thread, step->cpumode, step->ip)->symbol,
-			addresses->machine->capture);
-
+		/* Most blocks lie in the same range as the one before. */
+		if (!range || step->ip - range->first.ip >= range->size ||
+		    step->cpumode != range->first.cpumode) {
+			range = pd_range_at(addresses, thread, step->cpumode, step->ip);
+			rate = rate_of(rates, range->first.symbol, addresses->machine->capture);
+		}
 		if (!rate)
 			return;
 		interval.blocks[interval.count] = step;

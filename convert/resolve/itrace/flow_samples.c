@@ -143,10 +143,13 @@ static PD_RARE struct part walk(const struct work *work, u64 most, bool in_one_f
 static inline bool is_in_one_function(const struct work *work)
 {
 	const struct pd_step *step = work->step;
-	const struct pd_frame *frame = locate(work, step->ip);
+	const struct pd_frame *near =
+		&pd_range_at(work->sampler->addresses, work->thread, step->cpumode, step->ip)
+			 ->first;
 
-	if (frame->symbol)
-		return frame->symbol_offset + (u64)step->block.size <= frame->symbol->size;
+	if (near->symbol)
+		return near->symbol_offset + (step->ip - near->ip) + step->block.size <=
+		       near->symbol->size;
 	return !locate(work, last_instruction(step))->symbol;
 }
 
@@ -287,6 +290,8 @@ static inline void end_step(const struct work *work)
 {
 	const struct pd_step *step = work->step;
 
+	if (!work->sampler->spec.last_branches && !work->sampler->events.of[PD_DECODED_BRANCHES])
+		return;
 	if (step->kind == PD_STEP_BLOCK && step->branch)
 		take_branch(work, last_instruction(step), step->to, step->branch);
 	else if (step->kind == PD_STEP_INTERRUPT)
