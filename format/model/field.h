@@ -51,10 +51,11 @@ struct pd_field {
 	u32 recorded_by;	  /* any of these sample_type bits; 0 if every sample has it */
 	pd_getter *get;
 	enum pd_field_source source;
-	unsigned parts;	   /* enum pd_sample_part */
-	unsigned uses;	   /* enum pd_field_use */
-	bool is_of_symbol; /* as a key, it is the same at every address of one symbol */
-			   /* As a sort key, where that differs: its value, and its name. */
+	unsigned parts; /* enum pd_sample_part */
+	unsigned uses;	/* enum pd_field_use */
+
+	/* As a sort key: whether it is the same throughout a symbol; another value, and name. */
+	bool is_of_symbol;
 	pd_getter *group;
 	const char *key_name;
 	enum pd_field_shape shape;
