@@ -1,7 +1,5 @@
 #include "convert/resolve/itrace/merger.h"
 
-#include <sched.h>
-
 /* For all streams together. The longer a turn, the less it costs to wake the helpers for it. */
 #define STEPS_AHEAD 131072
 #define FEWEST_STEPS_AHEAD 128
@@ -74,13 +72,7 @@ void pd_merger_advance(struct pd_merger *merger)
 /* --jobs counts this thread and the consumers'. By default, a helper shares the latter's CPU. */
 static size_t count_helpers(unsigned jobs)
 {
-	cpu_set_t allowed;
-
-	if (jobs)
-		return PD_MAX(jobs, 2) - 2;
-	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return PD_MOST_DECODING_HELPERS;
-	return (size_t)CPU_COUNT(&allowed) - 1;
+	return jobs ? PD_MAX(jobs, 2) - 2 : pd_count_cores(0) - 1;
 }
 
 bool pd_merger_start(struct pd_merger *merger, struct pd_trace *trace, unsigned jobs)
