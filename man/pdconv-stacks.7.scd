@@ -136,7 +136,8 @@ names the commonest cause if they are over 1% of the stacks.
 	The stack is deeper than the dump. Record with *--call-graph dwarf,65528*.
 
 *no_dump*
-	The kernel could copy nothing, as during an exec or an exit.
+	The kernel could copy nothing, as during an exec or an exit. Some Arm kernels
+	before 3.13 say so of a full dump, so theirs are unwound anyway.
 
 *no_file*
 	The next rule is in a file that was not found. *pdconv info* says why; pass

@@ -71,6 +71,7 @@ struct pd_raw_sample {
 	struct pd_words branch_counters;
 	struct pd_registers regs_user, regs_intr;
 	struct pd_span user_stack; /* just the part that was filled */
+	size_t user_stack_room;	   /* the size of the whole dump */
 	u64 weight, data_src, transaction, phys_addr, cgroup, data_page_size, code_page_size;
 	struct pd_span aux;
 };

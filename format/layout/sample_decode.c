@@ -104,13 +104,13 @@ static struct pd_registers decode_registers(struct pd_cursor *cursor, u64 mask)
 	return registers;
 }
 
-static struct pd_span decode_user_stack(struct pd_cursor *cursor)
+static void decode_user_stack(struct pd_cursor *cursor, struct pd_raw_sample *sample)
 {
 	struct pd_span stack = pd_take_bytes(cursor, pd_take_u64(cursor));
 	u64 used = take_word_if(cursor, stack.size);
 
-	stack.size = PD_MIN(stack.size, used);
-	return stack;
+	sample->user_stack = (struct pd_span){ stack.data, (size_t)PD_MIN(stack.size, used) };
+	sample->user_stack_room = stack.size;
 }
 
 static void decode_later_fields(struct pd_cursor *cursor, struct pd_sample_layout layout,
@@ -131,7 +131,7 @@ static void decode_later_fields(struct pd_cursor *cursor, struct pd_sample_layou
 	if (type & PD_SAMPLE_REGS_USER)
 		sample->regs_user = decode_registers(cursor, layout.attr->sample_regs_user);
 	if (type & PD_SAMPLE_STACK_USER)
-		sample->user_stack = decode_user_stack(cursor);
+		decode_user_stack(cursor, sample);
 	sample->weight = take_word_if(cursor, type & PD_SAMPLE_ANY_WEIGHT);
 	sample->data_src = take_word_if(cursor, type & PD_SAMPLE_DATA_SRC);
 	sample->transaction = take_word_if(cursor, type & PD_SAMPLE_TRANSACTION);

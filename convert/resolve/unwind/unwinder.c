@@ -12,11 +12,26 @@ void pd_unwinder_free(struct pd_unwinder *unwinder)
 	pd_free(unwinder->chain.items);
 }
 
+/*
+ * Some Arm kernels before 3.13, such as Android's, give the filled size of a full dump as 0.
+ * Anywhere else such a dump holds only what was in the ring buffer before.
+ */
+static bool calls_full_dumps_empty(const struct pd_unwinder *unwinder)
+{
+	const struct pd_name *release = unwinder->capture->header.os_release;
+
+	return (unwinder->arch == &pd_arch_aarch64 || unwinder->arch == &pd_arch_arm) && release &&
+	       pd_starts_with(release->text, "3.") && strtoul(release->text + 2, NULL, 10) < 13;
+}
+
 static enum pd_stack_end start(struct pd_stack_walk *walk, const struct pd_raw_sample *sample)
 {
 	struct pd_frame_state *state = &walk->state;
 
-	if (!sample->user_stack.size)
+	state->stack = sample->user_stack;
+	if (!state->stack.size && calls_full_dumps_empty(walk->unwinder))
+		state->stack.size = sample->user_stack_room;
+	if (!state->stack.size)
 		return PD_STACK_NO_DUMP;
 	if (!walk->arch && !pd_header_names_arch(&walk->unwinder->capture->header))
 		return PD_STACK_NO_ARCH;
@@ -28,7 +43,6 @@ static enum pd_stack_end start(struct pd_stack_walk *walk, const struct pd_raw_s
 	if (!pd_register_is_known(&state->registers, unwinding->pc) ||
 	    !pd_register_is_known(&state->registers, unwinding->sp))
 		return PD_STACK_NO_REGISTER;
-	state->stack = sample->user_stack;
 	state->stack_start = pd_walk_sp(walk);
 	/* As a signal handler is entered, the pc still has its Thumb bit. */
 	walk->pc = state->registers.values[unwinding->pc] & ~(u64)walk->arch->has_thumb_bit;

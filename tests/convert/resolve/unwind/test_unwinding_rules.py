@@ -2,8 +2,10 @@
 import pytest
 
 from support.capture import CONTEXT_KERNEL, CONTEXT_USER, KERNEL
+from support.commands import as_json
 from support.frames import Target, cfa_is, cfa_is_expression, saved_at, saved_in, undefined
-from support.stacks import AARCH64, MACHINES, OUTERMOST, PUSHED, STACK, X86, Machine, inside, unwind
+from support.stacks import (AARCH64, MACHINES, OUTERMOST, PUSHED, STACK, X86, Machine, chain_of, dump_of, inside,
+                            unwind, write_program)
 
 
 @pytest.mark.parametrize("name", MACHINES)
@@ -97,3 +99,19 @@ def test_recorded_user_frames_are_not_doubled():
 
 def test_nothing_is_unwound_without_symbols():
     assert unwind(X86, [PUSHED, OUTERMOST], {}, [inside(1)], "--no-symbols") == ([inside(0)], {})
+
+
+@pytest.mark.parametrize("name, release, is_full", [
+    ("aarch64", "3.10.73-gc3f49ca", True), ("arm", "3.4.0", True),
+    ("aarch64", "3.18.31", False), ("aarch64", "4.9.0", False), ("x86_64", "3.10.0", False)])
+def test_only_old_arm_kernels_call_a_full_dump_empty(name, release, is_full):
+    machine = MACHINES[name]
+    size = machine.target.word_size
+    write_program(machine, [cfa_is(machine.dwarf_sp, size) + saved_at(machine.target.return_column, -size),
+                            machine.outermost()])
+    capture = dump_of(machine, {}, [inside(1)])
+    capture.records[-1] = capture.records[-1][:-8] + capture.words(0)
+    capture.features[4] = capture.string(release)
+    result = as_json(capture.save(), "--symfs", ".")
+    assert chain_of(result["samples"][0]) == [inside(0), inside(1) - 1][:1 + is_full]
+    assert result["summary"]["unfinished_stacks"] == ({} if is_full else {"no_dump": 1})
