@@ -159,7 +159,9 @@ goes by build id.
 
 The symbols in simpleperf's FILE and FILE2 features are read: those of libraries,
 Java, JIT code and perf maps. They count as embedded. ART's code is in the objects
-_[JIT app cache]_ and _[JIT zygote cache]_.
+_[JIT app cache]_ and _[JIT zygote cache]_. The linker's names are demangled behind
+their prefix, as in *\_\_dl_soinfo::call_constructors*. Java names that ProGuard
+obfuscated stay so.
 
 A library is read from inside its APK under *--symfs*, whether it was recorded as
 _base.apk!/lib/arm64-v8a/libapp.so_ or as an offset in _base.apk_. In the first

@@ -1,11 +1,24 @@
 #include "readers/symbols/symtab.h"
 
+/* Android's linker has this before each of its names, and it stays before the demangled one. */
+#define LINKER_PREFIX "__dl_"
+
+static int prefix_length(const char *name)
+{
+	return pd_starts_with(name, LINKER_PREFIX) ? (int)strlen(LINKER_PREFIX) : 0;
+}
+
+static bool is_mangled(const char *name)
+{
+	return pd_starts_with(name, "_Z") || pd_starts_with(name, "_R");
+}
+
 #ifndef PD_HAVE_IBERTY
 
 const struct pd_name *pd_demangle(const char *name, enum pd_name_style style,
 				  struct pd_capture *capture)
 {
-	if (style != PD_MANGLED && (pd_starts_with(name, "_Z") || pd_starts_with(name, "_R")))
+	if (style != PD_MANGLED && is_mangled(name + prefix_length(name)))
 		pd_capture_warn(capture,
 				"C++ and Rust names stay mangled: demangling needs a pdconv "
 				"built with libiberty-dev; --no-demangle hides this");
@@ -44,17 +57,18 @@ static bool demangle_into(struct demangling *demangling, const char *name, enum 
 const struct pd_name *pd_demangle(const char *name, enum pd_name_style style,
 				  struct pd_capture *capture)
 {
-	const char *start = name + (*name == '.'); /* ppc64's entry points */
+	int prefix = prefix_length(name);
+	const char *start = name + prefix + (*name == '.'); /* ppc64's entry points */
 
-	if (style == PD_MANGLED || (!pd_starts_with(start, "_Z") && !pd_starts_with(start, "_R")))
+	if (style == PD_MANGLED || !is_mangled(start))
 		return pd_intern_text(capture->job, name);
 	const char *suffix = strchrnul(start, '@'); /* "@plt", or a version */
 	PD_AUTO_FREE char *mangled = pd_format(capture->job, "%.*s", (int)(suffix - start), start);
 	struct demangling demangling = { .job = capture->job };
 	bool demangled = mangled && demangle_into(&demangling, mangled, style);
 	const struct pd_name *result =
-		demangled ? pd_intern_format(capture->job, "%s%s", pd_buffer_text(&demangling.text),
-					     suffix)
+		demangled ? pd_intern_format(capture->job, "%.*s%s%s", prefix, name,
+					     pd_buffer_text(&demangling.text), suffix)
 			  : pd_intern_text(capture->job, name);
 
 	pd_buffer_free(&demangling.text);

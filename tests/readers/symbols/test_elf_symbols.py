@@ -75,6 +75,8 @@ def test_the_best_alias_is_global_and_plain():
     ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
     ("_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar"),
     ("_Znonsense", "_Znonsense"),
+    ("__dl__ZN6soinfo17call_constructorsEv", "__dl_soinfo::call_constructors"),
+    ("__dl___errno", "__dl___errno"),
 ])
 def test_demangling(mangled, shown):
     built = library("libdemo.so", f"void {mangled}(void) {{}}")
