@@ -11,6 +11,7 @@
 struct pd_plt_layout {
 	u8 header_size, entry_size; /* both 0 if its PLT holds no code */
 	u32 jump_slot, irelative;   /* the relocation types that have an entry */
+	u8 short_entry_size;	    /* of stubs that cannot bind lazily, if those are shorter */
 };
 
 struct pd_arch {

@@ -43,7 +43,10 @@ const struct pd_arch pd_arch_aarch64 = {
 		"x21 x22 x23 x24 x25 x26 x27 x28 x29 lr sp pc - - - - - - - - - - - - - vg",
 	/* For a dump, without and with vg; and for -g. */
 	.register_masks = { 0x1ffffffff, 0x4001ffffffff, 0x40000000 },
-	.plt = { 32, 16, R_AARCH64_JUMP_SLOT, R_AARCH64_IRELATIVE },
+	.plt = { .header_size = 32,
+		 .entry_size = 16,
+		 .jump_slot = R_AARCH64_JUMP_SLOT,
+		 .irelative = R_AARCH64_IRELATIVE },
 	.has_mapping_symbols = true,
 	.unwinding = &aarch64_unwinding,
 };
@@ -106,7 +109,10 @@ const struct pd_arch pd_arch_arm = {
 	.elf_machine = EM_ARM,
 	.instruction_size = pd_instruction_size_arm,
 	.register_names = "r0 r1 r2 r3 r4 r5 r6 r7 r8 r9 r10 fp ip sp lr pc",
-	.plt = { 20, 12, R_ARM_JUMP_SLOT, R_ARM_IRELATIVE },
+	.plt = { .header_size = 20,
+		 .entry_size = 12,
+		 .jump_slot = R_ARM_JUMP_SLOT,
+		 .irelative = R_ARM_IRELATIVE },
 	.has_mapping_symbols = true,
 	.has_thumb_bit = true,
 	.unwinding = &arm_unwinding,

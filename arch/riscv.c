@@ -37,7 +37,10 @@ const struct pd_arch pd_arch_riscv = {
 	.register_names =
 		"pc ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 "
 		"s9 s10 s11 t3 t4 t5 t6",
-	.plt = { 32, 16, R_RISCV_JUMP_SLOT, R_RISCV_IRELATIVE },
+	.plt = { .header_size = 32,
+		 .entry_size = 16,
+		 .jump_slot = R_RISCV_JUMP_SLOT,
+		 .irelative = R_RISCV_IRELATIVE },
 	.has_mapping_symbols = true,
 	.unwinding = &riscv_unwinding,
 };

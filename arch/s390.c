@@ -48,6 +48,9 @@ const struct pd_arch pd_arch_s390 = {
 		"fp5 fp6 fp7 fp8 fp9 fp10 fp11 fp12 fp13 fp14 fp15 mask pc",
 	.register_masks = { 0x3ffffffff },
 	.cache_line_size = 256,
-	.plt = { 32, 32, R_390_JMP_SLOT, R_390_IRELATIVE },
+	.plt = { .header_size = 32,
+		 .entry_size = 32,
+		 .jump_slot = R_390_JMP_SLOT,
+		 .irelative = R_390_IRELATIVE },
 	.unwinding = &s390_unwinding,
 };

@@ -10,7 +10,10 @@ const struct pd_arch pd_arch_sparc64 = {
 	.elf_machine = EM_SPARCV9,
 	.instruction_size = pd_instruction_size_fixed,
 	.compat_elf_machine = EM_SPARC32PLUS,
-	.plt = { 128, 32, R_SPARC_JMP_SLOT, R_SPARC_JMP_IREL },
+	.plt = { .header_size = 128,
+		 .entry_size = 32,
+		 .jump_slot = R_SPARC_JMP_SLOT,
+		 .irelative = R_SPARC_JMP_IREL },
 };
 
 const struct pd_arch pd_arch_sparc = {
@@ -18,5 +21,8 @@ const struct pd_arch pd_arch_sparc = {
 	.uname_prefixes = { "sparc" },
 	.elf_machine = EM_SPARC,
 	.instruction_size = pd_instruction_size_fixed,
-	.plt = { 48, 12, R_SPARC_JMP_SLOT, R_SPARC_JMP_IREL },
+	.plt = { .header_size = 48,
+		 .entry_size = 12,
+		 .jump_slot = R_SPARC_JMP_SLOT,
+		 .irelative = R_SPARC_JMP_IREL },
 };

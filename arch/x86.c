@@ -64,7 +64,11 @@ const struct pd_arch pd_arch_x86_64 = {
 		XMM(1) XMM(2) XMM(3) XMM(4) XMM(5) XMM(6) XMM(7) XMM(8) XMM(9) XMM(10) XMM(11)
 			XMM(12) XMM(13) XMM(14) XMM(15),
 	.register_masks = { 0xff0fff },
-	.plt = { 16, 16, R_X86_64_JUMP_SLOT, R_X86_64_IRELATIVE },
+	.plt = { .header_size = 16,
+		 .entry_size = 16,
+		 .short_entry_size = 8,
+		 .jump_slot = R_X86_64_JUMP_SLOT,
+		 .irelative = R_X86_64_IRELATIVE },
 	.unwinding = &x86_64_unwinding,
 };
 
@@ -87,6 +91,9 @@ const struct pd_arch pd_arch_i386 = {
 	.elf_machine = EM_386,
 	.instruction_size = pd_instruction_size_i386,
 	.register_names = SHARED_REGISTERS,
-	.plt = { 16, 16, R_386_JMP_SLOT, R_386_IRELATIVE },
+	.plt = { .header_size = 16,
+		 .entry_size = 16,
+		 .jump_slot = R_386_JMP_SLOT,
+		 .irelative = R_386_IRELATIVE },
 	.unwinding = &i386_unwinding,
 };

@@ -107,8 +107,8 @@ whose function descriptors are in the real file.
 - A symbol without a size reaches to the next one, or to the end of its section.
 - Among aliases the choice is perf's: sized, then global, then local, then the
   fewest leading underscores, then the longest.
-- PLT stubs are _name@plt_ where they have the usual layout: not on PowerPC, or
-  from mold, which names them itself.
+- PLT stubs, also a static program's, are _name@plt_ where they have the usual
+  layout: not on PowerPC, or from mold, which names them itself.
 - Arm's mapping symbols (*$a*, *$d*, *$t*, *$x*) are dropped.
 - C++ and Rust names are demangled, without parameters or hash, unless
   *--no-demangle* is given. With *--signatures*, C++ names are as *c++filt* prints

@@ -5,6 +5,18 @@
 /* What a linker may add after the last stub, for lazily bound thread-local data. */
 #define LARGEST_TRAMPOLINE 32
 
+static const struct plt_section {
+	const char *name;
+	const char *relocations[3]; /* the first of these that has any for it */
+	bool is_only_indirect;
+} plt_sections[] = {
+	{ .name = ".plt", .relocations = { ".rela.plt", ".rel.plt" } },
+	{ .name = ".plt.sec", .relocations = { ".rela.plt", ".rel.plt" } },
+	{ .name = ".iplt",
+	  .relocations = { ".rela.iplt", ".rela.plt", ".rela.dyn" },
+	  .is_only_indirect = true },
+};
+
 struct stub {
 	u64 slot;
 	const char *name;
@@ -29,19 +41,19 @@ static bool get_relocation(Elf_Data *data, bool has_addend, int index, GElf_Rela
 }
 
 static void list_stubs(struct stubs *stubs, const struct pd_elf_file *file,
-		       const struct pd_plt_layout *layout, struct pd_job *job)
+		       const char *section_name, const struct pd_plt_layout *layout,
+		       struct pd_job *job)
 {
 	GElf_Shdr header, symbols_header;
-	Elf_Scn *section = pd_elf_section(file, ".rela.plt", &header);
-	Elf_Data *relocations =
-		elf_getdata(section ? section : pd_elf_section(file, ".rel.plt", &header), NULL);
+	Elf_Data *relocations = elf_getdata(pd_elf_section(file, section_name, &header), NULL);
 	Elf_Scn *symbols = relocations ? elf_getscn(file->elf, header.sh_link) : NULL;
 	GElf_Rela relocation;
 	GElf_Sym symbol;
 
 	if (!gelf_getshdr(symbols, &symbols_header))
 		return;
-	for (int i = 0; get_relocation(relocations, section, i, &relocation); i++) {
+	for (int i = 0; get_relocation(relocations, header.sh_type == SHT_RELA, i, &relocation);
+	     i++) {
 		struct stub stub = { .slot = relocation.r_offset };
 
 		if (GELF_R_TYPE(relocation.r_info) == layout->irelative) {
@@ -67,6 +79,9 @@ static int compare_slots(const void *first, const void *second)
 static void name_stubs(struct pd_symtab *named, const struct stubs *stubs, const GElf_Shdr *section,
 		       struct pd_plt_layout layout, struct pd_job *job)
 {
+	if (layout.short_entry_size &&
+	    section->sh_size == (u64)stubs->list.count * layout.short_entry_size)
+		layout.entry_size = layout.short_entry_size;
 	u64 stubs_size = (u64)stubs->list.count * layout.entry_size;
 	u64 header_size = section->sh_size == stubs_size ? 0 : layout.header_size;
 	struct pd_symtab_entry entry = { section->sh_addr + header_size, layout.entry_size,
@@ -82,35 +97,56 @@ static void name_stubs(struct pd_symtab *named, const struct stubs *stubs, const
 	}
 }
 
-void pd_add_plt_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file,
-			struct pd_job *job)
+static void name_indirect_stubs(struct stubs *stubs, const struct pd_symtab *symtab)
 {
-	static const char *const sections[] = { ".plt", ".plt.sec" };
-	const struct pd_arch *arch = pd_arch_of_elf_machine(file->header.e_machine);
-	struct pd_symtab named = { 0 };
-	struct stubs stubs = { 0 };
-	GElf_Shdr section;
-
-	if (!arch || !arch->plt.entry_size)
-		return;
-	list_stubs(&stubs, file, &arch->plt, job);
-	if (!stubs.list.count)
-		return;
-	qsort(stubs.list.items, stubs.list.count, sizeof(struct stub), compare_slots);
-	pd_for_each(stub, &stubs.list) {
+	pd_for_each(stub, &stubs->list) {
 		const struct pd_symtab_entry *resolver =
 			stub->resolver ? pd_symtab_entry_at(symtab, stub->resolver) : NULL;
 
 		if (resolver && resolver->start == stub->resolver)
 			stub->name = pd_symtab_name(symtab, resolver);
 	}
-	/* Through a table of their own, because those names move when @symtab grows. */
-	for (size_t i = 0; i < PD_COUNT(sections); i++)
-		if (pd_elf_section(file, sections[i], &section))
-			name_stubs(&named, &stubs, &section, arch->plt, job);
+}
+
+static void name_section(struct pd_symtab *named, const struct pd_symtab *symtab,
+			 const struct pd_elf_file *file, const struct plt_section *plt,
+			 struct pd_plt_layout layout, struct pd_job *job)
+{
+	struct stubs stubs = { 0 };
+	GElf_Shdr section;
+
+	if (!pd_elf_section(file, plt->name, &section))
+		return;
+	if (plt->is_only_indirect) {
+		layout.jump_slot = layout.irelative;
+		layout.header_size = 0;
+	}
+	for (size_t i = 0;
+	     i < PD_COUNT(plt->relocations) && plt->relocations[i] && !stubs.list.count; i++)
+		list_stubs(&stubs, file, plt->relocations[i], &layout, job);
+	stubs.has_trampoline &= !plt->is_only_indirect;
+	if (stubs.list.count) {
+		qsort(stubs.list.items, stubs.list.count, sizeof(struct stub), compare_slots);
+		name_indirect_stubs(&stubs, symtab);
+		name_stubs(named, &stubs, &section, layout, job);
+	}
+	pd_free(stubs.list.items);
+}
+
+void pd_add_plt_symbols(struct pd_symtab *symtab, const struct pd_elf_file *file,
+			struct pd_job *job)
+{
+	const struct pd_arch *arch = pd_arch_of_elf_machine(file->header.e_machine);
+	struct pd_symtab named = { 0 };
+
+	if (!arch || !arch->plt.entry_size)
+		return;
+	/* Through a table of their own, because the resolvers' names move when @symtab grows. */
+	for (size_t i = 0; i < PD_COUNT(plt_sections); i++)
+		name_section(&named, symtab, file, &plt_sections[i], arch->plt, job);
 	pd_for_each(entry, &named.entries)
 		pd_symtab_add(symtab, *entry, pd_span_of(pd_symtab_name(&named, entry)), "", job);
-	pd_symtab_seal(symtab);
+	if (named.entries.count)
+		pd_symtab_seal(symtab);
 	pd_symtab_free(&named);
-	pd_free(stubs.list.items);
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support.capture import ADDR, BASIC, USER, Capture, Event
-from support.commands import TESTDATA, as_csv, pdconv, samples, tool
+from support.commands import TESTDATA, as_csv, compile_program, pdconv, samples, tool
 from support.programs import (BASE, build_id, capture_of, host_capture, library, map_code, names, place, segments,
                               statuses, symbol_addresses)
 
@@ -44,6 +44,22 @@ def test_plt_stubs_have_the_names_that_objdump_gives_them(flags):
         capture.sample(time, BASE + int(address, 16) + 4)
     place(built, INSTALLED)
     assert len(stubs) == 3 and names(capture.save(), "--symfs", "root") == [name for _, name in stubs]
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld"])
+def test_stubs_of_a_static_program_are_named_after_their_indirect_functions(linker):
+    """GNU ld makes them half as long as others, and lld gives them a section of their own."""
+    if tool("uname", "-m").strip() != "x86_64":
+        pytest.skip("the calls are read as x86's")
+    indirect = "".join(f'static void *choose_{name}(void) {{ return 0; }}'
+                       f'void {name}(void) __attribute__((ifunc("choose_{name}")));' for name in "abc")
+    built = compile_program("program", indirect + "void _start(void) { c(); a(); b(); }", "-O0", "-static", "-nostdlib",
+                            f"-fuse-ld={linker}")
+    capture = capture_of(built, [], with_build_id=False)
+    for time, stub in enumerate(re.findall(r"\tcall\w* +(\w+) ", tool("objdump", "-d", built)), 1):
+        capture.sample(time, BASE + int(stub, 16) + 4)
+    place(built, INSTALLED)
+    assert names(capture.save(), "--symfs", "root") == ["c@plt", "a@plt", "b@plt"]
 
 
 def test_plt_stubs_of_an_unknown_layout_get_no_names():
