@@ -1,5 +1,6 @@
 #include "readers/symbols/advice.h"
 
+#include "format/base/apk.h"
 #include "format/base/text.h"
 #include "readers/symbols/host.h"
 #include "readers/symbols/paths.h"
@@ -84,10 +85,19 @@ static char *advise_on_jit_code(const struct pd_dsos *dsos, const struct pd_dso 
 		dso->path->text, dsos->options.symfs ? ", and copy that under --symfs" : "");
 }
 
+/* A library inside an APK can only be copied with the APK. */
+static int length_of_file_path(const char *path)
+{
+	const char *member = strstr(path, PD_IN_APK);
+
+	return (int)(member ? (size_t)(member - path) : strlen(path));
+}
+
 static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
 {
 	struct pd_job *job = dsos->capture->job;
 	const char *path = dso->path->text, *found = dso->source ? dso->source->text : path;
+	int length = length_of_file_path(path);
 
 	if (dso->kind == PD_DSO_VDSO)
 		return pd_format(job,
@@ -107,11 +117,12 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 	if (explanation)
 		return explanation;
 	if (dsos->options.symfs && dso->status == PD_SYMBOLS_NOT_FOUND)
-		return pd_format(job, "copy %s from the recording machine into %s", path,
+		return pd_format(job, "copy %.*s from the recording machine into %s", length, path,
 				 dsos->options.symfs);
 	if (dsos->options.symfs)
-		return pd_format(job, "%s is %s, so copy the recorded %s into %s", found,
-				 pd_symbol_status_text(dso->status), path, dsos->options.symfs);
+		return pd_format(job, "%s is %s, so copy the recorded %.*s into %s", found,
+				 pd_symbol_status_text(dso->status), length_of_file_path(path),
+				 path, dsos->options.symfs);
 	if (pd_is_recording_host(dsos->capture))
 		return pd_format(job,
 				 "%s has %s since it was recorded, so record again, or put the old "

@@ -26,6 +26,12 @@ def test_a_file_that_symfs_lacks_is_named():
     assert advice(capture, "--symfs", "root") == ""
 
 
+def test_for_a_library_in_an_apk_the_apk_is_named():
+    capture = capture_of(library(), recorded_path="/data/app/base.apk!/lib/libdemo.so").save()
+    Path("root").mkdir()
+    assert "copy /data/app/base.apk from the recording machine" in advice(capture, "--symfs", "root")
+
+
 def test_another_build_under_symfs():
     capture = capture_of(library()).save()
     place(library("other.so", SOURCE + "int more;"), "root/opt/app/libdemo.so")
