@@ -182,7 +182,9 @@ all of these. *pdconv info* says which was used, and the JSON summary has it as
 *--inline*
 	Before each frame, adds the functions that were inlined at its address,
 	innermost first. They have the same *ip* and *"inlined": true*. The
-	sample's own *symbol* remains the function that holds the code.
+	sample's own *symbol* remains the function that holds the code. A C++
+	function that has no linkage name is named with its scopes, as in
+	_main::{lambda}::operator()_, where *addr2line* has just _operator()_.
 
 *--srcline*
 	Gives frames a *file* and a *line*. With *--inline*, the line of a frame

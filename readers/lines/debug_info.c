@@ -1,6 +1,7 @@
 #include "readers/lines/debug_info.h"
 
 #include "readers/lines/dwz_dwo.h"
+#include "readers/lines/function_names.h"
 #include "readers/lines/line_table.h"
 #include "readers/lines/units.h"
 
@@ -29,6 +30,7 @@ struct pd_debug_info {
 	const struct pd_dso_data *dso_data;
 	bool was_opened;
 	struct pd_dwarf_file file;
+	struct pd_function_names names;
 	PD_VECTOR(struct unit) units;
 	struct pd_code_ranges ranges; /* of the units */
 };
@@ -116,7 +118,9 @@ struct pd_debug_info *pd_debug_info_new(const struct pd_dsos *dsos,
 	if (info)
 		*info = (struct pd_debug_info){ .capture = dsos->capture,
 						.dsos = dsos,
-						.dso_data = dso_data };
+						.dso_data = dso_data,
+						.names = { .file = &info->file,
+							   .job = dsos->capture->job } };
 	return info;
 }
 
@@ -128,6 +132,7 @@ void pd_debug_info_free(struct pd_debug_info *info)
 		free_unit(unit);
 	pd_free(info->units.items);
 	pd_free(info->ranges.items);
+	pd_function_names_free(&info->names);
 	pd_dwarf_close(&info->file);
 	pd_free(info);
 }
@@ -236,20 +241,6 @@ static struct pd_source_line call_site(const struct pd_debug_info *info, struct 
 	return source_line(info, unit, (size_t)file, (u32)line);
 }
 
-static const struct pd_name *function_name(const struct pd_debug_info *info, Dwarf_Die *die)
-{
-	static const unsigned attributes[] = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name,
-					       DW_AT_name };
-
-	for (size_t i = 0; i < PD_COUNT(attributes); i++) {
-		const char *name = pd_dwarf_text(&info->file, die, attributes[i]);
-
-		if (name)
-			return pd_intern_text(info->capture->job, name);
-	}
-	return NULL;
-}
-
 static u32 depth_of(const struct unit *unit, u32 scope)
 {
 	u32 depth = 0;
@@ -299,7 +290,7 @@ static struct pd_location *find_location(struct pd_debug_info *info, u64 offset,
 	for (u32 level = 1; level < location->depth; level++) {
 		struct scope *scope = &unit->scopes.items[index];
 
-		location->levels[level - 1].function = function_name(info, &scope->die);
+		location->levels[level - 1].function = pd_function_name(&info->names, &scope->die);
 		location->levels[level].source = call_site(info, unit, &scope->die);
 		index = scope->caller;
 	}

@@ -76,17 +76,33 @@ void pd_dwarf_load_strings(const struct pd_dwarf_file *file)
 }
 
 /* After link-time optimization or dwz, an entry's origin lies in another unit. */
+static bool step_to_origin(const struct pd_dwarf_file *file, Dwarf_Die *die)
+{
+	Dwarf_Attribute reference;
+	Dwarf_Die origin;
+
+	if ((!dwarf_attr(die, DW_AT_abstract_origin, &reference) &&
+	     !dwarf_attr(die, DW_AT_specification, &reference)) ||
+	    !dwarf_formref_die(&reference, &origin))
+		return false;
+	pd_dwarf_load_unit(file, &origin);
+	*die = origin;
+	return true;
+}
+
 static void load_origins(const struct pd_dwarf_file *file, Dwarf_Die die, unsigned attribute)
 {
-	Dwarf_Attribute origin;
-
-	for (unsigned i = 0; i < MAX_ORIGINS && !dwarf_hasattr(&die, attribute); i++) {
-		if ((!dwarf_attr(&die, DW_AT_abstract_origin, &origin) &&
-		     !dwarf_attr(&die, DW_AT_specification, &origin)) ||
-		    !dwarf_formref_die(&origin, &die))
+	for (unsigned i = 0; i < MAX_ORIGINS && !dwarf_hasattr(&die, attribute); i++)
+		if (!step_to_origin(file, &die))
 			return;
-		pd_dwarf_load_unit(file, &die);
-	}
+}
+
+Dwarf_Die pd_dwarf_declaration(const struct pd_dwarf_file *file, Dwarf_Die die)
+{
+	for (unsigned i = 0; i < MAX_ORIGINS; i++)
+		if (!step_to_origin(file, &die))
+			break;
+	return die;
 }
 
 const char *pd_dwarf_text(const struct pd_dwarf_file *file, Dwarf_Die *die, unsigned attribute)

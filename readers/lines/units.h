@@ -17,6 +17,8 @@ void pd_dwarf_load_unit(const struct pd_dwarf_file *file, const Dwarf_Die *die);
 /* For when libdw is to follow references to strings itself. */
 void pd_dwarf_load_strings(const struct pd_dwarf_file *file);
 
+/* The last of @die's origins, which lies where the source declares it; or @die itself. */
+Dwarf_Die pd_dwarf_declaration(const struct pd_dwarf_file *file, Dwarf_Die die);
 /* Its own or its origin's; NULL if neither has the attribute. */
 const char *pd_dwarf_text(const struct pd_dwarf_file *file, Dwarf_Die *die, unsigned attribute);
 /* .debug_line from @unit's table on; empty if it has none. */

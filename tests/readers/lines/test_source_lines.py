@@ -77,7 +77,9 @@ def check_against(expected, addresses):
         names = [name for name, _, _ in levels[:-1]]
         if names and names[0] == sample["symbol"]:
             names[0] = inlined[0]["symbol"]
-        assert [frame["symbol"] for frame in inlined] == names
+        # It also leaves out the scopes of such functions, which have a test of their own.
+        for frame, name in zip(inlined, names, strict=True):
+            assert frame["symbol"] == name or (not name.startswith("_Z") and frame["symbol"].endswith("::" + name))
 
 
 @pytest.mark.parametrize("flags", ["", "-gdwarf-5 -gz", "-gsplit-dwarf", "-gdwarf-5 -gsplit-dwarf"])
@@ -86,6 +88,30 @@ def test_frames_match_addr2line(flags):
     expected = addr2line("program", addresses)
     build(*flags.split())
     check_against(expected, addresses)
+
+
+LOCAL_FUNCTIONS = """
+#define INLINE inline __attribute__((always_inline))
+volatile int sink;
+static INLINE void plain() { sink = 1; }
+namespace left { static INLINE void step() { sink = 2; } }
+namespace right { namespace {
+struct Outer { union Inner; };
+union Outer::Inner { static INLINE void step(); };
+void Outer::Inner::step() { sink = 3; }
+static INLINE void run() { if (sink) { [](int to) __attribute__((always_inline)) { sink = to; }(4); } }
+} }
+int main() { plain(); left::step(); right::Outer::Inner::step(); right::run(); }
+"""
+
+
+@pytest.mark.parametrize("flags", ["", "-gdwarf-5 -gsplit-dwarf", "-flto"])
+def test_functions_without_a_linkage_name_are_told_apart_by_their_scopes(flags):
+    program = compile_program("program", LOCAL_FUNCTIONS, "-O1", "-g", "-pie", "-fPIE", *flags.split(), compiler="g++")
+    found = samples(*capture_of(code_addresses(program)), "--inline")
+    hidden = "right::(anonymous namespace)::"
+    assert {frame["symbol"] for sample in found for frame in sample["callchain"][:-1]} == {
+        "plain", "left::step", hidden + "Outer::Inner::step", hidden + "run", hidden + "run::{lambda}::operator()"}
 
 
 def test_a_dwp_file_is_read_or_else_gets_a_warning():
