@@ -75,12 +75,12 @@ static u64 number_pair(struct pd_hash *numbers, u64 key, u64 subkey, struct pd_j
 	return entry ? entry->number : 0;
 }
 
-static struct pd_track *find_track(struct collector *collector, const struct pd_sample *sample,
-				   const struct pd_name *level)
+static struct pd_activity_track *
+find_track(struct collector *collector, const struct pd_sample *sample, const struct pd_name *level)
 {
 	struct pd_job *job = collector->capture->job;
 	struct pd_sample_id task = pd_sample_task(sample);
-	struct pd_track fresh = { .event = sample->event, .level = level };
+	struct pd_activity_track fresh = { .event = sample->event, .level = level };
 	u64 owner = number_pair(&collector->owners, id_of(sample->comm),
 				id_of(level) << 32 | sample->event->index, job);
 
@@ -103,7 +103,7 @@ static struct pd_track *find_track(struct collector *collector, const struct pd_
 			       (u64)(u32)task.pid << 32 | (u32)task.tid, fresh, job);
 }
 
-static bool add_cell(struct collector *collector, const struct pd_track *track,
+static bool add_cell(struct collector *collector, const struct pd_activity_track *track,
 		     struct pd_cell fresh)
 {
 	pd_cells *cells = &collector->activity->cells;

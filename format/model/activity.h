@@ -17,7 +17,7 @@ enum pd_thread_key {
 };
 
 /* One event in one thread. */
-struct pd_track {
+struct pd_activity_track {
 	const struct pd_event *event;
 	const struct pd_event *instructions; /* if @event is the cycles that they go with */
 	/* If set, it has the accesses to this memory level again, with their weights as periods. */
@@ -34,7 +34,7 @@ struct pd_cell {
 typedef PD_VECTOR(struct pd_cell) pd_cells;
 
 struct pd_activity {
-	PD_VECTOR(struct pd_track) tracks;
+	PD_VECTOR(struct pd_activity_track) tracks;
 	pd_cells cells;	 /* in no order, and not yet merged */
 	u64 width;	 /* of the narrowest slices that they allow: 1 or 2 times a power of ten */
 	u64 first, last; /* elapsed times of samples; @first is PD_NO_TIME if none has one */

@@ -12,7 +12,7 @@ struct opening {
 	const struct pd_counter_plan *plan;
 	struct pd_capture *capture;
 	const struct pd_request *refused; /* the last, with its place and errno */
-	struct pd_place place;
+	struct pd_event_place place;
 	int code;
 };
 
@@ -23,7 +23,7 @@ static void close_from(struct pd_open_counters *counters, size_t first)
 }
 
 /* Opens all of the requests or none. */
-static bool open_place(struct opening *opening, struct pd_place place)
+static bool open_place(struct opening *opening, struct pd_event_place place)
 {
 	struct pd_open_counters *counters = opening->counters;
 	struct pd_job *job = opening->capture->job;
@@ -101,7 +101,7 @@ static bool open_cpu(struct opening *opening, int cpu)
 	size_t first = opening->counters->fds.count;
 
 	pd_for_each(task, opening->plan->tasks) {
-		if (open_place(opening, (struct pd_place){ *task, cpu }))
+		if (open_place(opening, (struct pd_event_place){ *task, cpu }))
 			continue;
 		if (pd_failed(opening->capture->job))
 			return false;

@@ -10,7 +10,7 @@
 
 #define PARANOID "perf_event_paranoid"
 
-int pd_open_event(const struct pd_attr *attr, struct pd_place place, int leader_fd,
+int pd_open_event(const struct pd_attr *attr, struct pd_event_place place, int leader_fd,
 		  struct pd_job *job)
 {
 	PD_SCOPED(pd_buffer_free) struct pd_buffer bytes = { 0 };
@@ -34,7 +34,8 @@ static bool is_unsupported(int code)
 	return code == ENOENT || code == ENXIO || code == ENODEV || code == EOPNOTSUPP;
 }
 
-static bool explain_ban(const struct pd_request *request, struct pd_place place, struct pd_job *job)
+static bool explain_ban(const struct pd_request *request, struct pd_event_place place,
+			struct pd_job *job)
 {
 	long level = pd_kernel_setting(PARANOID, 0, job);
 	bool counts_kernel = !(request->attr.flags & PD_ATTR_EXCLUDE_KERNEL);
@@ -58,7 +59,7 @@ static bool explain_ban(const struct pd_request *request, struct pd_place place,
 		       level);
 }
 
-bool pd_explain_refusal(const struct pd_request *request, struct pd_place place, int code,
+bool pd_explain_refusal(const struct pd_request *request, struct pd_event_place place, int code,
 			struct pd_job *job)
 {
 	const char *cause = strerror(code);

@@ -10,11 +10,11 @@
 static bool add_fixed_label(struct pd_calls *calls, const char *name, bool inlined, u32 function)
 {
 	struct pd_job *job = calls->profile->job;
-	struct pd_label label = { .name = pd_intern_text(job, name),
-				  .dso = pd_intern_text(job, ""),
-				  .kind = PD_LABEL_MERGED,
-				  .inlined = inlined,
-				  .function = function };
+	struct pd_page_label label = { .name = pd_intern_text(job, name),
+				       .dso = pd_intern_text(job, ""),
+				       .kind = PD_LABEL_MERGED,
+				       .inlined = inlined,
+				       .function = function };
 
 	return label.name && label.dso && pd_push(&calls->labels, label, job);
 }
@@ -46,7 +46,7 @@ bool pd_calls_init(struct pd_calls *calls, const struct pd_profile *profile)
 	       add_fixed_label(calls, "[rare functions]", true, PD_RARE_FUNCTIONS);
 }
 
-static bool is_rare(const struct pd_calls *calls, const struct pd_label *label)
+static bool is_rare(const struct pd_calls *calls, const struct pd_page_label *label)
 {
 	double weight = calls->function_weights[label->function];
 
@@ -66,7 +66,7 @@ static u64 choose_labels(struct pd_calls *calls)
 	calls->address_count = 0;
 	calls->has_rare_functions = false;
 	for (size_t i = 0; i < profile->labels.count; i++) {
-		struct pd_label label = profile->labels.items[i];
+		struct pd_page_label label = profile->labels.items[i];
 
 		if (!is_rare(calls, &label)) {
 			calls->kept_labels[i] = (u32)calls->labels.count;

@@ -20,7 +20,7 @@ struct pd_calls {
 	double least_function; /* the others are PD_RARE_FUNCTIONS or PD_RARE_INLINED */
 	double least_address;
 	size_t address_count;
-	PD_VECTOR(struct pd_label) labels;
+	PD_VECTOR(struct pd_page_label) labels;
 	u32 *kept_labels; /* by the profile's; PD_NO_NODE for a rare address, which just goes */
 	bool has_rare_functions;
 

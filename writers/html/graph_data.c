@@ -43,7 +43,7 @@ static void add_event(struct pd_json *json, const struct pd_page_event *added)
 	pd_json_close(json);
 }
 
-static void add_label(struct pd_json *json, const struct pd_label *label, u32 index)
+static void add_label(struct pd_json *json, const struct pd_page_label *label, u32 index)
 {
 	pd_html_open_on_new_line(json, NULL, "[]");
 	pd_json_add_name(json, NULL, label->name);

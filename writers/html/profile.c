@@ -25,7 +25,7 @@ static enum pd_label_kind kind_of(const struct pd_frame *frame)
 static bool label_frame(struct pd_profile *profile, const struct pd_frame *frame, u32 *index)
 {
 	struct pd_job *job = profile->job;
-	struct pd_label label = {
+	struct pd_page_label label = {
 		.name = frame->ip == PD_OWN_ADDRESS
 				? pd_intern_format(job, "0x%" PRIx64, frame->offset)
 				: pd_frame_label(frame, job),
@@ -48,8 +48,8 @@ static bool label_frame(struct pd_profile *profile, const struct pd_frame *frame
 	if (!function->number)
 		function->number = profile->labels.count + 1;
 	label.function = (u32)function->number - 1;
-	const struct pd_label *known = pd_find_or_push(&profile->labels, &profile->labels_by_name,
-						       label.function, variant, label, job);
+	const struct pd_page_label *known = pd_find_or_push(
+		&profile->labels, &profile->labels_by_name, label.function, variant, label, job);
 
 	if (known)
 		*index = (u32)(known - profile->labels.items);
@@ -95,7 +95,7 @@ static bool add_tracks(struct pd_profile *profile, const struct pd_stacks *stack
 	PD_AUTO_FREE u32 *places = place_events(profile, stacks->capture, side);
 
 	for (size_t i = 0; places && i < stacks->activity.tracks.count; i++) {
-		const struct pd_track *track = &stacks->activity.tracks.items[i];
+		const struct pd_activity_track *track = &stacks->activity.tracks.items[i];
 		u32 place = places[track->event->index];
 		struct pd_page_track added = { place - 1, side, .level = track->level };
 

@@ -19,7 +19,7 @@ enum pd_label_kind {
 	PD_LABEL_ADDRESS, /* in the frame before it, which has no symbol; only tables show it */
 };
 
-struct pd_label {
+struct pd_page_label {
 	const struct pd_name *name, *dso; /* the latter may be empty */
 	enum pd_label_kind kind;
 	bool inlined;
@@ -54,7 +54,7 @@ struct pd_profile {
 	struct pd_job *job;
 	bool is_comparison; /* it has neither threads nor times then */
 	PD_VECTOR(struct pd_page_event) events;
-	PD_VECTOR(struct pd_label) labels;
+	PD_VECTOR(struct pd_page_label) labels;
 	PD_VECTOR(struct pd_labelled_stack) stacks;
 	PD_VECTOR(struct pd_page_track) tracks;
 	pd_cells cells;

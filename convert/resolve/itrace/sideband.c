@@ -98,12 +98,12 @@ static bool add_arrival(struct pd_sideband *sideband, const struct pd_record *re
 		who.pid = who.tid = -1;
 	}
 	sideband->has_switches |= !is_start;
-	struct pd_arrival arrival = { .when = sideband->now, .tid = who.tid };
-	struct pd_chain *chain = pd_find_or_alloc(&sideband->arrivals, (u32)who.cpu, 0,
-						  &capture->arena, sizeof(*chain), capture->job);
+	struct pd_cpu_arrival arrival = { .when = sideband->now, .tid = who.tid };
+	struct pd_spooled_list *list = pd_find_or_alloc(
+		&sideband->arrivals, (u32)who.cpu, 0, &capture->arena, sizeof(*list), capture->job);
 
-	return chain && pd_machine_thread(&sideband->machine, who.pid, who.tid) &&
-	       pd_chain_append(&sideband->links, chain, &arrival, sizeof(arrival));
+	return list && pd_machine_thread(&sideband->machine, who.pid, who.tid) &&
+	       pd_spooled_list_append(&sideband->links, list, &arrival, sizeof(arrival));
 }
 
 bool pd_sideband_add(struct pd_sideband *sideband, const struct pd_record *record)
@@ -145,11 +145,11 @@ s32 pd_sideband_pid(const struct pd_sideband *sideband, s32 tid)
 	return thread && tid != -1 ? thread->pid : tid;
 }
 
-struct pd_chain pd_sideband_arrivals(const struct pd_sideband *sideband, s32 cpu)
+struct pd_spooled_list pd_sideband_arrivals(const struct pd_sideband *sideband, s32 cpu)
 {
-	const struct pd_chain *chain = pd_hash_get(&sideband->arrivals, (u32)cpu, 0);
+	const struct pd_spooled_list *list = pd_hash_get(&sideband->arrivals, (u32)cpu, 0);
 
-	return chain && sideband->has_switches ? *chain : (struct pd_chain){ 0 };
+	return list && sideband->has_switches ? *list : (struct pd_spooled_list){ 0 };
 }
 
 struct pd_code_view pd_sideband_view(const struct pd_sideband *sideband, s32 pid, u64 when)

@@ -6,12 +6,12 @@
  */
 #pragma once
 
-#include "convert/resolve/itrace/chain.h"
+#include "convert/resolve/itrace/spooled_list.h"
 #include "convert/resolve/machine.h"
 #include "readers/symbols/code_reader.h"
 
-/* An element of a CPU's chain of switches. */
-struct pd_arrival {
+/* An element of a CPU's list of switches. */
+struct pd_cpu_arrival {
 	u64 when;
 	s32 tid; /* -1 if it is not known who came */
 };
@@ -27,7 +27,7 @@ struct pd_sideband {
 	bool is_timed, has_switches;
 	u64 now;
 	struct pd_hash processes; /* their versions, by pid */
-	struct pd_hash arrivals;  /* struct pd_chain, by CPU */
+	struct pd_hash arrivals;  /* struct pd_spooled_list, by CPU */
 	struct pd_spool links;
 	pthread_mutex_t code_lock;
 	struct pd_code_reader code;
@@ -43,7 +43,7 @@ bool pd_sideband_add(struct pd_sideband *sideband, const struct pd_record *recor
 
 /* A thread that no record names is taken for a process. */
 s32 pd_sideband_pid(const struct pd_sideband *sideband, s32 tid);
-struct pd_chain pd_sideband_arrivals(const struct pd_sideband *sideband, s32 cpu);
+struct pd_spooled_list pd_sideband_arrivals(const struct pd_sideband *sideband, s32 cpu);
 struct pd_code_view pd_sideband_view(const struct pd_sideband *sideband, s32 pid, u64 when);
 
 static inline enum pd_cpumode pd_sideband_cpumode(const struct pd_sideband *sideband, u64 address)

@@ -25,7 +25,7 @@ struct run {
 struct pd_aux_queue {
 	u32 index;
 	s32 cpu, tid;
-	struct pd_chain buffers;
+	struct pd_spooled_list buffers;
 	struct buffer
 		current; /* the newest while they are added, and the next while they are cut */
 	u64 cut_until;
@@ -115,8 +115,9 @@ static size_t place_after(struct pd_aux_store *store, struct buffer *last, u64 *
 
 static bool file_current(struct pd_aux_store *store, struct pd_aux_queue *queue)
 {
-	return !queue->current.size || pd_chain_append(&store->links, &queue->buffers,
-						       &queue->current, sizeof(queue->current));
+	return !queue->current.size ||
+	       pd_spooled_list_append(&store->links, &queue->buffers, &queue->current,
+				      sizeof(queue->current));
 }
 
 bool pd_aux_store_add_buffer(struct pd_aux_store *store, const struct pd_auxtrace *buffer,
@@ -161,7 +162,7 @@ bool pd_aux_store_add_run(struct pd_aux_store *store, const struct pd_record *re
 			   .cpu = recorded & PD_SAMPLE_CPU ? fields->sample_id.cpu : -1,
 			   .tid = recorded & PD_SAMPLE_TID ? fields->sample_id.tid : -1 };
 
-	return pd_chain_append(&store->links, &store->runs, &run, sizeof(run));
+	return pd_spooled_list_append(&store->links, &store->runs, &run, sizeof(run));
 }
 
 struct cutter {
@@ -179,8 +180,8 @@ static u64 cut_queue(const struct cutter *cutter, struct pd_aux_queue *queue, u6
 
 	piece.queue = queue->index;
 	piece.is_raw = queue->is_raw;
-	while ((buffer->size ||
-		pd_chain_take(&cutter->store->links, &queue->buffers, buffer, sizeof(*buffer))) &&
+	while ((buffer->size || pd_spooled_list_take(&cutter->store->links, &queue->buffers, buffer,
+						     sizeof(*buffer))) &&
 	       buffer->offset < until) {
 		bool is_adjacent = queue->has_pieces && buffer->offset == queue->cut_until;
 
@@ -262,7 +263,8 @@ bool pd_aux_store_cut(struct pd_aux_store *store, u64 last_when,
 		file_current(store, *queue);
 		(*queue)->current.size = 0;
 	}
-	while (!pd_failed(job) && pd_chain_take(&store->links, &store->runs, &run, sizeof(run)))
+	while (!pd_failed(job) &&
+	       pd_spooled_list_take(&store->links, &store->runs, &run, sizeof(run)))
 		take_run(&cutter, &run);
 	pd_for_each(queue, &store->queues)
 		if (!pd_failed(job))

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "convert/resolve/itrace/chain.h"
+#include "convert/resolve/itrace/spooled_list.h"
 #include "format/model/capture.h"
 
 struct pd_piece {
@@ -27,7 +27,7 @@ struct pd_aux_store {
 	bool is_sampled; /* as its decoder is */
 	u64 reference;	 /* the clock when the first buffer was read */
 	struct pd_spool bytes, links;
-	struct pd_chain runs;
+	struct pd_spooled_list runs;
 	PD_VECTOR(struct pd_aux_queue *) queues;
 	struct pd_hash queues_by_owner;
 };

@@ -18,14 +18,14 @@ bool pd_stream_add_piece(struct pd_trace *trace, u32 key, const struct pd_piece 
 			return false;
 	}
 	return stream &&
-	       pd_chain_append(&trace->store.links, &stream->pieces, piece, sizeof(*piece));
+	       pd_spooled_list_append(&trace->store.links, &stream->pieces, piece, sizeof(*piece));
 }
 
 static void take_arrival(struct pd_stream *stream)
 {
-	if (!pd_chain_take(&stream->trace->sideband.links, &stream->arrivals, &stream->next_arrival,
-			   sizeof(stream->next_arrival)))
-		stream->next_arrival = (struct pd_arrival){ .when = UINT64_MAX, .tid = -1 };
+	if (!pd_spooled_list_take(&stream->trace->sideband.links, &stream->arrivals,
+				  &stream->next_arrival, sizeof(stream->next_arrival)))
+		stream->next_arrival = (struct pd_cpu_arrival){ .when = UINT64_MAX, .tid = -1 };
 }
 
 bool pd_stream_open(struct pd_stream *stream)
@@ -106,11 +106,11 @@ void pd_stream_set_context(struct pd_stream *stream, s32 tid)
 
 bool pd_stream_is_at_break(const struct pd_stream *stream)
 {
-	struct pd_chain rest = stream->pieces;
+	struct pd_spooled_list rest = stream->pieces;
 	struct pd_piece next;
 
 	return !stream->piece.size &&
-	       !(pd_chain_take(&stream->trace->store.links, &rest, &next, sizeof(next)) &&
+	       !(pd_spooled_list_take(&stream->trace->store.links, &rest, &next, sizeof(next)) &&
 		 next.continues);
 }
 
@@ -137,7 +137,8 @@ enum pd_refill pd_stream_refill(struct pd_stream *stream)
 	struct pd_piece *piece = &stream->piece;
 	bool is_new = !piece->size;
 
-	if (is_new && !pd_chain_take(&trace->store.links, &stream->pieces, piece, sizeof(*piece)))
+	if (is_new &&
+	    !pd_spooled_list_take(&trace->store.links, &stream->pieces, piece, sizeof(*piece)))
 		return PD_REFILL_ENDED;
 	if (is_new)
 		start_piece(stream);

@@ -21,7 +21,7 @@ struct pd_stream {
 	void *state;
 	bool is_open, has_ended;
 
-	struct pd_chain pieces;
+	struct pd_spooled_list pieces;
 	struct pd_piece piece; /* what is left of the current one */
 	struct pd_buffer window;
 	size_t used; /* of the window; the decoder moves it on */
@@ -33,8 +33,8 @@ struct pd_stream {
 	bool is_in_gap; /* nothing has run since the last, so one more would count as part of it */
 
 	s32 context_tid, arrived_tid; /* as the trace and the switches say; or -1 */
-	struct pd_chain arrivals;
-	struct pd_arrival next_arrival;
+	struct pd_spooled_list arrivals;
+	struct pd_cpu_arrival next_arrival;
 	struct pd_code_view view;
 	struct pd_code_window {
 		const struct pd_maps *maps;
