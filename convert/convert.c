@@ -26,12 +26,9 @@ static bool write_counts(void *context)
  */
 static void add_for_samples_or_counts(struct pd_pipeline *pipeline, struct pd_target *target)
 {
-	struct pd_report_options options = { .kind = PD_REPORT_STAT,
-					     .as_recorded = true,
-					     .filter = pipeline->options.resolver.filter };
-	struct pd_consumer *report = pd_report_open(&options, target->analyses);
-	struct pd_consumer *writer =
-		pd_pipeline_add(pipeline, report) ? target->writer->open(target) : NULL;
+	struct pd_report_options options = { .kind = PD_REPORT_STAT, .as_recorded = true };
+	struct pd_consumer *report = pd_add_report(pipeline, options, target->analyses);
+	struct pd_consumer *writer = report ? target->writer->open(target) : NULL;
 
 	if (!pd_pipeline_add(pipeline, writer) || !pd_pipeline_read_header(pipeline))
 		return;

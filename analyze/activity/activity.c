@@ -60,35 +60,20 @@ static u32 number_stack(struct collector *collector, const struct pd_sample *sam
 	return pd_chains_number(&numbering->stacks->chains, chain, numbering->job);
 }
 
-static u64 id_of(const struct pd_name *name)
-{
-	return name ? (u64)name->id + 1 : 0;
-}
-
-/* From 1 up, the same for the same two keys; 0 after a failure. */
-static u64 number_pair(struct pd_hash *numbers, u64 key, u64 subkey, struct pd_job *job)
-{
-	struct pd_hash_entry *entry = pd_hash_add(numbers, key, subkey, job);
-
-	if (entry && !entry->number)
-		entry->number = numbers->count;
-	return entry ? entry->number : 0;
-}
-
 static struct pd_activity_track *
 find_track(struct collector *collector, const struct pd_sample *sample, const struct pd_name *level)
 {
 	struct pd_job *job = collector->capture->job;
 	struct pd_sample_id task = pd_sample_task(sample);
 	struct pd_activity_track fresh = { .event = sample->event, .level = level };
-	u64 owner = number_pair(&collector->owners, id_of(sample->comm),
-				id_of(level) << 32 | sample->event->index, job);
+	u64 owner = pd_number_keys(&collector->owners, pd_name_key(sample->comm),
+				   pd_name_key(level) << 32 | sample->event->index, job);
 
 	if (owner && collector->capture->merged_inputs) {
 		const struct pd_name *input = sample->details->input, *host = sample->details->host;
 
-		owner = number_pair(&collector->inputs, owner, id_of(input) << 32 | id_of(host),
-				    job);
+		owner = pd_number_keys(&collector->inputs, owner,
+				       pd_name_key(input) << 32 | pd_name_key(host), job);
 		fresh.keys[PD_KEY_HOST] = pd_name_value(host);
 		fresh.keys[PD_KEY_INPUT] = pd_name_value(input);
 	}

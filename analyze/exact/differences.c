@@ -57,21 +57,9 @@ static struct pd_value value_of(const struct pd_item *item)
 {
 	if (!item || pd_field_has_children(item))
 		return pd_span_value(PD_TEXT, pd_span_of(item ? "(present)" : ABSENT));
-	switch (item->kind) {
-	case PD_ITEM_UNSIGNED:
-		return pd_unsigned(item->number);
-	case PD_ITEM_SIGNED:
-		return pd_number(PD_SIGNED, item->number);
-	case PD_ITEM_DOUBLE:
-		return pd_number(PD_REAL, item->number);
-	case PD_ITEM_TEXT ... PD_ITEM_STRING:
-		return pd_span_value(PD_TEXT, item->bytes);
-	case PD_ITEM_BYTES:
-	case PD_ITEM_REST:
+	if (item->kind == PD_ITEM_BYTES || item->kind == PD_ITEM_REST)
 		return item->bytes.size ? pd_span_value(PD_BYTES, item->bytes) : value_of(NULL);
-	default:
-		return pd_hex(item->number);
-	}
+	return pd_item_value(item);
 }
 
 /* As text, so that a column has one type, and no large number is rounded. */

@@ -1,8 +1,6 @@
 #include "analyze/report/call_trees.h"
 
-#include "analyze/report/report.h"
 #include "format/base/index.h"
-#include "format/base/list.h"
 
 const struct pd_column pd_call_columns[] = {
 	[PD_CALL_ROW] = { "row", "Row", PD_COLUMN_PLAIN },
@@ -15,41 +13,12 @@ const struct pd_column pd_call_columns[] = {
 	{ 0 },
 };
 
-/* perf's other words ask for what these trees are anyway. */
-bool pd_parse_call_graph(const char *text, enum pd_call_order *order, double *limit,
-			 struct pd_job *job)
-{
-	const char *list = text + (*text == '=');
-
-	*order = PD_CALLS_AS_USUAL;
-	for (struct pd_span word; pd_list_next(&list, false, &word);) {
-		char *end;
-		double number = strtod((const char *)word.data, &end);
-
-		if (pd_span_is(word, "caller"))
-			*order = PD_CALLERS_FIRST;
-		else if (pd_span_is(word, "callee"))
-			*order = PD_CALLEES_FIRST;
-		else if (pd_span_is(word, "none"))
-			*order = PD_NO_CALLS;
-		else if (word.size && end == (const char *)word.data + word.size && number >= 0)
-			*limit = number > 0 ? number : -1;
-		else if (word.size && !pd_span_is(word, "graph") && !pd_span_is(word, "function"))
-			return pd_fail(job, PD_BAD_USAGE,
-				       "-g %s: expected caller or callee, and perhaps the least "
-				       "percentage to show, as in caller,0.1",
-				       text);
-	}
-	return true;
-}
-
 /* PD_NO_NODE after a failure. */
 static u32 label_of(struct pd_call_trees *trees, const struct pd_frame *frame,
 		    const struct pd_row *row)
 {
-	struct pd_function named = { frame->symbol ? pd_frame_symbol(frame) : pd_hex(frame->offset),
-				     pd_frame_dso(frame) };
-	u64 place = (u64)(frame->dso ? frame->dso->name->id + 1 : 0) << 1 | !frame->symbol;
+	struct pd_function named = { pd_symbol_or_offset(frame), pd_frame_dso(frame) };
+	u64 place = pd_name_key(pd_frame_dso(frame).name) << 1 | !frame->symbol;
 	const struct pd_function *function =
 		pd_find_or_push(&trees->functions, &trees->functions_by_name,
 				pd_value_bits(named.symbol), place, named, trees->job);

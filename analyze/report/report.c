@@ -36,6 +36,34 @@ bool pd_parse_ipc_method(const char *text, enum pd_ipc_method *method, struct pd
 		       text);
 }
 
+/* perf's other words ask for what these trees are anyway. */
+bool pd_parse_call_graph(const char *text, enum pd_call_order *order, double *limit,
+			 struct pd_job *job)
+{
+	const char *list = text + (*text == '=');
+
+	*order = PD_CALLS_AS_USUAL;
+	for (struct pd_span word; pd_list_next(&list, false, &word);) {
+		char *end;
+		double number = strtod((const char *)word.data, &end);
+
+		if (pd_span_is(word, "caller"))
+			*order = PD_CALLERS_FIRST;
+		else if (pd_span_is(word, "callee"))
+			*order = PD_CALLEES_FIRST;
+		else if (pd_span_is(word, "none"))
+			*order = PD_NO_CALLS;
+		else if (word.size && end == (const char *)word.data + word.size && number >= 0)
+			*limit = number > 0 ? number : -1;
+		else if (word.size && !pd_span_is(word, "graph") && !pd_span_is(word, "function"))
+			return pd_fail(job, PD_BAD_USAGE,
+				       "-g %s: expected caller or callee, and perhaps the least "
+				       "percentage to show, as in caller,0.1",
+				       text);
+	}
+	return true;
+}
+
 /* A trace that counts no cycles is chosen only to say so. */
 static bool prefers_trace(const struct pd_report_options *options, const struct pd_capture *capture)
 {

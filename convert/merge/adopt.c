@@ -41,11 +41,6 @@ static void *share(struct pd_adoption *adoption, const void *original, struct sh
 	return shared;
 }
 
-static u64 key_of_name(const struct pd_name *name)
-{
-	return name ? (u64)name->id + 1 : 0;
-}
-
 /* Files are the same if their paths and build ids are, and a kernel must be at the same place. */
 static struct pd_dso *share_dso(struct pd_adoption *adoption, struct pd_dso *dso)
 {
@@ -59,12 +54,12 @@ static struct pd_dso *share_dso(struct pd_adoption *adoption, struct pd_dso *dso
 					     .reference = dso->reference,
 					     .reference_address = dso->reference_address },
 				    .load_address = pd_dso_data_of(dso)->load_address };
-	u64 place = pd_hash_words(copy.load_address, key_of_name(dso->reference));
-	u64 sort = key_of_name(dso->name) << 16 | (u64)dso->kind << 8 | dso->cpumode;
+	u64 place = pd_hash_words(copy.load_address, pd_name_key(dso->reference));
+	u64 sort = pd_name_key(dso->name) << 16 | (u64)dso->kind << 8 | dso->cpumode;
 
 	return share(adoption, dso,
 		     (struct shared){ .things = &adoption->adopter->dsos,
-				      .key = key_of_name(dso->path) << 32 | key_of_name(build_id),
+				      .key = pd_name_key(dso->path) << 32 | pd_name_key(build_id),
 				      .subkey = pd_hash_words(place, sort),
 				      .bytes = BYTES_OF(copy) });
 }
@@ -80,7 +75,7 @@ static const struct pd_symbol *share_symbol(struct pd_adoption *adoption,
 	struct pd_symbol copy = *frame->symbol;
 	const struct pd_name *linked =
 		copy.linked_name ? pd_intern_text(adoption->input->job, copy.linked_name) : NULL;
-	u64 names = key_of_name(linked) << 32 | key_of_name(copy.name);
+	u64 names = pd_name_key(linked) << 32 | pd_name_key(copy.name);
 
 	copy.linked_name = linked ? linked->text : NULL;
 	return share(adoption, frame->symbol,

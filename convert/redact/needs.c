@@ -24,7 +24,7 @@ static void add_thread(struct pd_needs *needs, s32 pid, const struct pd_name *co
 	}
 }
 
-static void add_file(struct pd_needs *needs, const struct pd_frame *frame)
+static void add_file(void *needs, const struct pd_frame *frame, const struct pd_name *code)
 {
 	if (frame->dso)
 		add(needs, PD_NEEDS_FILE, frame->dso->path->id);
@@ -35,16 +35,7 @@ static bool take_sample(struct pd_consumer *self, const struct pd_sample *sample
 	struct pd_needs *needs = (struct pd_needs *)self;
 
 	add_thread(needs, pd_sample_task(sample).pid, sample->comm);
-	add_file(needs, &sample->frame);
-	add_file(needs, &sample->details->data);
-	for (size_t i = 0; i < sample->depth; i++)
-		add_file(needs, &pd_callchain(sample)[i]);
-	for (size_t i = 0; i < sample->details->trace_frame_count; i++)
-		add_file(needs, &sample->details->trace_frames[i]);
-	for (size_t i = 0; i < sample->details->branch_count; i++) {
-		add_file(needs, &sample->details->branches[i].from);
-		add_file(needs, &sample->details->branches[i].to);
-	}
+	pd_visit_frames(sample, add_file, needs);
 	return !pd_failed(needs->capture->job);
 }
 

@@ -58,13 +58,9 @@ const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct
 
 struct pd_span pd_input_file_name(const char *path)
 {
-	size_t end = strlen(path);
+	const char *name = pd_last_part(path);
 
-	while (end > 1 && path[end - 1] == '/')
-		end--;
-	const char *slash = memrchr(path, '/', end), *name = slash ? slash + 1 : path;
-
-	return (struct pd_span){ (const u8 *)name, (size_t)(path + end - name) };
+	return (struct pd_span){ (const u8 *)name, strcspn(name, "/") };
 }
 
 const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struct pd_name *path)

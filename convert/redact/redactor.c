@@ -4,6 +4,7 @@
 #include "convert/redact/tracing.h"
 #include "convert/resolve/bpf_off_cpu.h"
 #include "format/layout/container.h"
+#include "readers/symbols/jit/jit.h"
 
 #define MEMORY_AND_REGISTERS                                                                       \
 	(PD_SAMPLE_STACK_USER | PD_SAMPLE_REGS_USER | PD_SAMPLE_REGS_INTR | PD_SAMPLE_AUX)
@@ -105,13 +106,7 @@ static bool is_removed_whole(const struct pd_record *record)
 /* JIT code and zero-filled data lie there, and go by other names than their map's. */
 static bool is_anonymous(const char *path)
 {
-	static const char *const starts[] = { "[",     "//anon", "/dev/zero", "/anon_hugepage",
-					      "/SYSV", "/memfd:" };
-
-	for (size_t i = 0; i < PD_COUNT(starts); i++)
-		if (pd_starts_with(path, starts[i]))
-			return true;
-	return false;
+	return *path == '[' || pd_is_anonymous_path(path) || pd_is_memfd(pd_span_of(path));
 }
 
 static bool is_map_needed(const struct redactor *self, const struct pd_mmap *mmap, u16 misc)

@@ -23,27 +23,21 @@ static struct pd_touched_dso *touch_dso(struct embedder *embedder, struct pd_dso
 	return touched;
 }
 
-/* NULL if the frame has no symbol of its own. */
-static struct pd_touched_symbol *touch(struct embedder *embedder, const struct pd_frame *frame)
+static void touch(void *context, const struct pd_frame *frame, const struct pd_name *code)
 {
+	struct embedder *embedder = context;
 	struct pd_job *job = embedder->capture->job;
 	struct pd_touched_dso *touched = frame->dso ? touch_dso(embedder, frame->dso) : NULL;
 
 	if (!touched || !frame->symbol || frame->inlined)
-		return NULL;
-	struct pd_touched_symbol symbol = { frame->offset - frame->symbol_offset,
-					    .symbol = frame->symbol };
+		return;
+	struct pd_touched_symbol fresh = { .start = frame->offset - frame->symbol_offset,
+					   .symbol = frame->symbol };
+	struct pd_touched_symbol *symbol =
+		pd_find_or_push(&touched->symbols, &embedder->symbols, (uintptr_t)frame->dso,
+				fresh.start, fresh, job);
 
-	return pd_find_or_push(&touched->symbols, &embedder->symbols, (uintptr_t)frame->dso,
-			       symbol.start, symbol, job);
-}
-
-/* The IPC report counts the instructions between branches whose cycles were counted. */
-static void touch_branch_end(struct embedder *embedder, const struct pd_frame *frame,
-			     const struct pd_name *code)
-{
-	struct pd_touched_symbol *symbol = touch(embedder, frame);
-
+	/* The IPC report counts the instructions between branches whose cycles were counted. */
 	if (symbol && code)
 		symbol->instruction_sizes = pd_name_span(code);
 }
@@ -51,20 +45,8 @@ static void touch_branch_end(struct embedder *embedder, const struct pd_frame *f
 static bool note_sample(struct pd_consumer *self, const struct pd_sample *sample)
 {
 	struct embedder *embedder = (struct embedder *)self;
-	const struct pd_sample_details *details = sample->details;
 
-	touch(embedder, &sample->frame);
-	touch(embedder, &details->data);
-	for (size_t i = 0; i < sample->depth; i++)
-		touch(embedder, &pd_callchain(sample)[i]);
-	for (size_t i = 0; i < details->trace_frame_count; i++)
-		touch(embedder, &details->trace_frames[i]);
-	for (size_t i = 0; i < details->branch_count; i++) {
-		const struct pd_branch *branch = &details->branches[i];
-
-		touch_branch_end(embedder, &branch->from, branch->from_code);
-		touch_branch_end(embedder, &branch->to, branch->to_code);
-	}
+	pd_visit_frames(sample, touch, embedder);
 	return !pd_failed(embedder->capture->job);
 }
 

@@ -1,4 +1,4 @@
-/* Finding an item by its keys, or else adding it. Both give NULL after a failure. */
+/* Finding an item by its keys, or else adding it. Each gives NULL or 0 after a failure. */
 #pragma once
 
 #include "format/base/job.h"
@@ -25,4 +25,14 @@ static inline void *pd_find_or_alloc(struct pd_hash *hash, u64 key, u64 subkey,
 		return object;
 	object = pd_arena_alloc(arena, size, job);
 	return object && pd_hash_put(hash, key, subkey, object, job) ? object : NULL;
+}
+
+/* The number that @hash has for the keys, which the first time is the next from 1 up. */
+static inline u64 pd_number_keys(struct pd_hash *hash, u64 key, u64 subkey, struct pd_job *job)
+{
+	struct pd_hash_entry *entry = pd_hash_add(hash, key, subkey, job);
+
+	if (entry && !entry->number)
+		entry->number = hash->count;
+	return entry ? entry->number : 0;
 }

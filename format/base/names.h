@@ -34,3 +34,9 @@ static inline struct pd_span pd_name_span(const struct pd_name *name)
 {
 	return (struct pd_span){ (const u8 *)name->text, name->length };
 }
+
+/* A hash table's key for a name that may be NULL. It fits in 32 bits. */
+static inline u64 pd_name_key(const struct pd_name *name)
+{
+	return name ? (u64)name->id + 1 : 0;
+}

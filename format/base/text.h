@@ -24,3 +24,15 @@ static inline const char *pd_file_name(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+/* The same, but a folder's path that ends in slashes gives its name with those. */
+static inline const char *pd_last_part(const char *path)
+{
+	size_t start = strlen(path);
+
+	while (start && path[start - 1] == '/')
+		start--;
+	while (start && path[start - 1] != '/')
+		start--;
+	return path + start;
+}

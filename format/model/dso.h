@@ -76,6 +76,11 @@ static inline struct pd_value pd_frame_symbol(const struct pd_frame *frame)
 	return pd_name_value(frame->symbol ? frame->symbol->name : NULL);
 }
 
+static inline struct pd_value pd_symbol_or_offset(const struct pd_frame *frame)
+{
+	return frame->symbol ? pd_name_value(frame->symbol->name) : pd_hex(frame->offset);
+}
+
 static inline struct pd_value pd_frame_dso(const struct pd_frame *frame)
 {
 	return pd_name_value(frame->dso ? frame->dso->name : NULL);

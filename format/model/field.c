@@ -28,11 +28,6 @@ static struct pd_value yes_or_no(struct pd_field_context *context, bool is_so)
 	return pd_word_name(context, is_so ? "Y" : "N");
 }
 
-static struct pd_value symbol_or_offset(const struct pd_frame *frame)
-{
-	return frame->symbol ? pd_name_value(frame->symbol->name) : pd_hex(frame->offset);
-}
-
 /* "main+0x10", or else the number @otherwise. */
 static struct pd_value place_of(struct pd_field_context *context, const struct pd_frame *frame,
 				u64 otherwise)
@@ -128,7 +123,7 @@ GET(stream_id, pd_unsigned(SAMPLE->id.stream_id))
 
 GET(ip, pd_hex(FRAME->ip))
 GET(symbol, pd_frame_symbol(FRAME))
-GROUP(symbol, symbol_or_offset(FRAME))
+GROUP(symbol, pd_symbol_or_offset(FRAME))
 GET(symoff, present_if(FRAME->symbol, pd_hex(FRAME->symbol_offset)))
 GROUP(symoff, place_of(context, FRAME, FRAME->offset))
 GET(symbol_size, FRAME->symbol ? pd_unsigned(FRAME->symbol->size) : PD_NO_VALUE)
@@ -143,7 +138,7 @@ GROUP(srcfile, or_unknown(context, get_srcfile(context, site)))
 GET(file, pd_name_value(FRAME->source ? FRAME->source->file : NULL))
 GET(line, FRAME->source ? pd_unsigned(FRAME->source->line) : PD_NO_VALUE)
 GET(caller, pd_caller_of(site) ? pd_frame_symbol(pd_caller_of(site)) : PD_NO_VALUE)
-GROUP(caller, pd_caller_of(site) ? symbol_or_offset(pd_caller_of(site)) : pd_word_name(context, "[none]"))
+GROUP(caller, pd_caller_of(site) ? pd_symbol_or_offset(pd_caller_of(site)) : pd_word_name(context, "[none]"))
 GET(parent, pd_parent_of(context, site))
 GROUP(parent, or_word(context, get_parent(context, site), "[other]"))
 GET(callchain, pd_callchain_text(context, SAMPLE))
@@ -184,8 +179,8 @@ GROUP(dso_from, or_unknown(context, get_dso_from(context, site)))
 GROUP(dso_to, or_unknown(context, get_dso_to(context, site)))
 GET_BRANCH(symbol_from, pd_frame_symbol(&BRANCH->from))
 GET_BRANCH(symbol_to, pd_frame_symbol(&BRANCH->to))
-GROUP_BRANCH(symbol_from, symbol_or_offset(&BRANCH->from))
-GROUP_BRANCH(symbol_to, symbol_or_offset(&BRANCH->to))
+GROUP_BRANCH(symbol_from, pd_symbol_or_offset(&BRANCH->from))
+GROUP_BRANCH(symbol_to, pd_symbol_or_offset(&BRANCH->to))
 GET_BRANCH(addr_from, pd_hex(BRANCH->raw.from))
 GET_BRANCH(addr_to, pd_hex(BRANCH->raw.to))
 GROUP_BRANCH(addr_from, place_of(context, &BRANCH->from, BRANCH->from.offset))

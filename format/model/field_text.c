@@ -74,9 +74,7 @@ struct pd_value pd_callchain_text(struct pd_field_context *context, const struct
 			append(context, pd_name_span(frame->dso->name));
 			append(context, pd_span_of("+"));
 		}
-		pd_append_value(&context->text,
-				frame->symbol ? pd_frame_symbol(frame) : pd_hex(frame->offset), '.',
-				context->job);
+		pd_append_value(&context->text, pd_symbol_or_offset(frame), '.', context->job);
 		append(context, pd_span_of(i ? ";" : ""));
 	}
 	return context->text.count ? text_so_far(context) : PD_NO_VALUE;

@@ -101,6 +101,28 @@ static inline const struct pd_frame *pd_callchain(const struct pd_sample *sample
 	return sample->frames ? sample->frames : &sample->frame;
 }
 
+/* @code is that of a branch's end, and otherwise NULL. */
+typedef void pd_frame_visitor(void *context, const struct pd_frame *frame,
+			      const struct pd_name *code);
+
+/* Visits every address that @sample names: its own, its data's, its callers', and so on. */
+static PD_ALWAYS_INLINE void pd_visit_frames(const struct pd_sample *sample,
+					     pd_frame_visitor *visit, void *context)
+{
+	const struct pd_sample_details *details = sample->details;
+
+	visit(context, &sample->frame, NULL);
+	visit(context, &details->data, NULL);
+	for (size_t i = 0; i < sample->depth; i++)
+		visit(context, &pd_callchain(sample)[i], NULL);
+	for (size_t i = 0; i < details->trace_frame_count; i++)
+		visit(context, &details->trace_frames[i], NULL);
+	for (size_t i = 0; i < details->branch_count; i++) {
+		visit(context, &details->branches[i].from, details->branches[i].from_code);
+		visit(context, &details->branches[i].to, details->branches[i].to_code);
+	}
+}
+
 /* A sample from before the first counts as being at the start. */
 static inline u64 pd_elapsed(const struct pd_sample *sample)
 {

@@ -1,6 +1,7 @@
 #include "format/model/value.h"
 
 #include "format/base/digits.h"
+#include "format/layout/walk.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -71,5 +72,26 @@ bool pd_append_value(struct pd_buffer *text, struct pd_value value, char decimal
 		return append_scalars(text, value.elements, value.size, decimal_point, job);
 	default:
 		return append_scalars(text, &value, 1, decimal_point, job);
+	}
+}
+
+struct pd_value pd_item_value(const struct pd_item *item)
+{
+	switch (item->kind) {
+	case PD_ITEM_UNSIGNED:
+		return pd_unsigned(item->number);
+	case PD_ITEM_SIGNED:
+		return pd_number(PD_SIGNED, item->number);
+	case PD_ITEM_HEX:
+	case PD_ITEM_BITMAP_WORD:
+		return pd_hex(item->number);
+	case PD_ITEM_DOUBLE:
+		return pd_number(PD_REAL, item->number);
+	case PD_ITEM_TEXT ... PD_ITEM_STRING:
+		return pd_span_value(PD_TEXT, item->bytes);
+	case PD_ITEM_BYTES:
+		return pd_span_value(PD_BYTES, item->bytes);
+	default:
+		return PD_NO_VALUE;
 	}
 }

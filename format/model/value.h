@@ -107,6 +107,11 @@ static inline bool pd_is_same_value(struct pd_value first, struct pd_value secon
 	       pd_value_bits(first) == pd_value_bits(second);
 }
 
+struct pd_item;
+
+/* Of a walk's number, text or bytes; absent for its other items. */
+struct pd_value pd_item_value(const struct pd_item *item);
+
 /* Appends @value as plain text: not quoted, escaped or made valid. Lists are joined by spaces. */
 bool pd_append_value(struct pd_buffer *text, struct pd_value value, char decimal_point,
 		     struct pd_job *job);

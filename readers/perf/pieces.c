@@ -1,7 +1,7 @@
 #include "readers/perf/pieces.h"
 
+#include "format/base/text.h"
 #include "readers/perf/framing.h"
-#include "readers/symbols/paths.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -55,7 +55,7 @@ static bool open_piece(struct pieces *pieces, size_t index, enum pd_header_parts
 		return pd_fail_errno(capture->job, "cannot open %s", piece->path->text);
 	lseek(fd, (off_t)piece->offset, SEEK_SET);
 	pd_framer_free(pieces->framer);
-	pieces->framer = pd_framer_open_part(fd, pd_base_name(piece->name->text), capture,
+	pieces->framer = pd_framer_open_part(fd, pd_file_name(piece->name->text), capture,
 					     (struct pd_progress){ 0 });
 	return pieces->framer && pd_read_file_header(pieces->framer, parts);
 }

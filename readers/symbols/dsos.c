@@ -120,14 +120,21 @@ static bool is_library_in_apk(const struct pd_mmap *mmap, const char *path)
 	       (!mmap->prot || (mmap->prot & PROT_EXEC));
 }
 
-static enum pd_dso_kind kind_of_user_path(const char *path, bool executable)
+bool pd_is_anonymous_path(const char *path)
 {
 	static const char *const anonymous[] = { "//anon", "/dev/zero", "/anon_hugepage", "[heap]",
 						 "[stack", "/SYSV",	"[anon" };
 
 	for (size_t i = 0; i < PD_COUNT(anonymous); i++)
 		if (pd_starts_with(path, anonymous[i]))
-			return executable ? PD_DSO_JIT : PD_DSO_MEMORY;
+			return true;
+	return false;
+}
+
+static enum pd_dso_kind kind_of_user_path(const char *path, bool executable)
+{
+	if (pd_is_anonymous_path(path))
+		return executable ? PD_DSO_JIT : PD_DSO_MEMORY;
 	if (pd_starts_with(path, "[vdso"))
 		return PD_DSO_VDSO;
 	return *path == '[' || !*path ? PD_DSO_MEMORY : PD_DSO_FILE;

@@ -89,5 +89,8 @@ void pd_dsos_finish(struct pd_dsos *dsos);
  */
 void pd_find_host_build_ids(struct pd_dsos *dsos);
 
+/* Whether a mapping of @path is memory that no file backs. */
+bool pd_is_anonymous_path(const char *path);
+
 /* "/x/a-b.ko.xz" is "[a_b]", as the kernel has it. */
 const struct pd_name *pd_module_name(struct pd_capture *capture, const char *path);

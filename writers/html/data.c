@@ -1,19 +1,9 @@
 #include "writers/html/data.h"
 
+#include "format/base/text.h"
 #include "writers/json/metadata.h"
 
 #include <math.h>
-
-static const char *last_part(const char *path)
-{
-	size_t start = strlen(path);
-
-	while (start && path[start - 1] == '/')
-		start--;
-	while (start && path[start - 1] != '/')
-		start--;
-	return path + start;
-}
 
 static void add_capture(struct pd_json *json, const struct pd_document *document)
 {
@@ -23,7 +13,7 @@ static void add_capture(struct pd_json *json, const struct pd_document *document
 	char date[PD_DATE_SIZE];
 
 	pd_json_open(json, "capture", "{}");
-	pd_json_add_text(json, "name", last_part(document->subject));
+	pd_json_add_text(json, "name", pd_last_part(document->subject));
 	if (header) {
 		pd_json_add_name(json, "host", header->hostname);
 		pd_json_add_name(json, "arch", header->arch);
@@ -32,7 +22,7 @@ static void add_capture(struct pd_json *json, const struct pd_document *document
 				 pd_header_date(header, date) ? date : NULL);
 	}
 	pd_json_add_count(json, "samples", totals->samples);
-	pd_json_add_count(json, "lost", PD_MAX(read->lost_samples, read->lost_records));
+	pd_json_add_count(json, "lost", pd_lost_count(read));
 	if (totals->first_time != PD_NO_TIME)
 		pd_json_add_count(json, "duration", totals->last_time - totals->first_time);
 	pd_json_open(json, "notes", "[]");

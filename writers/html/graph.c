@@ -66,11 +66,8 @@ static u64 identify(const struct pd_page_track *track, struct pd_hash *known, st
 	for (size_t i = 0; number && i <= PD_THREAD_KEYS; i++) {
 		struct pd_value value =
 			i < PD_THREAD_KEYS ? track->keys[i] : pd_name_value(track->level);
-		struct pd_hash_entry *entry = pd_hash_add(known, number, word_of(value), job);
 
-		if (entry && !entry->number)
-			entry->number = known->count;
-		number = entry ? entry->number : 0;
+		number = pd_number_keys(known, number, word_of(value), job);
 	}
 	return number;
 }

@@ -15,27 +15,6 @@ static void add_bitfields(struct pd_json *json, const struct pd_item *item)
 	}
 }
 
-static struct pd_value value_of_item(const struct pd_item *item)
-{
-	switch (item->kind) {
-	case PD_ITEM_UNSIGNED:
-		return pd_unsigned(item->number);
-	case PD_ITEM_SIGNED:
-		return pd_number(PD_SIGNED, item->number);
-	case PD_ITEM_HEX:
-	case PD_ITEM_BITMAP_WORD:
-		return pd_hex(item->number);
-	case PD_ITEM_DOUBLE:
-		return pd_number(PD_REAL, item->number);
-	case PD_ITEM_TEXT ... PD_ITEM_STRING:
-		return pd_span_value(PD_TEXT, item->bytes);
-	case PD_ITEM_BYTES:
-		return pd_span_value(PD_BYTES, item->bytes);
-	default:
-		return PD_NO_VALUE;
-	}
-}
-
 static void add_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd_item *item)
 {
 	struct pd_json_sink *sink = (struct pd_json_sink *)self;
@@ -50,7 +29,7 @@ static void add_item(struct pd_walk_end *self, struct pd_walk *walk, struct pd_i
 	else if (item->kind == PD_ITEM_BITFIELDS)
 		add_bitfields(sink->json, item);
 	else
-		pd_json_add(sink->json, item->name, value_of_item(item));
+		pd_json_add(sink->json, item->name, pd_item_value(item));
 }
 
 struct pd_json_sink pd_json_sink(struct pd_json *json, bool skips_containers)

@@ -2,6 +2,7 @@
  * pprof's profile.proto. The elements of its lists may come in any mix, so each string, function
  * and location is written when it is first needed.
  */
+#include "format/base/index.h"
 #include "format/base/text.h"
 #include "format/model/stacks.h"
 #include "writers/samples/labels.h"
@@ -68,13 +69,10 @@ static void free_profile(struct profile *profile)
 /* Sets *@id, which is 0 after a failure, and tells whether it is a new one. */
 static bool assign_id(struct profile *profile, struct pd_hash *ids, u64 key, u64 subkey, u64 *id)
 {
-	struct pd_hash_entry *entry = pd_hash_add(ids, key, subkey, profile->job);
-	bool is_new = entry && !entry->number;
+	u32 known = ids->count;
 
-	if (is_new)
-		entry->number = ids->count;
-	*id = entry ? entry->number : 0;
-	return is_new;
+	*id = pd_number_keys(ids, key, subkey, profile->job);
+	return *id > known;
 }
 
 /* NULL is the empty string, which comes first in the table. */
