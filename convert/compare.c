@@ -78,7 +78,7 @@ static void close_run(struct pd_compared_run *run)
 	pd_pipeline_close(run->pipeline);
 }
 
-static bool add_runs(struct pd_comparison *comparison, enum pd_diff_side side)
+static bool add_runs(struct pd_comparison *comparison, enum pd_side side)
 {
 	pd_for_each(path, &comparison->paths[side]) {
 		PD_SCOPED(close_run) struct pd_compared_run passing = { 0 };
@@ -94,8 +94,8 @@ static bool add_runs(struct pd_comparison *comparison, enum pd_diff_side side)
 
 static bool add_stacks(struct pd_comparison *comparison)
 {
-	struct pd_compared_run *base = &comparison->drawn[PD_DIFF_BASE];
-	struct pd_compared_run *new = &comparison->drawn[PD_DIFF_NEW];
+	struct pd_compared_run *base = &comparison->drawn[PD_SIDE_BASE];
+	struct pd_compared_run *new = &comparison->drawn[PD_SIDE_NEW];
 
 	if (!base->report.stacks || !new->report.stacks)
 		return true;
@@ -107,7 +107,7 @@ static bool settle_options(struct pd_comparison *comparison, struct pd_job *job)
 {
 	struct pd_diff_options *options = &comparison->options;
 
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+	for (size_t side = 0; side < PD_SIDES; side++) {
 		options->runs[side] = comparison->paths[side].count;
 		if (!options->runs[side] || options->runs[side] > PD_MAX_RUNS)
 			return pd_fail(job, PD_BAD_USAGE,
@@ -134,8 +134,8 @@ bool pd_compare(struct pd_comparison *comparison, struct pd_job *job)
 	if (!settle_options(comparison, job))
 		return false;
 	comparison->diff = pd_diff_new(&comparison->options, &comparison->document);
-	if (!comparison->diff || !add_runs(comparison, PD_DIFF_BASE) ||
-	    !add_runs(comparison, PD_DIFF_NEW))
+	if (!comparison->diff || !add_runs(comparison, PD_SIDE_BASE) ||
+	    !add_runs(comparison, PD_SIDE_NEW))
 		return false;
 	return pd_diff_finish(comparison->diff) && add_stacks(comparison);
 }
@@ -144,6 +144,6 @@ void pd_comparison_free(struct pd_comparison *comparison)
 {
 	pd_diff_free(comparison->diff);
 	pd_document_free(&comparison->document);
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++)
+	for (size_t side = 0; side < PD_SIDES; side++)
 		close_run(&comparison->drawn[side]);
 }

@@ -13,14 +13,13 @@ struct pd_compared_run {
 /* It starts zeroed but for the first four. The limits in @options are NAN for their defaults. */
 struct pd_comparison {
 	struct pd_diff_options options;
-	struct pd_texts paths[PD_DIFF_SIDES]; /* files, directories, or "-" */
+	struct pd_texts paths[PD_SIDES]; /* files, directories, or "-" */
 	struct pd_read_options read;
 	bool draws_stacks;
 
 	struct pd_document document;
 	struct pd_diff *diff;
-	struct pd_compared_run
-		drawn[PD_DIFF_SIDES]; /* the first of each side, if it draws stacks */
+	struct pd_compared_run drawn[PD_SIDES]; /* the first of each side, if it draws stacks */
 };
 
 bool pd_compare(struct pd_comparison *comparison, struct pd_job *job);

@@ -10,7 +10,7 @@ static struct pd_record_comparison *comparison_of(struct pd_record_writer *write
 static bool compare_heads(struct pd_record_writer *writer, const struct pd_header *normal)
 {
 	struct pd_record_comparison *comparison = comparison_of(writer);
-	const struct pd_header *base = &comparison->sides[PD_DIFF_BASE].writer.normal;
+	const struct pd_header *base = &comparison->sides[PD_SIDE_BASE].writer.normal;
 
 	return normal == base || pd_exact_compare_heads(&comparison->exact, base, normal);
 }
@@ -60,8 +60,8 @@ static bool normalize(struct pd_record_comparison *comparison, struct pd_compare
 
 static bool compare(struct pd_record_comparison *comparison)
 {
-	struct pd_compared_side *base = &comparison->sides[PD_DIFF_BASE],
-				*new = &comparison->sides[PD_DIFF_NEW];
+	struct pd_compared_side *base = &comparison->sides[PD_SIDE_BASE],
+				*new = &comparison->sides[PD_SIDE_NEW];
 
 	/* Where no bytes need swapping, records of unknown types are compared too. */
 	if (base->pipeline->capture->header.order == new->pipeline->capture->header.order)
@@ -90,7 +90,7 @@ bool pd_compare_records(struct pd_record_comparison *comparison, struct pd_job *
 	if (!pd_differences_init(&comparison->exact.differences, document,
 				 comparison->ignored_fields))
 		return false;
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+	for (size_t side = 0; side < PD_SIDES; side++) {
 		comparison->sides[side].pipeline =
 			pd_pipeline_open(comparison->paths[side], &comparison->read, job);
 		if (!comparison->sides[side].pipeline ||
@@ -99,7 +99,7 @@ bool pd_compare_records(struct pd_record_comparison *comparison, struct pd_job *
 	}
 	if (!compare(comparison))
 		return false;
-	document->capture = comparison->sides[PD_DIFF_NEW].pipeline->capture;
+	document->capture = comparison->sides[PD_SIDE_NEW].pipeline->capture;
 	document->notes = &document->capture->notes;
 	document->subject = document->capture->name;
 	return true;
@@ -107,7 +107,7 @@ bool pd_compare_records(struct pd_record_comparison *comparison, struct pd_job *
 
 void pd_record_comparison_free(struct pd_record_comparison *comparison)
 {
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+	for (size_t side = 0; side < PD_SIDES; side++) {
 		pd_pipeline_close(comparison->sides[side].pipeline);
 		pd_header_free(&comparison->sides[side].writer.normal);
 	}

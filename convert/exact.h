@@ -8,7 +8,7 @@
 
 /* It starts zeroed but for the first three. */
 struct pd_record_comparison {
-	const char *paths[PD_DIFF_SIDES];
+	const char *paths[PD_SIDES];
 	const char *ignored_fields; /* a comma-separated list, or NULL */
 	struct pd_read_options read;
 
@@ -19,7 +19,7 @@ struct pd_record_comparison {
 		struct pd_record_writer writer;
 		struct pd_record_comparison *comparison;
 		struct pd_pipeline *pipeline;
-	} sides[PD_DIFF_SIDES];
+	} sides[PD_SIDES];
 	struct pd_write_options options;
 	struct pd_spool held;
 	struct pd_spool_reader replay;

@@ -3,14 +3,9 @@
 
 #include "analyze/report/keys.h"
 #include "analyze/report/report.h"
+#include "format/model/stacks.h"
 
 #define PD_MAX_RUNS 100 /* on each side */
-
-enum pd_diff_side {
-	PD_DIFF_BASE,
-	PD_DIFF_NEW,
-	PD_DIFF_SIDES,
-};
 
 struct pd_diff_options {
 	/* A profile, mem or IPC report, whose keys are "symbol" unless it says otherwise. */
@@ -18,7 +13,7 @@ struct pd_diff_options {
 	double threshold, min_share; /* in percent */
 	bool normalize;
 	bool hides_small_rows; /* those below @min_share */
-	size_t runs[PD_DIFF_SIDES];
+	size_t runs[PD_SIDES];
 };
 
 /* A sum of samples' costs, and of their squares. */
@@ -99,9 +94,9 @@ struct pd_diff {
 	const struct pd_name *regression;
 };
 
-static inline enum pd_diff_side pd_side_of_run(const struct pd_diff *diff, size_t run)
+static inline enum pd_side pd_side_of_run(const struct pd_diff *diff, size_t run)
 {
-	return run < diff->options.runs[PD_DIFF_BASE] ? PD_DIFF_BASE : PD_DIFF_NEW;
+	return run < diff->options.runs[PD_SIDE_BASE] ? PD_SIDE_BASE : PD_SIDE_NEW;
 }
 
 static inline bool pd_compares_ipc(const struct pd_diff *diff)

@@ -26,7 +26,7 @@ struct pd_diff *pd_diff_new(const struct pd_diff_options *options, struct pd_doc
 	diff->options = *options;
 	diff->document = document;
 	diff->job = diff->keys.context.job = job;
-	diff->run_count = options->runs[PD_DIFF_BASE] + options->runs[PD_DIFF_NEW];
+	diff->run_count = options->runs[PD_SIDE_BASE] + options->runs[PD_SIDE_NEW];
 	diff->runs = pd_alloc(diff->run_count, sizeof(*diff->runs), job);
 	if (diff->runs && choose_keys(diff))
 		return diff;
@@ -109,7 +109,7 @@ bool pd_diff_pair_stacks(struct pd_diff *diff, struct pd_stacks *base, struct pd
 	pd_for_each(event, &diff->events) {
 		const struct pd_event_run *runs = (*event)->runs;
 		struct pd_event_pair pair = { runs->event,
-					      runs[diff->options.runs[PD_DIFF_BASE]].event };
+					      runs[diff->options.runs[PD_SIDE_BASE]].event };
 
 		if ((*event)->is_compared)
 			(void)pd_push(&new->pairs, pair, diff->job);

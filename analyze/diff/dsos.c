@@ -33,19 +33,19 @@ bool pd_diff_note_dsos(struct pd_diff *diff, const struct pd_capture *capture)
 }
 
 static void refuse_dso(struct pd_diff *diff, const struct pd_name *name, enum pd_naming naming,
-		       enum pd_diff_side lacking)
+		       enum pd_side lacking)
 {
 	pd_diff_refuse(diff,
 		       "%s has no symbols%s on the %s side, so its functions cannot pair with the "
 		       "other's; pass --symfs DIR or --kallsyms FILE, save the baseline with "
 		       "'pdconv report' where the binaries are, or compare with --sort dso",
 		       name->text, naming == PD_NAMES_EXPORTS ? " but its exports" : "",
-		       lacking == PD_DIFF_BASE ? "base" : "new");
+		       lacking == PD_SIDE_BASE ? "base" : "new");
 }
 
 /* @there has a bit for each way in which the other side names @dso. */
-static void refuse_namesake(struct pd_diff *diff, const struct pd_run_dso *dso,
-			    enum pd_diff_side side, u64 there)
+static void refuse_namesake(struct pd_diff *diff, const struct pd_run_dso *dso, enum pd_side side,
+			    u64 there)
 {
 	enum pd_naming other = (enum pd_naming)__builtin_ctzll(there);
 
@@ -61,10 +61,10 @@ static bool may_be_renamed(const struct pd_run_dso *dso)
 /* Dsos that are each on one side alone may be one that was renamed. */
 static void check_dsos(struct pd_diff *diff, const struct pd_hash *namings)
 {
-	const struct pd_run_dso *best_alone[PD_DIFF_SIDES] = { 0 };
+	const struct pd_run_dso *best_alone[PD_SIDES] = { 0 };
 
 	for (size_t i = 0; i < diff->run_count; i++) {
-		enum pd_diff_side side = pd_side_of_run(diff, i);
+		enum pd_side side = pd_side_of_run(diff, i);
 
 		pd_for_each(dso, &diff->runs[i].dsos) {
 			const struct pd_hash_entry *there =
@@ -78,7 +78,7 @@ static void check_dsos(struct pd_diff *diff, const struct pd_hash *namings)
 				best_alone[side] = dso;
 		}
 	}
-	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++)
+	for (enum pd_side side = 0; side < PD_SIDES; side++)
 		if (best_alone[side] && best_alone[!side] &&
 		    best_alone[side]->naming < best_alone[!side]->naming)
 			return refuse_dso(diff, best_alone[side]->name, best_alone[side]->naming,

@@ -52,7 +52,7 @@ static int compare_candidates(const void *first_address, const void *second_addr
 static void consider(struct matcher *matcher, struct pd_noise *alone, struct pd_row_change *change,
 		     int key)
 {
-	double base = change->means[PD_DIFF_BASE], new = change->means[PD_DIFF_NEW];
+	double base = change->means[PD_SIDE_BASE], new = change->means[PD_SIDE_NEW];
 	struct pd_value symbol = change->row->keys[key];
 	struct candidate candidate = { .change = change,
 				       .symbol = symbol.name,
@@ -222,8 +222,8 @@ static void judge_group(struct matcher *matcher, struct candidate *group)
 		if (group_of(to) != group)
 			continue;
 		add_readings(diff, sum, to->change->row);
-		expected += to->change->means[PD_DIFF_BASE];
-		found += to->change->means[PD_DIFF_NEW];
+		expected += to->change->means[PD_SIDE_BASE];
+		found += to->change->means[PD_SIDE_NEW];
 	}
 	struct pd_row_change together = pd_measure_row(diff, sum);
 	double percent = 100 * (found / expected - 1);

@@ -130,7 +130,7 @@ static bool is_exact(const struct pd_diff *diff, const struct pd_diff_event *eve
 	const size_t *runs = diff->options.runs;
 
 	return (recorded && recorded->is_traced) ||
-	       (pd_compares_waits(event) && runs[PD_DIFF_BASE] > 1 && runs[PD_DIFF_NEW] > 1);
+	       (pd_compares_waits(event) && runs[PD_SIDE_BASE] > 1 && runs[PD_SIDE_NEW] > 1);
 }
 
 static void add_reading(struct taking *taking, struct pd_diff_row *row, size_t at)

@@ -147,13 +147,13 @@ static bool add_row(struct pd_diff *diff, struct pd_table *table,
 		pd_name_value(row->event->name),
 		row->keys || change->is_tested ? pd_text_value(words[change->verdict])
 					       : PD_NO_VALUE,
-		change->shown[PD_DIFF_BASE],
-		change->shown[PD_DIFF_NEW],
+		change->shown[PD_SIDE_BASE],
+		change->shown[PD_SIDE_NEW],
 		if_finite(change->percent),
 		if_finite(change->low),
 		if_finite(change->high),
-		if_finite(change->shares[PD_DIFF_BASE]),
-		if_finite(change->shares[PD_DIFF_NEW]),
+		if_finite(change->shares[PD_SIDE_BASE]),
+		if_finite(change->shares[PD_SIDE_NEW]),
 	};
 	struct pd_value *remarks = cells + table->columns.count - REMARKS;
 
@@ -194,7 +194,7 @@ static bool add_total(struct tabulator *tabulator, const struct pd_row_change *t
 	if (total->verdict == PD_REGRESSED && !tabulator->worst_total)
 		tabulator->worst_total = total;
 	/* A count of a few context switches is no fault of the recording. */
-	if (diff->compares_counts && total->means[PD_DIFF_BASE] < FEW_EVENTS)
+	if (diff->compares_counts && total->means[PD_SIDE_BASE] < FEW_EVENTS)
 		may_have_doubled = false;
 	if (total->verdict != PD_REGRESSED && may_have_doubled)
 		pd_document_warn(diff->document,
@@ -258,8 +258,8 @@ static const struct pd_name *word_rules(const struct pd_diff *diff, size_t hidde
 		"excludes 0. The intervals cover %s noise%s.%s",
 		diff->options.threshold, PD_CONFIDENCE_PERCENT,
 		diff->compares_counts ? "counting" : "sampling",
-		diff->run_count > PD_DIFF_SIDES ? " and the spread between runs"
-						: ", but not how runs differ",
+		diff->run_count > PD_SIDES ? " and the spread between runs"
+					   : ", but not how runs differ",
 		hidden && left_out ? left_out : "");
 }
 
@@ -308,9 +308,9 @@ static void add_facts(struct tabulator *tabulator)
 		struct pd_value value;
 	} facts[] = {
 		{ "base", pd_name_value(diff->runs->name) },
-		{ "new", pd_name_value(diff->runs[options->runs[PD_DIFF_BASE]].name) },
-		{ "base_runs", pd_unsigned(options->runs[PD_DIFF_BASE]) },
-		{ "new_runs", pd_unsigned(options->runs[PD_DIFF_NEW]) },
+		{ "new", pd_name_value(diff->runs[options->runs[PD_SIDE_BASE]].name) },
+		{ "base_runs", pd_unsigned(options->runs[PD_SIDE_BASE]) },
+		{ "new_runs", pd_unsigned(options->runs[PD_SIDE_NEW]) },
 		{ "measure", pd_text_value(measure_name(diff)) },
 		{ "children", pd_boolean(options->report.children) },
 		{ "normalize", pd_boolean(options->normalize) },

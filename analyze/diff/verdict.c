@@ -67,7 +67,7 @@ static void add_ipc(struct pd_series *series, const struct pd_diff_row *row, siz
 
 /* The values that are compared. @with_cut adds all that may have been cut from them. */
 static struct pd_series series_of(const struct pd_diff *diff, const struct pd_diff_row *row,
-				  enum pd_diff_side side, bool with_cut)
+				  enum pd_side side, bool with_cut)
 {
 	struct pd_series series = { 0 };
 
@@ -90,7 +90,7 @@ static struct pd_series series_of(const struct pd_diff *diff, const struct pd_di
 
 /* The mean cost is exact for one run, and cannot overflow for many. */
 static void measure_side(const struct pd_diff *diff, struct pd_row_change *change,
-			 enum pd_diff_side side)
+			 enum pd_side side)
 {
 	const struct pd_diff_row *row = change->row;
 	u64 runs = diff->options.runs[side], whole = 0, remainders = runs / 2;
@@ -114,7 +114,7 @@ struct pd_row_change pd_measure_row(const struct pd_diff *diff, const struct pd_
 	struct pd_row_change change = { row, diff->keys.count, .low = NAN, .high = NAN };
 	double *means = change.means;
 
-	for (enum pd_diff_side side = 0; side < PD_DIFF_SIDES; side++) {
+	for (enum pd_side side = 0; side < PD_SIDES; side++) {
 		struct pd_series series = series_of(diff, row, side, false);
 
 		measure_side(diff, &change, side);
@@ -122,8 +122,8 @@ struct pd_row_change pd_measure_row(const struct pd_diff *diff, const struct pd_
 			change.shown[side] = pd_ratio(series.sum, series.runs);
 		means[side] = change.shown[side].kind == PD_ABSENT ? NAN : pd_series_mean(&series);
 	}
-	double before = means[PD_DIFF_BASE], after = means[PD_DIFF_NEW];
-	double share = fmax(fmax(change.shares[PD_DIFF_BASE], change.shares[PD_DIFF_NEW]), 0);
+	double before = means[PD_SIDE_BASE], after = means[PD_SIDE_NEW];
+	double share = fmax(fmax(change.shares[PD_SIDE_BASE], change.shares[PD_SIDE_NEW]), 0);
 
 	change.share = share;
 	change.percent = before == after ? 0 : 100 * (after - before) / before;
@@ -141,8 +141,8 @@ struct direction {
 static struct direction look(const struct pd_diff *diff, struct pd_noise *noise,
 			     const struct pd_diff_row *row, bool for_rise)
 {
-	struct pd_series base = series_of(diff, row, PD_DIFF_BASE, for_rise);
-	struct pd_series new = series_of(diff, row, PD_DIFF_NEW, !for_rise);
+	struct pd_series base = series_of(diff, row, PD_SIDE_BASE, for_rise);
+	struct pd_series new = series_of(diff, row, PD_SIDE_NEW, !for_rise);
 
 	if (!base.runs || !new.runs)
 		return (struct direction){ NAN, { NAN, NAN } };

@@ -17,12 +17,12 @@ enum pd_verdict {
 struct pd_row_change {
 	const struct pd_diff_row *row;
 	size_t key_count;
-	struct pd_value shown[PD_DIFF_SIDES]; /* the cost, or the IPC */
-	double means[PD_DIFF_SIDES];	      /* of what is compared */
-	double shares[PD_DIFF_SIDES];	      /* in percent */
-	double share;			      /* the larger of those, or 0 */
-	double shift;			      /* how far it moved, to rank rows by */
-	double percent, low, high;	      /* the change, and its interval */
+	struct pd_value shown[PD_SIDES]; /* the cost, or the IPC */
+	double means[PD_SIDES];		 /* of what is compared */
+	double shares[PD_SIDES];	 /* in percent */
+	double share;			 /* the larger of those, or 0 */
+	double shift;			 /* how far it moved, to rank rows by */
+	double percent, low, high;	 /* the change, and its interval */
 	bool is_tested;
 	enum pd_verdict verdict;
 	const struct pd_name *reason; /* if cost moved to or from it */

@@ -70,7 +70,7 @@ static void compare_records(struct pdconv *handle, size_t base_runs, const char 
 						     .read = handle->read };
 	if (!pd_compare_records(comparison, &handle->job))
 		return;
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++)
+	for (size_t side = 0; side < PD_SIDES; side++)
 		pd_inherit_notes(&handle->job.notes, comparison->sides[side].pipeline->capture);
 	handle->tables = &comparison->document;
 	handle->verdict = comparison->exact.differences.count ? PDCONV_DIFFERENT : PDCONV_DONE;

@@ -4,9 +4,11 @@
 #include "format/model/activity.h"
 #include "format/model/chains.h"
 
+/* Of a comparison. A capture by itself counts as the new side. */
 enum pd_side {
-	PD_SIDE_NEW,
 	PD_SIDE_BASE,
+	PD_SIDE_NEW,
+	PD_SIDES,
 };
 
 /* The stacks of each event and thread name are kept apart. */

@@ -105,8 +105,8 @@ class Page(HTMLParser):
                            "stack": paths[node], "samples": samples,
                            "period": samples * track["period"] or numbers[at + 2]}
 
-    def stacks(self, measure: str = "period", side: int = 0) -> Counter[tuple[str, ...]]:
-        """The cost of each stack, which starts with its event and any thread name."""
+    def stacks(self, measure: str = "period", side: int = 1) -> Counter[tuple[str, ...]]:
+        """The cost of each stack, which starts with its event and any thread name. Side 0 is a diff's base."""
         costs: Counter[tuple[str, ...]] = Counter()
         for cell in self.cells():
             if cell["side"] == side and "level" not in cell:

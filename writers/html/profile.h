@@ -47,7 +47,7 @@ struct pd_page_track {
 struct pd_page_event {
 	struct pd_event_pair pair;
 	const struct pd_event *instructions;
-	struct pd_cost costs[PD_SIDE_BASE + 1];
+	struct pd_cost costs[PD_SIDES];
 };
 
 struct pd_profile {
@@ -61,7 +61,7 @@ struct pd_profile {
 	u64 width; /* of a slice, in nanoseconds */
 	u64 first, last;
 
-	u32 *frame_labels[PD_SIDE_BASE + 1];
+	u32 *frame_labels[PD_SIDES];
 	struct pd_hash labels_by_name, functions_by_name;
 };
 

@@ -6,7 +6,7 @@
 
 struct request {
 	struct pd_diff_options diff;
-	struct pd_texts paths[PD_DIFF_SIDES];
+	struct pd_texts paths[PD_SIDES];
 	bool mem_mode, exact;
 	const char *ipc, *ignored_fields;
 };
@@ -15,8 +15,8 @@ struct request {
 
 /* clang-format off */
 static const struct cli_option diff_options[] = {
-	{ "base", 0, CLI_WORDS, AT(paths[PD_DIFF_BASE]), "RUN...", "the runs before the change" },
-	{ "new", 0, CLI_WORDS, AT(paths[PD_DIFF_NEW]), "RUN...", "the runs after it" },
+	{ "base", 0, CLI_WORDS, AT(paths[PD_SIDE_BASE]), "RUN...", "the runs before the change" },
+	{ "new", 0, CLI_WORDS, AT(paths[PD_SIDE_NEW]), "RUN...", "the runs after it" },
 	{ "threshold", 0, CLI_REAL, AT(diff.threshold), "PCT", "tolerate this much (default 5)" },
 	{ "min-share", 0, CLI_REAL, AT(diff.min_share), "PCT", "judge no smaller rows (default 1)" },
 	{ "normalize", 0, CLI_FLAG, AT(diff.normalize), NULL, "compare shares, not costs" },
@@ -36,7 +36,7 @@ static bool settle_paths(struct cli_session *session, struct request *request)
 	struct pd_texts *paths = request->paths;
 	size_t used = 0, from_stdin = 0;
 
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+	for (size_t side = 0; side < PD_SIDES; side++) {
 		if (!paths[side].count && used < operands->count)
 			paths[side] = (struct pd_texts){ operands->items + used++, 1, 1 };
 		request->diff.runs[side] = paths[side].count;
@@ -47,7 +47,7 @@ static bool settle_paths(struct cli_session *session, struct request *request)
 				return false;
 		}
 	}
-	size_t base = paths[PD_DIFF_BASE].count, new = paths[PD_DIFF_NEW].count;
+	size_t base = paths[PD_SIDE_BASE].count, new = paths[PD_SIDE_NEW].count;
 
 	if (!base || !new || used < operands->count || session->input || session->input_lists.count)
 		return pd_fail(&session->job, PD_BAD_USAGE,
@@ -62,7 +62,7 @@ static bool check_exact(const struct request *request, struct pd_job *job)
 {
 	const struct pd_diff_options *options = &request->diff;
 
-	if (options->runs[PD_DIFF_BASE] > 1 || options->runs[PD_DIFF_NEW] > 1)
+	if (options->runs[PD_SIDE_BASE] > 1 || options->runs[PD_SIDE_NEW] > 1)
 		return pd_fail(job, PD_BAD_USAGE, "--exact takes one capture a side");
 	return !(options->normalize || options->report.sort || options->report.children ||
 		 request->mem_mode || request->ipc || !isnan(options->threshold) ||
@@ -107,7 +107,7 @@ static bool compare(struct cli_session *session, const struct request *request)
 	PD_SCOPED(pd_comparison_free)
 	struct pd_comparison comparison = {
 		.options = request->diff,
-		.paths = { request->paths[PD_DIFF_BASE], request->paths[PD_DIFF_NEW] },
+		.paths = { request->paths[PD_SIDE_BASE], request->paths[PD_SIDE_NEW] },
 		.read = session->read,
 		.draws_stacks = session->writer->analyses & PD_ANALYZE_ACTIVITY,
 	};
@@ -120,8 +120,8 @@ static bool compare_records(struct cli_session *session, const struct request *r
 {
 	PD_SCOPED(pd_record_comparison_free)
 	struct pd_record_comparison comparison = {
-		.paths = { *request->paths[PD_DIFF_BASE].items,
-			   *request->paths[PD_DIFF_NEW].items },
+		.paths = { *request->paths[PD_SIDE_BASE].items,
+			   *request->paths[PD_SIDE_NEW].items },
 		.ignored_fields = request->ignored_fields,
 		.read = session->read,
 	};
@@ -132,7 +132,7 @@ static bool compare_records(struct cli_session *session, const struct request *r
 	session->status = comparison.exact.differences.count ? CLI_DIFFERENT : CLI_DONE;
 	bool is_written = cli_write_document(session, &comparison.document);
 
-	for (size_t side = 0; side < PD_DIFF_SIDES; side++) {
+	for (size_t side = 0; side < PD_SIDES; side++) {
 		const struct pd_capture *capture = comparison.sides[side].pipeline->capture;
 
 		cli_report_notes(session, capture->name, &capture->notes);

@@ -242,7 +242,7 @@ def test_a_report_has_the_rows_of_its_json():
 
 def test_a_diff_has_both_sides_stacks():
     page = Page(*before_and_after(), status=1)
-    new, base = ({stack[1:]: period for stack, period in page.stacks(side=side).items()} for side in (0, 1))
+    base, new = ({stack[1:]: period for stack, period in page.stacks(side=side).items()} for side in (0, 1))
     assert base == {("main", "same"): 3000, ("main", "slower"): 2000, ("main", "faster"): 2000, ("main", "gone"): 1000}
     assert new == {("main", "same"): 3000, ("main", "slower"): 6000, ("main", "faster"): 1000}
     assert [row["symbol"] for row in page.rows("diff") if row["verdict"] == "regressed"] == ["slower"]

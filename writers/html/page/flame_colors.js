@@ -39,7 +39,7 @@ function changeColor(strength) {
  * @param {number} baseScale
  */
 function changeStrength(costs, baseScale) {
-	const periods = [costs.period[NEW], costs.period[BASE] * baseScale];
+	const periods = [costs.period[BASE] * baseScale, costs.period[NEW]];
 	const rise = periods[NEW] - periods[BASE];
 	const noise = Math.hypot(...periods.map((period, side) =>
 		period / Math.sqrt(costs.samples[side] || 1)));

@@ -1,6 +1,7 @@
 // The whole capture's costs by thread, time and stack, which selections are taken from.
 
-const NEW = 0, BASE = 1;
+/** By enum pd_side. A capture by itself is the new side. */
+const BASE = 0, NEW = 1;
 const NO_LABEL = -1, RARE_CALLS = 0, NO_SLICE = -1;
 /** @type {Record<ThreadKey, string>} */
 const THREAD_KEYS = { comm: "name", pid: "process", tid: "thread", host: "host", input: "input" };

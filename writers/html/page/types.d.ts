@@ -59,7 +59,7 @@ type ThreadKey = "comm" | "pid" | "tid" | "host" | "input";
 /** One event in one thread. A key is absent if it was not recorded, or was too rare to keep. */
 interface TrackData extends Partial<Record<ThreadKey, string | number>> {
 	event: number;
-	/** 1 for the base of a comparison. */
+	/** 0 for the base of a comparison, and otherwise 1. */
 	side: number;
 	/** If set, it has the accesses to this memory level again, with their weights as periods. */
 	level?: string;
