@@ -48,6 +48,9 @@ void pd_set_failure_errno(struct pd_job *job, const char *format, ...)
 
 static void add_note(struct pd_job *job, struct pd_notes *notes, struct pd_note note)
 {
+	/* A reader that stops because memory ran out would otherwise blame its input. */
+	if (pd_failed(job) && job->failure != PD_OUTPUT_CLOSED)
+		return;
 	notes->has_damage |= note.is_damage;
 	pd_for_each(earlier, notes)
 		if (earlier->text == note.text)

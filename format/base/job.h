@@ -84,7 +84,10 @@ static inline bool pd_false(void)
 	return false;
 }
 
-/* Each distinct text is kept once. Damage makes the result incomplete, and the exit status 3. */
+/*
+ * Each distinct text is kept once, and none once the job has failed. Damage makes the result
+ * incomplete, and the exit status 3.
+ */
 void pd_warn(struct pd_job *job, struct pd_notes *notes, const char *format, ...) PD_PRINTF(3);
 void pd_note_damage(struct pd_job *job, struct pd_notes *notes, u64 offset, const char *format, ...)
 	PD_PRINTF(4);

@@ -38,6 +38,7 @@ struct pd_lazy_section *pd_lazy_open(int fd, u64 offset, size_t packed_size, siz
 	section->job = job;
 	section->size = size;
 	section->count = count;
+	/* The budget is charged for all of it, since all of it may come to be loaded. */
 	section->plain = pd_alloc(count * CHUNK_SIZE + 1, 1, job);
 	u8 *map =
 		mmap(NULL, lead + packed_size, PROT_READ, MAP_PRIVATE, fd, (off_t)(offset - lead));

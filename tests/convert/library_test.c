@@ -139,6 +139,42 @@ static void metadata_can_be_asked_for_without_end(void **state)
 	expect_failure(AWKWARD, &options, "--memory-budget");
 }
 
+/* The capture and its programs are sound, so a failure must come without any note. */
+static bool finds_lines_within(size_t budget)
+{
+	struct pdconv_options options = { .size = sizeof(options),
+					  .flags = PDCONV_SRCLINE,
+					  .symfs = "testdata/s390x/symfs",
+					  .memory_budget = budget };
+	struct pdconv *capture = pdconv_open("testdata/s390x/pipe.data", &options);
+
+	while (pdconv_next_sample(capture))
+		continue;
+	bool is_enough = !pdconv_error(capture);
+
+	if (!is_enough)
+		assert_null(pdconv_note(capture, 0));
+	pdconv_close(capture);
+	return is_enough;
+}
+
+static void a_spent_budget_is_not_blamed_on_the_input(void **state)
+{
+	size_t too_little = 1, enough = 64 << 20;
+
+	assert_true(finds_lines_within(enough));
+	while (enough - too_little > 1) {
+		size_t middle = (too_little + enough) / 2;
+
+		*(finds_lines_within(middle) ? &enough : &too_little) = middle;
+	}
+	/* Records and features are read on the way, and the debug information last. */
+	for (size_t budget = 1; budget < enough; budget += 16384)
+		assert_false(finds_lines_within(budget));
+	for (size_t short_by = 1; short_by < 32768; short_by += 128)
+		assert_false(finds_lines_within(enough - short_by));
+}
+
 static void samples_are_pulled_through_the_filters(void **state)
 {
 	struct pdconv_options options = { .size = sizeof(options), .comms = "café,=1+1" };
@@ -282,6 +318,7 @@ int main(void)
 		cmocka_unit_test(options_from_another_release),
 		cmocka_unit_test(an_architecture_can_be_given),
 		cmocka_unit_test(metadata_can_be_asked_for_without_end),
+		cmocka_unit_test(a_spent_budget_is_not_blamed_on_the_input),
 		cmocka_unit_test(samples_are_pulled_through_the_filters),
 		cmocka_unit_test(a_tracepoint_has_its_text),
 		cmocka_unit_test(a_report_is_a_table),
