@@ -38,19 +38,7 @@ static void add_capture(struct pd_json *json, const struct pd_document *document
 
 static const char *kind_name(enum pd_column_kind kind)
 {
-	switch (kind) {
-	case PD_COLUMN_PLAIN:
-	case PD_COLUMN_FLAG:
-		return "plain";
-	case PD_COLUMN_KEY:
-		return "key";
-	case PD_COLUMN_SHARE:
-		return "share";
-	case PD_COLUMN_CHANGE:
-		return "change";
-	default:
-		return "number";
-	}
+	return kind == PD_COLUMN_KEY ? "key" : kind == PD_COLUMN_SHARE ? "share" : NULL;
 }
 
 static void add_table_head(struct pd_json *json, const struct pd_table *table)

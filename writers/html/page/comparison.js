@@ -9,11 +9,7 @@ const LEAST_ROOT_MISMATCH = 0.1;
  * @param {(stack: Stack) => number} keyOf
  */
 function overlap(selection, keyOf) {
-	/** @type {Map<number, Costs>} */
-	const sums = new Map();
-	for (const stack of selection.stacks)
-		getOrMake(sums, keyOf(stack), () => new Costs()).add(stack);
-	return [...sums.values()].reduce((sum, costs) =>
+	return [...costsBy(selection.stacks, keyOf).values()].reduce((sum, costs) =>
 		sum + Math.min(...[NEW, BASE].map(side => cellNumber(selection.share(costs, side)) / 100)), 0);
 }
 

@@ -5,6 +5,9 @@ const ENOUGH_SAMPLES = 30;
 const ADDRESS_NOTE = "Addresses without a symbol have rows of their own. A row such as [libfoo.so] has " +
 	"their Total, and the Self of any that are too rare to list.";
 
+/** @type {ColumnSpec[]} Those of functionCells(). */
+const FUNCTION_COLUMNS = [["symbol", "Symbol", "key"], ["dso", "Shared Object", "key"]];
+
 /**
  * @param {SampleSelection} selection
  * @param {number} label
@@ -34,25 +37,14 @@ function functionsTable(selection) {
 			countCell(own.samples[NEW]), costCell(own.period[NEW], event),
 			...functionCells(selection, label)]);
 	const table = makeTable("profile", [["overhead", "Self", "share"],
-		["children", profile.hasStacks ? "Total" : undefined, "share"], ["samples", "Samples", "number"],
-		["period", unitOf(event).title, "number"], ["symbol", "Symbol", "key"],
-		["dso", "Shared Object", "key"]], ranked(rows, 0, 1),
+		["children", profile.hasStacks ? "Total" : undefined, "share"], ["samples", "Samples"],
+		["period", unitOf(event).title], ...FUNCTION_COLUMNS], ranked(rows, 0, 1),
 	`${event.name}: ${counted(whole.samples[NEW], "sample")}, ${cost(whole.period[NEW], event)}`);
 	const hasAddresses = profile.labels.some(label => label.kind === ADDRESS) &&
 		rows.some(row => cellText(row[4]).startsWith("["));
 	table.head.footnote = [profile.hasInlined && INLINING_NOTE, hasAddresses && ADDRESS_NOTE]
 		.filter(Boolean).join(" ");
 	return table;
-}
-
-/**
- * @param {Stack[]} stacks
- * @param {Map<number, Costs>} sums by owner, to add to
- */
-function addByOwner(stacks, side = NEW, sums = new Map()) {
-	for (const { owner, samples, period } of stacks)
-		getOrMake(sums, owner, () => new Costs()).add({ side, samples, period });
-	return sums;
 }
 
 /**
@@ -64,7 +56,7 @@ function memoryTable(selection, name) {
 	const { event } = accesses.find(track => track.event === selection.place) || accesses[0];
 	const parts = [...new Set(accesses.map(track => String(track.level)))].flatMap(level => {
 		const stacks = selection.stacksOf(track => track.event === event && track.level === level);
-		const sums = addByOwner(name === "mem" ? stacks : stacks.map(stack => ({ ...stack, owner: 0 })));
+		const sums = costsBy(stacks, stack => name === "mem" ? stack.owner : NO_LABEL);
 		return [...sums].map(([owner, { samples, period }]) =>
 			({ level, owner, samples: samples[NEW], weight: period[NEW] }));
 	});
@@ -72,10 +64,8 @@ function memoryTable(selection, name) {
 	const rows = parts.map(({ level, owner, samples, weight }) => [shareCell(weight, whole),
 		countCell(samples), countCell(weight), level,
 		...name === "mem" ? functionCells(selection, owner) : []]);
-	/** @type {Parameters<typeof makeTable>[1]} */
-	const more = [["symbol", "Symbol", "key"], ["dso", "Shared Object", "key"]];
-	const table = makeTable(name, [["overhead", "Overhead", "share"], ["samples", "Samples", "number"],
-		["weight", "Weight", "number"], ["mem", "Memory access", "key"], ...name === "mem" ? more : []],
+	const table = makeTable(name, [["overhead", "Overhead", "share"], ["samples", "Samples"],
+		["weight", "Weight"], ["mem", "Memory access", "key"], ...name === "mem" ? FUNCTION_COLUMNS : []],
 	ranked(rows, 0), `${events[event].name}: total weight ${GROUPED.format(whole)}`);
 	table.head.footnote = `${name === "mem" ? "Data symbols" : "Latencies"} are known only for ` +
 		"the whole capture.";
@@ -97,17 +87,20 @@ function ipcTable(selection, table, isExact) {
 		return null;
 	const [cycleStacks, instructionStacks] = [cycles.index, cycles.instructions].map(index =>
 		selection.stacksOf(track => events[track.event].index === index && !track.level));
-	const sums = addByOwner(instructionStacks, 1, addByOwner(cycleStacks, 0));
+	const [spent, done] = [cycleStacks, instructionStacks].map(stacks => costsBy(stacks, one => one.owner));
 	const whole = cycleStacks.reduce((sum, { period }) => sum + period, 0);
-	const rows = [...sums].map(([owner, { samples, period: [spent, done] }]) => [
-		shareCell(spent, whole), countCell(done), countCell(spent),
-		spent && instructionStacks.length
-			? /** @type {Cell} */ ([hundredths(done / spent), done / spent]) : "",
-		countCell(samples[0]), !isExact && Math.min(...samples) < ENOUGH_SAMPLES ? "yes" : "",
-		...functionCells(selection, owner).reverse()]);
-	return makeTable("ipc", [["overhead", "Overhead", "share"], ["instructions", "Instructions", "number"],
-		["cycles", "Cycles", "number"], ["ipc", "IPC", "number"], ["samples", "Samples", "number"],
-		["few_samples", "Too few", "plain"], ["dso", "Shared Object", "key"], ["symbol", "Symbol", "key"]],
+	const rows = [...new Set([...spent.keys(), ...done.keys()])].map(owner => {
+		const costs = [spent, done].map(sums => sums.get(owner) || new Costs());
+		const [cycleCount, instructions] = costs.map(({ period }) => period[NEW]);
+		const samples = costs.map(sum => sum.samples[NEW]), ipc = instructions / cycleCount;
+		return [shareCell(cycleCount, whole), countCell(instructions), countCell(cycleCount),
+			cycleCount && done.size ? /** @type {Cell} */ ([hundredths(ipc), ipc]) : "",
+			countCell(samples[0]), !isExact && Math.min(...samples) < ENOUGH_SAMPLES ? "yes" : "",
+			...functionCells(selection, owner).reverse()];
+	});
+	return makeTable("ipc", [["overhead", "Overhead", "share"], ["instructions", "Instructions"],
+		["cycles", "Cycles"], ["ipc", "IPC"], ["samples", "Samples"],
+		["few_samples", "Too few"], ...[...FUNCTION_COLUMNS].reverse()],
 	ranked(rows, 0), `${cycles.name}: ${GROUPED.format(whole)} cycles`);
 }
 

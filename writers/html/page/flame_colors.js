@@ -10,7 +10,6 @@ const KINDS = [
 	{ name: "No symbol", hue: 40, spread: 0, saturation: 16 },
 	{ name: "Merged", hue: 300, spread: 0, saturation: 10 },
 ];
-const THREAD = 0, MERGED = 6, ADDRESS = 7;
 
 /**
  * A function keeps its shade wherever it appears.

@@ -57,19 +57,23 @@ class FlamePanel {
 			id: "search", placeholder: "Search  ( / )", "aria-label": "Search the flame graph",
 			title: "Text, or a /regular expression/",
 		}, text => state.change({ search: text }, "search"));
-		this.toggles = [
-			state.toggle("base", "Base widths", "Draw the base, to see what has gone"),
-			state.toggle("shares", "Compare shares", "Colour by share of the total, not by cost",
+		this.toggles = {
+			base: state.toggle("base", "Base widths", "Draw the base, to see what has gone"),
+			shares: state.toggle("shares", "Compare shares", "Colour by share of the total, not by cost",
 				data.facts.normalize === true),
-			toggle("by-function", "By function", "Colour by each function's change, wherever it is called",
+			// Its default depends on the event, so both choices go into the URL.
+			byFunction: toggle("by-function", "By function",
+				"Colour by each function's change, wherever it is called",
 				isOn => state.change({ "by-function": String(Number(isOn)) })),
-			state.toggle("invert", "Invert", "Start from where the samples fell, above their callers"),
-		];
+			invert: state.toggle("invert", "Invert",
+				"Start from where the samples fell, above their callers"),
+		};
+		const toggles = graph.isComparison ? Object.values(this.toggles) : [this.toggles.invert];
 		this.reset = button("Reset zoom", () => this.onZoom(null), { id: "reset" });
 		/** @type {FlameGraph} */
 		this.flame = new FlameGraph(this, this.root);
 		this.element = panel("flame-panel", graph.isComparison ? "Differential flame graph" : "Flame graph",
-			[this.found, this.input, ...this.toggles.slice(graph.isComparison ? 0 : -1), this.reset],
+			[this.found, this.input, ...toggles, this.reset],
 			this.warning, element("div", {}, this.flame.element, this.status), this.legend(),
 			...footnotes(this.caveats()));
 		addEventListener("keydown", event => {
@@ -116,9 +120,10 @@ class FlamePanel {
 		this.treeKey = treeKey;
 		this.side = comparison && state.isOn("base") ? BASE : NEW;
 		this.search = new Search(selection, state.get("search").trim(), this.view.chosenFunction());
-		const pressed = [this.side === BASE, comparison && comparison.comparesShares,
-			comparison && comparison.isByFunction, isInverted];
-		this.toggles.forEach((control, i) => setPressed(control, Boolean(pressed[i])));
+		setPressed(this.toggles.base, this.side === BASE);
+		setPressed(this.toggles.shares, comparison !== null && comparison.comparesShares);
+		setPressed(this.toggles.byFunction, comparison !== null && comparison.isByFunction);
+		setPressed(this.toggles.invert, isInverted);
 		if (this.input.value !== state.get("search"))
 			this.input.value = state.get("search");
 		this.warning.textContent = comparison ? comparison.warning() : "";
@@ -145,11 +150,11 @@ class FlamePanel {
 	/** @param {Frame} frame */
 	name(frame) {
 		if (frame.parent)
-			return this.labels[frame.label].name;
+			return frame.labelled.name;
 		const { event, isPartial } = this.selection;
 		const all = `${isPartial ? "selected" : "all"} ${event.name}`;
 		const way = frame.isInverted ? "under" : "ending through";
-		return this.other.parent ? `${all} ${way} ${fittedName(this.labels[this.other.label].name, 0)}` : all;
+		return this.other.parent ? `${all} ${way} ${fittedName(this.other.labelled.name, 0)}` : all;
 	}
 
 	/**
@@ -158,8 +163,7 @@ class FlamePanel {
 	 * @param {number} room
 	 */
 	caption(frame, room) {
-		const { kind = THREAD } = this.labels[frame.label] || {};
-		return kind === THREAD ? this.name(frame) : fittedName(this.name(frame), room);
+		return frame.labelled.kind === THREAD ? this.name(frame) : fittedName(this.name(frame), room);
 	}
 
 	/** @param {Frame} frame */
@@ -174,7 +178,7 @@ class FlamePanel {
 	 * @param {HTMLElement} box
 	 */
 	paint(frame, box) {
-		const { name = "", kind = THREAD, isInlined = false } = this.labels[frame.label] || {};
+		const { name, kind, isInlined } = frame.labelled;
 		const { comparison } = this.view;
 		box.classList.toggle("inlined", isInlined);
 		if (this.search.isActive)
@@ -190,7 +194,7 @@ class FlamePanel {
 		if (this.view.comparison)
 			return this.view.comparison.describe(frame);
 		const rows = [["Total", ...this.selection.figures(frame.total)]];
-		const { kind = THREAD, isInlined = false } = this.labels[frame.label] || {};
+		const { kind, isInlined } = frame.labelled;
 		if (frame.isInverted || kind === THREAD)
 			return rows;
 		const alone = frame.costWhere(stack => !frame.leadsTo(stack, () => true));
@@ -204,7 +208,7 @@ class FlamePanel {
 
 	/** @param {Frame} frame */
 	origin(frame) {
-		const { dso = "", isInlined = false } = this.labels[frame.label] || {};
+		const { dso, isInlined } = frame.labelled;
 		return isInlined ? `${dso} (inlined)` : dso;
 	}
 

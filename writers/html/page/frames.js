@@ -33,6 +33,12 @@ class Frame {
 		this.knownChildren = null;
 	}
 
+	/** @returns {Label} the root passes for a group of threads */
+	get labelled() {
+		return this.labels[this.label] ||
+			{ name: "", dso: "", kind: THREAD, isInlined: false, function: NO_LABEL };
+	}
+
 	/** @param {(stack: Stack) => boolean} isWanted */
 	costWhere(isWanted) {
 		return this.stacks.reduce((sum, stack) => isWanted(stack) ? sum.add(stack) : sum, new Costs());

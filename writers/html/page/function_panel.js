@@ -50,8 +50,8 @@ class FunctionPanel {
 			costCell(costs.period[BASE], event), costCell(costs.period[NEW], event),
 			...functionCells(selection, label)]);
 		return makeTable("calls", [["share", comparison ? "New share" : "Share", "share"],
-			["base", comparison ? "Base" : undefined, "number"],
-			["period", comparison ? "New" : unitOf(event).title, "number"], ["symbol", "Symbol", "key"],
+			["base", comparison ? "Base" : undefined],
+			["period", comparison ? "New" : unitOf(event).title], ["symbol", "Symbol", "key"],
 			["dso", undefined, "key"]], ranked(rows, 0, 1));
 	}
 

@@ -7,6 +7,7 @@ const SYMBOL_COLUMN = /^(symbol|caller|parent)(_from|_to)?$/;
 /**
  * Lets a cell do something: it returns the button to put the cell's content in, if any.
  * @typedef {(column: string, read: (name: string) => string) => HTMLElement | null} CellLinker
+ * @typedef {[name: string, label?: string, kind?: ColumnData["kind"]]} ColumnSpec
  * @typedef {ColumnData & {place: number, isNumeric: boolean, largest: number}} GridColumn
  */
 
@@ -130,7 +131,7 @@ class Grid {
 /**
  * A table that the page works out itself.
  * @param {string} name
- * @param {[string, string | undefined, ColumnData["kind"]][]} columns
+ * @param {ColumnSpec[]} columns
  * @param {Cell[][]} rows
  * @returns {TableData}
  */

@@ -1,7 +1,5 @@
 // Puts the page together, and draws it afresh from the state whenever that changes.
 
-/** @type {StateChange} */
-const NO_ZOOM = { zoom: "", "inverted-zoom": "" };
 const WHOLE_CAPTURE_NOTICE = "This table is of the whole capture, and does not follow the selection.";
 
 /**

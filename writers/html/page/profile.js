@@ -2,6 +2,8 @@
 
 /** By enum pd_side. A capture by itself is the new side. */
 const BASE = 0, NEW = 1;
+/** By enum pd_label_kind. */
+const THREAD = 0, MERGED = 6, ADDRESS = 7;
 const NO_LABEL = -1, RARE_CALLS = 0, NO_SLICE = -1;
 /** @type {Record<ThreadKey, string>} */
 const THREAD_KEYS = { comm: "name", pid: "process", tid: "thread", host: "host", input: "input" };
@@ -108,6 +110,7 @@ class Profile {
 			.filter(key => graph.tracks.some(track => key in track));
 		this.groups = new Map(this.keys.map(key => [key, this.groupBy(key)]));
 		this.hasInlined = this.labels.some(label => label.isInlined && label.kind !== MERGED);
+		// Some function's parent is not the root.
 		this.hasStacks = graph.nodes.some((back, at) =>
 			at % 2 === 0 && back < at / 2 && this.labels[graph.nodes[at + 1]].kind !== ADDRESS);
 	}

@@ -19,6 +19,18 @@ function parseSlices(text, times) {
 		? { from: Math.floor(start / times.step), to: Math.ceil(end / times.step) } : null;
 }
 
+/**
+ * @param {Stack[]} stacks
+ * @param {(stack: Stack) => number} keyOf
+ */
+function costsBy(stacks, keyOf) {
+	/** @type {Map<number, Costs>} */
+	const sums = new Map();
+	for (const stack of stacks)
+		getOrMake(sums, keyOf(stack), () => new Costs()).add(stack);
+	return sums;
+}
+
 class SampleSelection {
 	/**
 	 * @param {Profile} profile

@@ -7,6 +7,9 @@
  * @typedef {Partial<Record<StateKey, string | string[]>>} StateChange an empty value removes its key
  */
 
+/** @type {StateChange} */
+const NO_ZOOM = { zoom: "", "inverted-zoom": "" };
+
 class State {
 	/** @param {() => void} onChange */
 	constructor(onChange) {

@@ -74,8 +74,8 @@ class ThreadList {
 		this.grouping = grouping;
 		this.choice.selectedIndex = this.keys.indexOf(grouping);
 		this.summary.textContent = `Choose from the list of ${GROUPED.format(groups.length)}`;
-		this.grid.show(makeTable("threads", [["overhead", "Share", "share"], ["samples", "Samples", "number"],
-			["period", unitOf(event).title, "number"], ["name", "Name", "key"], ["value", undefined, "plain"],
-			["choosable", undefined, "plain"]], ranked(rows, 0)));
+		this.grid.show(makeTable("threads", [["overhead", "Share", "share"], ["samples", "Samples"],
+			["period", unitOf(event).title], ["name", "Name", "key"], ["value"], ["choosable"]],
+		ranked(rows, 0)));
 	}
 }

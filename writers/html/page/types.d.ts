@@ -30,7 +30,8 @@ interface ColumnData {
 	name: string;
 	/** Absent if people need not see the column. */
 	label?: string;
-	kind: "plain" | "key" | "share" | "change" | "number";
+	/** Absent for the other kinds, which the page tells apart by their cells. */
+	kind?: "key" | "share";
 }
 
 interface TableData {
