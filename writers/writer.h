@@ -25,7 +25,7 @@ struct pd_record_writer;
 
 /* The analysis of a capture that a writer may ask for. */
 enum pd_analysis {
-	PD_ANALYZE_STACKS = 1 << 0,	 /* the stack tree */
+	PD_ANALYZE_STACKS = 1 << 0,	 /* each distinct stack, and its cost */
 	PD_ANALYZE_REPORTS = 1 << 1,	 /* the facts, and each report that the capture allows */
 	PD_ANALYZE_ACTIVITY = 1 << 2,	 /* cost by thread, stack and time */
 	PD_ANALYZE_BY_FUNCTION = 1 << 3, /* the stacks need no addresses or lines */

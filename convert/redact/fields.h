@@ -1,5 +1,5 @@
 /*
- * The sink of a walk that writes a record or a feature without what must not leave the house. It
+ * The sink of a walk that writes a record or a feature without what must not be shared. It
  * goes by the kind of each field: numbers stay, text is emptied, and bytes that no rule vouches for
  * take their whole record or feature away. So a field that is described later leaks no text.
  */

@@ -1,4 +1,4 @@
-/* The two wire types of protocol buffers that pprof uses. Failures are left in the error. */
+/* The two wire types of protocol buffers that pprof uses. Failures are left in the job. */
 #pragma once
 
 #include "format/base/varint.h"

@@ -32,7 +32,7 @@ void pd_block_cache_free(struct pd_block_cache *blocks);
 /* It ends before @end at the latest. It has no instructions if there is none at @ip. */
 struct pd_code_block pd_read_block(const struct pd_block_cache *blocks, u64 ip, enum pd_isa isa,
 				   u64 end);
-/* Why there is none. */
+/* Why pd_read_block() found no instruction at @ip. */
 enum pd_gap pd_why_no_block(struct pd_stream *stream, u64 ip);
 
 /* It lasts until the next call. */

@@ -10,6 +10,8 @@ struct pd_gap_log {
 };
 
 void pd_log_gap(struct pd_gap_log *log, const struct pd_step *step);
-/* A warning for each cause, with what avoids it. */
-/* If the capture @is_empty of samples, the chief warning also becomes the reason for that. */
+/*
+ * A warning for each cause, with what avoids it. If the capture @is_empty of samples, the chief one
+ * also becomes the reason for that.
+ */
 void pd_warn_of_trace_gaps(const struct pd_gap_log *log, bool is_empty);

@@ -105,7 +105,7 @@ void pd_stream_pause(struct pd_stream *stream);
 /* The trace itself names the thread. */
 void pd_stream_set_context(struct pd_stream *stream, s32 tid);
 
-/* Those that the current thread's code at @address comes from: usually @view's. */
+/* The maps that have the current thread's code at @address: usually @view's. */
 const struct pd_maps *pd_stream_maps(const struct pd_stream *stream, u64 address);
 /* Copies up to @size bytes of the current thread's code, and returns how many there were. */
 size_t pd_stream_read_code(struct pd_stream *stream, u64 address, u8 *bytes, size_t size);

@@ -65,7 +65,7 @@ struct pd_trace_node *pd_parse_trace_expressions(const char *text,
 
 /* Extended to 64 bits, as its type says. */
 u64 pd_trace_number(const struct pd_trace_node *node, struct pd_trace_record *record);
-/* Those of a field or a string. */
+/* The bytes of a field or a string. */
 struct pd_span pd_trace_bytes(const struct pd_trace_node *node, struct pd_trace_record *record);
 /* What is left of @node after its casts and choices. */
 const struct pd_trace_node *pd_trace_chosen(const struct pd_trace_node *node,
