@@ -142,7 +142,7 @@ static void report_failure(const struct cli_session *session)
 	if (late_command(session))
 		cli_message(LATE_COMMAND, late_command(session));
 	else
-		cli_message("%s", session->job.message);
+		cli_message("%s", pd_failure_message(&session->job));
 }
 
 int cli_run(const struct cli_command *command, int argc, char **argv)

@@ -120,7 +120,7 @@ const char *pdconv_error(const struct pdconv *capture)
 {
 	if (!capture)
 		return "out of memory";
-	return pd_failed(&capture->job) ? capture->job.message : NULL;
+	return pd_failure_message(&capture->job);
 }
 
 static const struct pd_notes *notes_of(const struct pdconv *handle)

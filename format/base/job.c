@@ -27,12 +27,14 @@ void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *for
 {
 	va_list arguments;
 
-	if (!atomic_compare_exchange_strong(&job->failure, &(enum pd_failure){ PD_NO_FAILURE },
-					    failure))
-		return;
-	va_start(arguments, format);
-	vsnprintf(job->message, sizeof(job->message), format, arguments);
-	va_end(arguments);
+	pthread_mutex_lock(&job->failing);
+	if (!pd_failed(job)) {
+		va_start(arguments, format);
+		vsnprintf(job->message, sizeof(job->message), format, arguments);
+		va_end(arguments);
+		job->failure = failure;
+	}
+	pthread_mutex_unlock(&job->failing);
 }
 
 void pd_set_failure_errno(struct pd_job *job, const char *format, ...)

@@ -43,8 +43,9 @@ struct pd_notes {
 /* It starts zeroed, and outlives all that was allocated for it. */
 struct pd_job {
 	struct pd_job *parent;		 /* or NULL; see pd_whole_job() */
-	_Atomic enum pd_failure failure; /* either thread may fail... */
-	char message[1024];		 /* ...so read this once both are done */
+	_Atomic enum pd_failure failure; /* any thread may set it, once @message is whole */
+	char message[1024];
+	pthread_mutex_t failing;
 	struct pd_notes notes;
 	struct pd_notes private_notes; /* for the user, and never for an output */
 	struct pd_worker worker;
@@ -67,6 +68,12 @@ static inline struct pd_job *pd_whole_job(struct pd_job *job)
 static inline bool pd_failed(const struct pd_job *job)
 {
 	return atomic_load_explicit(&job->failure, memory_order_relaxed) != PD_NO_FAILURE;
+}
+
+/* NULL unless it has failed. Other threads may still be at work. */
+static inline const char *pd_failure_message(const struct pd_job *job)
+{
+	return job->failure ? job->message : NULL;
 }
 
 void pd_set_failure(struct pd_job *job, enum pd_failure failure, const char *format, ...)
