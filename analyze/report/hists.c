@@ -210,10 +210,7 @@ static inline bool has_same_task_and_symbol(const struct pd_sample *one,
 					    const struct pd_sample *other)
 {
 	return one->frame.symbol == other->frame.symbol && one->frame.symbol &&
-	       one->frame.dso == other->frame.dso && one->event == other->event &&
-	       one->id.tid == other->id.tid && one->id.pid == other->id.pid &&
-	       one->id.cpu == other->id.cpu && one->comm == other->comm &&
-	       one->frame.cpumode == other->frame.cpumode && one->recorded == other->recorded;
+	       one->frame.dso == other->frame.dso && pd_is_same_task(one, other);
 }
 
 /* A trace stays in a few functions for many blocks, whose keys need be worked out only once. */

@@ -7,11 +7,6 @@
 #define FRAME (site->frame)
 #define HEADER (site->sample->event->header)
 
-static struct pd_value present_if(bool present, struct pd_value value)
-{
-	return present ? value : PD_NO_VALUE;
-}
-
 static struct pd_value or_word(struct pd_field_context *context, struct pd_value value,
 			       const char *word)
 {
@@ -60,7 +55,7 @@ static struct pd_value access_label(const struct pd_site *site, enum pd_access_l
 
 static struct pd_value counter_time(const struct pd_site *site, u64 format_bit, u64 time)
 {
-	return present_if(DETAILS->read_format & format_bit, pd_unsigned(time));
+	return pd_present_if(DETAILS->read_format & format_bit, pd_unsigned(time));
 }
 
 static struct pd_value group_elapsed(struct pd_field_context *context, const struct pd_site *site)
@@ -76,7 +71,7 @@ static struct pd_value get_socket(struct pd_field_context *context, const struct
 	u32 cpu = (u32)SAMPLE->id.cpu;
 	s32 socket = cpu < HEADER->sockets.count ? (s32)HEADER->sockets.items[cpu] : -1;
 
-	return present_if(socket >= 0, pd_signed(socket));
+	return pd_present_if(socket >= 0, pd_signed(socket));
 }
 
 static struct pd_value get_block(struct pd_field_context *context, const struct pd_site *site)
@@ -114,7 +109,7 @@ GET(tid, pd_signed(SAMPLE->id.tid))
 GET(cpu, pd_signed(SAMPLE->id.cpu))
 GET(comm, pd_name_value(SAMPLE->comm))
 GET(event, pd_name_value(SAMPLE->event->name))
-GET(period, present_if(pd_has_period(SAMPLE), pd_unsigned(SAMPLE->period)))
+GET(period, pd_present_if(pd_has_period(SAMPLE), pd_unsigned(SAMPLE->period)))
 GET(cpumode, pd_word_name(context, pd_cpumode_name(SAMPLE->frame.cpumode)))
 GET(input, pd_name_value(DETAILS->input ? DETAILS->input : pd_header_input(HEADER, SAMPLE->id.time)))
 GET(host, pd_name_value(DETAILS->input ? DETAILS->host : HEADER->hostname))
@@ -124,13 +119,13 @@ GET(stream_id, pd_unsigned(SAMPLE->id.stream_id))
 GET(ip, pd_hex(FRAME->ip))
 GET(symbol, pd_frame_symbol(FRAME))
 GROUP(symbol, pd_symbol_or_offset(FRAME))
-GET(symoff, present_if(FRAME->symbol, pd_hex(FRAME->symbol_offset)))
+GET(symoff, pd_present_if(FRAME->symbol, pd_hex(FRAME->symbol_offset)))
 GROUP(symoff, place_of(context, FRAME, FRAME->offset))
 GET(symbol_size, FRAME->symbol ? pd_unsigned(FRAME->symbol->size) : PD_NO_VALUE)
 GET(dso, pd_frame_dso(FRAME))
 GROUP(dso, or_unknown(context, pd_frame_dso(FRAME)))
 GET(dso_path, pd_name_value(FRAME->dso ? FRAME->dso->path : NULL))
-GET(offset, present_if(FRAME->dso, pd_hex(FRAME->offset)))
+GET(offset, pd_present_if(FRAME->dso, pd_hex(FRAME->offset)))
 GET(srcline, source_of(context, FRAME, PD_FILE_AND_LINE))
 GROUP(srcline, line_or_place(context, FRAME))
 GET(srcfile, source_of(context, FRAME, PD_FILE_ALONE))
@@ -145,7 +140,7 @@ GET(callchain, pd_callchain_text(context, SAMPLE))
 GET(stack, get_callchain(context, site))
 
 GET(addr, pd_hex(DETAILS->addr))
-GET(cacheline, present_if(DETAILS->addr, pd_hex(DETAILS->addr & -HEADER->cache_line_size)))
+GET(cacheline, pd_present_if(DETAILS->addr, pd_hex(DETAILS->addr & -HEADER->cache_line_size)))
 GET(symbol_daddr, pd_frame_symbol(&DETAILS->data))
 GROUP(symbol_daddr, place_of(context, &DETAILS->data, DETAILS->addr))
 GET(dso_daddr, pd_frame_dso(&DETAILS->data))
@@ -169,10 +164,10 @@ GET(cgroup, pd_name_value(DETAILS->cgroup))
 GET(cgroup_id, pd_unsigned(DETAILS->cgroup_id))
 GET(time_enabled, counter_time(site, PD_READ_TIME_ENABLED, DETAILS->time_enabled))
 GET(time_running, counter_time(site, PD_READ_TIME_RUNNING, DETAILS->time_running))
-GET(count, present_if(DETAILS->has_counter, pd_unsigned(DETAILS->count)))
+GET(count, pd_present_if(DETAILS->has_counter, pd_unsigned(DETAILS->count)))
 
 GET(branches, pd_branches_text(context, SAMPLE))
-GET(hw_idx, present_if(DETAILS->has_hw_index, pd_signed((s64)DETAILS->hw_index)))
+GET(hw_idx, pd_present_if(DETAILS->has_hw_index, pd_signed((s64)DETAILS->hw_index)))
 GET_BRANCH(dso_from, pd_frame_dso(&BRANCH->from))
 GET_BRANCH(dso_to, pd_frame_dso(&BRANCH->to))
 GROUP(dso_from, or_unknown(context, get_dso_from(context, site)))
@@ -189,8 +184,8 @@ GET_BRANCH(srcline_from, source_of(context, &BRANCH->from, PD_FILE_AND_LINE))
 GET_BRANCH(srcline_to, source_of(context, &BRANCH->to, PD_FILE_AND_LINE))
 GROUP_BRANCH(srcline_from, line_or_place(context, &BRANCH->from))
 GROUP_BRANCH(srcline_to, line_or_place(context, &BRANCH->to))
-GET_BRANCH(mispredict, present_if(BRANCH->raw.mispredicted || BRANCH->raw.predicted,
-				  yes_or_no(context, BRANCH->raw.mispredicted)))
+GET_BRANCH(mispredict, pd_present_if(BRANCH->raw.mispredicted || BRANCH->raw.predicted,
+				     yes_or_no(context, BRANCH->raw.mispredicted)))
 GET_BRANCH(in_tx, yes_or_no(context, BRANCH->raw.in_transaction))
 GET_BRANCH(abort, yes_or_no(context, BRANCH->raw.aborted))
 GET_BRANCH(cycles, pd_unsigned(BRANCH->raw.cycles))
@@ -199,9 +194,9 @@ GET(regs_user, pd_members_text(context, SAMPLE, PD_USER_REGISTERS))
 GET(regs_intr, pd_members_text(context, SAMPLE, PD_INTERRUPT_REGISTERS))
 GET(fields, pd_members_text(context, SAMPLE, PD_TRACEPOINT_FIELDS))
 GET(trace, pd_members_text(context, SAMPLE, PD_TRACEPOINT_FIELDS))
-GET(trace_text, present_if(DETAILS->trace_text.size, pd_span_value(PD_TEXT, DETAILS->trace_text)))
+GET(trace_text, pd_present_if(DETAILS->trace_text.size, pd_span_value(PD_TEXT, DETAILS->trace_text)))
 /* Bytes that were decoded into tracepoint fields are not shown again. */
-GET(raw, present_if(!DETAILS->dynamic_values[PD_TRACEPOINT_FIELDS], pd_span_value(PD_BYTES, DETAILS->raw)))
+GET(raw, pd_present_if(!DETAILS->dynamic_values[PD_TRACEPOINT_FIELDS], pd_span_value(PD_BYTES, DETAILS->raw)))
 GET(user_stack, pd_span_value(PD_BYTES, DETAILS->user_stack))
 GET(aux, pd_span_value(PD_BYTES, DETAILS->aux))
 

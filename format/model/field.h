@@ -89,6 +89,13 @@ static inline bool pd_field_is_recorded(const struct pd_field *field, u64 sample
 	return !field->recorded_by || (field->recorded_by & sample_type);
 }
 
+/* Whether it has one value for all of a task's samples; see PD_OF_TASK. */
+static inline bool pd_field_is_of_task(const struct pd_field *field, u64 sample_type)
+{
+	return field->source == PD_OF_TASK ||
+	       (field->source == PD_OF_PERIOD && !(sample_type & PD_SAMPLE_PERIOD));
+}
+
 static inline struct pd_value pd_field_value(const struct pd_field_ref *ref,
 					     struct pd_field_context *context,
 					     const struct pd_site *site)

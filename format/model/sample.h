@@ -146,6 +146,24 @@ static inline struct pd_sample_id pd_sample_task(const struct pd_sample *sample)
 	return id;
 }
 
+/* Whether every field that is PD_OF_TASK has one value for both, in one batch. */
+static inline bool pd_is_same_task(const struct pd_sample *first, const struct pd_sample *second)
+{
+	return first->id.tid == second->id.tid && first->id.cpu == second->id.cpu &&
+	       first->id.pid == second->id.pid && first->frame.cpumode == second->frame.cpumode &&
+	       first->event == second->event && first->comm == second->comm &&
+	       first->recorded == second->recorded;
+}
+
+/* A place in a cache of @size for its event, thread, CPU and mode, and for @salt. */
+static inline u32 pd_task_slot(const struct pd_sample *sample, u32 salt, u32 size)
+{
+	u32 mixed = ((u32)sample->id.tid ^ (u32)sample->id.cpu << 20 ^ sample->event->index << 14) +
+		    salt + sample->frame.cpumode * 509U;
+
+	return mixed * 0x9e3779b1 / (UINT32_MAX / size + 1);
+}
+
 /* The tracepoint field or register called @name; absent if the sample has none. */
 struct pd_value pd_dynamic_value(const struct pd_sample *sample, enum pd_dynamic_group group,
 				 const struct pd_name *name);

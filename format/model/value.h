@@ -33,6 +33,11 @@ struct pd_value {
 
 #define PD_NO_VALUE ((struct pd_value){ .kind = PD_ABSENT })
 
+static inline struct pd_value pd_present_if(bool is_present, struct pd_value value)
+{
+	return is_present ? value : PD_NO_VALUE;
+}
+
 static inline struct pd_value pd_number(enum pd_value_kind kind, u64 number)
 {
 	return (struct pd_value){ .kind = kind, .number = number };

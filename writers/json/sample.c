@@ -42,9 +42,11 @@ static void write_branches(struct pd_json *json, const struct pd_sample *sample)
 
 	pd_json_open(json, NULL, "[]");
 	for (size_t i = 0; i < sample->details->branch_count; i++) {
+		struct pd_site site = { sample, .branch = &sample->details->branches[i] };
+
 		pd_json_open(json, NULL, "{}");
 		for (const struct pd_member *member = pd_branch_members; member->name; member++) {
-			member->get(sample, i, 1, &value);
+			member->get(&site, 1, &value);
 			if (value.kind != PD_ABSENT)
 				pd_json_add(json, member->name, value);
 		}

@@ -119,6 +119,26 @@ void pd_parquet_add(struct pd_parquet_column *column, const struct pd_value *val
 	}
 }
 
+bool pd_parquet_add_picks(struct pd_parquet_column *column, const struct pd_value *values,
+			  size_t value_count, const u8 *picks, size_t count)
+{
+	struct pd_open_page *page = &column->page;
+	u64 indices[UINT8_MAX + 1];
+
+	if (!pd_parquet_is_indexed(column) || values->kind != column->kind ||
+	    !make_room(column, count) ||
+	    add_alike(column, values, value_count, indices) < value_count)
+		return false;
+	u64 *numbers = page->numbers.items + page->numbers.count;
+
+	for (size_t i = 0; i < count; i++)
+		numbers[i] = indices[picks[i]];
+	page->numbers.count += count;
+	page->slots += count;
+	pd_levels_add(&page->definitions, column->value_level, (u32)count, column->job);
+	return true;
+}
+
 void pd_parquet_add_blanks(struct pd_parquet_column *column, enum pd_parquet_level level,
 			   size_t count)
 {

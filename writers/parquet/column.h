@@ -63,6 +63,12 @@ static inline bool pd_parquet_is_indexed(const struct pd_parquet_column *column)
 
 /* Any value suits a column of text, and any number one of reals. An absent one is null. */
 void pd_parquet_add(struct pd_parquet_column *column, const struct pd_value *values, size_t count);
+/*
+ * Adds values[picks[i]] for each of @count rows, and looks each value up only once. False, having
+ * added no row, unless the column is indexed and they are all of its kind.
+ */
+bool pd_parquet_add_picks(struct pd_parquet_column *column, const struct pd_value *values,
+			  size_t value_count, const u8 *picks, size_t count);
 /* @count rows that are null, or whose list is empty. */
 void pd_parquet_add_blanks(struct pd_parquet_column *column, enum pd_parquet_level level,
 			   size_t count);

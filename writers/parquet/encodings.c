@@ -24,7 +24,9 @@ static void pack(struct pd_buffer *page, const u64 *numbers, size_t count, unsig
 		return;
 	u8 *out = page->items + start;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; !(width % 8) && i < count; i++)
+		pd_store(out + i * (width / 8), sizeof(u64), numbers[i], PD_LITTLE);
+	for (size_t i = 0; width % 8 && i < count; i++) {
 		pending |= numbers[i] << pending_bits;
 		pending_bits += width;
 		pd_store(out, sizeof(u64), pending, PD_LITTLE);

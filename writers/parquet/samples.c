@@ -1,14 +1,19 @@
 #include "writers/parquet/samples.h"
 
-#include "writers/samples/members.h"
+#include "format/model/batch.h"
+#include "writers/parquet/lists.h"
 
-#define VALUES_AT_ONCE 512
+#define TASK_SLOTS 64
 
 /* At most a stride of samples, which stay in the cache while each column takes its values. */
 struct slice {
 	const struct pd_sample *samples;
 	size_t count;
 	u32 recorded; /* by any of them */
+	/* Half of the columns depend only on the task, and a slice has few. */
+	size_t task_count;
+	const struct pd_sample *tasks[PD_PARQUET_STRIDE]; /* a sample of each */
+	u8 task_of[PD_PARQUET_STRIDE];			  /* by sample */
 };
 
 /* "stack" is the callchain as text, for formats that cannot nest. */
@@ -16,11 +21,6 @@ static bool is_nested(const struct pd_field_ref *ref)
 {
 	return !ref->member && (ref->field->uses & PD_IN_OBJECTS) &&
 	       ref->field->shape != PD_SHAPE_SCALAR && ref->field->shape != PD_SHAPE_DATA_SRC;
-}
-
-static const struct pd_member *members_of(const struct pd_field *field)
-{
-	return field->shape == PD_SHAPE_CALLCHAIN ? pd_frame_members : pd_branch_members;
 }
 
 /* A tracepoint field is a number in one event or kernel and text in another, so all are text. */
@@ -41,14 +41,7 @@ static void define_column(struct pd_parquet *file, const struct pd_field_ref *re
 	} else if (field->shape == PD_SHAPE_DYNAMIC) {
 		pd_parquet_define_map(file, ref->name->text, type_of(field));
 	} else {
-		const struct pd_member *members = members_of(field);
-		size_t count = 0;
-
-		while (members[count].name)
-			count++;
-		pd_parquet_define_list(file, ref->name->text, count);
-		for (size_t i = 0; i < count; i++)
-			pd_parquet_define_member(file, members[i].name, members[i].type);
+		pd_parquet_define_items(file, ref);
 	}
 }
 
@@ -84,6 +77,37 @@ bool pd_parquet_define_samples(struct pd_parquet_samples *rows, const struct pd_
 	return !pd_failed(target->job);
 }
 
+/* Tasks that share a slot are listed more than once, which does no harm. */
+static void survey(struct slice *slice)
+{
+	u8 latest[TASK_SLOTS] = { 0 };
+
+	for (size_t i = 0; i < slice->count; i++) {
+		const struct pd_sample *sample = &slice->samples[i];
+		u8 *task = &latest[pd_task_slot(sample, 0, TASK_SLOTS)];
+
+		pd_prefetch_sample(sample, PD_PARQUET_STRIDE, 0);
+		__builtin_prefetch(sample->frame.symbol);
+		if (!slice->task_count || !pd_is_same_task(slice->tasks[*task], sample)) {
+			*task = (u8)slice->task_count++;
+			slice->tasks[*task] = sample;
+			slice->recorded |= sample->recorded;
+		}
+		slice->task_of[i] = *task;
+	}
+}
+
+static bool add_by_task(struct pd_parquet_column *column, struct pd_selection *selection,
+			const struct pd_field_ref *ref, const struct slice *slice)
+{
+	struct pd_value values[PD_PARQUET_STRIDE];
+
+	for (size_t i = 0; i < slice->task_count; i++)
+		values[i] = pd_cell_value(selection, ref, slice->tasks[i]);
+	return pd_parquet_add_picks(column, values, slice->task_count, slice->task_of,
+				    slice->count);
+}
+
 static void add_scalars(struct pd_parquet_column *column, struct pd_selection *selection,
 			const struct pd_field_ref *ref, const struct slice *slice)
 {
@@ -95,46 +119,15 @@ static void add_scalars(struct pd_parquet_column *column, struct pd_selection *s
 		pd_parquet_add_blanks(column, PD_PARQUET_NULL, slice->count);
 		return;
 	}
+	if (pd_field_is_of_task(ref->field, slice->recorded) &&
+	    add_by_task(column, selection, ref, slice))
+		return;
 	for (size_t i = 0; i < slice->count; i++) {
 		values[count] = pd_cell_value(selection, ref, &slice->samples[i]);
 		/* A text lasts only until the next call. */
 		if (values[count++].kind == PD_TEXT) {
 			pd_parquet_add(column, values, count);
 			count = 0;
-		}
-	}
-	pd_parquet_add(column, values, count);
-}
-
-static void add_list_member(struct pd_parquet_column *column, const struct pd_field *field,
-			    const struct pd_member *member, const struct slice *slice)
-{
-	struct pd_value values[VALUES_AT_ONCE];
-	size_t count = 0;
-
-	for (size_t i = 0; i < slice->count; i++) {
-		const struct pd_sample *sample = &slice->samples[i];
-		size_t length = field->shape == PD_SHAPE_CALLCHAIN ? sample->depth
-								   : sample->details->branch_count;
-
-		if (length) {
-			pd_parquet_start_row(column, length);
-		} else {
-			bool has_list = pd_field_is_recorded(field, sample->recorded);
-
-			pd_parquet_add(column, values, count);
-			pd_parquet_add_blanks(column, has_list ? PD_PARQUET_EMPTY : PD_PARQUET_NULL,
-					      1);
-			count = 0;
-		}
-		for (size_t at = 0, step; at < length; at += step) {
-			step = PD_MIN(length - at, VALUES_AT_ONCE - count);
-			member->get(sample, at, step, values + count);
-			count += step;
-			if (count == VALUES_AT_ONCE) {
-				pd_parquet_add(column, values, count);
-				count = 0;
-			}
 		}
 	}
 	pd_parquet_add(column, values, count);
@@ -166,14 +159,10 @@ static struct pd_parquet_column *add_nested(struct pd_parquet_column *leaf,
 {
 	bool is_recorded = pd_field_is_recorded(field, slice->recorded);
 
-	if (field->shape != PD_SHAPE_DYNAMIC) {
-		for (const struct pd_member *member = members_of(field); member->name; member++)
-			if (is_recorded)
-				add_list_member(leaf++, field, member, slice);
-			else
-				pd_parquet_add_blanks(leaf++, PD_PARQUET_NULL, slice->count);
-		return leaf;
-	}
+	if (field->shape != PD_SHAPE_DYNAMIC)
+		return is_recorded ? pd_parquet_add_items(leaf, field, slice->samples, slice->count)
+				   : pd_parquet_add_no_items(leaf, field, PD_PARQUET_NULL,
+							     slice->count);
 	for (size_t i = 0; is_recorded && i < slice->count; i++)
 		add_map_row(leaf, field->members, &slice->samples[i]);
 	for (size_t i = 0; !is_recorded && i < 2; i++)
@@ -189,8 +178,7 @@ bool pd_parquet_add_samples(struct pd_parquet_samples *rows, const struct pd_sam
 		struct slice slice = { .samples = samples, .count = PD_MIN(count, room) };
 		struct pd_parquet_column *leaf = rows->file.columns.items;
 
-		for (size_t i = 0; i < slice.count; i++)
-			slice.recorded |= slice.samples[i].recorded;
+		survey(&slice);
 		pd_for_each(ref, &rows->selection.list)
 			if (is_nested(ref))
 				leaf = add_nested(leaf, ref->field, &slice);

@@ -47,8 +47,7 @@ static enum method method_for(const struct step *step, u32 recorded)
 {
 	const struct pd_field *field = step->ref->field;
 
-	if (field->source == PD_OF_TASK ||
-	    (field->source == PD_OF_PERIOD && !(recorded & PD_SAMPLE_PERIOD)))
+	if (pd_field_is_of_task(field, recorded))
 		return BY_TASK;
 	if (step->ref->member || field->shape == PD_SHAPE_DYNAMIC ||
 	    !pd_field_is_recorded(field, recorded) || step->key.size >= sizeof(step->lead) / 2)
@@ -231,10 +230,8 @@ static inline char *put_task(struct pd_line_writer *writer, const struct step *f
 {
 	const struct pd_sample *sample = site->sample;
 	const struct pd_sample_id *id = &sample->id;
-	u32 mixed = ((u32)id->tid ^ (u32)id->cpu << 20 ^ sample->event->index << 14) +
-		    (u32)(uintptr_t)first + sample->frame.cpumode * 509U;
 	struct pd_task_text *known =
-		&writer->task_texts[mixed * 0x9e3779b1 / (UINT32_MAX / TASK_TEXTS + 1)];
+		&writer->task_texts[pd_task_slot(sample, (u32)(uintptr_t)first, TASK_TEXTS)];
 
 	if (known->first_step != first || known->tid != id->tid || known->cpu != id->cpu ||
 	    known->cpumode != sample->frame.cpumode || known->event != sample->event ||

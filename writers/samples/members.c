@@ -1,34 +1,31 @@
 #include "writers/samples/members.h"
 
-static struct pd_value present_if(bool present, struct pd_value value)
-{
-	return present ? value : PD_NO_VALUE;
-}
-
 /* clang-format off */
-#define GETTER(function, type, item, items, value) \
-	static void function(const struct pd_sample *sample, size_t first, size_t count, struct pd_value *values) \
+#define GETTER(function, type, item, value) \
+	static void function(const struct pd_site *site, size_t count, struct pd_value *values) \
 	{ \
-		for (const type *item = (items) + first; count--; item++) \
+		for (; count--; site++) { \
+			const type *item = site->item; \
 			*values++ = value; \
+		} \
 	}
-#define FRAME(name, value) GETTER(frame_##name, struct pd_frame, frame, pd_callchain(sample), value)
-#define BRANCH(name, value) GETTER(branch_##name, struct pd_branch, branch, sample->details->branches, value)
+#define FRAME(name, value) GETTER(frame_##name, struct pd_frame, frame, value)
+#define BRANCH(name, value) GETTER(branch_##name, struct pd_branch, branch, value)
 
 FRAME(ip, pd_hex(frame->ip))
 FRAME(symbol, pd_frame_symbol(frame))
 FRAME(dso, pd_frame_dso(frame))
-FRAME(offset, present_if(frame->dso && !frame->symbol, pd_hex(frame->offset)))
-FRAME(inlined, present_if(frame->inlined, pd_boolean(true)))
+FRAME(offset, pd_present_if(frame->dso && !frame->symbol, pd_hex(frame->offset)))
+FRAME(inlined, pd_present_if(frame->inlined, pd_boolean(true)))
 FRAME(file, pd_name_value(frame->source ? frame->source->file : NULL))
 FRAME(line, frame->source ? pd_unsigned(frame->source->line) : PD_NO_VALUE)
 
 BRANCH(from, pd_hex(branch->raw.from))
 BRANCH(to, pd_hex(branch->raw.to))
-BRANCH(mispredicted, present_if(branch->raw.mispredicted || branch->raw.predicted, pd_boolean(branch->raw.mispredicted)))
-BRANCH(cycles, present_if(branch->raw.cycles, pd_unsigned(branch->raw.cycles)))
-BRANCH(in_tx, present_if(branch->raw.in_transaction, pd_boolean(true)))
-BRANCH(abort, present_if(branch->raw.aborted, pd_boolean(true)))
+BRANCH(mispredicted, pd_present_if(branch->raw.mispredicted || branch->raw.predicted, pd_boolean(branch->raw.mispredicted)))
+BRANCH(cycles, pd_present_if(branch->raw.cycles, pd_unsigned(branch->raw.cycles)))
+BRANCH(in_tx, pd_present_if(branch->raw.in_transaction, pd_boolean(true)))
+BRANCH(abort, pd_present_if(branch->raw.aborted, pd_boolean(true)))
 BRANCH(type, pd_text_value(pd_branch_type_name(&branch->raw)))
 BRANCH(speculation, pd_text_value(pd_branch_speculation_name(&branch->raw)))
 BRANCH(privilege, pd_text_value(pd_branch_privilege_name(&branch->raw)))
@@ -36,7 +33,7 @@ BRANCH(from_symbol, pd_frame_symbol(&branch->from))
 BRANCH(from_dso, pd_frame_dso(&branch->from))
 BRANCH(to_symbol, pd_frame_symbol(&branch->to))
 BRANCH(to_dso, pd_frame_dso(&branch->to))
-BRANCH(counters, present_if(sample->details->has_branch_counters, pd_hex(branch->counters)))
+BRANCH(counters, pd_present_if(site->sample->details->has_branch_counters, pd_hex(branch->counters)))
 
 #define MEMBER(of, name, type) { #name, type, of##_##name }
 

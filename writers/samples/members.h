@@ -1,14 +1,13 @@
 /* The keys of the frames in a callchain and of the branches in a stack, for formats that nest. */
 #pragma once
 
-#include "format/model/sample.h"
+#include "format/model/field.h"
 
 struct pd_member {
 	const char *name;
 	enum pd_value_kind type;
-	/* Sets a value, which may be absent, for each frame or branch. */
-	void (*get)(const struct pd_sample *sample, size_t first, size_t count,
-		    struct pd_value *values);
+	/* Sets a value, which may be absent, for the frame or branch of each site. */
+	void (*get)(const struct pd_site *sites, size_t count, struct pd_value *values);
 };
 
 /* The last of each has a NULL name. */
