@@ -54,9 +54,22 @@ static void share_arena_if_limited(void)
 #endif
 }
 
+/*
+ * Left alone, glibc moves ever larger vectors to the heap, where each that grows leaves a hole.
+ * What every input allocates must stay there: mapping that anew makes small ones far slower.
+ */
+static void map_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
+}
+
 int main(int argc, char **argv)
 {
 	share_arena_if_limited();
+	map_large_blocks();
 	shrink_default_stacks();
 	cli_handle_signals();
 	int status = run(argc, argv);
