@@ -1,23 +1,38 @@
 /*
- * A treap: a search tree by start address and a heap by priority, which keeps it shallow. Each node
- * has a run of neighbouring mappings, which takes about half the memory of a node for each.
+ * A B-tree by start address, whose nodes are copied only when one of several owners changes them.
+ * Nodes split but never join: they are no more, and the tree no taller, than if none had shrunk.
  */
 #include "convert/resolve/maps.h"
 
-#define LONGEST_RUN 32
+#define WIDEST 32
 
-/* By address. It never changes, so the copies of a node share it. */
-struct run {
+/* The start of a leaf if @height is 0, and else of an inner node. None is empty. */
+struct pd_maps {
 	u32 owners;
+	u16 count, height;
+};
+
+/* Most processes have just one, so it is made anew at each change, with no room to spare. */
+struct leaf {
+	struct pd_maps node;
 	struct pd_mapping mappings[];
 };
 
-struct pd_maps {
+struct branch {
 	u64 start; /* of its first mapping */
-	struct pd_maps *lower, *higher;
-	struct run *run;
-	u32 count; /* of its mappings */
-	u32 priority, owners;
+	struct pd_maps *maps;
+};
+
+struct inner {
+	struct pd_maps node;
+	struct branch branches[WIDEST + 1];
+};
+
+/* Clears a range, and puts the mapping there if @adds. */
+struct change {
+	struct pd_mapping mapping;
+	bool adds;
+	struct pd_job *job;
 };
 
 struct pd_maps *pd_maps_share(struct pd_maps *maps)
@@ -31,125 +46,92 @@ void pd_maps_drop(struct pd_maps *maps)
 {
 	if (!maps || --maps->owners)
 		return;
-	pd_maps_drop(maps->lower);
-	pd_maps_drop(maps->higher);
-	if (!--maps->run->owners)
-		pd_free(maps->run);
+	for (size_t i = 0; maps->height && i < maps->count; i++)
+		pd_maps_drop(((struct inner *)maps)->branches[i].maps);
 	pd_free(maps);
 }
 
-static const struct pd_maps *node_at_or_before(const struct pd_maps *maps, u64 address)
+/* The last that starts at or before @address, or else the first. */
+static inline size_t branch_for(const struct inner *inner, u64 address)
 {
-	const struct pd_maps *found = NULL;
+	size_t found = 0;
 
-	while (maps) {
-		bool fits = maps->start <= address;
-
-		found = fits ? maps : found;
-		maps = fits ? maps->higher : maps->lower;
-	}
+	for (size_t left = inner->node.count; left > 1; left -= left / 2)
+		found += inner->branches[found + left / 2].start <= address ? left / 2 : 0;
 	return found;
-}
-
-static const struct pd_maps *lowest_node(const struct pd_maps *maps)
-{
-	while (maps && maps->lower)
-		maps = maps->lower;
-	return maps;
 }
 
 const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 address)
 {
-	const struct pd_maps *node = node_at_or_before(maps, address);
-
-	if (!node)
+	if (!maps)
 		return NULL;
-	const struct pd_mapping *found = node->run->mappings;
+	while (maps->height) {
+		const struct inner *inner = (const struct inner *)maps;
 
-	pd_prefetch(found, node->count * sizeof(*found), 0);
-	for (size_t left = node->count; left > 1; left -= left / 2)
+		maps = inner->branches[branch_for(inner, address)].maps;
+		pd_prefetch(maps, sizeof(*inner), 0);
+	}
+	const struct pd_mapping *found = ((const struct leaf *)maps)->mappings;
+
+	for (size_t left = maps->count; left > 1; left -= left / 2)
 		found += found[left / 2].start <= address ? left / 2 : 0;
-	return found;
+	return found->start <= address ? found : NULL;
 }
 
-static struct pd_maps *new_node(const struct pd_mapping *mappings, size_t count, struct pd_job *job)
+/* Each put_ and change_ function writes branches at @out, and returns the place after them. */
+static struct branch *put_leaf(struct branch *out, const struct pd_mapping *mappings, size_t count,
+			       struct pd_job *job)
 {
-	struct run *run = pd_alloc(1, sizeof(*run) + count * sizeof(*mappings), job);
-	struct pd_maps *node = run ? pd_new(struct pd_maps, job) : NULL;
+	size_t size = count * sizeof(*mappings);
+	struct leaf *leaf = count ? pd_alloc(1, sizeof(*leaf) + size, job) : NULL;
 
-	if (!node) {
-		pd_free(run);
-		return NULL;
+	if (!leaf)
+		return out;
+	leaf->node = (struct pd_maps){ .owners = 1, .count = (u16)count };
+	memcpy(leaf->mappings, mappings, size);
+	*out = (struct branch){ mappings->start, &leaf->node };
+	return out + 1;
+}
+
+/* Takes over @branches, also on failure. */
+static struct branch *put_inner(struct branch *out, const struct branch *branches, size_t count,
+				struct pd_job *job)
+{
+	struct inner *inner = pd_new(struct inner, job);
+
+	if (!inner) {
+		for (size_t i = 0; i < count; i++)
+			pd_maps_drop(branches[i].maps);
+		return out;
 	}
-	*run = (struct run){ .owners = 1 };
-	memcpy(run->mappings, mappings, count * sizeof(*mappings));
-	/* The node's own address is something that no capture can choose. */
-	*node = (struct pd_maps){ .start = mappings->start,
-				  .run = run,
-				  .count = (u32)count,
-				  .priority = (u32)pd_hash_words(mappings->start, (uintptr_t)node),
-				  .owners = 1 };
-	return node;
+	inner->node = (struct pd_maps){ .owners = 1,
+					.count = (u16)count,
+					.height = branches->maps->height + 1 };
+	memcpy(inner->branches, branches, count * sizeof(*branches));
+	*out = (struct branch){ branches->start, &inner->node };
+	return out + 1;
 }
 
-/* Trades a share in @node for a node that may be changed. */
-static struct pd_maps *own(struct pd_maps *node, struct pd_job *job)
+/* Trades a share in @inner for a node that may be changed, or for NULL on failure. */
+static struct inner *own(struct inner *inner, struct pd_job *job)
 {
-	if (!node || node->owners == 1)
-		return node;
-	struct pd_maps *copy = pd_new(struct pd_maps, job);
+	struct branch copy = { 0 };
 
-	node->owners--;
-	if (!copy)
-		return NULL;
-	*copy = *node;
-	copy->owners = 1;
-	copy->run->owners++;
-	pd_maps_share(copy->lower);
-	pd_maps_share(copy->higher);
-	return copy;
+	if (inner->node.owners == 1)
+		return inner;
+	inner->node.owners--;
+	for (size_t i = 0; i < inner->node.count; i++)
+		pd_maps_share(inner->branches[i].maps);
+	put_inner(&copy, inner->branches, inner->node.count, job);
+	return (struct inner *)copy.maps;
 }
 
-/* Into the runs that start before @address and the rest. */
-static void split(struct pd_maps *tree, u64 address, struct pd_maps **before, struct pd_maps **rest,
-		  struct pd_job *job)
+/* Copies what @leaf, which may be NULL, has between two addresses. Returns the place after that. */
+static struct pd_mapping *copy_between(struct pd_mapping *out, const struct leaf *leaf, u64 start,
+				       u64 end)
 {
-	while ((tree = own(tree, job))) {
-		if (tree->start < address) {
-			*before = tree;
-			before = &tree->higher;
-			tree = tree->higher;
-		} else {
-			*rest = tree;
-			rest = &tree->lower;
-			tree = tree->lower;
-		}
-	}
-	*before = *rest = NULL;
-}
-
-static struct pd_maps *join(struct pd_maps *lower, struct pd_maps *higher, struct pd_job *job)
-{
-	if (!lower || !higher)
-		return lower ? lower : higher;
-	bool lower_on_top = lower->priority > higher->priority;
-	struct pd_maps *top = own(lower_on_top ? lower : higher, job);
-
-	if (!top)
-		return lower_on_top ? higher : lower;
-	if (lower_on_top)
-		top->higher = join(top->higher, higher, job);
-	else
-		top->lower = join(lower, top->lower, job);
-	return top;
-}
-
-/* Copies what @node, which may be NULL, has between two addresses. Returns the place after that. */
-static struct pd_mapping *copy_between(struct pd_mapping *out, const struct pd_maps *node,
-				       u64 start, u64 end)
-{
-	for (size_t i = 0; node && i < node->count; i++) {
-		struct pd_mapping whole = node->run->mappings[i], part = whole;
+	for (size_t i = 0; leaf && i < leaf->node.count; i++) {
+		struct pd_mapping whole = leaf->mappings[i], part = whole;
 
 		part.start = PD_MAX(whole.start, start);
 		part.end = PD_MIN(whole.end, end);
@@ -160,38 +142,72 @@ static struct pd_mapping *copy_between(struct pd_mapping *out, const struct pd_m
 	return out;
 }
 
-/* What is left of the runs of @touched around @mapping, and that itself, as new runs. */
-static struct pd_maps *rebuild(const struct pd_maps *touched, struct pd_mapping mapping,
-			       struct pd_job *job)
+static struct branch *change_leaf(struct branch *out, struct leaf *leaf, struct change change)
 {
-	struct pd_mapping all[2 * LONGEST_RUN + 1];
-	struct pd_mapping *next = copy_between(all, lowest_node(touched), 0, mapping.start);
-	struct pd_maps *rebuilt = NULL;
+	struct pd_mapping all[WIDEST + 2];
+	struct pd_mapping *next = copy_between(all, leaf, 0, change.mapping.start);
 
-	*next++ = mapping;
-	next = copy_between(next, node_at_or_before(touched, UINT64_MAX), mapping.end, UINT64_MAX);
-	size_t count = (size_t)(next - all), runs = (count + LONGEST_RUN - 1) / LONGEST_RUN;
+	if (change.adds)
+		*next++ = change.mapping;
+	next = copy_between(next, leaf, change.mapping.end, UINT64_MAX);
+	size_t count = (size_t)(next - all), half = count > WIDEST ? count / 2 : 0;
 
-	for (size_t i = 0; i < runs; i++) {
-		size_t first = count * i / runs, end = count * (i + 1) / runs;
+	pd_maps_drop((struct pd_maps *)leaf);
+	return put_leaf(put_leaf(out, all, half, change.job), all + half, count - half, change.job);
+}
 
-		rebuilt = join(rebuilt, new_node(all + first, end - first, job), job);
+static struct branch *change_node(struct branch *out, struct pd_maps *node, struct change change);
+
+/* Of those that the range touches, the first may split, the last shrinks and the rest go. */
+static void change_branches(struct inner *inner, struct change change)
+{
+	struct branch changed[3], *end = inner->branches + inner->node.count;
+	struct branch *first = inner->branches + branch_for(inner, change.mapping.start);
+	struct branch *last = inner->branches + branch_for(inner, change.mapping.end - 1);
+	struct branch *next = change_node(changed, first->maps, change);
+
+	for (struct branch *covered = first + 1; covered < last; covered++)
+		pd_maps_drop(covered->maps);
+	change.adds = false;
+	if (last > first)
+		next = change_node(next, last->maps, change);
+	size_t count = (size_t)(next - changed), later = (size_t)(end - last - 1);
+
+	memmove(first + count, last + 1, later * sizeof(*first));
+	memcpy(first, changed, count * sizeof(*first));
+	inner->node.count = (u16)(first + count + later - inner->branches);
+}
+
+/* Trades a share in @node for what becomes of it: two nodes at the most. */
+static struct branch *change_node(struct branch *out, struct pd_maps *node, struct change change)
+{
+	if (!node || !node->height)
+		return change_leaf(out, (struct leaf *)node, change);
+	struct inner *inner = own((struct inner *)node, change.job);
+
+	if (inner)
+		change_branches(inner, change);
+	if (!inner || !inner->node.count) {
+		pd_free(inner);
+		return out;
 	}
-	return rebuilt;
+	*out++ = (struct branch){ inner->branches->start, &inner->node };
+	if (inner->node.count <= WIDEST)
+		return out;
+	inner->node.count = WIDEST / 2 + 1;
+	return put_inner(out, inner->branches + inner->node.count, WIDEST / 2, change.job);
 }
 
 bool pd_maps_insert(struct pd_maps **maps, struct pd_mapping mapping, struct pd_job *job)
 {
+	struct branch halves[2] = { 0 }, root = { 0 };
+
 	if (mapping.end <= mapping.start)
 		return true;
-	/* It joins the run before it, or else the first. */
-	const struct pd_maps *host = node_at_or_before(*maps, mapping.start) ?: lowest_node(*maps);
-	u64 start = host ? host->start : mapping.start;
-	struct pd_maps *before, *touched, *after;
-
-	split(*maps, start, &before, &after, job);
-	split(after, PD_MAX(mapping.end, start + 1), &touched, &after, job);
-	*maps = join(join(before, rebuild(touched, mapping, job), job), after, job);
-	pd_maps_drop(touched);
+	if (change_node(halves, *maps, (struct change){ mapping, true, job }) == halves + 2)
+		put_inner(&root, halves, 2, job);
+	else
+		root = halves[0];
+	*maps = root.maps;
 	return !pd_failed(job);
 }

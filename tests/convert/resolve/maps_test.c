@@ -29,7 +29,7 @@ static void expect_agreement(const struct space *space)
 
 static void map_at_random(struct space *space, struct pd_dso *object, u64 *seed)
 {
-	/* Most are short, so that there are many runs for a long one to reach across. */
+	/* Most are short, so that there are many leaves for a long one to reach across. */
 	u64 longest = next_random(seed) % 50 ? 6 : PAGES / 3;
 	u64 start = next_random(seed) % PAGES, length = next_random(seed) % longest;
 	struct pd_mapping mapping = { start, PD_MIN(start + length, PAGES),
@@ -67,9 +67,41 @@ static void overlapping_maps_and_forks(void **state)
 	assert_int_equal(job.budget.held, 0);
 }
 
+/* A page each in a scattered order, which takes four levels; then long ones that cut into those. */
+static void a_tall_tree_and_its_fork(void **state)
+{
+	const u64 count = 100000, stride = 7919, gap = 12500, length = 9000;
+	struct pd_dso small, large;
+	struct pd_maps *parent = NULL;
+
+	for (u64 i = 0, page = 0; i < count; i++, page = (page + stride) % count)
+		assert_true(pd_maps_insert(
+			&parent, (struct pd_mapping){ page + 1, page + 2, page, &small }, &job));
+	struct pd_maps *child = pd_maps_share(parent);
+
+	for (u64 page = 0; page < count; page += gap)
+		assert_true(pd_maps_insert(
+			&child, (struct pd_mapping){ page + 1, page + 1 + length, page, &large },
+			&job));
+	assert_null(pd_maps_at_or_before(child, 0));
+	for (u64 page = 0; page < count; page++) {
+		const struct pd_mapping *mapping = pd_maps_find(child, page + 1);
+
+		assert_int_equal(pd_maps_find(parent, page + 1)->offset, page);
+		assert_ptr_equal(mapping->dso, page % gap < length ? &large : &small);
+		assert_int_equal(page + 1 - mapping->start + mapping->offset, page);
+	}
+	assert_true(pd_maps_insert(&child, (struct pd_mapping){ 0, UINT64_MAX, 0, &large }, &job));
+	assert_int_equal(pd_maps_find(child, count)->start, 0);
+	pd_maps_drop(parent);
+	pd_maps_drop(child);
+	assert_int_equal(job.budget.held, 0);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(overlapping_maps_and_forks) };
+	const struct CMUnitTest tests[] = { cmocka_unit_test(overlapping_maps_and_forks),
+					    cmocka_unit_test(a_tall_tree_and_its_fork) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
