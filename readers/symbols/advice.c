@@ -4,6 +4,7 @@
 #include "format/base/text.h"
 #include "readers/symbols/host.h"
 #include "readers/symbols/paths.h"
+#include "readers/symbols/stored/stored.h"
 
 #include <unistd.h>
 
@@ -96,7 +97,8 @@ static int length_of_file_path(const char *path)
 static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso)
 {
 	struct pd_job *job = dsos->capture->job;
-	const char *path = dso->path->text, *found = dso->source ? dso->source->text : path;
+	bool has_file = dso->source && strcmp(dso->source->text, PD_EMBEDDED_SOURCE) != 0;
+	const char *path = dso->path->text, *found = has_file ? dso->source->text : path;
 	int length = length_of_file_path(path);
 
 	if (dso->kind == PD_DSO_VDSO)

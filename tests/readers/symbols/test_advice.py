@@ -43,6 +43,8 @@ def test_a_stripped_file_that_was_found():
     capture = capture_of(built, ["_start"], "/opt/app").save()
     tool("strip", place(built, "root/opt/app"))
     assert "root/opt/app is stripped, so install its debug symbols" in advice(capture, "--symfs", "root")
+    advice(capture, "--symfs", "root", "--embed-symbols", "-o", "embedded.data")
+    assert "; /opt/app is stripped" in advice("embedded.data")
     shutil.copy(built, "root/unstripped")
     assert names(capture, "--symfs", "root") == ["_start"]
 
