@@ -136,7 +136,9 @@ _branches_, _hw_idx_
 
 _regs_user_, _regs_intr_
 	Registers by their architecture's names. In CSV each is a column, such as
-	_regs_user.sp_, and *--fields* can pick one.
+	_regs_user.sp_, and *--fields* can pick one. One whose name is unknown goes by
+	the kernel's number, as in _regs_user.reg7_; with a single input, *--fields* and
+	*--sort* take that spelling for any.
 
 _fields_, _raw_
 	A tracepoint's fields as typed values, likewise; or, where there is no

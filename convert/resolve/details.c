@@ -11,11 +11,12 @@ static bool name_registers(struct pd_capture *capture, struct pd_event *event,
 		if (!(mask & PD_BIT(number)))
 			continue;
 		struct pd_span known = pd_register_name(arch, number);
-		const struct pd_name *name =
-			known.size ? pd_intern(capture->job, known)
-				   : pd_intern_format(capture->job, "reg%u", number);
+		const struct pd_name *numbered = pd_intern_format(capture->job, "reg%u", number);
+		const struct pd_name *name = known.size ? pd_intern(capture->job, known) : numbered;
 
-		if (!name || !pd_push(&event->dynamic_names[group], name, capture->job))
+		if (!name || !numbered ||
+		    !pd_push(&event->dynamic_names[group], name, capture->job) ||
+		    !pd_push(&event->numbered_names[group], numbered, capture->job))
 			return false;
 	}
 	return true;

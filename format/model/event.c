@@ -8,6 +8,18 @@ static int position_after(u64 sample_type, u64 field, u64 earlier_fields)
 	return sample_type & field ? (int)pd_sample_words_size(sample_type & earlier_fields) : -1;
 }
 
+int pd_dynamic_index(const struct pd_event *event, enum pd_dynamic_group group,
+		     const struct pd_name *name)
+{
+	for (size_t i = 0; i < event->dynamic_names[group].count; i++)
+		if (event->dynamic_names[group].items[i] == name)
+			return (int)i;
+	for (size_t i = 0; i < event->numbered_names[group].count; i++)
+		if (event->numbered_names[group].items[i] == name)
+			return (int)i;
+	return -1;
+}
+
 void pd_event_plan(struct pd_event *event)
 {
 	const u64 before_time = PD_SAMPLE_IDENTIFIER | PD_SAMPLE_IP | PD_SAMPLE_TID;

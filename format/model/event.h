@@ -48,10 +48,15 @@ struct pd_event {
 
 	/* The resolver sets them before the first sample of the event. */
 	PD_VECTOR(const struct pd_name *) dynamic_names[PD_DYNAMIC_GROUPS];
+	/* A register also goes by its number, as in "reg8", whether or not its name is known. */
+	PD_VECTOR(const struct pd_name *) numbered_names[PD_DYNAMIC_GROUPS];
 };
 
 /* Works out the layout and positions from the attr. */
 void pd_event_plan(struct pd_event *event);
+/* The place of a tracepoint field or register among the event's values, or -1. */
+int pd_dynamic_index(const struct pd_event *event, enum pd_dynamic_group group,
+		     const struct pd_name *name);
 /* perf's name for what @attr configures. */
 const struct pd_name *pd_name_of_config(const struct pd_attr *attr, struct pd_job *job);
 

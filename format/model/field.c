@@ -340,9 +340,8 @@ bool pd_check_field(const struct pd_field_ref *ref, const struct pd_capture *cap
 	if (!ref->member)
 		return true;
 	pd_for_each(event, &capture->header.events)
-		pd_for_each(member, &(*event)->dynamic_names[ref->field->members])
-			if (*member == ref->member)
-				return true;
+		if (pd_dynamic_index(*event, ref->field->members, ref->member) >= 0)
+			return true;
 #ifndef PD_HAVE_TRACEEVENT
 	if (ref->field->members == PD_TRACEPOINT_FIELDS)
 		return pd_capture_refuse(capture, "%s needs a pdconv built with libtraceevent-dev",

@@ -8,8 +8,10 @@ void pd_header_free(struct pd_header *header)
 {
 	pd_for_each(event, &header->events) {
 		pd_free((*event)->ids.items);
-		for (int group = 0; group < PD_DYNAMIC_GROUPS; group++)
+		for (int group = 0; group < PD_DYNAMIC_GROUPS; group++) {
 			pd_free((*event)->dynamic_names[group].items);
+			pd_free((*event)->numbered_names[group].items);
+		}
 	}
 	pd_for_each(feature, &header->features)
 		pd_buffer_free(&feature->bytes);

@@ -8,11 +8,9 @@ struct pd_value pd_dynamic_value(const struct pd_sample *sample, enum pd_dynamic
 				 const struct pd_name *name)
 {
 	const struct pd_value *values = sample->details->dynamic_values[group];
+	int index = values ? pd_dynamic_index(sample->sampled_event, group, name) : -1;
 
-	for (size_t i = 0; values && i < sample->sampled_event->dynamic_names[group].count; i++)
-		if (sample->sampled_event->dynamic_names[group].items[i] == name)
-			return values[i];
-	return PD_NO_VALUE;
+	return index < 0 ? PD_NO_VALUE : values[index];
 }
 
 const char *pd_branch_type_name(const struct pd_raw_branch *branch)

@@ -2,7 +2,7 @@
 import pytest
 
 from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, Event
-from support.commands import TESTDATA, as_json, message, pdconv, samples
+from support.commands import TESTDATA, as_csv, as_json, message, pdconv, samples
 from support.frames import cfa_is, saved_at
 from support.stacks import MACHINES, STACK, capture_of, chain_of, dump_of, inside, write_program
 
@@ -38,6 +38,13 @@ def test_registers_or_files_tell(name, mask, assumed, reason):
     assert chain_of(result["samples"][0]) == [inside(0), inside(1) - 1]
     assert result["summary"]["assumed_arch"] == assumed and "arch" not in result["headers"]
     assert f"{assumed}, by {reason}" in pdconv("info", capture, "--symfs", ".").stdout.decode()
+
+
+def test_a_register_keeps_its_number_once_its_name_is_known():
+    capture = without_arch(MACHINES["x86_64"], 0xff0fff)
+    [row] = as_csv(capture, "--symfs", ".", "--fields", "regs_user.reg7,regs_user.sp,regs_user.reg8")
+    assert row == {"regs_user.reg7": hex(STACK), "regs_user.sp": hex(STACK), "regs_user.reg8": hex(inside(0))}
+    assert "none of its events has regs_user.reg12" in message(capture, "--fields", "regs_user.reg12")
 
 
 def test_advice_where_nothing_tells():
