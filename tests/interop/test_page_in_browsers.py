@@ -476,6 +476,18 @@ def test_a_diff_has_units_worded_intervals_and_its_thresholds(tab):
     assert "2% of the cost" in tab.one("header").text and "more than 7%" in tab.one("header").text
 
 
+def test_an_interval_without_an_upper_end_does_not_read_as_a_fall(tab):
+    base, new = Program(), Program()
+    new.functions = base.functions
+    base.run(["main"], count=100)
+    new.run(["main"], count=100)
+    new.run(["main", "added"], count=2)
+    arguments = ["diff", base.save("base.data")[0], *new.save("new.data")]
+    low, = [row["change_low"] for row in as_json(*arguments)["rows"] if row["symbol"] == "added"]
+    tab.open(*arguments)
+    assert ("added", f"{-low:.2f}% lower to any amount higher") in tab.rows("diff", "symbol", "change_low")
+
+
 def test_a_diff_names_its_filters(tab):
     tab.open(*before_and_after(), "--comm", "app", "--time", "+0,+1", status=1)
     assert tab.one("#filters").text == "Only --comm app --time +0,+1"
@@ -547,6 +559,13 @@ def test_nothing_overflows_a_phone(tab, cxx, kind):
     assert tab.each("html", "innerWidth") == [390]
     assert set(tab.each("html, .panel, .scroller", "e.scrollWidth <= e.clientWidth")) == {True}
     assert legible(tab, ".own") == tab.each(".own") and (tab.each(".own") or kind == "counts")
+
+
+def test_a_long_event_name_fits_a_phone(tab):
+    program = Program("MEM_TRANS_RETIRED.LOAD_LATENCY:ldlat=64:precise=2:mh:mg:pinned")
+    program.run(["main"], count=10)
+    tab.open_narrow(*program.save())
+    assert set(tab.each("html, .panel", "e.scrollWidth <= e.clientWidth")) == {True}
 
 
 def test_long_paths_of_inputs_fit_a_phone_and_frames_keep_their_pids(tab, program):

@@ -85,6 +85,8 @@ class Comparison {
 function wordInterval(low, high) {
 	const size = (/** @type {Cell | undefined} */ cell) => cellText(cell).replace(/^[+-]/, "");
 	const way = (/** @type {Cell | undefined} */ cell) => cellNumber(cell) < 0 ? "lower" : "higher";
+	if (!high && cellNumber(low) < 0)
+		return `${size(low)} lower to any amount higher`;
 	if (!low || !high) {
 		const known = low || high, isFurther = Boolean(low) === (cellNumber(known) >= 0);
 		return known ? `${isFurther ? "at least" : "at most"} ${size(known)} ${way(known)}` : "";
