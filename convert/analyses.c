@@ -3,6 +3,7 @@
 #include "analyze/activity/activity.h"
 #include "analyze/info/overview.h"
 #include "analyze/stacks/collector.h"
+#include "convert/redact/paths.h"
 #include "readers/lines/source_text.h"
 
 #define TOP_ROWS 1000
@@ -65,6 +66,9 @@ struct pd_consumer *pd_add_report(struct pd_pipeline *pipeline, struct pd_report
 				  struct pd_document *document)
 {
 	options.filter = pipeline->options.resolver.filter;
+	/* Several inputs are each redacted later; a single one already is. */
+	if (pipeline->options.redact || pipeline->options.resolver.symbols.only_stored)
+		options.filter = pd_shorten_filters(options.filter, document->job);
 	if (options.kind == PD_REPORT_BRANCHES && !options.is_optional)
 		pd_resolver_itrace(pipeline->resolver)->for_branches = true;
 	options.source_text = source_text;

@@ -1,5 +1,6 @@
 #include "convert/compare.h"
 
+#include "convert/redact/paths.h"
 #include "convert/redact/redact.h"
 #include "readers/baseline/baseline.h"
 
@@ -125,6 +126,8 @@ static bool settle_options(struct pd_comparison *comparison, struct pd_job *job)
 	options->threshold = isnan(options->threshold) ? DEFAULT_THRESHOLD : options->threshold;
 	options->min_share = isnan(options->min_share) ? DEFAULT_MIN_SHARE : options->min_share;
 	options->report.filter = comparison->read.resolver.filter;
+	if (comparison->read.redact)
+		options->report.filter = pd_shorten_filters(options->report.filter, job);
 	return true;
 }
 

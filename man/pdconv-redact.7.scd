@@ -54,8 +54,9 @@ Any text in a record or feature is emptied unless it is listed as kept.
 - The kernel's and perf's versions, the processor, its topology and PMUs.
 - Of the ancestors of a process that is kept: their pids, and the maps that it
   inherited and used.
-- Whatever *--label* adds. A saved report that *diff* reads is taken as it is,
-  so redact it when you save it.
+- Whatever *--label* adds, and a report's filters, without the directories of
+  *--dso*. A saved report that *diff* reads is taken as it is, so redact it when
+  you save it. If its *--dso* was a path, *diff* needs *--redact* too.
 
 A name can itself be a secret. *pdconv info shared.data* lists the files, and
 *pdconv shared.data -f records* shows everything but the embedded symbols,

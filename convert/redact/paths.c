@@ -1,5 +1,6 @@
 #include "convert/redact/paths.h"
 
+#include "format/base/list.h"
 #include "readers/lines/location.h"
 #include "readers/symbols/dso_data.h"
 
@@ -76,6 +77,23 @@ const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struc
 		file = pd_intern_format(paths->job, "%" PRIu64 "/%s", number, file->text);
 	known->pointer = (void *)file;
 	return file;
+}
+
+struct pd_filter_options pd_shorten_filters(struct pd_filter_options filters, struct pd_job *job)
+{
+	PD_SCOPED(pd_short_paths_free) struct pd_short_paths paths = { .job = job };
+	PD_SCOPED(pd_buffer_free) struct pd_buffer shortened = { 0 };
+	const char *list = filters.lists[PD_FILTER_DSO];
+	const struct pd_name *name;
+
+	if (!list)
+		return filters;
+	for (struct pd_span item; pd_list_next(&list, false, &item);)
+		if ((name = pd_shorten_path(&paths, pd_intern(job, item))))
+			pd_buffer_join(&shortened, ",", pd_name_span(name), job);
+	name = pd_intern(job, pd_buffer_span(&shortened));
+	filters.lists[PD_FILTER_DSO] = name ? name->text : NULL;
+	return filters;
 }
 
 static const struct pd_name *without_directories(const struct pd_name *path, struct pd_job *job)

@@ -3,6 +3,7 @@
 
 #include "format/base/text.h"
 #include "format/model/capture.h"
+#include "format/model/filter.h"
 
 /* It starts zeroed but for @job. */
 struct pd_short_paths {
@@ -20,6 +21,8 @@ const struct pd_name *pd_shorten_path(struct pd_short_paths *paths, const struct
 struct pd_span pd_input_file_name(const char *path);
 /* For one of several inputs: "perf.data", and another of that name "2/perf.data". */
 const struct pd_name *pd_shorten_input(struct pd_short_paths *paths, const struct pd_name *path);
+/* The filters as a redacted output repeats them, whatever files its inputs have. */
+struct pd_filter_options pd_shorten_filters(struct pd_filter_options filters, struct pd_job *job);
 /* Once nothing more will be looked up: shortens the paths that would be embedded. */
 bool pd_shorten_dsos(struct pd_capture *capture, struct pd_short_paths *paths);
 void pd_short_paths_free(struct pd_short_paths *paths);

@@ -197,6 +197,24 @@ def test_paths_keep_their_kind_and_stay_apart():
     assert MARKER not in repr(report)
 
 
+def two_libraries():
+    """Of one name. The second has one sample, and the first two."""
+    capture = Capture()
+    for number, folder in enumerate(["other", "s3cr3t"], 1):
+        capture.mmap(f"/{folder}/lib/a.so", 0x1000 * number, 0x1000)
+    for time, ip in enumerate([0x1000, 0x1000, 0x2000], 1):
+        capture.sample(time, ip)
+    return capture.save()
+
+
+@pytest.mark.parametrize("command", ["report", "diff"])
+@pytest.mark.parametrize("form", ["json", "html"])
+def test_a_filter_is_repeated_without_its_directories(command, form):
+    path = two_libraries()
+    output = pdconv(command, path, path, "--dso", "/s3cr3t/lib/a.so", "--redact", "-f", form).stdout
+    assert not markers_in(output) and re.search(rb'"dso": ?"\\?/a.so"', output)
+
+
 def test_a_child_keeps_what_it_inherited_and_no_more():
     capture = Capture()
     for pid, name in ((10, "s3cr3t-parent"), (30, "s3cr3t-other")):
