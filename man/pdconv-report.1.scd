@@ -142,7 +142,8 @@ pick runs, each whole and with the wait before it; *--dso* and *--symbol* are re
 
 Telling waiting from sleeping takes the wakeups of all CPUs, which *perf sched
 record* has. Where they are missing for over 1% of a row's *off_cpu*, those three
-columns are empty, with a warning.
+columns are empty, with a warning. A recording made inside a PID namespace has rows
+and waits only for the threads in it.
 
 # BRANCHES
 

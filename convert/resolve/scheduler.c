@@ -7,6 +7,13 @@
 
 /* The bits of sched_switch's prev_state that give a reason to stop running. */
 #define BLOCKED_STATES 0xff
+#define DEAD_STATES 0x30
+
+/* Records have the tids of the recorder's PID namespace, and tracepoints' fields the kernel's. */
+enum numbering {
+	AS_RECORDED,
+	AS_IN_KERNEL
+};
 
 void pd_scheduler_start(struct pd_scheduler *scheduler, bool reports_switches)
 {
@@ -33,14 +40,26 @@ static struct pd_scheduled_thread unseen_thread(struct pd_sample_id id)
 }
 
 /* NULL for the idle thread, which neither runs nor waits, and after a failure. */
-static struct pd_scheduled_thread *thread_of(struct pd_scheduler *scheduler, s32 tid)
+static struct pd_scheduled_thread *numbered_thread(struct pd_scheduler *scheduler, s32 tid,
+						   enum numbering numbering)
 {
 	struct pd_sample_id id = { .pid = -1, .tid = tid, .cpu = -1 };
 
 	if (tid <= 0)
 		return NULL;
-	return pd_find_or_push(&scheduler->threads, &scheduler->by_tid, (u32)tid, 0,
+	return pd_find_or_push(&scheduler->threads, &scheduler->by_tid, (u32)tid, numbering,
 			       unseen_thread(id), scheduler->machine->capture->job);
+}
+
+static struct pd_scheduled_thread *thread_of(struct pd_scheduler *scheduler, s32 tid)
+{
+	return numbered_thread(scheduler, tid, AS_RECORDED);
+}
+
+static struct pd_scheduled_thread *thread_in_field(struct pd_scheduler *scheduler, s32 tid)
+{
+	return numbered_thread(scheduler, tid,
+			       scheduler->is_in_namespace ? AS_IN_KERNEL : AS_RECORDED);
 }
 
 /* The wait that ends at @time. Lost records may hide a run within it. */
@@ -78,11 +97,9 @@ static void end_wait(struct pd_scheduler *scheduler, struct pd_scheduled_thread 
 	thread->left = thread->woken = PD_NO_TIME;
 }
 
-static void arrive(struct pd_scheduler *scheduler, s32 tid, const struct pd_switch *change,
-		   struct pd_batch *batch)
+static void arrive(struct pd_scheduler *scheduler, struct pd_scheduled_thread *thread,
+		   const struct pd_switch *change, struct pd_batch *batch)
 {
-	struct pd_scheduled_thread *thread = thread_of(scheduler, tid);
-
 	if (!thread)
 		return;
 	scheduler->arrivals += thread->left != PD_NO_TIME;
@@ -115,11 +132,9 @@ static void end_run(struct pd_scheduler *scheduler, struct pd_scheduled_thread *
 		pd_batch_add_switch(batch, &change);
 }
 
-static void leave(struct pd_scheduler *scheduler, s32 tid, struct pd_switch change,
-		  struct pd_batch *batch)
+static void leave(struct pd_scheduler *scheduler, struct pd_scheduled_thread *thread,
+		  struct pd_switch change, struct pd_batch *batch)
 {
-	struct pd_scheduled_thread *thread = thread_of(scheduler, tid);
-
 	/* By its last switch a dying thread has lost its ids. */
 	if (thread && change.id.tid == -1) {
 		change.id.pid = thread->id.pid;
@@ -169,16 +184,16 @@ static void take_switch_record(struct pd_scheduler *scheduler, const struct pd_r
 
 	change.was_preempted = record->misc & PD_MISC_SWITCH_PREEMPTED;
 	note_time(scheduler, id.time, change.is_wanted);
+	struct pd_scheduled_thread *thread = thread_of(scheduler, id.tid);
+
 	if (record->misc & PD_MISC_SWITCH_OUT) {
-		leave(scheduler, id.tid, change, batch);
+		leave(scheduler, thread, change, batch);
 		return;
 	}
-	arrive(scheduler, id.tid, &change, batch);
-	struct pd_scheduled_thread *running = thread_of(scheduler, id.tid);
-
-	if (running) {
-		running->id = change.id;
-		running->comm = change.comm;
+	arrive(scheduler, thread, &change, batch);
+	if (thread) {
+		thread->id = change.id;
+		thread->comm = change.comm;
 	}
 }
 
@@ -243,29 +258,55 @@ static s64 field_or(const struct pd_sample *sample, const struct pd_name *name, 
 								    : otherwise;
 }
 
+/* A switch has both numbers of its thread. With switch records, wakeups must find that thread. */
+static void compare_tids(struct pd_scheduler *scheduler, const struct pd_sample *sample)
+{
+	s32 tid = pd_sample_task(sample).tid;
+	s32 in_kernel = (s32)field_or(sample, scheduler->prev_pid, tid);
+
+	if (tid < 0 || tid == in_kernel)
+		return;
+	scheduler->is_in_namespace = true;
+	const struct pd_scheduled_thread *thread =
+		scheduler->has_switch_records ? thread_of(scheduler, tid) : NULL;
+	struct pd_hash_entry *entry =
+		thread ? pd_hash_add(&scheduler->by_tid, (u32)in_kernel, AS_IN_KERNEL,
+				     scheduler->machine->capture->job)
+		       : NULL;
+
+	if (entry)
+		entry->number = (u64)(thread - scheduler->threads.items) + 1;
+}
+
 /* The thread that comes in is known by its tid alone, and counts if it is seen to leave. */
 static void take_sched_switch(struct pd_scheduler *scheduler, const struct pd_sample *sample,
 			      bool is_wanted, struct pd_batch *batch)
 {
+	s64 state = field_or(sample, scheduler->prev_state, BLOCKED_STATES & ~DEAD_STATES);
 	struct pd_switch out = { .id = pd_sample_task(sample),
 				 .comm = sample->comm,
 				 .is_wanted = is_wanted,
-				 .was_preempted =
-					 !(field_or(sample, scheduler->prev_state, BLOCKED_STATES) &
-					   BLOCKED_STATES) };
+				 .was_preempted = !(state & BLOCKED_STATES) };
 	s32 next = (s32)field_or(sample, scheduler->next_pid, -1);
 
 	if (next < 0 && !scheduler->runs_at_next_sample)
 		return;
-	leave(scheduler, (s32)field_or(sample, scheduler->prev_pid, out.id.tid), out, batch);
-	arrive(scheduler, next, &(struct pd_switch){ .id = out.id }, batch);
+	struct pd_scheduled_thread *thread =
+		thread_in_field(scheduler, (s32)field_or(sample, scheduler->prev_pid, out.id.tid));
+
+	leave(scheduler, thread, out, batch);
+	/* The dead do not wait. Threads outside the recorder's namespace all have the tid 0. */
+	if (thread && ((state & DEAD_STATES) || !thread->id.tid))
+		thread->left = PD_NO_TIME;
+	arrive(scheduler, thread_in_field(scheduler, next), &(struct pd_switch){ .id = out.id },
+	       batch);
 }
 
 /* A wakeup may come while its thread is still on the way to sleep. */
 static void take_wakeup(struct pd_scheduler *scheduler, const struct pd_sample *sample)
 {
 	struct pd_scheduled_thread *thread =
-		thread_of(scheduler, (s32)field_or(sample, scheduler->pid, -1));
+		thread_in_field(scheduler, (s32)field_or(sample, scheduler->pid, -1));
 
 	if (thread && (thread->woken == PD_NO_TIME ||
 		       (thread->left != PD_NO_TIME && thread->woken < thread->left)))
@@ -287,9 +328,11 @@ void pd_scheduler_take_sample(struct pd_scheduler *scheduler, const struct pd_sa
 		thread->id.pid = here.id.pid;
 	}
 	if (thread && scheduler->runs_at_next_sample && thread->left != PD_NO_TIME)
-		arrive(scheduler, here.id.tid, &here, batch);
+		arrive(scheduler, thread, &here, batch);
 	if (scheduler->off_cpu->event && (role == PD_TELLS_SWITCH || role == PD_TELLS_SWITCH_STACK))
 		pd_off_cpu_hold_stack(scheduler->off_cpu, sample);
+	if (role == PD_TELLS_SWITCH)
+		compare_tids(scheduler, sample);
 	if (role == PD_TELLS_WAKEUP)
 		take_wakeup(scheduler, sample);
 	else if (role == PD_TELLS_SWITCH && !scheduler->has_switch_records)

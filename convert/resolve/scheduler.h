@@ -25,6 +25,7 @@ struct pd_scheduler {
 	struct pd_off_cpu *off_cpu;
 	bool reports_switches, has_switch_records;
 	bool runs_at_next_sample; /* there is nothing else to end a wait by */
+	bool is_in_namespace;	  /* its tids are not those in tracepoints' fields */
 	PD_VECTOR(struct pd_scheduled_thread) threads;
 	struct pd_hash by_tid; /* indices plus one */
 	/* The latest times: of anything, of what passed the filters, and of lost records. */

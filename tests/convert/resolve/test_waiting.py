@@ -5,9 +5,9 @@ import re
 import subprocess
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, SAMPLE_ID_ALL, Capture, Event
+from support.capture import BASIC, CALLCHAIN, CONTEXT_USER, IDENTIFIER, RAW, SAMPLE_ID_ALL, Capture, Event
 from support.commands import TESTDATA, as_json, compile_program, message, need_perf, pdconv, samples, tool
-from support.sched_switch import sched_switch_capture
+from support.sched_switch import add_formats, sched_switch_capture
 
 SWITCHES = [TESTDATA / "x86_64/switches.data.gz", "--symfs", TESTDATA / "x86_64/symfs"]
 CONTEXT_SWITCH = (26, 1)
@@ -105,6 +105,41 @@ def test_sched_switch_of_one_process_cannot_time_its_runs():
 def test_a_recording_of_all_cpus_is_not_told_to_record_all_cpus():
     text = message("report", sched_switches(*[(1, 2), (2, 1)] * 20, (1, 0), (2, 1)), "--sched", status=0)
     assert "left out 1 wait " in text and "not every switch was recorded" in text
+
+
+@pytest.mark.parametrize("has_records", [False, True], ids=["tracepoints", "switch records"])
+def test_in_a_container_tracepoints_have_other_pids_than_records(has_records):
+    """The kernel's threads 901 and 902 are the container's 1 and 2. Its own 2 is outside, and so has the tid 0."""
+    flags, inside = {SAMPLE_ID_ALL: 1, CONTEXT_SWITCH: has_records}, {901: 1, 902: 2}
+    capture = Capture("<", *(Event(f"sched:sched_{name}", BASIC | IDENTIFIER | RAW, 2, 7 + i, flags=flags, ids=[1 + i])
+                             for i, name in enumerate(["switch", "waking"])))
+    add_formats(capture, {"sched_switch": ["prev_pid", "prev_state", "next_pid"], "sched_waking": ["pid"]})
+    asleep, dead = 1, 0x10
+
+    def change(time, prev, state, following):
+        tid = -1 if state == dead else inside.get(prev, 0)
+        capture.sample(time, pid=min(tid, 1), tid=tid, rest=capture.pack("I5i", 20, 7, prev, state, following, 0))
+        for pid, misc in (prev, OUT), (following, 0):
+            if has_records and pid in inside and not (misc and state == dead):
+                switch(capture, time, inside[pid], misc)
+
+    def wake(time, pid):
+        capture.sample(time, pid=0, event=1, rest=capture.pack("I3i", 12, 8, pid, 0))
+
+    change(100, 2, asleep, 901)
+    change(110, 901, asleep, 902)
+    change(130, 902, asleep, 2)
+    wake(200, 902)
+    change(205, 2, asleep, 902)
+    capture.kernel_record(4, capture.pack("iiiiQ", 1, 1, 2, 1, 245), time=245)
+    change(245, 902, dead, 2)
+    wake(900, 901)
+    change(907, 2, asleep, 901)
+    change(910, 901, asleep, 2)
+    rows = as_json("report", capture.save(), "--sched")["rows"]
+    assert [[row.get(name) for name in "tid running waiting sleeping".split()] for row in rows] == [
+        [2, 20 + 40, 5, 70], [1, 10 + 3, 7, 790]]
+    assert [wait[:3] for wait in waits_in(capture)] == [(2, 205, 75), (1, 907, 797)]
 
 
 def test_several_runs_show_that_one_wait_got_longer():
