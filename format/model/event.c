@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#define TYPE_TOOL 0xfffffffe /* newer perfs' own events, which no kernel counts */
+
 static int position_after(u64 sample_type, u64 field, u64 earlier_fields)
 {
 	return sample_type & field ? (int)pd_sample_words_size(sample_type & earlier_fields) : -1;
@@ -64,12 +66,15 @@ static const char *generic_name(const struct pd_attr *attr)
 		"cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
 		"emulation-faults", "dummy",	    "bpf-output",   "cgroup-switches",
 	};
+	static const char *const tools[] = { NULL, "duration_time", "user_time", "system_time" };
 	u32 hardware_id = (u32)attr->config; /* the upper half picks a hybrid CPU's PMU */
 
 	if (attr->type == PD_TYPE_HARDWARE && hardware_id < PD_COUNT(hardware))
 		return hardware[hardware_id];
 	if (attr->type == PD_TYPE_SOFTWARE && attr->config < PD_COUNT(software))
 		return software[attr->config];
+	if (attr->type == TYPE_TOOL && attr->config < PD_COUNT(tools))
+		return tools[attr->config];
 	return NULL;
 }
 

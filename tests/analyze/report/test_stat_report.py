@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from support.capture import IDENTIFIER, Capture, Event
 from support.commands import TESTDATA, as_csv, as_json, message, pdconv, samples
+from support.perf_file import PerfFile
 
 SPARSE, INTERVALS = TESTDATA / "s390x/stat-sparse.data", TESTDATA / "ppc32/stat-interval.data"
 
@@ -104,6 +105,15 @@ def test_a_repaired_copy_keeps_the_counts_of_its_unfinished_interval():
 def test_perfs_own_events_without_ids():
     assert [row["event"] for row in counts(TESTDATA / "x86_64/stat.data")] == [
         "task-clock", "page-faults", "duration_time", "user_time"]
+
+
+def test_perfs_own_events_where_nothing_names_them():
+    """As in the pipe of perf 7.2's 'stat record'. The attrs are those that it gave them in a file."""
+    capture = Capture()
+    attrs = PerfFile(TESTDATA / "x86_64/stat.data").attrs[2:]
+    pipe = capture.magic() + capture.words(16) + b"".join(capture.framed(64, attr) for attr in attrs)
+    assert [event["name"].split(":")[0] for event in as_json("info", "-", stdin=pipe)["summary"]["events"]] == [
+        "duration_time", "user_time"]
 
 
 def test_counts_without_ids_go_to_their_events_in_turn(order):
