@@ -205,6 +205,10 @@ static const char *advise_on_maps(const struct pd_dsos *dsos, bool of_kernel)
 		       "programs under --no-bpf-event and modules that come during the recording";
 	if (capture->read.lost_records)
 		return "the maps may be among the lost records";
+	pd_for_each(event, &capture->header.events)
+		if ((*event)->attr.flags & PD_ATTR_WRITE_BACKWARD)
+			return "--overwrite loses those of processes that have ended, unless the "
+			       "buffer (-m) holds their whole run";
 	if (was_recorded_with(capture, "--synth"))
 		return "record without --synth, which can leave out the maps of running processes";
 	/* In such pieces, perf 7.2 gives its command as no more than "perf". */

@@ -101,6 +101,12 @@ def test_the_cause_of_missing_maps_goes_by_the_command(option, cause):
     assert cause in advice(capture.save())
 
 
+def test_a_ring_that_overwrites_itself_is_the_cause_of_missing_maps():
+    capture, write_backward = partly_mapped(10, 10), (27, 1)
+    capture.events[0].flags[write_backward] = 1
+    assert "--overwrite" in advice(capture.save())
+
+
 @pytest.mark.parametrize("saw_the_kernel", [False, True])
 def test_root_is_not_told_to_record_as_root(saw_the_kernel):
     capture, text = partly_mapped(10, 10, KERNEL), 0xffffffff81000000
