@@ -76,12 +76,16 @@ bool pd_dwarf_open_info(struct pd_dwarf_file *file, const struct pd_name *path,
 	return file->dwarf;
 }
 
-static bool is_special_file(const char *neighbour, const char *name, struct pd_job *job)
+/* Notes what lies there as read. False if that is a special file, or after a failure. */
+static bool offer_file(const char *neighbour, const char *name, struct pd_job *job)
 {
 	PD_AUTO_FREE char *path = name ? path_beside(neighbour, name, job) : NULL;
 	struct stat status;
 
-	return !path || (!stat(path, &status) && !S_ISREG(status.st_mode));
+	if (!path)
+		return false;
+	pd_note_read_file(path, job);
+	return stat(path, &status) || S_ISREG(status.st_mode);
 }
 
 /* Where libdw looks for the .dwo files packed into one. */
@@ -101,12 +105,11 @@ static bool may_seek_split_unit(const struct pd_dwarf_file *file, Dwarf_Die *uni
 									     : DW_AT_GNU_dwo_name);
 	const char *folder = pd_dwarf_text(file, unit, DW_AT_comp_dir);
 
-	if (!name || is_special_file(file->path, name, job) ||
-	    is_special_file(file->path, package, job))
+	if (!name || !offer_file(file->path, name, job) || !offer_file(file->path, package, job))
 		return false;
 	PD_AUTO_FREE char *as_built = pd_format(job, "%s/%s", folder ? folder : ".", name);
 
-	return !is_special_file(file->path, as_built, job);
+	return offer_file(file->path, as_built, job);
 }
 
 static void warn_of_missing_unit(const struct pd_dwarf_file *file, const char *package,

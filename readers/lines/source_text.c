@@ -39,6 +39,7 @@ static bool read_source(struct pd_dsos *dsos, const char *path, const struct pd_
 				path, frame->dso->name->text);
 		return true;
 	}
+	pd_note_read_file(path, job);
 	u8 *room = pd_buffer_extend(text, (size_t)status.st_size, job);
 
 	if (!room || !pd_read_all_at(fd, room, text->count, 0))

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from support.capture import BASIC, RAW, Capture, Event
 from support.commands import PDCONV, SANITIZED, TESTDATA, message, need_perf, pdconv, strict_json, tool
+from support.programs import SOURCE, capture_of, library, place
 
 CAPTURE = TESTDATA / "s390x/callgraph.data"
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
@@ -108,6 +109,17 @@ def test_nor_is_a_file_that_was_found(name):
     assert "would overwrite" in message(*command, name) and Path(name).read_bytes() == before
     for _ in range(2):  # an earlier output that merely lies there is replaced
         pdconv(*command, "symfs/out.csv")
+
+
+@pytest.mark.parametrize("pattern", ["*.c", "*.dwo"])
+def test_nor_is_a_source_or_its_split_debug_information(pattern):
+    built = library("libdemo.so", SOURCE, "-gsplit-dwarf")
+    place(built, "root/opt/app/libdemo.so")
+    [read] = Path().glob(pattern)
+    before = read.read_bytes()
+    assert "would overwrite" in message("report", capture_of(built).save(), "--symfs", "root", "--inline", "--symbol",
+                                        "exported", "--sort", "srcline", "-f", "text", "-o", read)
+    assert read.read_bytes() == before
 
 
 def test_a_killed_run_leaves_nothing():
