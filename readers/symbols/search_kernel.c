@@ -63,9 +63,10 @@ static bool has_true_length(const struct pd_dsos *dsos, const struct pd_dso_data
 static bool is_of_another_kernel(const struct pd_dsos *dsos, const struct pd_dso_data *kernel,
 				 const struct pd_kallsyms *list)
 {
-	u64 end = list->reference_address + kernel->code_length;
+	/* A list that lacks the reference symbol is not shifted, so it must fit as it is. */
+	u64 end = kernel->load_address + kernel->bias + kernel->code_length;
 
-	if (!kernel->load_address || !list->reference_address)
+	if (!kernel->load_address)
 		return false;
 	return kernel->bias % SMALLEST_PAGE || (list->text_end && has_true_length(dsos, kernel) &&
 						end != list->text_end && end != list->data_end);

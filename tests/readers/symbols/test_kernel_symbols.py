@@ -184,3 +184,12 @@ def test_kallsyms_of_another_kernel_gets_a_warning(start, length, is_another):
     capture.mmap(MODULE_PATH, MODULE, 0x1000, pid=-1, misc=KERNEL)
     capture.sample(1, start + 0x200, mode=KERNEL)
     assert ("from another kernel" in message(capture.save(), "--kallsyms", "kallsyms", status=0)) == is_another
+
+
+@pytest.mark.parametrize("start, is_another", [(0xffffffff81000000, False), (TEXT, True)])
+def test_so_does_one_that_lacks_the_reference_symbol_and_lies_elsewhere(start, is_another):
+    Path("kallsyms").write_text(KALLSYMS.replace("T _text", "T _stext"))
+    capture = host_capture()
+    capture.mmap("[kernel.kallsyms]_text", start, 0x300, start, pid=-1, misc=KERNEL)
+    capture.sample(1, start + 0x200, mode=KERNEL)
+    assert ("from another kernel" in message(capture.save(), "--kallsyms", "kallsyms", status=0)) == is_another
