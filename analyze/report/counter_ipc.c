@@ -2,6 +2,7 @@
 #include "analyze/report/analyzer.h"
 
 #include "analyze/report/pairing.h"
+#include "format/base/text.h"
 
 /* Below this, sampling noise alone moves a ratio by a quarter. */
 #define ENOUGH_SAMPLES 30
@@ -16,6 +17,12 @@ struct counter_ipc {
 	struct pd_ipc_pair *pairs;
 	size_t event_count;
 	bool lacks_periods;
+	struct input_at_hand {
+		const struct pd_name *name; /* NULL unless there are several */
+		u64 cycles_samples, instruction_samples;
+	} input;
+	const struct pd_name *first_lopsided; /* of the inputs that have only one of the two */
+	size_t lopsided;
 };
 
 /* Only the pairs that were decoded from a trace, or only the others. */
@@ -75,6 +82,27 @@ static bool begin(struct pd_report *report)
 	return ipc->pairs;
 }
 
+/* Several inputs come one after another. */
+static void turn_to_input(struct counter_ipc *ipc, const struct pd_name *next)
+{
+	u64 cycles = ipc->input.cycles_samples, instructions = ipc->input.instruction_samples;
+
+	if (ipc->input.name && (!cycles || !instructions) &&
+	    cycles + instructions >= ENOUGH_SAMPLES && !ipc->lopsided++)
+		ipc->first_lopsided = ipc->input.name;
+	ipc->input = (struct input_at_hand){ .name = next };
+}
+
+static void warn_of_lopsided_inputs(struct counter_ipc *ipc, struct pd_capture *capture)
+{
+	turn_to_input(ipc, NULL);
+	if (ipc->lopsided)
+		pd_capture_warn(capture,
+				"the IPC is skewed by %zu input%s with only cycles or only "
+				"instructions, such as %s; leave those out",
+				ipc->lopsided, pd_plural(ipc->lopsided), ipc->first_lopsided->text);
+}
+
 static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 {
 	struct counter_ipc *ipc = report->state;
@@ -90,6 +118,10 @@ static bool add_sample(struct pd_report *report, const struct pd_sample *sample)
 		return false;
 	struct ipc_row *total = pd_hists_total(&report->hists, &row->base);
 
+	if (sample->details->input != ipc->input.name)
+		turn_to_input(ipc, sample->details->input);
+	ipc->input.cycles_samples += sample->event == cycles;
+	ipc->input.instruction_samples += sample->event != cycles;
 	ipc->lacks_periods |= !pd_has_period(sample);
 	pd_row_count(sample->event == cycles ? &row->base : &row->instructions, sample->period);
 	pd_row_count(sample->event == cycles ? &total->base : &total->instructions, sample->period);
@@ -170,7 +202,7 @@ static bool finish(struct pd_report *report)
 		{ 0 },
 	};
 	const size_t first_about_samples = 4;
-	const struct counter_ipc *ipc = report->state;
+	struct counter_ipc *ipc = report->state;
 
 	if (ipc->lacks_periods)
 		return pd_report_give_up(report, "its samples do not say how much each stands for; "
@@ -182,6 +214,7 @@ static bool finish(struct pd_report *report)
 			report, "it has cycles and instructions events, but no samples of one of "
 				"them; filter less, or record for longer with \"perf record -e "
 				"'{cycles,instructions}:S'\"");
+	warn_of_lopsided_inputs(ipc, report->capture);
 	if (pd_capture_holds_counts(report->capture))
 		columns[first_about_samples].name = NULL;
 	return pd_document_add_fact(report->document, NULL, "ipc_method",

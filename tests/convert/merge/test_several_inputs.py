@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.capture import BASIC, REGS_USER, Capture, Event
+from support.capture import BASIC, IDENTIFIER, REGS_USER, Capture, Event
 from support.commands import PDCONV, SANITIZED, TESTDATA, as_csv, as_json, message, pdconv, samples, tool
 from support.parquet import as_parquet
 
@@ -68,6 +68,22 @@ def test_events_pair_by_name_and_processes_stay_apart():
     assert {row["host"] for row in samples(*paths, "--label", "host=mine")} == {"mine"}
     assert "it has no event 'nope'" in message(*paths, "--event", "nope")
     assert as_json("info", *paths)["summary"]["samples"] == 4
+
+
+@pytest.mark.parametrize("event, config", [("cycles", 0), ("instructions", 1)])
+def test_an_input_that_skews_the_ipc_is_named(event, config):
+    def saved(name, *events):
+        capture = Capture("<", *(Event(name, BASIC | IDENTIFIER, 0, config, ids=[config + 1])
+                                 for name, config in events))
+        for time in range(80):
+            capture.sample(time + 1, event=time % len(events))
+        return capture.save(name)
+
+    both, one = saved("both.data", ("cycles", 0), ("instructions", 1)), saved("one.data", (event, config))
+    assert "skewed" not in pdconv("report", both, both, "--ipc").stderr.decode()
+    for inputs in [both, one], [one, both]:
+        assert "skewed by 1 input with only cycles or only instructions, such as one.data" in message(
+            "report", *inputs, "--ipc", status=0)
 
 
 def test_parquet_tells_inputs_apart():
