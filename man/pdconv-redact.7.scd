@@ -30,6 +30,8 @@ filter, three times over. Nothing is written until the input has ended.
   _/usr/lib/libc.so.6_ becomes _/libc.so.6_, and another file of that name
   _/2/libc.so.6_. Likewise, inputs of one name become _perf.data_, _2/perf.data_
   and so on. The pieces of a recording all go by the name of the first.
+- The directories of an absolute path in a function's name, as Node and Python
+  write it: _work /srv/app.js:1_ becomes _work /app.js:1_.
 - Stack dumps and registers.
 - A tracepoint's text, arrays of single bytes and structures, which become
   empty or zero; and the lists of process names and kernel strings that come
@@ -54,9 +56,9 @@ Any text in a record or feature is emptied unless it is listed as kept.
 - The kernel's and perf's versions, the processor, its topology and PMUs.
 - Of the ancestors of a process that is kept: their pids, and the maps that it
   inherited and used.
-- Whatever *--label* adds, and a report's filters, without the directories of
-  *--dso*. A saved report that *diff* reads is taken as it is, so redact it when
-  you save it. If its *--dso* was a path, *diff* needs *--redact* too.
+- Whatever *--label* adds, and a report's filters, without their directories. A
+  saved report that *diff* reads is taken as it is, so redact it when you save
+  it. If its filters or functions had paths, give *diff* *--redact* too.
 
 A name can itself be a secret. *pdconv info shared.data* lists the files, and
 *pdconv shared.data -f records* shows everything but the embedded symbols,

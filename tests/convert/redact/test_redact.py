@@ -19,6 +19,7 @@ from support.commands import (PDCONV, ROOT, TESTDATA, as_json, compile_program, 
                               tool)
 from support.exports import bundled
 from support.hardware_traces import known
+from support.page import Program
 from support.parquet import Parquet
 
 MARKER = "s3cr3t"
@@ -213,6 +214,26 @@ def test_a_filter_is_repeated_without_its_directories(command, form):
     path = two_libraries()
     output = pdconv(command, path, path, "--dso", "/s3cr3t/lib/a.so", "--redact", "-f", form).stdout
     assert not markers_in(output) and re.search(rb'"dso": ?"\\?/a.so"', output)
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_the_names_of_jit_code_lose_their_directories(is_embedded):
+    names = {"JS:*work /s3cr3t/a/index.js:1:14": "JS:*work /index.js:1:14",
+             "JS:*work /s3cr3t/b/index.js:1:14": "JS:*work /2/index.js:1:14",
+             "JS:~main file:///s3cr3t dir/app.mjs:1:1": "JS:~main file:/app.mjs:1:1",
+             "py::run:/s3cr3t/app.py": "py::run:/app.py",
+             **{name: name for name in ["Ljava/lang/String;::hashCode", "JS:~load node:internal/modules/cjs:1:1"]}}
+    program = Program()
+    for name in names:
+        program.run([name])
+    arguments = program.save()
+    if is_embedded:
+        pdconv(*arguments, "--embed-symbols", "-o", "embedded.data")
+        arguments = ["embedded.data"]
+    assert [sample["symbol"] for sample in samples(*arguments, "--redact")] == [*names.values()]
+    assert not markers_in(pdconv(*arguments, "--redact", "-f", "perf").stdout)
+    assert not markers_in(pdconv("report", *arguments, "--redact", "--symbol", "*main*,py::run:/s3cr3t/app.py",
+                                 "-f", "json").stdout)
 
 
 def test_a_child_keeps_what_it_inherited_and_no_more():
