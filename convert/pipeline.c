@@ -45,6 +45,15 @@ bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader)
 	return pipeline->source;
 }
 
+struct pd_pipeline *pd_pipeline_attach_or_close(struct pd_pipeline *pipeline,
+						struct pd_source *reader)
+{
+	if (pd_pipeline_attach(pipeline, reader) && !pd_failed(pipeline->capture->job))
+		return pipeline;
+	pd_pipeline_close(pipeline);
+	return NULL;
+}
+
 /* Waits become samples when the redacted copy is read, so their event is not there before. */
 static struct pd_resolver_options resolver_options(const struct pd_read_options *options)
 {
@@ -129,11 +138,10 @@ struct pd_pipeline *pd_pipeline_open(const char *path, const struct pd_read_opti
 	int fd;
 	struct pd_pipeline *pipeline = pd_pipeline_for_path(path, options, &fd, job);
 
-	if (pipeline &&
-	    pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress)))
-		return pipeline;
-	pd_pipeline_close(pipeline);
-	return NULL;
+	if (!pipeline)
+		return NULL;
+	return pd_pipeline_attach_or_close(
+		pipeline, pd_source_open(fd, pipeline->capture, options->progress));
 }
 
 struct pd_capture *pd_pipeline_leave_capture(struct pd_pipeline *pipeline)

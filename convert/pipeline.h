@@ -40,7 +40,7 @@ struct pd_pipeline {
 	size_t next_sample; /* for pd_pipeline_next() */
 };
 
-/* The first pipeline of a job does this itself. */
+/* A new pipeline does this itself, unless its job is within another. */
 void pd_set_budget(struct pd_job *job, const struct pd_read_options *options);
 
 /* @path is a file, a directory, or "-" for standard input. @options is copied. */
@@ -54,6 +54,9 @@ struct pd_pipeline *pd_pipeline_new(const char *name, const struct pd_read_optio
 				    struct pd_job *job);
 /* Takes over @reader, also on failure. It may be NULL, after a failure to make it. */
 bool pd_pipeline_attach(struct pd_pipeline *pipeline, struct pd_source *reader);
+/* The same for one who has yet to pass @pipeline on. Returns it, or NULL on failure. */
+struct pd_pipeline *pd_pipeline_attach_or_close(struct pd_pipeline *pipeline,
+						struct pd_source *reader);
 /* The capture goes with it. */
 void pd_pipeline_close(struct pd_pipeline *pipeline);
 /* Closes all but the capture, which is then the caller's to free. */

@@ -51,10 +51,8 @@ static struct pd_pipeline *open_piece(const struct pd_capture_piece *piece,
 		lseek(fd, (off_t)piece->offset, SEEK_SET);
 	}
 	pipeline->capture->is_one_of_several = true;
-	if (pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options->progress)))
-		return pipeline;
-	pd_pipeline_close(pipeline);
-	return NULL;
+	return pd_pipeline_attach_or_close(
+		pipeline, pd_source_open(fd, pipeline->capture, options->progress));
 }
 
 struct pd_pipeline *pd_open_recording(const struct pd_survey *survey,
@@ -67,11 +65,10 @@ struct pd_pipeline *pd_open_recording(const struct pd_survey *survey,
 		return open_piece(pieces, options, job);
 	struct pd_pipeline *pipeline = pd_pipeline_new(pieces->name->text, options, job);
 
-	if (pipeline && pd_pipeline_attach(pipeline, pd_pieces_open(pipeline->capture, pieces,
-								    recording->piece_count)))
-		return pipeline;
-	pd_pipeline_close(pipeline);
-	return NULL;
+	if (!pipeline)
+		return NULL;
+	return pd_pipeline_attach_or_close(
+		pipeline, pd_pieces_open(pipeline->capture, pieces, recording->piece_count));
 }
 
 static bool is_folder(const char *path)

@@ -167,11 +167,8 @@ static struct pd_pipeline *reopen(struct redaction *redaction)
 	pipeline->capture->is_one_of_several = original->is_one_of_several;
 	pass_on_notes(original, pipeline->capture);
 	redaction->fd = -1;
-	if (pd_pipeline_attach(pipeline, pd_source_open(fd, pipeline->capture, options.progress)) &&
-	    !pd_failed(original->job))
-		return pipeline;
-	pd_pipeline_close(pipeline);
-	return NULL;
+	return pd_pipeline_attach_or_close(pipeline,
+					   pd_source_open(fd, pipeline->capture, options.progress));
 }
 
 const char *pd_redacted_name(const struct pd_capture *capture)
