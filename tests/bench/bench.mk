@@ -32,4 +32,4 @@ bench-paths: $(BENCH_EARLIER) $(BUILD)/pdconv
 	$(BENCH) bench.paths $(BUILD)/pdconv $(BENCH_EARLIER) $(BENCH_DIR) $(BENCH_RUNS)
 
 bench-growth: bench-workloads
-	$(BENCH) bench.paths $(BUILD)/pdconv growth $(BENCH_DIR) 1
+	$(BENCH) bench.paths $(BUILD)/pdconv growth $(BENCH_DIR) 3

@@ -73,15 +73,17 @@ def make_larger(pdconv: str, folder: Path) -> None:
             repeat_ten_times(Path("out"), folder / name)
 
 
-def growth(pdconv: str) -> None:
+def growth(pdconv: str, runs: int) -> None:
     make_larger(pdconv, Path("tenfold"))
     print("\n| Work | Ten times the input: wall, CPU, peak | Times the CPU | Times the peak |\n|---|---|--:|--:|")
     for work in WORK:
         if work.rival_title != "`dd`":  # those would fill a small disk, and show only its speed
-            [small] = medians(3, f"{pdconv} {work.arguments}")
-            large = measure(f"cd tenfold && {pdconv} {work.arguments} && rm -f out*")
-            print(f"| {work.title} | {shown(large)} | {large.cpu_seconds / small.cpu_seconds:.1f} "
-                  f"| {large.megabytes / small.megabytes:.1f} |", flush=True)
+            command = f"{pdconv} {work.arguments}"
+            # Ten runs last as long as the large one, and so meet as much of the machine's noise.
+            ten_small, large = medians(runs, f"for i in $(seq 10); do {command} && rm -f out*; done",
+                                       f"cd tenfold && {command} && rm -f out*")
+            print(f"| {work.title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} "
+                  f"| {large.megabytes / ten_small.megabytes:.1f} |", flush=True)
 
 
 def main(pdconv: str, first: str, folder: str, runs: str) -> None:
@@ -89,7 +91,7 @@ def main(pdconv: str, first: str, folder: str, runs: str) -> None:
     os.chdir(folder)
     big_captures.make(Path(), 1)
     if wants_growth:
-        growth(pdconv)
+        growth(pdconv, int(runs))
     else:
         race(pdconv, first, int(runs))
 
