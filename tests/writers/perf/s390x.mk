@@ -1,5 +1,5 @@
 # make test-s390x: Debian's s390x perf, under qemu-user, reads our big-endian output.
-# It needs qemu-user-static and downloads that perf. PDCONV_CAPTURES=DIR tries other captures.
+# It downloads that perf. PDCONV_CAPTURES=DIR tries other captures.
 
 S390X_ROOT ?= $(BUILD)/s390x-perf
 
@@ -8,6 +8,6 @@ $(S390X_ROOT)/usr/bin/perf:
 
 .PHONY: test-s390x
 test-s390x: $(BUILD)/pdconv $(S390X_ROOT)/usr/bin/perf
-	@command -v qemu-s390x-static >/dev/null || { echo "install qemu-user-static" >&2; exit 1; }
+	@.ci/install-packages qemu-user-static
 	S390X_ROOT=$(abspath $(S390X_ROOT)) PDCONV=$(abspath $<) \
 		$(PYTEST) -q -p no:cacheprovider tests/writers/perf/test_read_by_perf.py
