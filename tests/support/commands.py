@@ -98,7 +98,9 @@ def need_perf() -> None:
 
 
 def compile_program(name: str, source: str, *flags: str, compiler: str = "gcc") -> Path:
-    """Builds @source in the current folder."""
+    """Builds @source in the current folder. Skips the test if the linker that it asks for is not installed."""
+    for linker in (flag.partition("=")[2] for flag in flags if flag.startswith("-fuse-ld=")):
+        tool(f"ld.{linker}", "--version")
     path = Path(name + (".cc" if compiler.endswith("++") else ".c"))
     path.write_text(source)
     tool(compiler, path, "-o", name, *flags)

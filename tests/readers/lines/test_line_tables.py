@@ -1,5 +1,4 @@
 """Line tables that describe code which is not there, and units that do not say where their code is."""
-import shutil
 import sys
 from pathlib import Path
 
@@ -30,9 +29,6 @@ void unused(void) {
 @pytest.mark.parametrize("flags", ["-gdwarf-4", "-gdwarf-5", "-gdwarf-5 -gdwarf64", "-gdwarf-3 -gz=zlib-gnu",
                                    "-gdwarf-5 -fuse-ld=gold", "-gdwarf-5 -fuse-ld=lld"])
 def test_discarded_function_lends_no_lines(flags):
-    linker = flags.partition("-fuse-ld=")[2]
-    if linker and not shutil.which(f"ld.{linker}"):
-        pytest.skip(f"{linker} is not installed")
     program = compile_program("program", PARTLY_UNUSED, "-O1", "-pie", "-fPIE", "-ffunction-sections",
                               "-Wl,--gc-sections", *flags.split())
     rows = [line.split() for line in tool("nm", "-S", program).splitlines()]
