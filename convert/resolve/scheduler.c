@@ -230,21 +230,56 @@ static void take_fork(struct pd_scheduler *scheduler, const struct pd_task *task
 		*thread = unseen_thread(thread->id);
 }
 
+/* A thread that calls exec takes the tid of its process's first, which has just exited. */
+static void take_exec(struct pd_scheduler *scheduler, const struct pd_record *record,
+		      const struct pd_record_fields *fields, struct pd_batch *batch)
+{
+	struct pd_scheduled_thread *thread = thread_of(scheduler, fields->comm.tid);
+
+	if (!thread || !thread->has_exited || record->time == PD_NO_TIME || !fields->has_sample_id)
+		return;
+	struct pd_switch change = switch_of(scheduler, record, fields->sample_id,
+					    record->event->attr.sample_type & PD_SAMPLE_ID_FIELDS);
+	struct pd_hash_entry *takeover = pd_hash_add(&scheduler->takeovers, (u32)fields->comm.pid,
+						     0, scheduler->machine->capture->job);
+
+	if (takeover)
+		takeover->number = record->time;
+	*thread = unseen_thread(change.id);
+	thread->comm = change.comm;
+	if (scheduler->has_switch_records || !scheduler->is_in_namespace)
+		arrive(scheduler, thread, &change, batch);
+}
+
+/* Nothing else ends the run of the tid that such a thread had before. */
+static bool has_given_up_its_tid(const struct pd_scheduler *scheduler,
+				 const struct pd_scheduled_thread *thread)
+{
+	const struct pd_hash_entry *takeover =
+		pd_hash_find(&scheduler->takeovers, (u32)thread->id.pid, 0);
+
+	return takeover && thread->since < takeover->number;
+}
+
 void pd_scheduler_take_record(struct pd_scheduler *scheduler, const struct pd_record *record,
 			      struct pd_batch *batch)
 {
 	bool is_switch = pd_is_switch_type(record->type);
+	bool is_exec = record->type == PD_RECORD_COMM && (record->misc & PD_MISC_COMM_EXEC);
 	struct pd_record_fields fields;
 
 	if (record->type == PD_RECORD_LOST)
 		scheduler->last_loss = record->time == PD_NO_TIME ? scheduler->now : record->time;
-	if ((!is_switch && record->type != PD_RECORD_EXIT && record->type != PD_RECORD_FORK) ||
+	if ((!is_switch && !is_exec && record->type != PD_RECORD_EXIT &&
+	     record->type != PD_RECORD_FORK) ||
 	    pd_record_decode(record, &fields))
 		return;
 	if (record->type == PD_RECORD_EXIT)
 		take_exit(scheduler, record, &fields.task, batch);
 	else if (record->type == PD_RECORD_FORK)
 		take_fork(scheduler, &fields.task);
+	else if (is_exec)
+		take_exec(scheduler, record, &fields, batch);
 	else if (record->time != PD_NO_TIME && fields.has_sample_id &&
 		 (record->event->attr.sample_type & PD_SAMPLE_TID))
 		take_switch_record(scheduler, record, fields.sample_id, batch);
@@ -362,7 +397,8 @@ bool pd_scheduler_flush(struct pd_scheduler *scheduler, struct pd_batch *batch)
 			thread->wait.lacks_wakeup = false; /* it is still asleep */
 		}
 		change.id.time = scheduler->last_wanted;
-		if (is_waiting || (thread->since != PD_NO_TIME && !thread->has_exited))
+		if (is_waiting || (thread->since != PD_NO_TIME && !thread->has_exited &&
+				   !has_given_up_its_tid(scheduler, thread)))
 			end_run(scheduler, thread, change, batch);
 	}
 	return !pd_batch_is_full(batch);
@@ -391,4 +427,5 @@ void pd_scheduler_free(struct pd_scheduler *scheduler)
 {
 	pd_free(scheduler->threads.items);
 	pd_hash_free(&scheduler->by_tid);
+	pd_hash_free(&scheduler->takeovers);
 }

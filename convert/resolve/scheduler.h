@@ -27,7 +27,8 @@ struct pd_scheduler {
 	bool runs_at_next_sample; /* there is nothing else to end a wait by */
 	bool is_in_namespace;	  /* its tids are not those in tracepoints' fields */
 	PD_VECTOR(struct pd_scheduled_thread) threads;
-	struct pd_hash by_tid; /* indices plus one */
+	struct pd_hash by_tid;	  /* indices plus one */
+	struct pd_hash takeovers; /* by pid, when a later thread last called exec */
 	/* The latest times: of anything, of what passed the filters, and of lost records. */
 	u64 now, last_wanted, last_loss;
 	size_t flushed;

@@ -66,6 +66,20 @@ def test_lost_records_leave_a_gap():
     assert waits_in(capture) == [(1, 350, 50, "0xb")]
 
 
+def test_a_thread_that_calls_exec_goes_on_as_the_first():
+    capture = switching(with_stacks=False)
+    for event in [(100, 2), (110, 2, OUT), (110, 1)]:
+        switch(capture, *event)
+    capture.kernel_record(4, capture.pack("iiiiQ", 1, 1, 1, 1, 115), time=115)
+    switch(capture, 120, 2)
+    capture.record(3, capture.pack("ii8siiQii", 1, 1, b"next", 1, 1, 121, 0, 0), OUT)  # that bit says exec
+    for event in [(150, 1, OUT), (950, 1), (1000, 1, OUT)]:
+        switch(capture, *event)
+    assert waits_in(capture) == [(2, 120, 10, None), (1, 950, 800, None)]
+    rows = as_json("report", capture.save(), "--sched")["rows"]
+    assert [(row["tid"], row["running"]) for row in rows] == [(1, 5 + 29 + 50), (2, 10)]
+
+
 def test_without_wakeups_only_preempted_threads_are_told_apart():
     report = as_json("report", two_threads().save(), "--sched")
     assert [[row.get(name) for name in "tid running waiting sleeping off_cpu max_wait switches".split()]
