@@ -78,7 +78,8 @@ shows as its frame number.
   and an event that the capture does not name gets no _:HG_.
 - Inlined frames need *--inline*, and callchains are not cut at 127 frames. An
   empty callchain shows the sampled address.
-- A caller's _srcline_ is the line of the call, and not of the instruction after.
+- A caller's _sym_ and _srcline_ are those of the call, and not of the instruction
+  after.
 - _brstackoff_ gives file offsets whether or not the file is at hand.
 - perf evaluates some print formats wrongly: it takes unknown names as 0, compares
   signed fields as unsigned, and regroups some parentheses, as in the flags of
