@@ -59,6 +59,7 @@ objects that appear only in callchains. Then:
   read) are the file's, and the file is not newer than the capture. A file with
   a single link is as new as its status time, since *cp -p* keeps old dates; and
   a capture that was copied since is dated by its samples, where they can tell.
+  The files of *perf inject --jit* need only their inode and the capture's date.
 - A file named by a debug link is used if it has the build id of the file that
   links to it or, where there is none, the link's checksum.
 

@@ -50,7 +50,7 @@ static enum pd_symbol_status judge(const struct pd_candidates *candidates,
 	const struct pd_capture *capture = candidates->dsos->capture;
 	const struct pd_dso_data *dso_data = candidates->dso_data;
 
-	if (trust == PD_SAME_INODE && !pd_is_recorded_file(capture, &dso_data->inode, file->fd))
+	if (trust == PD_SAME_INODE && !pd_is_recorded_file(capture, dso_data, file->fd))
 		return PD_SYMBOLS_UNVERIFIED;
 	if (candidates->build_id.size)
 		return pd_build_ids_match(&candidates->build_id, &file->build_id)

@@ -201,6 +201,7 @@ struct pd_dso *pd_dsos_find_user(struct pd_dsos *dsos, const struct pd_mmap *mma
 		dso_data->inode = inode;
 	dso_data->pid = mmap->pid;
 	dso_data->is_in_apk = is_in_apk;
+	dso_data->is_injected = S_ISREG(mmap->prot); /* perf inject puts the file's mode there */
 	dso_data->is_absolute |= dso.kind >= PD_DSO_JIT || (mmap->prot & PROT_JIT_SYMFILE);
 	/* simpleperf marks no mapping as data, and its older ones do not say which are code. */
 	if (executable &&

@@ -116,11 +116,18 @@ bool pd_is_mapped_inode(const struct pd_inode *mapped, int fd)
 	       has_generation(fd, mapped->generation);
 }
 
-bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_inode *mapped, int fd)
+bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_dso_data *dso_data,
+			 int fd)
 {
 	struct stat file;
 
-	return pd_is_mapped_inode(mapped, fd) && !fstat(fd, &file) &&
+	if (fstat(fd, &file))
+		return false;
+	/* Such a file is made after the samples, and its generation is made up. */
+	if (dso_data->is_injected)
+		return is_same_inode(&dso_data->inode, &file, fd) &&
+		       date_of_contents(&file) <= capture->header.file_date;
+	return pd_is_mapped_inode(&dso_data->inode, fd) &&
 	       is_older_than_capture(capture, date_of_contents(&file));
 }
 

@@ -10,7 +10,7 @@ static void identify_file(struct pd_capture *capture, struct pd_dso_data *dso_da
 
 	if (*dso->path->text != '/' || !pd_elf_open(&file, dso->path->text, capture->job))
 		return;
-	if (pd_is_recorded_file(capture, &dso_data->inode, file.fd)) {
+	if (pd_is_recorded_file(capture, dso_data, file.fd)) {
 		dso->build_id = file.build_id;
 		dso->build_id_from_host = file.build_id.size;
 	}

@@ -9,9 +9,10 @@ from pathlib import Path
 from time import CLOCK_MONOTONIC_RAW, clock_gettime, monotonic, sleep
 
 import pytest
-from support.capture import Capture
+from support.capture import USER, Capture, padded
 from support.commands import as_json, compile_program, message, need_perf, samples, tool
-from support.programs import SOURCE, build_id, capture_of, library, names, place, statuses
+from support.programs import (BASE, SOURCE, build_id, capture_of, host_capture, library, names, place, statuses,
+                              symbol_addresses)
 
 BOTH = ["exported", "hidden"]
 INSTALLED = "root/opt/app/libdemo.so"
@@ -263,3 +264,20 @@ def test_an_unpacked_perf_archive(option):
     Path(".debug").rename("unpacked")  # the archive is a part of the cache, with its relative links
     assert "old_name" not in names("perf.data")
     assert "old_name" in names("perf.data", option, "unpacked")
+
+
+@pytest.mark.parametrize("is_injected, is_newer", [(True, False), (True, True), (False, False)])
+def test_a_file_that_perf_inject_made_after_the_samples(is_injected, is_newer):
+    """perf 7.2 gives it no build id, the generation 1, and its mode as the protection."""
+    built, host, capture = library("jitted-1-1.so"), os.uname(), host_capture()
+    file = built.stat()
+    capture.features.update({3: capture.string(host.nodename), 4: capture.string(host.release),
+                             5: capture.string("7.2")})
+    capture.kernel_record(10, capture.pack("iiQQQIIQQII", 1, 1, BASE, 0x4000, 0, os.major(file.st_dev),
+                                           os.minor(file.st_dev), file.st_ino, 1, file.st_mode if is_injected else 5, 1)
+                          + padded(str(built)), USER)
+    capture.sample(1, BASE + symbol_addresses(built)["exported"])
+    path = capture.save()
+    if is_newer:
+        os.utime(path, (file.st_mtime - 10,) * 2)
+    assert names(path) == ["exported" if is_injected and not is_newer else None]
