@@ -70,7 +70,7 @@ struct pd_consumer *pd_add_report(struct pd_pipeline *pipeline, struct pd_report
 	if (pipeline->options.redact || pipeline->options.resolver.symbols.only_stored)
 		options.filter = pd_shorten_filters(options.filter, document->job);
 	if (options.kind == PD_REPORT_BRANCHES && !options.is_optional)
-		pd_resolver_itrace(pipeline->resolver)->for_branches = true;
+		pd_resolver_itrace(pipeline->resolver)->options.for_branches = true;
 	options.source_text = source_text;
 	options.source_context = pd_resolver_dsos(pipeline->resolver);
 	pd_resolver_filter(pipeline->resolver)->leaves_symbols |= options.children;

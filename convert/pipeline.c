@@ -63,6 +63,11 @@ static struct pd_resolver_options resolver_options(const struct pd_read_options 
 		resolver.off_cpu = false;
 		resolver.filter.lists[PD_FILTER_EVENT] = NULL;
 	}
+	/* The copy lacks the directories that these matched. Only its waits are yet to pass. */
+	if (resolver.symbols.only_stored && resolver.filter.lists[PD_FILTER_SYMBOL])
+		resolver.filter.lists[PD_FILTER_SYMBOL] = "*";
+	if (resolver.symbols.only_stored && resolver.filter.lists[PD_FILTER_DSO])
+		resolver.filter.lists[PD_FILTER_DSO] = "*";
 	return resolver;
 }
 

@@ -38,7 +38,8 @@ filter, three times over. Nothing is written until the input has ended.
   with the formats. Other raw data goes whole.
 - Cgroup paths.
 - Hardware traces. Their decoded samples take their place, as with *--itrace*,
-  which a pipe needs to be given.
+  which a pipe needs to be given. Reports and comparisons still know them to be
+  exact, but a redacted *perf* or *records* file has ordinary samples.
 - Records, features, fields and padding whose content pdconv does not know, and
   BPF programs, patched kernel code, the boot id and simpleperf's features.
 - With a filter: processes that have no sample or run left, and the thread

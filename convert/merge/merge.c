@@ -25,23 +25,26 @@ static bool read_header(struct merge *merge, struct pd_pipeline *input)
 	input->tee.demand = (struct pd_demand){ .parts = merged->tee.demand.parts };
 	pd_resolver_filter(input->resolver)->leaves_symbols =
 		pd_resolver_filter(merged->resolver)->leaves_symbols;
-	pd_resolver_itrace(input->resolver)->for_branches =
-		pd_resolver_itrace(merged->resolver)->for_branches;
 	return pd_pipeline_read_header(input) &&
 	       (!pd_capture_holds_counts(input->capture) ||
 		pd_capture_refuse(input->capture,
 				  "it has counts, which cannot be merged; report on it alone"));
 }
 
-static bool open_pipeline(const struct pd_survey *survey, const struct pd_recording *recording,
+static bool open_pipeline(struct merge *merge, const struct pd_recording *recording,
 			  struct pd_merged_input *input)
 {
+	const struct pd_survey *survey = &merge->survey;
+
 	if (!input->pipeline)
 		input->pipeline =
 			pd_open_recording(survey, recording, &survey->options, &input->job);
 	if (!input->pipeline)
 		return false;
 	input->pipeline->capture->is_one_of_several = true;
+	/* Redacting decodes a trace, so this cannot wait for read_header(). */
+	pd_resolver_itrace(input->pipeline->resolver)->options.for_branches =
+		pd_resolver_itrace(merge->pipeline->resolver)->options.for_branches;
 	if (!pd_redact(&input->pipeline))
 		return false;
 	if (recording->redacted_name) {
@@ -60,7 +63,7 @@ static bool open_input(struct merge *merge, struct pd_turn *turn)
 
 	recording->open = NULL;
 	turn->input = input;
-	return input && open_pipeline(survey, recording, input) &&
+	return input && open_pipeline(merge, recording, input) &&
 	       read_header(merge, input->pipeline);
 }
 

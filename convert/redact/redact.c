@@ -4,6 +4,7 @@
 #include "convert/rewrite/embed.h"
 #include "convert/rewrite/normalizer.h"
 #include "format/base/files.h"
+#include "readers/perf/features.h"
 
 #include <unistd.h>
 
@@ -83,30 +84,14 @@ static bool write_scratch_file(struct redaction *redaction)
 	return !pd_failed(job);
 }
 
-/* The filter still has to match, and a saved report repeats it. */
-static const char *shorten_list(struct pd_short_paths *paths, const char *list)
-{
-	PD_SCOPED(pd_buffer_free) struct pd_buffer shortened = { 0 };
-	const struct pd_name *name;
-
-	for (struct pd_span item; pd_list_next(&list, false, &item);)
-		if ((name = pd_shorten_path(paths, pd_intern(paths->job, item))))
-			pd_buffer_join(&shortened, ",", pd_name_span(name), paths->job);
-	name = pd_intern(paths->job, pd_buffer_span(&shortened));
-	return name ? name->text : NULL;
-}
-
 static struct pd_read_options options_for_rereading(struct redaction *redaction)
 {
 	struct pd_read_options options = redaction->original->options;
-	const char **dsos = &options.resolver.filter.lists[PD_FILTER_DSO];
 
 	options.redact = false;
 	options.resolver.itrace = (struct pd_itrace_options){ 0 };
 	options.resolver.symbols.only_stored = true;
 	options.resolver.data_src_layout = PD_DATA_SRC_CANONICAL;
-	if (*dsos)
-		*dsos = shorten_list(&redaction->paths, *dsos);
 	return options;
 }
 
@@ -154,6 +139,21 @@ static bool check_filters(const struct redaction *redaction)
 				 "only those to be shared, or drop the filter");
 }
 
+/* The copy has a trace's samples, but cannot say that they are all that ran, or where not. */
+static void pass_on_trace(const struct pd_capture *original, struct pd_capture *redacted)
+{
+	if (!original->trace.is_decoded)
+		return;
+	redacted->trace = original->trace;
+	pd_apply_features_to_events(redacted); /* for their names */
+	pd_for_each(decoded, &original->header.events)
+		pd_for_each(event, &redacted->header.events)
+			if ((*decoded)->is_decoded && (*event)->name == (*decoded)->name) {
+				(*event)->is_decoded = true;
+				(*event)->is_traced = (*decoded)->is_traced;
+			}
+}
+
 static struct pd_pipeline *reopen(struct redaction *redaction)
 {
 	const struct pd_capture *original = redaction->original->capture;
@@ -167,8 +167,11 @@ static struct pd_pipeline *reopen(struct redaction *redaction)
 	pipeline->capture->is_one_of_several = original->is_one_of_several;
 	pass_on_notes(original, pipeline->capture);
 	redaction->fd = -1;
-	return pd_pipeline_attach_or_close(pipeline,
-					   pd_source_open(fd, pipeline->capture, options.progress));
+	pipeline = pd_pipeline_attach_or_close(
+		pipeline, pd_source_open(fd, pipeline->capture, options.progress));
+	if (pipeline)
+		pass_on_trace(original, pipeline->capture);
+	return pipeline;
 }
 
 const char *pd_redacted_name(const struct pd_capture *capture)

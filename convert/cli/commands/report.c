@@ -132,7 +132,11 @@ static bool report(struct cli_session *session)
 	if (!cli_parse(session, groups))
 		return false;
 	take_call_graph_word(session, &request);
-	if (!settle(&request, &session->job) || !cli_open(session))
+	if (!settle(&request, &session->job))
+		return false;
+	/* --redact decodes a trace as it is opened. */
+	session->read.resolver.itrace.for_branches = request.report.kind == PD_REPORT_BRANCHES;
+	if (!cli_open(session))
 		return false;
 	if (request.report.calls && !session->writer->shows_calls)
 		return pd_fail(&session->job, PD_BAD_USAGE,

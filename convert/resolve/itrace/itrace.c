@@ -254,7 +254,7 @@ bool pd_itrace_add_events(struct pd_itrace *itrace)
 		return true;
 	itrace->has_events = itrace->trace.capture->trace.is_decoded = true;
 	return pd_add_decoded_events(&itrace->sampler.events, &itrace->trace, &itrace->sampler.spec,
-				     itrace->request.for_branches);
+				     itrace->request.options.for_branches);
 }
 
 static bool distribute(void *context, const struct pd_piece *piece)

@@ -8,6 +8,7 @@
 struct pd_itrace_options {
 	const char *spec; /* NULL without --itrace, and empty if that has no SPEC */
 	bool is_off;
+	bool for_branches; /* it is for a report of them */
 };
 
 enum pd_decoded_event {
@@ -45,7 +46,6 @@ struct pd_itrace_request {
 	struct pd_itrace_options options;
 	struct pd_itrace_spec spec;
 	unsigned jobs;
-	bool for_branches; /* it is for a report of them */
-	bool is_copy;	   /* the output keeps the trace as it is, unless --itrace is given */
-	bool is_redacted;  /* it is such a copy, but leaves the trace out */
+	bool is_copy;	  /* the output keeps the trace as it is, unless --itrace is given */
+	bool is_redacted; /* it is such a copy, but leaves the trace out */
 };

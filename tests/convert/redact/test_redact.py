@@ -234,6 +234,12 @@ def test_the_names_of_jit_code_lose_their_directories(is_embedded):
     assert not markers_in(pdconv(*arguments, "--redact", "-f", "perf").stdout)
     assert not markers_in(pdconv("report", *arguments, "--redact", "--symbol", "*main*,py::run:/s3cr3t/app.py",
                                  "-f", "json").stdout)
+    assert len(samples(*arguments, "--redact", "--symbol", "py::run:/s3cr3t/app.py")) == 1
+
+
+@pytest.mark.parametrize("pattern, count", [("*s3cr*", 1), ("/oth*", 2), ("/*/lib/a.so", 3)])
+def test_a_pattern_may_match_directories(pattern, count):
+    assert len(samples(two_libraries(), "--dso", pattern, "--redact")) == count
 
 
 def test_a_child_keeps_what_it_inherited_and_no_more():
@@ -288,6 +294,20 @@ def test_a_hardware_trace_gives_way_to_its_samples(name):
     assert not [line for line in records("shared.data") if line["type"].startswith("aux")]
 
 
+@pytest.mark.parametrize("kind", ["--ipc", "--branches"])
+@pytest.mark.parametrize("others", [[], ["etm-cpus-old"]])
+def test_reports_of_traces_are_unchanged(kind, others):
+    command = ["report", *(known(name)[0] for name in others), *known("pt-cpus"), kind]
+    plain, redacted = as_json(*command), as_json(*command, "--redact")
+    assert redacted["rows"] == plain["rows"] != [] and redacted["summary"]["trace"]["gaps"] == {"overflow": 1}
+
+
+def test_a_redacted_baseline_of_a_trace_is_exact():
+    pdconv("report", *known("pt-thread"), "--redact", "-o", "base.json")
+    rows = as_json("diff", "base.json", *known("pt-thread"))["rows"]
+    assert {(row["change_low"], row["change_high"]) for row in rows if row.get("change_low") is not None} == {(0, 0)}
+
+
 def test_the_recipe_for_a_secret_name():
     manual = (ROOT / "man/pdconv-records.5.scd").read_text()
     recipe = re.search(r"```\n(pdconv perf.data --redact .*?)```", manual, re.S)
@@ -305,7 +325,7 @@ def test_the_recipe_for_a_secret_name():
 
 
 @pytest.mark.parametrize("options", [["--sched"], ["--off-cpu", "--event", "offcpu-time"],
-                                     ["--sched", "--pid", "291"]])
+                                     ["--sched", "--pid", "291"], ["--off-cpu", "--dso", "workload"]])
 def test_waits_are_unchanged(options):
     command = ["report", *bundled("ppc64/switch"), *options]
     assert as_json(*command, "--redact")["rows"] == as_json(*command)["rows"] != []
