@@ -10,19 +10,19 @@ from support.baseline import save, saved_profile
 from support.capture import CALLCHAIN, IDENTIFIER, RAW, TID, USER, Capture, Event, padded
 from support.commands import PDCONV, SANITIZED, TESTDATA
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the sanitizers change time and memory")
-
 KSYMBOL, ATTR, EVENT_TYPE, BUILD_ID, FINISHED_ROUND, FEATURE, COMPRESSED = 17, 64, 65, 67, 68, 80, 81
 PAST_THE_BUDGET = "more memory than its budget of 32 MiB"
 BUDGET = ("--memory-budget", "32M")
 
 
 def cheaply(data, *arguments, status=0, seconds=3):
+    """The sanitizers change time and memory, so under them only the outcome counts."""
     def limit_costs():
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_DATA, (256 << 20, 256 << 20))
 
-    result = subprocess.run([PDCONV, *arguments, "-"], input=data, capture_output=True, preexec_fn=limit_costs)
+    result = subprocess.run([PDCONV, *arguments, "-"], input=data, capture_output=True,
+                            preexec_fn=None if SANITIZED else limit_costs)
     assert result.returncode == status, result.stderr
     return result.stdout, result.stderr.decode()
 
