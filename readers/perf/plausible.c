@@ -72,6 +72,10 @@ bool pd_fits_its_type(const struct pd_capture *capture, struct pd_record record,
 	if (!decode(capture, &record, &fields) ||
 	    (record.type == PD_RECORD_AUX && fields.aux.flags > UINT16_MAX))
 		return false;
+	/* Some samples have just the fields of these, but only a sample has a mode. */
+	if ((record.type == PD_RECORD_LOST_SAMPLES || record.type == PD_RECORD_READ) &&
+	    pd_cpumode_of(record.misc))
+		return false;
 	if (!record.event || !record.event->sample_id_size)
 		return pd_is_blank(fields.extra);
 	if (fields.sample_id.time)

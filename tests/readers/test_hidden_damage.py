@@ -7,12 +7,12 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support.capture import BASIC, CALLCHAIN, Capture, Event
+from support.capture import ADDR, BASIC, CALLCHAIN, ID, IDENTIFIER, PERIOD, Capture, Event
 from support.commands import PDCONV, TESTDATA, THOROUGH, as_json, message, pdconv, samples, tool
 from support.perf_file import PerfFile, real_captures, short_name
 
 FAULTS = TESTDATA / "faults"
-COMPRESSED, PAGE = 81, 4096
+READ, LOST_SAMPLES, COMPRESSED, PAGE = 8, 13, 81, 4096
 
 
 def times(*arguments, **options):
@@ -64,6 +64,19 @@ def test_a_sample_with_a_flipped_type(bit, index):
     capture = hundred_samples("<>"[bit % 2])
     capture.records[index] = with_header(capture, capture.records[index], kind=9 ^ 1 << bit)
     assert times(capture.save(), status=3) == list(range(1, 101))
+
+
+@pytest.mark.parametrize("kind, more", [(LOST_SAMPLES, 0), (LOST_SAMPLES, ID), (LOST_SAMPLES, IDENTIFIER),
+                                        (READ, IDENTIFIER | ADDR)])
+def test_a_sample_with_the_type_and_the_fields_of_another_record(order, kind, more):
+    capture = Capture(order, Event(sample_type=BASIC & ~PERIOD | more, ids=[7]))
+    for time in range(1, 4):
+        capture.sample(time, ip=7, addr=3)
+    capture.kernel_record(LOST_SAMPLES, capture.words(5), time=4)
+    capture.records[1] = with_header(capture, capture.records[1], kind=kind)
+    result = as_json(capture.save(), status=3)
+    assert [sample["timestamp"] for sample in result["samples"]] == [1, 2, 3]
+    assert result["summary"]["lost_samples"] == 5
 
 
 def test_a_half_zeroed_sample_is_not_passed_on():
@@ -157,6 +170,8 @@ WHOLE = [path for path in real_captures() if path.is_file() and path.with_suffix
 @pytest.mark.parametrize("path", WHOLE, ids=short_name)
 def test_no_flip_or_zeroed_page_loses_a_sample_in_silence(path):
     status, whole = identities(path)
+    if TESTDATA not in path.parents and (status or not whole):
+        pytest.skip("another corpus may have captures that are damaged already, or have no sample")
     assert status == 0 and whole
     layout = PerfFile(path)
     for seed in range(1000 if THOROUGH else 60):

@@ -20,7 +20,7 @@ class Record(NamedTuple):
 class PerfFile:
     def __init__(self, path: Union[str, Path]):
         self.data = Path(path).read_bytes()
-        self.order = {b"PERFILE2": "<", b"2ELIFREP": ">"}[self.data[:8]]
+        self.order = {b"PERFILE2": "<", b"PERFFILE": "<", b"2ELIFREP": ">"}[self.data[:8]]
         is_pipe = self.unpack("Q", 8) == (16,)
         size, stride, attrs_at, attrs_size, data_at, data_size, _, _, *bitmap = (
             (104, 1, 0, 0, 16, len(self.data) - 16, *[0] * 6) if is_pipe else self.unpack("12Q", 8))
@@ -54,7 +54,7 @@ class PerfFile:
         while at < end:
             kind, misc, size = self.unpack("IHH", at)
             size += misc << 16 if kind > 32768 else 0
-            payload = self.unpack("Q", at + 8)[0] if kind == AUXTRACE else 0
+            payload = self.unpack("Q", at + 8)[0] if kind == AUXTRACE and size == 48 else 0
             payload += self.unpack("I", at + 8)[0] if kind == 66 and size <= 16 else 0
             records.append(Record(at, kind, self.data[at + 8:at + size], self.data[at + size:at + size + payload]))
             at += size + payload
