@@ -1,4 +1,7 @@
+import math
+import os
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -7,6 +10,14 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent))
 
 from support import commands  # noqa: E402
+
+
+def pytest_collection_modifyitems(items):
+    """PDCONV_CASES=N keeps N cases of each test, evenly spread."""
+    most = int(os.environ.get("PDCONV_CASES", 0))
+    if most:
+        tests = [list(cases) for _, cases in groupby(items, lambda item: (item.path, item.originalname))]
+        items[:] = [case for cases in tests for case in cases[::math.ceil(len(cases) / most)]]
 
 
 @pytest.hookimpl(hookwrapper=True)
