@@ -12,9 +12,8 @@ struct pd_function_names {
 };
 
 /*
- * The linkage name of @die. GCC gives none to a C++ function that is local to
- * its unit, such as a lambda, so that gets its plain name after those of its scopes. NULL if it has
- * no name at all.
+ * The linkage name of @die. GCC gives none to a C++ function that is local to its unit, such as a
+ * lambda, so that gets its plain name after those of its scopes. NULL if it has no name at all.
  */
 const struct pd_name *pd_function_name(struct pd_function_names *names, Dwarf_Die *die);
 void pd_function_names_free(struct pd_function_names *names);

@@ -123,8 +123,8 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 				 dsos->options.symfs);
 	if (dsos->options.symfs)
 		return pd_format(job, "%s is %s, so copy the recorded %.*s into %s", found,
-				 pd_symbol_status_text(dso->status), length_of_file_path(path),
-				 path, dsos->options.symfs);
+				 pd_symbol_status_text(dso->status), length, path,
+				 dsos->options.symfs);
 	if (pd_is_recording_host(dsos->capture))
 		return pd_format(job,
 				 "%s has %s since it was recorded, so record again, or put the old "
