@@ -4,10 +4,15 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #define ARENA_BLOCK_SIZE 32768
+/* A block of this size is worth huge pages, though the last that it touches may be mostly unused.
+ */
+#define LARGE_BLOCK_SIZE (16 << 20)
 /* More than a library that ran out is likely to have freed since. */
 #define PROBE_SIZE (2 << 20)
 
@@ -67,6 +72,17 @@ bool pd_memory_remains(struct pd_job *job)
 	return true;
 }
 
+/*
+ * Tables this large are reached at random, and miss the TLB each time. The advice covers the whole
+ * of the block's mapping, which realloc() could not move once it was split.
+ */
+static void ask_for_huge_pages(void *block)
+{
+	size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+
+	madvise((u8 *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
 /* Returns NULL, and leaves @memory as it is, on failure. Only a new block can be zeroed. */
 static void *resize(void *memory, size_t count, size_t size, bool zeroed, struct pd_job *job)
 {
@@ -81,6 +97,8 @@ static void *resize(void *memory, size_t count, size_t size, bool zeroed, struct
 		pd_no_memory(job);
 		return NULL;
 	}
+	if (after >= LARGE_BLOCK_SIZE)
+		ask_for_huge_pages(charge);
 	*charge = (struct charge){ .budget = &pd_whole_job(job)->budget, .size = after };
 	charge->budget->held += after - before;
 	return charge + 1;
@@ -179,13 +197,14 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_job *job)
 {
 	size = pd_round_up(size, sizeof(u64));
 	if (!arena->newest || size > arena->unused) {
-		size_t block_size = PD_MAX(size, ARENA_BLOCK_SIZE);
+		bool is_large = arena->size >= 4 * LARGE_BLOCK_SIZE;
+		size_t block_size = PD_MAX(size, is_large ? LARGE_BLOCK_SIZE : ARENA_BLOCK_SIZE);
 		struct pd_arena_block *block = pd_alloc(1, sizeof(*block) + block_size, job);
 
 		if (!block)
 			return NULL;
 		block->older = arena->newest;
-		*arena = (struct pd_arena){ block, block_size };
+		*arena = (struct pd_arena){ block, block_size, arena->size + block_size };
 	}
 	arena->unused -= size;
 	return (u8 *)arena->newest->words + arena->unused;
@@ -199,4 +218,5 @@ void pd_arena_free(struct pd_arena *arena)
 		arena->newest = block->older;
 		pd_free(block);
 	}
+	arena->size = 0;
 }

@@ -118,7 +118,8 @@ static inline struct pd_span pd_buffer_span(const struct pd_buffer *buffer)
 /* Many small objects that never move and are freed together. It starts zeroed. */
 struct pd_arena {
 	struct pd_arena_block *newest;
-	size_t unused;
+	size_t unused; /* in that */
+	size_t size;   /* of all blocks */
 };
 
 /* Zeroed, and aligned for any word. */
