@@ -3,6 +3,7 @@
 #include "format/base/radix.h"
 
 #define ROWS_WORTH_A_THREAD 4096
+#define ROWS_WORTH_RADIX 64
 #define PIVOT_CANDIDATES 255
 
 /* A row beside what it is sorted by, so that sorting need not fetch it. */
@@ -14,6 +15,7 @@ struct entry {
 struct part {
 	const struct pd_hists *hists;
 	size_t leading_keys;
+	const u32 *name_ranks; /* by id */
 	struct pd_row **rows;
 	struct entry *entries, *spare; /* as many of each */
 	size_t count;
@@ -47,35 +49,87 @@ static int compare_rows(const void *first_address, const void *second_address, v
 	return order ? order : pd_compare_rows(part->hists, first, second, part->hists->keys.count);
 }
 
-static void break_tie(struct part *part, struct pd_row **rows, size_t count)
+static int compare_names(const void *first, const void *second)
 {
-	pd_prefetch_rows(part->hists, rows, count);
-	qsort_r(rows, count, sizeof(struct pd_row *), compare_rows, part);
+	return strcmp((*(const struct pd_name *const *)first)->text,
+		      (*(const struct pd_name *const *)second)->text);
 }
 
-/* By section, and then by cost. Only rows that tie in those are compared, a few at a time. */
-static void sort_range(struct part *part, size_t first, size_t end, bool by_cost)
+/* By id, the place of each name among those that are keys. For the caller to free. */
+static u32 *rank_names(const struct pd_hists *hists, struct pd_job *job)
+{
+	PD_VECTOR(const struct pd_name *) names = { 0 };
+	u32 *ranks = pd_alloc(pd_count_names(job), sizeof(*ranks), job);
+
+	for (size_t i = 0; ranks && i < hists->rows.count; i++)
+		for (size_t key = 0; key < hists->keys.count; key++) {
+			struct pd_value value = pd_row_key(hists, hists->rows.items[i], key);
+
+			if (value.kind == PD_NAME && !ranks[value.name->id])
+				ranks[value.name->id] = pd_push(&names, value.name, job);
+		}
+	if (names.count)
+		qsort(names.items, names.count, sizeof(struct pd_name *), compare_names);
+	for (size_t i = 0; i < names.count; i++)
+		ranks[names.items[i]->id] = (u32)i;
+	pd_free(names.items);
+	return ranks;
+}
+
+/* Words that order keys as pd_compare_key() does: each has one for its kind, and then another. */
+static inline u64 word_of_keys(const struct part *part, const struct pd_row *row, size_t index)
+{
+	struct pd_value key = pd_row_key(part->hists, row, index / 2);
+
+	if (index % 2 == 0)
+		return (u8)~key.kind;
+	if (key.kind == PD_NAME)
+		return part->name_ranks[key.name->id];
+	return key.kind == PD_SIGNED ? key.number ^ PD_BIT(63) : key.number;
+}
+
+/* Likewise for compare_rows(). */
+static inline u64 word_of_row(const struct part *part, const struct pd_row *row, size_t index)
+{
+	size_t cost_index = 1 + 2 * part->leading_keys;
+
+	if (!index)
+		return row->section;
+	if (index == cost_index)
+		return ~row->cost;
+	return word_of_keys(part, row, index - (index < cost_index ? 1 : 2));
+}
+
+/*
+ * Sorts rows that tie in their words before @index. Comparing many would fetch each row again and
+ * again, so they go by one word at a time until few are left.
+ */
+static void sort_range(struct part *part, size_t first, size_t end, size_t index)
 {
 	struct entry *entries = part->entries;
 
+	if (end - first < ROWS_WORTH_RADIX || index == 2 + 2 * part->hists->keys.count) {
+		pd_prefetch_rows(part->hists, part->rows + first, end - first);
+		qsort_r(part->rows + first, end - first, sizeof(struct pd_row *), compare_rows,
+			part);
+		return;
+	}
 	for (size_t i = first; i < end; i++)
 		entries[i] =
-			(struct entry){ by_cost ? ~part->rows[i]->cost : part->rows[i]->section,
-					part->rows[i] };
+			(struct entry){ word_of_row(part, part->rows[i], index), part->rows[i] };
 	pd_radix_sort(entries + first, part->spare, end - first, sizeof(*entries));
 	for (size_t tie = first, next = first; tie < end; tie = next) {
 		for (; next < end && entries[next].word == entries[tie].word; next++)
 			part->rows[next] = entries[next].row;
-		if (!by_cost && !part->leading_keys)
-			sort_range(part, tie, next, true);
-		else if (next - tie > 1)
-			break_tie(part, part->rows + tie, next - tie);
+		if (next - tie > 1)
+			sort_range(part, tie, next, index + 1);
 	}
 }
 
 static void sort_part(void *part)
 {
-	sort_range(part, 0, ((struct part *)part)->count, false);
+	if (((struct part *)part)->count)
+		sort_range(part, 0, ((struct part *)part)->count, 0);
 }
 
 /* Leaves in @part the rows up to about its median, and returns the rest. */
@@ -109,12 +163,14 @@ bool pd_rank_rows(struct pd_hists *hists, size_t leading_keys)
 	struct pd_worker *worker = &job->worker;
 
 	pd_hists_drop_slots(hists);
+	PD_AUTO_FREE u32 *name_ranks = rank_names(hists, job);
 	PD_AUTO_FREE struct entry *entries = pd_alloc(hists->rows.count, 2 * sizeof(*entries), job);
 
-	if (!entries)
+	if (pd_failed(job))
 		return false;
 	struct part later, earlier = { .hists = hists,
 				       .leading_keys = leading_keys,
+				       .name_ranks = name_ranks,
 				       .rows = hists->rows.items,
 				       .entries = entries,
 				       .spare = entries + hists->rows.count,

@@ -57,6 +57,16 @@ const struct pd_name *pd_intern_format(struct pd_job *job, const char *format, .
 	return text ? pd_intern_text(job, text) : NULL;
 }
 
+size_t pd_count_names(struct pd_job *job)
+{
+	struct pd_names *names = &pd_whole_job(job)->names;
+
+	pthread_mutex_lock(&names->lock);
+	size_t count = names->by_id.count;
+	pthread_mutex_unlock(&names->lock);
+	return count;
+}
+
 void pd_names_free(struct pd_names *names)
 {
 	pd_free(names->by_id.items);

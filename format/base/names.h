@@ -28,6 +28,8 @@ struct pd_names {
 const struct pd_name *pd_intern(struct pd_job *job, struct pd_span text);
 const struct pd_name *pd_intern_format(struct pd_job *job, const char *format, ...) PD_PRINTF(2);
 #define pd_intern_text(job, text) pd_intern(job, pd_span_of(text))
+/* Every id so far is below this. */
+size_t pd_count_names(struct pd_job *job);
 void pd_names_free(struct pd_names *names);
 
 static inline struct pd_span pd_name_span(const struct pd_name *name)

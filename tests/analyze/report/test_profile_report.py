@@ -1,4 +1,6 @@
 import gzip
+import itertools
+import random
 import re
 from collections import Counter
 
@@ -36,6 +38,23 @@ def test_rows_are_weighted_by_period_and_events_stay_apart(two_events):
 
 def test_unequal_periods_make_fewer_effective_samples(two_events):
     assert [row["effective_samples"] for row in rows(two_events)] == [1, 30**2 / (10**2 + 20**2), 1, 1]
+
+
+@pytest.mark.parametrize("leading", ["", "elapsed,"])
+def test_many_rows_of_equal_cost_go_by_their_keys(leading):
+    names = {pid: f"worker {pid * 7 % 10}" for pid in range(-3, 7) if pid not in (-1, 0)}
+    capture = Capture()
+    for pid, name in names.items():
+        capture.comm(name, pid)
+    taken = list(itertools.product((0, 10**9), (2, 1), names, (3, 256, 1), range(0x10F0, 0x1140)))
+    for time, period, pid, cpu, ip in sorted(random.Random(1).sample(taken, len(taken)), key=lambda one: one[0]):
+        capture.sample(1 + time, ip + (period << 40), pid, cpu=cpu, period=period)
+    path = capture.save()
+    for keys, key_of in (("pid", int), ("comm", names.get)):
+        expected = sorted({(time if leading else 0, -period, key_of(pid), cpu, ip + (period << 40))
+                           for time, period, pid, cpu, ip in taken})
+        assert columns(rows(path, "--sort", f"{leading}{keys},cpu,ip"), keys, "cpu", "ip") == [
+            (key, cpu, hex(ip)) for _, _, key, cpu, ip in expected]
 
 
 def test_cpus_keep_their_numbers(two_events):
