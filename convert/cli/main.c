@@ -1,10 +1,9 @@
+#include "convert/cli/heap.h"
 #include "convert/cli/session.h"
 #include "convert/cli/signals.h"
 #include "convert/version.h"
 
 #include <errno.h>
-#include <malloc.h>
-#include <sys/resource.h>
 
 static int run(int argc, char **argv)
 {
@@ -40,36 +39,9 @@ static void shrink_default_stacks(void)
 	pthread_attr_destroy(&attributes);
 }
 
-/*
- * A thread's own arena reserves more address space than a small board allows. Elsewhere it is worth
- * having: threads that read small inputs would spend half of their time waiting for malloc().
- */
-static void share_arena_if_limited(void)
-{
-#ifdef M_ARENA_MAX
-	struct rlimit space;
-
-	if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur != RLIM_INFINITY)
-		mallopt(M_ARENA_MAX, 1);
-#endif
-}
-
-/*
- * Left alone, glibc moves ever larger vectors to the heap, where each that grows leaves a hole.
- * What every input allocates must stay there: mapping that anew makes small ones far slower.
- */
-static void map_large_blocks(void)
-{
-#ifdef M_MMAP_THRESHOLD
-	mallopt(M_MMAP_THRESHOLD, 4 << 20);
-	mallopt(M_TRIM_THRESHOLD, 8 << 20);
-#endif
-}
-
 int main(int argc, char **argv)
 {
-	share_arena_if_limited();
-	map_large_blocks();
+	cli_tune_heap();
 	shrink_default_stacks();
 	cli_handle_signals();
 	int status = run(argc, argv);

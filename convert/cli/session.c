@@ -1,5 +1,6 @@
 #include "convert/cli/session.h"
 
+#include "convert/cli/heap.h"
 #include "convert/cli/inputs.h"
 #include "convert/cli/signals.h"
 #include "convert/merge/merge.h"
@@ -91,8 +92,10 @@ static struct pd_pipeline *open_inputs(struct cli_session *session)
 		return pd_merge_open(inputs, &session->read, &session->job);
 	struct pd_pipeline *first = pd_pipeline_open(session->input, &session->read, &session->job);
 
-	if (!first || !first->capture->header.next_capture)
+	if (!first || !first->capture->header.next_capture) {
+		cli_tune_heap_for_one_input();
 		return first;
+	}
 	struct pd_pipeline *all = pd_merge_open(inputs, &session->read, &session->job);
 	bool takes_first = all && all->feeder && session->writer->open_records;
 
