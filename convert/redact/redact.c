@@ -89,7 +89,7 @@ static struct pd_read_options options_for_rereading(struct redaction *redaction)
 	struct pd_read_options options = redaction->original->options;
 
 	options.redact = false;
-	options.resolver.itrace = (struct pd_itrace_options){ 0 };
+	options.resolver.itrace = (struct pd_itrace_options){ .is_off = true };
 	options.resolver.symbols.only_stored = true;
 	options.resolver.data_src_layout = PD_DATA_SRC_CANONICAL;
 	return options;
@@ -142,6 +142,7 @@ static bool check_filters(const struct redaction *redaction)
 /* The copy has a trace's samples, but cannot say that they are all that ran, or where not. */
 static void pass_on_trace(const struct pd_capture *original, struct pd_capture *redacted)
 {
+	redacted->trace.why_undecoded = original->trace.why_undecoded;
 	if (!original->trace.is_decoded)
 		return;
 	redacted->trace = original->trace;

@@ -308,6 +308,12 @@ def test_a_redacted_baseline_of_a_trace_is_exact():
     assert {(row["change_low"], row["change_high"]) for row in rows if row.get("change_low") is not None} == {(0, 0)}
 
 
+@pytest.mark.parametrize("others", [[], ["pt-cpus"]])
+def test_a_redacted_report_says_why_a_trace_gave_nothing(others):
+    inputs = [known(name)[0] for name in ("pt-thread", *others)]
+    assert "leave out --no-itrace" in message("report", *inputs, "--no-itrace", "--redact")
+
+
 def test_the_recipe_for_a_secret_name():
     manual = (ROOT / "man/pdconv-records.5.scd").read_text()
     recipe = re.search(r"```\n(pdconv perf.data --redact .*?)```", manual, re.S)
