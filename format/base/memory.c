@@ -10,8 +10,7 @@
 #include <unistd.h>
 
 #define ARENA_BLOCK_SIZE 32768
-/* A block of this size is worth huge pages, though the last that it touches may be mostly unused.
- */
+/* From this size a block is worth huge pages, though the last may be mostly unused. */
 #define LARGE_BLOCK_SIZE (16 << 20)
 /* More than a library that ran out is likely to have freed since. */
 #define PROBE_SIZE (2 << 20)

@@ -92,8 +92,7 @@ static PD_RARE struct pd_line_plan *make_plan(struct pd_line_writer *writer, u32
 	return pd_failed(job) ? NULL : plan;
 }
 
-/* Each of the functions below writes at @out, a place in the output's room, and returns the next.
- */
+/* Each function below writes at @out, a place in the output's room, and returns the next. */
 static PD_RARE char *flush_all_but_last(struct pd_output *output, char *out)
 {
 	char last = out[-1];

@@ -100,8 +100,7 @@ static ocsd_err_t create_tree(struct etm *etm)
 {
 	const struct pd_etm *unit = etm->flow.unit;
 	bool wants_packets = unit->kind >= PD_ETM_V4 && !unit->registers[TRCIDR8];
-	/* Left to recover from an error by itself, OpenCSD 1.3.3 goes on to use what it has freed.
-	 */
+	/* Left to recover from an error by itself, OpenCSD 1.3.3 uses what it has freed. */
 	int flags = wants_packets ? OCSD_CREATE_FLG_PACKET_PROC
 				  : OCSD_CREATE_FLG_FULL_DECODER | OCSD_OPFLG_PKTDEC_HALT_BAD_PKTS;
 	u8 id;
