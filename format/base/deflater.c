@@ -1,5 +1,7 @@
 #include "format/base/deflater.h"
 
+#include "format/base/crew.h"
+
 #include <endian.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -13,7 +15,6 @@
 /* On samples, it costs 1% that a chunk cannot refer to the one before. */
 #define CHUNK_SIZE (1 << 20)
 #define CHUNK_ROOM (CHUNK_SIZE + CHUNK_SIZE / 8 + 1024) /* what does not compress grows */
-#define MOST_HELPERS 15
 #define SPARE_CHUNKS 3 /* the writer's own, and two that let threads differ in speed */
 
 /*
@@ -31,15 +32,13 @@
 static const u8 gzip_header[] = { 0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 3 };
 
 struct chunk {
+	struct pd_deflater *deflater;
 	u8 *bytes; /* plain, and then packed */
 	struct pd_deflated piece;
-	bool is_packed;
 };
 
-/* What each thread needs to pack a chunk. It starts zeroed but for @deflater. */
+/* What each thread needs to pack a chunk. It starts zeroed. */
 struct packer {
-	struct pd_deflater *deflater;
-	struct pd_worker thread;
 	z_stream stream;
 	u8 *packed;
 };
@@ -52,15 +51,10 @@ struct pd_deflater {
 	struct pd_deflated delivered; /* of the current stream */
 	size_t filled;		      /* of the chunk after those that were queued */
 	bool has_begun;
-	size_t helpers, most_helpers, chunk_count;
-	struct packer packers[1 + MOST_HELPERS]; /* the first is the writer's own */
-
-	pthread_mutex_t lock; /* for what follows */
-	pthread_cond_t has_queued, has_packed;
-	u64 queued, taken, retired; /* chunks so far */
-	size_t idle_helpers;
-	bool must_stop;
-	struct chunk chunks[MOST_HELPERS + SPARE_CHUNKS]; /* a ring */
+	struct pd_crew crew;
+	struct packer packers[1 + PD_MOST_HELPERS]; /* by member */
+	size_t chunk_count;
+	struct chunk chunks[PD_MOST_HELPERS + SPARE_CHUNKS]; /* a ring */
 };
 
 void pd_deflated_extend(struct pd_deflated *piece, struct pd_deflated next)
@@ -70,24 +64,26 @@ void pd_deflated_extend(struct pd_deflated *piece, struct pd_deflated next)
 	piece->packed_size += next.packed_size;
 }
 
-static bool start_stream(struct packer *packer)
+static bool start_stream(struct packer *packer, struct pd_job *job)
 {
 	z_stream *stream = &packer->stream;
 
 	if (stream->state)
 		return deflateReset(stream) == Z_OK;
-	if (!packer->packed && !(packer->packed = pd_alloc(1, CHUNK_ROOM, packer->deflater->job)))
+	if (!packer->packed && !(packer->packed = pd_alloc(1, CHUNK_ROOM, job)))
 		return false;
 	return deflateInit2(stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
 			    Z_DEFAULT_STRATEGY) == Z_OK ||
-	       pd_no_memory(packer->deflater->job);
+	       pd_no_memory(job);
 }
 
-static void pack(struct packer *packer, struct chunk *chunk)
+static void pack(void *context, size_t member)
 {
+	struct chunk *chunk = context;
+	struct packer *packer = &chunk->deflater->packers[member];
 	z_stream *stream = &packer->stream;
 
-	if (!start_stream(packer))
+	if (!start_stream(packer, chunk->deflater->job))
 		return;
 	deflateTune(stream, LONGEST_MATCH, LONGEST_HASHED_MATCH, LONGEST_MATCH, LONGEST_CHAIN);
 	stream->next_in = chunk->bytes;
@@ -100,81 +96,30 @@ static void pack(struct packer *packer, struct chunk *chunk)
 	memcpy(chunk->bytes, packer->packed, CHUNK_ROOM - stream->avail_out);
 }
 
-static struct chunk *chunk_at(struct pd_deflater *deflater, u64 number)
+static struct chunk *next_chunk(struct pd_deflater *deflater)
 {
-	return &deflater->chunks[number % deflater->chunk_count];
+	return &deflater->chunks[deflater->crew.queued % deflater->chunk_count];
 }
 
-/* The caller holds the lock. False if no chunk waits. */
-static bool pack_next(struct packer *packer)
+static size_t count_pending(const struct pd_deflater *deflater)
 {
-	struct pd_deflater *deflater = packer->deflater;
-
-	if (deflater->taken == deflater->queued)
-		return false;
-	struct chunk *chunk = chunk_at(deflater, deflater->taken++);
-
-	pthread_mutex_unlock(&deflater->lock);
-	pack(packer, chunk);
-	pthread_mutex_lock(&deflater->lock);
-	chunk->is_packed = true;
-	pthread_cond_signal(&deflater->has_packed);
-	return true;
+	return (size_t)(deflater->crew.queued - deflater->crew.retired);
 }
 
-static void help(void *argument)
-{
-	struct packer *packer = argument;
-	struct pd_deflater *deflater = packer->deflater;
-
-	pthread_mutex_lock(&deflater->lock);
-	while (!deflater->must_stop) {
-		if (pack_next(packer))
-			continue;
-		deflater->idle_helpers++;
-		pthread_cond_wait(&deflater->has_queued, &deflater->lock);
-		deflater->idle_helpers--;
-	}
-	pthread_mutex_unlock(&deflater->lock);
-}
-
-static void add_helper(struct pd_deflater *deflater)
-{
-	struct packer *packer = &deflater->packers[++deflater->helpers];
-
-	packer->deflater = deflater;
-	pd_worker_start(&packer->thread, 2);
-	if (packer->thread.is_running)
-		pd_worker_submit(&packer->thread, help, packer);
-}
-
-/* Helpers start only as they are needed, so a short stream has none. */
+/* A short stream gets no helper. */
 static void queue(struct pd_deflater *deflater)
 {
-	struct chunk *chunk = chunk_at(deflater, deflater->queued);
+	struct chunk *chunk = next_chunk(deflater);
 
-	pthread_mutex_lock(&deflater->lock);
-	*chunk = (struct chunk){ .bytes = chunk->bytes, .piece.size = deflater->filled };
-	deflater->queued++;
-	bool needs_help = deflater->filled == CHUNK_SIZE && !deflater->idle_helpers;
-
-	pthread_mutex_unlock(&deflater->lock);
-	pthread_cond_signal(&deflater->has_queued);
+	*chunk = (struct chunk){ deflater, chunk->bytes, .piece.size = deflater->filled };
+	pd_crew_queue(&deflater->crew, pack, chunk, deflater->filled == CHUNK_SIZE);
 	deflater->filled = 0;
-	if (needs_help && deflater->helpers < deflater->most_helpers)
-		add_helper(deflater);
 }
 
-/* Rather than wait for the oldest chunk, the writer packs others. */
 static void retire_oldest(struct pd_deflater *deflater)
 {
-	struct chunk *chunk = chunk_at(deflater, deflater->retired++);
+	const struct chunk *chunk = pd_crew_retire(&deflater->crew);
 
-	pthread_mutex_lock(&deflater->lock);
-	while (!chunk->is_packed)
-		if (!pack_next(deflater->packers))
-			pthread_cond_wait(&deflater->has_packed, &deflater->lock);
-	pthread_mutex_unlock(&deflater->lock);
 	if (deflater->compression == PD_GZIP && !deflater->has_begun)
 		deflater->sink(deflater->context,
 			       (struct pd_span){ gzip_header, sizeof(gzip_header) });
@@ -187,9 +132,9 @@ static void retire_oldest(struct pd_deflater *deflater)
 /* The chunk that is being filled, or NULL after a failure. */
 static u8 *open_chunk(struct pd_deflater *deflater)
 {
-	struct chunk *chunk = chunk_at(deflater, deflater->queued);
+	struct chunk *chunk = next_chunk(deflater);
 
-	if (deflater->queued - deflater->retired == deflater->chunk_count)
+	if (count_pending(deflater) == deflater->chunk_count)
 		retire_oldest(deflater);
 	if (!chunk->bytes)
 		chunk->bytes = pd_alloc(1, CHUNK_ROOM, deflater->job);
@@ -214,7 +159,7 @@ struct pd_deflated pd_deflater_end(struct pd_deflater *deflater)
 	/* Even an empty stream has a chunk. */
 	if (open_chunk(deflater))
 		queue(deflater);
-	while (deflater->retired < deflater->queued)
+	while (count_pending(deflater))
 		retire_oldest(deflater);
 	struct pd_deflated whole = deflater->delivered;
 	u32 trailer[] = { htole32(whole.crc), htole32((u32)whole.size) };
@@ -233,7 +178,7 @@ struct pd_deflater *pd_deflater_new(enum pd_compression compression, size_t most
 				    pd_byte_sink *sink, void *context, struct pd_job *job)
 {
 	struct pd_deflater *deflater = pd_new(struct pd_deflater, job);
-	size_t helpers = PD_MIN(most_helpers, MOST_HELPERS);
+	size_t helpers = PD_MIN(most_helpers, PD_MOST_HELPERS);
 
 	if (!deflater)
 		return NULL;
@@ -242,13 +187,9 @@ struct pd_deflater *pd_deflater_new(enum pd_compression compression, size_t most
 		.sink = sink,
 		.context = context,
 		.job = job,
-		.most_helpers = helpers,
 		.chunk_count = helpers ? helpers + SPARE_CHUNKS : 1,
-		.packers[0].deflater = deflater,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.has_queued = PTHREAD_COND_INITIALIZER,
-		.has_packed = PTHREAD_COND_INITIALIZER,
 	};
+	pd_crew_init(&deflater->crew, helpers);
 	return deflater;
 }
 
@@ -256,16 +197,10 @@ void pd_deflater_free(struct pd_deflater *deflater)
 {
 	if (!deflater)
 		return;
-	pthread_mutex_lock(&deflater->lock);
-	deflater->must_stop = true;
-	pthread_cond_broadcast(&deflater->has_queued);
-	pthread_mutex_unlock(&deflater->lock);
-	for (size_t i = 0; i <= deflater->helpers; i++) {
-		struct packer *packer = &deflater->packers[i];
-
-		pd_worker_stop(&packer->thread);
-		deflateEnd(&packer->stream);
-		pd_free(packer->packed);
+	pd_crew_stop(&deflater->crew);
+	for (size_t i = 0; i < PD_COUNT(deflater->packers); i++) {
+		deflateEnd(&deflater->packers[i].stream);
+		pd_free(deflater->packers[i].packed);
 	}
 	for (size_t i = 0; i < deflater->chunk_count; i++)
 		pd_free(deflater->chunks[i].bytes);

@@ -4,19 +4,17 @@
 #define STEPS_AHEAD 131072
 #define FEWEST_STEPS_AHEAD 128
 
-static void fill_low_streams(void *argument)
+static void fill_low_stream(void *context, size_t member, size_t index)
 {
-	struct pd_merger *merger = argument;
+	const struct pd_merger *merger = context;
 
-	for (size_t i; (i = merger->next_low++) < merger->low.count;)
-		pd_stream_fill(merger->low.items[i], merger->steps_ahead);
+	pd_stream_fill(merger->low.items[index], merger->steps_ahead);
 }
 
 /* Streams that ran at the same time run low together. The resolver waits, so they may load dsos. */
 static void refill(struct pd_merger *merger)
 {
 	merger->low.count = 0;
-	merger->next_low = 0;
 	pd_for_each(item, &merger->heap) {
 		struct pd_stream *stream = *item;
 
@@ -24,15 +22,7 @@ static void refill(struct pd_merger *merger)
 		    pd_stream_ready(stream) - stream->next <= merger->steps_ahead / 4 * 3)
 			merger->low.items[merger->low.count++] = stream;
 	}
-	size_t helpers = PD_MIN(merger->helper_count, merger->low.count - 1);
-
-	for (size_t i = 0; i < helpers; i++) {
-		pd_worker_start(&merger->helpers[i], 2);
-		pd_worker_submit(&merger->helpers[i], fill_low_streams, merger);
-	}
-	fill_low_streams(merger);
-	for (size_t i = 0; i < helpers; i++)
-		pd_worker_wait(&merger->helpers[i]);
+	pd_crew_for_each(&merger->crew, merger->low.count, fill_low_stream, merger);
 }
 
 static inline bool is_before(const struct pd_stream *first, const struct pd_stream *second)
@@ -78,13 +68,13 @@ static size_t count_helpers(unsigned jobs)
 bool pd_merger_start(struct pd_merger *merger, struct pd_trace *trace, unsigned jobs)
 {
 	struct pd_job *job = trace->capture->job;
-	size_t count = trace->streams.count, helpers = count_helpers(jobs);
+	size_t count = trace->streams.count;
 
 	if (!count)
 		return true;
 	merger->trace = trace;
 	merger->steps_ahead = PD_MAX(STEPS_AHEAD / PD_MAX(count, 8), FEWEST_STEPS_AHEAD);
-	merger->helper_count = PD_MIN(helpers, PD_MOST_DECODING_HELPERS);
+	pd_crew_init(&merger->crew, count_helpers(jobs));
 	if (!pd_reserve(&merger->low, count, job) || !pd_reserve(&merger->heap, count, job))
 		return false;
 	pd_for_each(stream, &trace->streams) {
@@ -104,8 +94,7 @@ bool pd_merger_start(struct pd_merger *merger, struct pd_trace *trace, unsigned 
 
 void pd_merger_free(struct pd_merger *merger)
 {
-	for (size_t i = 0; i < merger->helper_count; i++)
-		pd_worker_stop(&merger->helpers[i]);
+	pd_crew_stop(&merger->crew);
 	pd_free(merger->heap.items);
 	pd_free(merger->low.items);
 }

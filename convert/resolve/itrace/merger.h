@@ -2,8 +2,7 @@
 #pragma once
 
 #include "convert/resolve/itrace/stream.h"
-
-#define PD_MOST_DECODING_HELPERS 15
+#include "format/base/crew.h"
 
 /* It starts zeroed. */
 struct pd_merger {
@@ -11,9 +10,7 @@ struct pd_merger {
 	PD_VECTOR(struct pd_stream *) heap; /* those with steps left, by their next */
 	size_t steps_ahead;		    /* in each stream */
 	PD_VECTOR(struct pd_stream *) low;  /* those that are being filled */
-	_Atomic size_t next_low;
-	struct pd_worker helpers[PD_MOST_DECODING_HELPERS];
-	size_t helper_count;
+	struct pd_crew crew;
 };
 
 /* Opens the streams of @trace. @jobs is the most threads for the whole job, or 0. */
