@@ -1,7 +1,7 @@
 #include "format/base/crew.h"
 
 struct loop {
-	void (*step)(void *context, size_t member, size_t index);
+	pd_crew_step *step;
 	void *context;
 	size_t count;
 	_Atomic size_t next;
@@ -111,8 +111,7 @@ static void take_steps(void *context, size_t member)
 }
 
 /* A helper that wakes too late holds nobody up: the owner has taken its task by then. */
-void pd_crew_for_each(struct pd_crew *crew, size_t count,
-		      void (*step)(void *context, size_t member, size_t index), void *context)
+void pd_crew_for_each(struct pd_crew *crew, size_t count, pd_crew_step *step, void *context)
 {
 	struct loop loop = { .step = step, .context = context, .count = count };
 	size_t shares = count ? PD_MIN(crew->most_helpers, count - 1) : 0;

@@ -12,6 +12,7 @@
 #define PD_CREW_TASKS 32
 
 typedef void pd_crew_work(void *context, size_t member);
+typedef void pd_crew_step(void *context, size_t member, size_t index);
 
 /* It starts zeroed, and must not move. */
 struct pd_crew {
@@ -46,5 +47,4 @@ void pd_crew_help(struct pd_crew *crew, size_t member);
 void *pd_crew_retire(struct pd_crew *crew);
 
 /* For an owner with no other tasks: calls @step for each index below @count, and waits for all. */
-void pd_crew_for_each(struct pd_crew *crew, size_t count,
-		      void (*step)(void *context, size_t member, size_t index), void *context);
+void pd_crew_for_each(struct pd_crew *crew, size_t count, pd_crew_step *step, void *context);

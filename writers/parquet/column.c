@@ -151,6 +151,7 @@ void pd_parquet_add_blanks(struct pd_parquet_column *column, enum pd_parquet_lev
 void pd_parquet_clear_chunk(struct pd_parquet_column *column)
 {
 	pd_dictionary_free(column->chunk.dictionary);
+	pd_buffer_free(&column->chunk.dictionary_page);
 	pd_buffer_free(&column->chunk.pages);
 	column->chunk = (struct pd_chunk){ 0 };
 }

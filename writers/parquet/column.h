@@ -39,7 +39,7 @@ struct pd_parquet_column {
 	struct pd_chunk {
 		struct pd_dictionary *dictionary; /* NULL until a value needs it */
 		bool has_left_dictionary;
-		struct pd_buffer pages;
+		struct pd_buffer dictionary_page, pages;
 		u64 slots, values, unpacked_size;
 		u32 encodings; /* a bit for each */
 		bool has_range;

@@ -7,6 +7,9 @@
 /* Engines share a file out by row groups, and a small board must hold one. */
 #define GROUP_ROWS (1 << 18)
 #define GROUP_MEMORY (6 << 20)
+/* Long strides keep threads busy between their meetings, but overshoot the limits by this much. */
+#define STRIDE_MEMORY (1 << 20)
+#define SHORTEST_STRIDE 128
 
 enum repetition {
 	REQUIRED,
@@ -30,19 +33,26 @@ enum logical_type {
 	LOGICAL_INTEGER = 10,
 };
 
-bool pd_parquet_open(struct pd_parquet *file, struct pd_output *output)
+void pd_parquet_open(struct pd_parquet *file, struct pd_output *output)
 {
+	/* Two threads are better spent on reading and on filling the columns. */
+	size_t helpers = output->jobs == 2 ? 0 : pd_output_helpers(output);
+
 	file->job = file->schema.job = file->row_groups.job = output->job;
+	file->output = output;
+	file->stride = SHORTEST_STRIDE;
+	pd_crew_init(&file->crew, PD_MIN(helpers, PD_PARQUET_HELPERS));
 	pd_output_text(output, MAGIC);
-	return pd_pager_init(&file->pager, output);
 }
 
 void pd_parquet_free(struct pd_parquet *file)
 {
+	pd_crew_stop(&file->crew);
 	pd_for_each(column, &file->columns)
 		pd_parquet_column_free(column);
 	pd_free(file->columns.items);
-	pd_pager_free(&file->pager);
+	for (size_t i = 0; i < PD_COUNT(file->pagers); i++)
+		pd_pager_free(&file->pagers[i]);
 	pd_buffer_free(&file->schema.bytes);
 	pd_buffer_free(&file->row_groups.bytes);
 }
@@ -137,18 +147,32 @@ void pd_parquet_define_map(struct pd_parquet *file, const char *name, enum pd_va
 			 .path = { name, "key_value", "value" }, .kind = kind, .value_level = 3 });
 }
 
+void pd_parquet_share(struct pd_parquet *file, u64 rows, size_t count, pd_crew_step *step,
+		      void *context)
+{
+	if (rows > SHORTEST_STRIDE)
+		return pd_crew_for_each(&file->crew, count, step, context);
+	for (size_t i = 0; i < count; i++)
+		step(context, PD_CREW_OWNER, i);
+}
+
+static void close_chunk(void *context, size_t member, size_t index)
+{
+	struct pd_parquet *file = context;
+
+	pd_close_chunk(&file->pagers[member], &file->columns.items[index]);
+}
+
 static void write_row_group(struct pd_parquet *file)
 {
 	struct pd_thrift *footer = &file->row_groups;
 	u64 size = 0;
 
-	pd_for_each(column, &file->columns)
-		pd_pager_close_page(&file->pager, column);
-	pd_page_packer_drain(&file->pager.packer);
+	pd_parquet_share(file, file->rows_in_group, file->columns.count, close_chunk, file);
 	pd_thrift_open(footer, PD_THRIFT_ELEMENT);
 	pd_thrift_list(footer, 1, PD_THRIFT_STRUCT, file->columns.count);
 	pd_for_each(column, &file->columns)
-		size += pd_pager_write_chunk(&file->pager, column, footer);
+		size += pd_write_chunk(file->output, column, footer);
 	pd_thrift_i64(footer, 2, size);
 	pd_thrift_i64(footer, 3, file->rows_in_group);
 	pd_thrift_close(footer);
@@ -156,7 +180,26 @@ static void write_row_group(struct pd_parquet *file)
 	file->rows_in_group = 0;
 }
 
-static size_t group_memory(const struct pd_parquet *file)
+static void close_if_full(void *context, size_t member, size_t index)
+{
+	struct pd_parquet *file = context;
+
+	if (pd_page_is_full(&file->columns.items[index]))
+		pd_close_page(&file->pagers[member], &file->columns.items[index]);
+}
+
+static void close_full_pages(struct pd_parquet *file)
+{
+	bool has_any = false;
+
+	pd_for_each(column, &file->columns)
+		has_any |= pd_page_is_full(column);
+	if (has_any)
+		pd_crew_for_each(&file->crew, file->columns.count, close_if_full, file);
+}
+
+/* Sizes that are the same on every host, since they decide where pages and row groups end. */
+static size_t count_memory(const struct pd_parquet *file, bool with_open_pages)
 {
 	size_t memory = 0;
 
@@ -165,31 +208,35 @@ static size_t group_memory(const struct pd_parquet *file)
 
 		memory += chunk->pages.count +
 			  (chunk->dictionary ? pd_dictionary_memory(chunk->dictionary) : 0);
+		if (with_open_pages)
+			memory +=
+				column->page.numbers.count * sizeof(u64) + column->page.bytes.count;
 	}
 	return memory;
 }
 
-/* It waits for the pending pages only where their size may decide. */
-static bool is_group_full(struct pd_parquet *file)
+static void fit_stride(struct pd_parquet *file)
 {
-	if (file->rows_in_group >= GROUP_ROWS)
-		return true;
-	if (group_memory(file) + pd_page_packer_bound(&file->pager.packer) < GROUP_MEMORY)
-		return false;
-	pd_page_packer_drain(&file->pager.packer);
-	return group_memory(file) >= GROUP_MEMORY;
+	size_t growth = count_memory(file, true) - file->memory_before_stride;
+
+	if (growth < STRIDE_MEMORY / 2 && file->stride < PD_PARQUET_LONGEST_STRIDE &&
+	    file->rows % (2 * file->stride) == 0)
+		file->stride *= 2;
+	for (; growth > STRIDE_MEMORY && file->stride > SHORTEST_STRIDE; growth /= 2)
+		file->stride /= 2;
 }
 
 bool pd_parquet_end_rows(struct pd_parquet *file, size_t count)
 {
 	file->rows += count;
 	file->rows_in_group += count;
-	if (file->rows % PD_PARQUET_STRIDE)
+	if (file->rows % file->stride)
 		return !pd_failed(file->job);
-	pd_for_each(column, &file->columns)
-		pd_pager_close_if_full(&file->pager, column);
-	if (is_group_full(file))
+	fit_stride(file);
+	close_full_pages(file);
+	if (file->rows_in_group >= GROUP_ROWS || count_memory(file, false) >= GROUP_MEMORY)
 		write_row_group(file);
+	file->memory_before_stride = count_memory(file, true);
 	return !pd_failed(file->job);
 }
 
@@ -244,9 +291,9 @@ bool pd_parquet_finish(struct pd_parquet *file, struct pd_span metadata)
 	describe_file(file, metadata, &footer);
 	pd_store(length, sizeof(length), footer.bytes.count, PD_LITTLE);
 	if (!pd_failed(file->job)) {
-		pd_output_write(file->pager.output, pd_buffer_span(&footer.bytes));
-		pd_output_write(file->pager.output, (struct pd_span){ length, sizeof(length) });
-		pd_output_text(file->pager.output, MAGIC);
+		pd_output_write(file->output, pd_buffer_span(&footer.bytes));
+		pd_output_write(file->output, (struct pd_span){ length, sizeof(length) });
+		pd_output_text(file->output, MAGIC);
 	}
 	pd_buffer_free(&footer.bytes);
 	return !pd_failed(file->job);

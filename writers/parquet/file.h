@@ -6,23 +6,30 @@
  */
 #pragma once
 
+#include "format/base/crew.h"
 #include "writers/parquet/pages.h"
 
-/* Pages end only at multiples of this, so the file is the same however its rows arrive. */
-#define PD_PARQUET_STRIDE 128
+/* Beyond these, the busiest column takes longer than each thread's share. */
+#define PD_PARQUET_HELPERS 7
+#define PD_PARQUET_LONGEST_STRIDE 4096
 
 struct pd_parquet {
 	struct pd_job *job;
-	struct pd_pager pager;
+	struct pd_output *output;
+	struct pd_crew crew; /* whose members each take a column at a time */
+	struct pd_pager pagers[1 + PD_PARQUET_HELPERS];
 	PD_VECTOR(struct pd_parquet_column) columns; /* the leaves, in the order they were added */
 	const char *open_list;
 	struct pd_thrift schema, row_groups; /* the elements of those lists in the footer */
 	size_t schema_size, top_level_size, row_group_count;
 	u64 rows, rows_in_group;
+	/* Pages end only at multiples of @stride, so the file is the same however its rows arrive.
+	 */
+	size_t stride, memory_before_stride;
 };
 
-/* @file starts zeroed. */
-bool pd_parquet_open(struct pd_parquet *file, struct pd_output *output);
+/* @file starts zeroed, and must not move. */
+void pd_parquet_open(struct pd_parquet *file, struct pd_output *output);
 void pd_parquet_free(struct pd_parquet *file);
 
 /* Names must outlast the file. Every column may hold nulls. */
@@ -34,6 +41,9 @@ void pd_parquet_define_member(struct pd_parquet *file, const char *name, enum pd
 /* Two leaves: the keys, which are text, and the values. */
 void pd_parquet_define_map(struct pd_parquet *file, const char *name, enum pd_value_kind kind);
 
+/* Like pd_crew_for_each(), but wakes no thread for work on only a few @rows. */
+void pd_parquet_share(struct pd_parquet *file, u64 rows, size_t count, pd_crew_step *step,
+		      void *context);
 /* Once each leaf has had the values of @count more rows, which must not cross a stride. */
 bool pd_parquet_end_rows(struct pd_parquet *file, size_t count);
 /* @metadata goes under the key "pdconv". */

@@ -100,9 +100,8 @@ static void add_row(struct waiting *waiting, const struct pd_sample *sample)
 	}
 }
 
-struct pd_parquet_column *pd_parquet_add_items(struct pd_parquet_column *leaves,
-					       const struct pd_field *field,
-					       const struct pd_sample *samples, size_t count)
+void pd_parquet_add_items(struct pd_parquet_column *leaves, const struct pd_field *field,
+			  const struct pd_sample *samples, size_t count)
 {
 	struct waiting waiting;
 
@@ -112,14 +111,11 @@ struct pd_parquet_column *pd_parquet_add_items(struct pd_parquet_column *leaves,
 	for (size_t i = 0; i < count; i++)
 		add_row(&waiting, &samples[i]);
 	flush(&waiting);
-	return leaves + count_members(field);
 }
 
-struct pd_parquet_column *pd_parquet_add_no_items(struct pd_parquet_column *leaves,
-						  const struct pd_field *field,
-						  enum pd_parquet_level level, size_t count)
+void pd_parquet_add_no_items(struct pd_parquet_column *leaves, const struct pd_field *field,
+			     enum pd_parquet_level level, size_t count)
 {
 	for (const struct pd_member *member = members_of(field); member->name; member++)
 		pd_parquet_add_blanks(leaves++, level, count);
-	return leaves;
 }

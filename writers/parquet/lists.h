@@ -6,10 +6,8 @@
 
 void pd_parquet_define_items(struct pd_parquet *file, const struct pd_field_ref *ref);
 
-/* These add @count rows to each of @field's @leaves, and return the leaf after those. */
-struct pd_parquet_column *pd_parquet_add_items(struct pd_parquet_column *leaves,
-					       const struct pd_field *field,
-					       const struct pd_sample *samples, size_t count);
-struct pd_parquet_column *pd_parquet_add_no_items(struct pd_parquet_column *leaves,
-						  const struct pd_field *field,
-						  enum pd_parquet_level level, size_t count);
+/* These add @count rows to each of @field's @leaves. */
+void pd_parquet_add_items(struct pd_parquet_column *leaves, const struct pd_field *field,
+			  const struct pd_sample *samples, size_t count);
+void pd_parquet_add_no_items(struct pd_parquet_column *leaves, const struct pd_field *field,
+			     enum pd_parquet_level level, size_t count);

@@ -14,6 +14,12 @@
 #define DATA_PAGE 0
 #define DICTIONARY_PAGE 2
 
+struct page_kind {
+	unsigned type;
+	enum pd_parquet_encoding encoding;
+	size_t slots;
+};
+
 /* A number that sorts, as an unsigned one, where the value does. */
 static inline u64 rank_of(enum pd_value_kind kind, u64 bits)
 {
@@ -79,79 +85,73 @@ static enum pd_parquet_encoding encode_values(struct pd_parquet_column *column,
 	return PD_PARQUET_PLAIN;
 }
 
-/* Returns the PageHeader, which lasts until the next call. */
-static struct pd_span describe_page(struct pd_pager *pager, unsigned type,
-				    const struct pd_closed_page *page)
+static void describe_page(struct pd_thrift *header, struct page_kind kind, size_t size,
+			  size_t packed_size)
 {
-	struct pd_thrift *header = &pager->header;
-
 	header->bytes.count = 0;
 	pd_thrift_open(header, PD_THRIFT_ELEMENT);
-	pd_thrift_i32(header, 1, type);
-	pd_thrift_i32(header, 2, page->size);
-	pd_thrift_i32(header, 3, page->packed_size);
-	pd_thrift_open(header, type == DATA_PAGE ? 5 : 7);
-	pd_thrift_i32(header, 1, page->slots);
-	pd_thrift_i32(header, 2, page->encoding);
-	if (type == DATA_PAGE) {
+	pd_thrift_i32(header, 1, kind.type);
+	pd_thrift_i32(header, 2, size);
+	pd_thrift_i32(header, 3, packed_size);
+	pd_thrift_open(header, kind.type == DATA_PAGE ? 5 : 7);
+	pd_thrift_i32(header, 1, kind.slots);
+	pd_thrift_i32(header, 2, kind.encoding);
+	if (kind.type == DATA_PAGE) {
 		pd_thrift_i32(header, 3, PD_PARQUET_RLE); /* of definition levels */
 		pd_thrift_i32(header, 4, PD_PARQUET_RLE); /* of repetition levels */
 	}
 	pd_thrift_close(header);
 	pd_thrift_close(header);
-	page->chunk->unpacked_size += header->bytes.count + page->size;
-	page->chunk->encodings |= 1U << page->encoding | 1U << PD_PARQUET_RLE;
-	return pd_buffer_span(&header->bytes);
 }
 
-static void keep_page(void *context, const struct pd_closed_page *page, struct pd_span packed)
+static void pack_page(struct pd_pager *pager, struct pd_parquet_column *column,
+		      struct page_kind kind, struct pd_span plain)
 {
-	struct pd_pager *pager = context;
-	struct pd_job *job = pager->output->job;
+	struct pd_chunk *chunk = &column->chunk;
+	struct pd_buffer *pages = kind.type == DATA_PAGE ? &chunk->pages : &chunk->dictionary_page;
 
-	pd_buffer_append(&page->chunk->pages, describe_page(pager, DATA_PAGE, page), job);
-	pd_buffer_append(&page->chunk->pages, packed, job);
-}
+	if (!pager->compressor && !(pager->compressor = pd_compressor_new(ZSTD_LEVEL, column->job)))
+		return;
+	struct pd_span packed = pd_compress(pager->compressor, plain, PD_FLUSH_END);
 
-bool pd_pager_init(struct pd_pager *pager, struct pd_output *output)
-{
-	pager->output = output;
-	pager->header.job = output->job;
-	/* Two threads are better spent on reading and on filling the columns. */
-	pager->packer =
-		(struct pd_page_packer){ .job = output->job,
-					 .may_start_thread =
-						 output->jobs != 2 && pd_output_helpers(output),
-					 .compressor = pd_compressor_new(ZSTD_LEVEL, output->job),
-					 .take = keep_page,
-					 .context = pager };
-	return pager->packer.compressor;
+	pager->header.job = column->job;
+	describe_page(&pager->header, kind, plain.size, packed.size);
+	pd_buffer_append(pages, pd_buffer_span(&pager->header.bytes), column->job);
+	pd_buffer_append(pages, packed, column->job);
+	chunk->unpacked_size += pager->header.bytes.count + plain.size;
+	chunk->encodings |= 1U << kind.encoding | 1U << PD_PARQUET_RLE;
 }
 
 void pd_pager_free(struct pd_pager *pager)
 {
-	pd_page_packer_free(&pager->packer);
+	pd_compressor_free(pager->compressor);
+	pd_buffer_free(&pager->plain);
 	pd_buffer_free(&pager->header.bytes);
 }
 
-void pd_pager_close_page(struct pd_pager *pager, struct pd_parquet_column *column)
+bool pd_page_is_full(const struct pd_parquet_column *column)
+{
+	const struct pd_open_page *page = &column->page;
+
+	return page->numbers.count >= PAGE_VALUES || page->slots >= PAGE_SLOTS ||
+	       page->bytes.count + page->definitions.runs.count >= PAGE_BYTES;
+}
+
+void pd_close_page(struct pd_pager *pager, struct pd_parquet_column *column)
 {
 	struct pd_open_page *page = &column->page;
 	struct pd_chunk *chunk = &column->chunk;
-	struct pd_buffer *plain = &pager->packer.filling.plain;
-	size_t start = plain->count;
+	struct pd_buffer *plain = &pager->plain;
 
 	if (!page->slots || pd_failed(column->job))
 		return;
+	plain->count = 0;
 	if (pd_parquet_repeats(column))
 		pd_encode_levels(plain, &page->repetitions, column->job);
 	pd_encode_levels(plain, &page->definitions, column->job);
-	enum pd_parquet_encoding encoding = encode_values(column, plain);
+	struct page_kind kind = { DATA_PAGE, encode_values(column, plain), page->slots };
 
-	pd_page_packer_add(&pager->packer, (struct pd_closed_page){ .chunk = chunk,
-								    .encoding = encoding,
-								    .slots = page->slots,
-								    .size = plain->count - start });
+	pack_page(pager, column, kind, pd_buffer_span(plain));
 	chunk->slots += page->slots;
 	chunk->values += page->numbers.count;
 	chunk->has_left_dictionary =
@@ -159,28 +159,16 @@ void pd_pager_close_page(struct pd_pager *pager, struct pd_parquet_column *colum
 	page->slots = page->numbers.count = page->bytes.count = 0;
 }
 
-void pd_pager_close_if_full(struct pd_pager *pager, struct pd_parquet_column *column)
-{
-	const struct pd_open_page *page = &column->page;
-
-	if (page->numbers.count >= PAGE_VALUES || page->slots >= PAGE_SLOTS ||
-	    page->bytes.count + page->definitions.runs.count >= PAGE_BYTES)
-		pd_pager_close_page(pager, column);
-}
-
-static void write_dictionary(struct pd_pager *pager, struct pd_parquet_column *column)
+void pd_close_chunk(struct pd_pager *pager, struct pd_parquet_column *column)
 {
 	const struct pd_dictionary *dictionary = column->chunk.dictionary;
-	struct pd_span packed = pd_compress(pager->packer.compressor,
-					    pd_buffer_span(&dictionary->page), PD_FLUSH_END);
-	struct pd_closed_page page = { .chunk = &column->chunk,
-				       .encoding = PD_PARQUET_PLAIN,
-				       .slots = dictionary->size,
-				       .size = dictionary->page.count,
-				       .packed_size = packed.size };
 
-	pd_output_write(pager->output, describe_page(pager, DICTIONARY_PAGE, &page));
-	pd_output_write(pager->output, packed);
+	pd_close_page(pager, column);
+	if (!dictionary || !dictionary->size || pd_failed(column->job))
+		return;
+	pack_page(pager, column,
+		  (struct page_kind){ DICTIONARY_PAGE, PD_PARQUET_PLAIN, dictionary->size },
+		  pd_buffer_span(&dictionary->page));
 	for (size_t i = 0; column->kind != PD_NAME && i < dictionary->size; i++)
 		note_number(column,
 			    pd_load_u64(dictionary->page.items + i * sizeof(u64), PD_LITTLE));
@@ -250,18 +238,17 @@ static u64 offset_of(const struct pd_output *output)
 	return output->flushed + (u64)(output->next - output->buffer);
 }
 
-u64 pd_pager_write_chunk(struct pd_pager *pager, struct pd_parquet_column *column,
-			 struct pd_thrift *footer)
+u64 pd_write_chunk(struct pd_output *output, struct pd_parquet_column *column,
+		   struct pd_thrift *footer)
 {
 	struct pd_chunk *chunk = &column->chunk;
-	u64 start = offset_of(pager->output);
+	u64 start = offset_of(output);
 
 	if (pd_failed(column->job))
 		return 0;
-	if (chunk->dictionary && chunk->dictionary->size)
-		write_dictionary(pager, column);
-	describe_chunk(column, start, offset_of(pager->output), footer);
-	pd_output_write(pager->output, pd_buffer_span(&chunk->pages));
+	pd_output_write(output, pd_buffer_span(&chunk->dictionary_page));
+	describe_chunk(column, start, offset_of(output), footer);
+	pd_output_write(output, pd_buffer_span(&chunk->pages));
 	u64 size = chunk->unpacked_size;
 
 	pd_parquet_clear_chunk(column);

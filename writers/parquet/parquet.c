@@ -57,11 +57,8 @@ static bool finish(struct pd_consumer *self)
 
 static void close_writer(struct pd_consumer *self)
 {
-	struct parquet_writer *writer = (struct parquet_writer *)self;
-
-	pd_parquet_free(&writer->rows.file);
-	pd_selection_free(&writer->rows.selection);
-	pd_free(writer);
+	pd_parquet_samples_free(&((struct parquet_writer *)self)->rows);
+	pd_free(self);
 }
 
 static struct pd_consumer *open_writer(const struct pd_target *target)
@@ -121,8 +118,7 @@ static bool write_document(const struct pd_target *target, const struct pd_docum
 		return pd_fail(
 			target->job, PD_BAD_USAGE,
 			"parquet holds one table, and this command has several; try -f json");
-	if (!pd_parquet_open(&file, target->output))
-		return false;
+	pd_parquet_open(&file, target->output);
 	pd_for_each(column, &table->columns)
 		pd_parquet_define(&file, column->name, type_of(column), false);
 	for (size_t row = 0; row < pd_table_row_count(table) && !pd_failed(file.job); row++) {

@@ -3,17 +3,18 @@
 #include "format/model/batch.h"
 #include "writers/parquet/lists.h"
 
+#define SLICE_SAMPLES 128
 #define TASK_SLOTS 64
 
-/* At most a stride of samples, which stay in the cache while each column takes its values. */
-struct slice {
+/* Samples whose values a column takes in one go. */
+struct pd_parquet_slice {
 	const struct pd_sample *samples;
 	size_t count;
 	u32 recorded; /* by any of them */
 	/* Half of the columns depend only on the task, and a slice has few. */
 	size_t task_count;
-	const struct pd_sample *tasks[PD_PARQUET_STRIDE]; /* a sample of each */
-	u8 task_of[PD_PARQUET_STRIDE];			  /* by sample */
+	const struct pd_sample *tasks[SLICE_SAMPLES]; /* a sample of each */
+	u8 task_of[SLICE_SAMPLES];		      /* by sample */
 };
 
 /* "stack" is the callchain as text, for formats that cannot nest. */
@@ -69,16 +70,30 @@ bool pd_parquet_define_samples(struct pd_parquet_samples *rows, const struct pd_
 	if (!options.fields && list_defaults(&defaults, target))
 		options.fields = pd_buffer_text(&defaults);
 	chosen.options = &options;
-	if (!pd_select_fields(&rows->selection, &chosen, false) ||
-	    !pd_parquet_open(&rows->file, target->output))
+	if (!pd_select_fields(&rows->selection, &chosen, false))
 		return false;
+	pd_parquet_open(&rows->file, target->output);
+	for (size_t i = 0; i < PD_COUNT(rows->contexts); i++)
+		rows->contexts[i].job = target->job;
 	pd_for_each(ref, &rows->selection.list)
-		define_column(&rows->file, ref);
-	return !pd_failed(target->job);
+		if (pd_push(&rows->first_leaves, rows->file.columns.count, target->job))
+			define_column(&rows->file, ref);
+	return pd_reserve(&rows->slices, PD_PARQUET_LONGEST_STRIDE / SLICE_SAMPLES, target->job) &&
+	       !pd_failed(target->job);
+}
+
+void pd_parquet_samples_free(struct pd_parquet_samples *rows)
+{
+	pd_parquet_free(&rows->file);
+	pd_selection_free(&rows->selection);
+	for (size_t i = 0; i < PD_COUNT(rows->contexts); i++)
+		pd_field_context_free(&rows->contexts[i]);
+	pd_free(rows->first_leaves.items);
+	pd_free(rows->slices.items);
 }
 
 /* Tasks that share a slot are listed more than once, which does no harm. */
-static void survey(struct slice *slice)
+static void survey(struct pd_parquet_slice *slice)
 {
 	u8 latest[TASK_SLOTS] = { 0 };
 
@@ -86,7 +101,7 @@ static void survey(struct slice *slice)
 		const struct pd_sample *sample = &slice->samples[i];
 		u8 *task = &latest[pd_task_slot(sample, 0, TASK_SLOTS)];
 
-		pd_prefetch_sample(sample, PD_PARQUET_STRIDE, 0);
+		pd_prefetch_sample(sample, SLICE_SAMPLES, 0);
 		__builtin_prefetch(sample->frame.symbol);
 		if (!slice->task_count || !pd_is_same_task(slice->tasks[*task], sample)) {
 			*task = (u8)slice->task_count++;
@@ -97,21 +112,30 @@ static void survey(struct slice *slice)
 	}
 }
 
-static bool add_by_task(struct pd_parquet_column *column, struct pd_selection *selection,
-			const struct pd_field_ref *ref, const struct slice *slice)
+static inline struct pd_value value_of(struct pd_field_context *context,
+				       const struct pd_field_ref *ref,
+				       const struct pd_sample *sample)
 {
-	struct pd_value values[PD_PARQUET_STRIDE];
+	struct pd_site site = pd_site_of(sample);
+
+	return pd_field_value(ref, context, &site);
+}
+
+static bool add_by_task(struct pd_parquet_column *column, struct pd_field_context *context,
+			const struct pd_field_ref *ref, const struct pd_parquet_slice *slice)
+{
+	struct pd_value values[SLICE_SAMPLES];
 
 	for (size_t i = 0; i < slice->task_count; i++)
-		values[i] = pd_cell_value(selection, ref, slice->tasks[i]);
+		values[i] = value_of(context, ref, slice->tasks[i]);
 	return pd_parquet_add_picks(column, values, slice->task_count, slice->task_of,
 				    slice->count);
 }
 
-static void add_scalars(struct pd_parquet_column *column, struct pd_selection *selection,
-			const struct pd_field_ref *ref, const struct slice *slice)
+static void add_scalars(struct pd_parquet_column *column, struct pd_field_context *context,
+			const struct pd_field_ref *ref, const struct pd_parquet_slice *slice)
 {
-	struct pd_value values[PD_PARQUET_STRIDE];
+	struct pd_value values[SLICE_SAMPLES];
 	size_t count = 0;
 
 	if (!pd_field_is_recorded(ref->field, slice->recorded) &&
@@ -120,10 +144,10 @@ static void add_scalars(struct pd_parquet_column *column, struct pd_selection *s
 		return;
 	}
 	if (pd_field_is_of_task(ref->field, slice->recorded) &&
-	    add_by_task(column, selection, ref, slice))
+	    add_by_task(column, context, ref, slice))
 		return;
 	for (size_t i = 0; i < slice->count; i++) {
-		values[count] = pd_cell_value(selection, ref, &slice->samples[i]);
+		values[count] = value_of(context, ref, &slice->samples[i]);
 		/* A text lasts only until the next call. */
 		if (values[count++].kind == PD_TEXT) {
 			pd_parquet_add(column, values, count);
@@ -153,41 +177,61 @@ static void add_map_row(struct pd_parquet_column *keys, enum pd_dynamic_group gr
 	pd_parquet_add(keys + 1, values, count);
 }
 
-/* Returns the leaf after those of @field. */
-static struct pd_parquet_column *add_nested(struct pd_parquet_column *leaf,
-					    const struct pd_field *field, const struct slice *slice)
+static void add_nested(struct pd_parquet_column *leaf, const struct pd_field *field,
+		       const struct pd_parquet_slice *slice)
 {
-	bool is_recorded = pd_field_is_recorded(field, slice->recorded);
+	if (pd_field_is_recorded(field, slice->recorded)) {
+		if (field->shape != PD_SHAPE_DYNAMIC)
+			pd_parquet_add_items(leaf, field, slice->samples, slice->count);
+		for (size_t i = 0; field->shape == PD_SHAPE_DYNAMIC && i < slice->count; i++)
+			add_map_row(leaf, field->members, &slice->samples[i]);
+	} else if (field->shape != PD_SHAPE_DYNAMIC) {
+		pd_parquet_add_no_items(leaf, field, PD_PARQUET_NULL, slice->count);
+	} else {
+		pd_parquet_add_blanks(leaf, PD_PARQUET_NULL, slice->count);
+		pd_parquet_add_blanks(leaf + 1, PD_PARQUET_NULL, slice->count);
+	}
+}
 
-	if (field->shape != PD_SHAPE_DYNAMIC)
-		return is_recorded ? pd_parquet_add_items(leaf, field, slice->samples, slice->count)
-				   : pd_parquet_add_no_items(leaf, field, PD_PARQUET_NULL,
-							     slice->count);
-	for (size_t i = 0; is_recorded && i < slice->count; i++)
-		add_map_row(leaf, field->members, &slice->samples[i]);
-	for (size_t i = 0; !is_recorded && i < 2; i++)
-		pd_parquet_add_blanks(leaf + i, PD_PARQUET_NULL, slice->count);
-	return leaf + 2;
+/* Lists take the longest and come late, so the last field is begun first. */
+static void add_field(void *context, size_t member, size_t turn)
+{
+	struct pd_parquet_samples *rows = context;
+	size_t index = rows->selection.list.count - 1 - turn;
+	const struct pd_field_ref *ref = &rows->selection.list.items[index];
+	struct pd_parquet_column *leaf = &rows->file.columns.items[rows->first_leaves.items[index]];
+
+	pd_for_each(slice, &rows->slices)
+		if (is_nested(ref))
+			add_nested(leaf, ref->field, slice);
+		else
+			add_scalars(leaf, &rows->contexts[member], ref, slice);
+}
+
+static void cut_into_slices(struct pd_parquet_samples *rows, const struct pd_sample *samples,
+			    size_t count)
+{
+	rows->slices.count = 0;
+	for (size_t at = 0; at < count; at += SLICE_SAMPLES) {
+		struct pd_parquet_slice *slice = &rows->slices.items[rows->slices.count++];
+
+		*slice = (struct pd_parquet_slice){ .samples = samples + at,
+						    .count = PD_MIN(count - at, SLICE_SAMPLES) };
+		survey(slice);
+	}
 }
 
 bool pd_parquet_add_samples(struct pd_parquet_samples *rows, const struct pd_sample *samples,
 			    size_t count)
 {
-	while (count) {
-		size_t room = PD_PARQUET_STRIDE - (size_t)(rows->file.rows % PD_PARQUET_STRIDE);
-		struct slice slice = { .samples = samples, .count = PD_MIN(count, room) };
-		struct pd_parquet_column *leaf = rows->file.columns.items;
+	struct pd_parquet *file = &rows->file;
 
-		survey(&slice);
-		pd_for_each(ref, &rows->selection.list)
-			if (is_nested(ref))
-				leaf = add_nested(leaf, ref->field, &slice);
-			else
-				add_scalars(leaf++, &rows->selection, ref, &slice);
-		if (!pd_parquet_end_rows(&rows->file, slice.count))
+	for (size_t at = 0, run; at < count; at += run) {
+		run = PD_MIN(count - at, file->stride - (size_t)(file->rows % file->stride));
+		cut_into_slices(rows, samples + at, run);
+		pd_parquet_share(file, run, rows->selection.list.count, add_field, rows);
+		if (!pd_parquet_end_rows(file, run))
 			return false;
-		samples += slice.count;
-		count -= slice.count;
 	}
 	return true;
 }

@@ -8,8 +8,12 @@
 struct pd_parquet_samples {
 	struct pd_parquet file;
 	struct pd_selection selection;
+	PD_VECTOR(size_t) first_leaves; /* by selected field */
+	struct pd_field_context contexts[1 + PD_PARQUET_HELPERS];
+	PD_VECTOR(struct pd_parquet_slice) slices; /* of the samples that are being added */
 };
 
 bool pd_parquet_define_samples(struct pd_parquet_samples *rows, const struct pd_target *target);
+void pd_parquet_samples_free(struct pd_parquet_samples *rows);
 bool pd_parquet_add_samples(struct pd_parquet_samples *rows, const struct pd_sample *samples,
 			    size_t count);
