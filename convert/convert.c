@@ -66,6 +66,7 @@ bool pd_convert(struct pd_pipeline *pipeline, struct pd_target target)
 
 	target.capture = pipeline->capture;
 	target.analyses = &analyses;
+	pipeline->tee.target = &target;
 	if (pipeline->feeder && target.writer->open_records)
 		return pd_fail(target.job, PD_BAD_USAGE,
 			       "only the pieces of one --switch-output recording can be joined "

@@ -1,36 +1,14 @@
 #include "convert/tee.h"
 
-#define LOOKAHEAD 16
-
-/* A sample leads to its symbol and dso, and those to names. Each is likely to miss the cache. */
-static PD_ALWAYS_INLINE void fetch_ahead(const struct pd_sample *sample)
-{
-	static const struct pd_symbol no_symbol;
-	static const struct pd_dso no_dso;
-	const struct pd_frame *later = &sample[LOOKAHEAD / 2].frame,
-			      *soon = &sample[LOOKAHEAD / 4].frame;
-
-	pd_prefetch_sample(sample, LOOKAHEAD, 0);
-	__builtin_prefetch(later->symbol);
-	__builtin_prefetch(later->dso);
-	__builtin_prefetch((soon->symbol ? soon->symbol : &no_symbol)->name);
-	__builtin_prefetch((soon->dso ? soon->dso : &no_dso)->name);
-}
+/* With this many batches unfinished, the second thread is what the job waits for. */
+#define LONG_BACKLOG 3
+#define MOST_DRAFTING_HELPERS 8
 
 static bool pass_samples(struct pd_consumer *consumer, const struct pd_batch *batch, size_t first,
 			 size_t end)
 {
-	const struct pd_sample *samples = batch->samples.items;
-
-	if (consumer->samples && first < end)
-		return consumer->samples(consumer, samples + first, end - first);
-	for (size_t i = first; consumer->sample && i < end; i++) {
-		if (i + LOOKAHEAD < end)
-			fetch_ahead(&samples[i]);
-		if (!consumer->sample(consumer, &samples[i]))
-			return false;
-	}
-	return true;
+	return first == end ||
+	       pd_consumer_take_samples(consumer, batch->samples.items + first, end - first);
 }
 
 static bool pass_interlude(struct pd_consumer *consumer, const struct pd_batch *batch,
@@ -50,10 +28,8 @@ static bool pass_interlude(struct pd_consumer *consumer, const struct pd_batch *
 	}
 }
 
-static bool pass_batch(struct pd_consumer *consumer, const struct pd_batch *batch)
+static bool pass_batch(struct pd_consumer *consumer, const struct pd_batch *batch, size_t passed)
 {
-	size_t passed = 0;
-
 	for (const struct pd_interlude *interlude = batch->first; interlude;
 	     interlude = interlude->next) {
 		if (!pass_samples(consumer, batch, passed, interlude->position) ||
@@ -64,15 +40,19 @@ static bool pass_batch(struct pd_consumer *consumer, const struct pd_batch *batc
 	return pass_samples(consumer, batch, passed, batch->samples.count);
 }
 
-/* The only code that runs beside the reader and the resolver. */
+/* All that the second thread does. */
 static void consume(void *argument)
 {
-	const struct pd_tee_slot *slot = argument;
+	struct pd_tee_slot *slot = argument;
 	struct pd_tee *tee = slot->tee;
+	size_t drafted = slot->has_draft ? pd_drafters_write(tee->drafters) : 0;
 
+	slot->has_draft = false;
 	pd_divert_notes(&tee->capture->notes, &tee->notes);
 	pd_for_each(consumer, &tee->consumers)
-		if (pd_failed(slot->batch->job) || !pass_batch(*consumer, slot->batch))
+		if (pd_failed(slot->batch->job) ||
+		    !pass_batch(*consumer, slot->batch,
+				(*consumer)->samples_stand_alone ? drafted : 0))
 			break;
 	pd_divert_notes(NULL, NULL);
 	pd_batch_clear(slot->batch);
@@ -80,7 +60,7 @@ static void consume(void *argument)
 
 static struct pd_tee_slot *current_slot(struct pd_tee *tee)
 {
-	return &tee->slots[tee->handed_over % PD_WORKER_TASKS];
+	return &tee->slots[tee->turn];
 }
 
 bool pd_tee_start_batch(struct pd_tee *tee)
@@ -103,15 +83,33 @@ struct pd_batch *pd_tee_exchange(struct pd_tee *tee, struct pd_batch *full)
 	return empty;
 }
 
+/* Rather than wait for an empty batch, this thread drafts too. */
+static void draft_if_behind(struct pd_tee *tee, struct pd_worker *worker)
+{
+	size_t backlog = pd_worker_backlog(worker);
+
+	if (backlog < LONG_BACKLOG || !tee->may_draft || !tee->has_passed_samples ||
+	    tee->filling->first)
+		return;
+	current_slot(tee)->has_draft = true;
+	pd_drafters_queue(tee->drafters, tee->filling);
+	if (backlog == tee->depth - 1)
+		pd_drafters_help(tee->drafters);
+}
+
 bool pd_tee_hand_over(struct pd_tee *tee)
 {
 	struct pd_worker *worker = &tee->capture->job->worker;
 
-	if (!tee->handed_over && tee->consumers.count)
+	if (!tee->has_handed_over && tee->consumers.count)
 		pd_worker_start(worker, tee->jobs);
+	tee->has_handed_over = true;
+	draft_if_behind(tee, worker);
+	tee->has_passed_samples |= tee->filling->samples.count > 0;
 	pd_worker_queue(worker, consume, current_slot(tee));
+	pd_worker_wait_for_all_but(worker, tee->depth - 1);
 	/* One thread keeps to one batch, which then stays in the cache. */
-	tee->handed_over += worker->is_running ? 1 : PD_WORKER_TASKS;
+	tee->turn = (tee->turn + worker->is_running) % tee->depth;
 	return pd_tee_start_batch(tee);
 }
 
@@ -125,23 +123,36 @@ void pd_tee_drain(struct pd_tee *tee)
 		consume(current_slot(tee));
 }
 
-static void drain_before_change(void *tee)
+/* Copies of the writer would meet a change at different samples. Pieces change only places. */
+static void drain_before_change(void *context)
 {
+	struct pd_tee *tee = context;
+
 	pd_tee_drain(tee);
+	tee->may_draft &= tee->capture->header.pieces.count > 0;
 }
 
 void pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs)
 {
 	tee->capture = capture;
 	tee->jobs = jobs;
+	tee->depth = LONG_BACKLOG + 1;
 	capture->header.before_change = drain_before_change;
 	capture->header.context = tee;
 }
 
+static void close_drafters(struct pd_tee *tee)
+{
+	pd_drafters_close(tee->drafters);
+	tee->drafters = NULL;
+	tee->may_draft = false;
+}
+
 void pd_tee_close_consumers(struct pd_tee *tee)
 {
-	if (tee->handed_over || tee->consumers.count)
+	if (tee->has_handed_over || tee->consumers.count)
 		pd_worker_stop(&tee->capture->job->worker);
+	close_drafters(tee);
 	while (tee->consumers.count)
 		pd_consumer_close(tee->consumers.items[--tee->consumers.count]);
 }
@@ -191,10 +202,24 @@ void pd_tee_drop(struct pd_tee *tee, struct pd_consumer *consumer)
 	pd_consumer_close(consumer);
 }
 
+static bool open_drafters(struct pd_tee *tee)
+{
+	const struct pd_output *output = tee->target->output;
+	size_t helpers = PD_MIN(pd_output_drafting_helpers(output), MOST_DRAFTING_HELPERS);
+
+	/* Without helpers it is for the first thread, whose idle time a compressor needs more. */
+	if (!helpers && (output->compression || !pd_output_helpers(output)))
+		return true;
+	tee->drafters = pd_drafters_open(tee->target, helpers);
+	tee->depth += helpers;
+	return tee->may_draft = tee->drafters;
+}
+
 bool pd_tee_begin(struct pd_tee *tee)
 {
 	pd_for_each(consumer, &tee->consumers)
-		if ((*consumer)->begin && !(*consumer)->begin(*consumer))
+		if (((*consumer)->begin && !(*consumer)->begin(*consumer)) ||
+		    ((*consumer)->samples_stand_alone && !open_drafters(tee)))
 			return false;
 	sum_up_demand(tee);
 	return true;
@@ -202,6 +227,7 @@ bool pd_tee_begin(struct pd_tee *tee)
 
 bool pd_tee_finish(struct pd_tee *tee)
 {
+	close_drafters(tee);
 	pd_merge_notes(tee->capture->job, &tee->capture->notes, &tee->notes);
 	pd_for_each(consumer, &tee->consumers)
 		if (pd_failed(tee->capture->job) ||

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "convert/drafters.h"
 #include "convert/resolve/resolver.h"
-#include "format/model/consumer.h"
 
 struct pd_tee {
 	struct pd_capture *capture;
@@ -16,8 +16,13 @@ struct pd_tee {
 	struct pd_tee_slot {
 		struct pd_tee *tee;
 		struct pd_batch *batch;
+		bool has_draft;
 	} slots[PD_WORKER_TASKS];
-	size_t handed_over;
+	size_t turn, depth; /* the slot of @filling, and how many are used */
+	bool has_handed_over, has_passed_samples;
+	const struct pd_target *target; /* of the writer among the consumers, if there is one */
+	struct pd_drafters *drafters;
+	bool may_draft;
 	struct pd_notes notes; /* the consumers', until they are merged into the capture's */
 };
 

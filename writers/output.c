@@ -95,13 +95,22 @@ size_t pd_output_helpers(const struct pd_output *output)
 	return (size_t)PD_MIN(allowed, pd_memory_allowed(output->job) / LIMIT_PER_HELPER);
 }
 
+/* Compressing takes three to ten times as long as formatting, and a file needs its writer. */
+size_t pd_output_drafting_helpers(const struct pd_output *output)
+{
+	size_t spare =
+		PD_MIN(pd_output_helpers(output), PD_MAX(pd_count_cores(output->jobs), 2) - 2);
+
+	return output->compression ? spare / 6 : spare - (spare && output->file.path);
+}
+
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression)
 {
-	size_t helpers = pd_output_helpers(output);
+	output->compression = compression;
+	size_t helpers = pd_output_helpers(output) - pd_output_drafting_helpers(output);
 	/* The writer takes its share of deflating, but not of zstd, so that gets its CPU too. */
 	size_t zstd_helpers = helpers + (helpers && !output->jobs);
 
-	output->compression = compression;
 	if (compression != PD_ZSTD)
 		output->deflater =
 			pd_deflater_new(compression, helpers, deliver, output, output->job);
@@ -110,11 +119,8 @@ bool pd_output_compress(struct pd_output *output, enum pd_compression compressio
 	return output->deflater || output->zstd;
 }
 
-static void pass_on(struct pd_output *output, size_t kept)
+static void send_out(struct pd_output *output, struct pd_span bytes)
 {
-	struct pd_span bytes = { (const u8 *)output->buffer,
-				 (size_t)(output->next - output->buffer) - kept };
-
 	output->flushed += bytes.size;
 	if (output->deflater)
 		pd_deflater_write(output->deflater, bytes);
@@ -124,17 +130,27 @@ static void pass_on(struct pd_output *output, size_t kept)
 		output->buffer = pd_write_behind(output->behind, output->buffer, bytes.size);
 	else
 		deliver(output, bytes);
+}
+
+static void pass_on(struct pd_output *output, size_t kept)
+{
+	struct pd_span bytes = { (const u8 *)output->buffer,
+				 (size_t)(output->next - output->buffer) - kept };
+
+	send_out(output, bytes);
 	memmove(output->buffer, bytes.data + bytes.size, kept);
 	output->next = output->buffer + kept;
 	output->limit = output->buffer + BUFFER_SIZE;
 }
 
 /* Reading and formatting keep two cores busy, so it takes a third. */
-static bool should_write_behind(const struct pd_output *output)
+static void start_writing_behind(struct pd_output *output)
 {
-	return output->file.path && !output->deflater && !output->zstd &&
-	       output->flushed / BUFFER_SIZE == BUFFERS_BEFORE_A_THREAD &&
-	       pd_count_cores(output->jobs) > 2 && pd_output_helpers(output);
+	if (output->flushed / BUFFER_SIZE == BUFFERS_BEFORE_A_THREAD && !output->behind &&
+	    output->file.path && !output->compression && pd_count_cores(output->jobs) > 2 &&
+	    pd_output_helpers(output))
+		output->behind = pd_write_behind_new(BUFFER_SIZE + PD_OUTPUT_ROOM, deliver, output,
+						     output->job);
 }
 
 /* Aligned writes let the kernel use large folios, which saves a third of its time. */
@@ -143,9 +159,7 @@ void pd_output_flush(struct pd_output *output)
 	size_t size = (size_t)(output->next - output->buffer);
 	size_t excess = (size_t)((output->flushed + size) % BUFFER_SIZE);
 
-	if (!output->behind && should_write_behind(output))
-		output->behind = pd_write_behind_new(BUFFER_SIZE + PD_OUTPUT_ROOM, deliver, output,
-						     output->job);
+	start_writing_behind(output);
 	pass_on(output, excess < size && excess <= BUFFER_SIZE / 2 ? excess : 0);
 }
 
@@ -161,7 +175,12 @@ void pd_output_write_long(struct pd_output *output, struct pd_span bytes)
 		char *room = pd_output_room(output);
 		size_t size = PD_MIN(bytes.size, (size_t)(output->limit - room));
 
-		output->next = mempcpy(room, bytes.data, size);
+		start_writing_behind(output);
+		/* Whole buffers need no copy, unless another thread is to write them later. */
+		if (size == BUFFER_SIZE && !output->behind)
+			send_out(output, (struct pd_span){ bytes.data, size });
+		else
+			output->next = mempcpy(room, bytes.data, size);
 		bytes = pd_span_after(bytes, size);
 	}
 }

@@ -41,6 +41,8 @@ struct pd_output *pd_output_open_as(const char *path, struct pd_file_options opt
 				    struct pd_job *job);
 /* How many threads may compress beside the one that writes. */
 size_t pd_output_helpers(const struct pd_output *output);
+/* And how many may format, beside the first and the consumers'. */
+size_t pd_output_drafting_helpers(const struct pd_output *output);
 /* Call before anything is written. */
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression);
 /* Writes out the rest, and puts the file in its place. */

@@ -1,5 +1,7 @@
 #include "writers/write_behind.h"
 
+#define SLOTS 4
+
 struct pd_write_behind {
 	struct pd_worker worker;
 	pd_byte_sink *sink;
@@ -8,7 +10,7 @@ struct pd_write_behind {
 		struct pd_write_behind *behind;
 		char *buffer;
 		size_t count;
-	} slots[PD_WORKER_TASKS];
+	} slots[SLOTS];
 	size_t turn;
 };
 
@@ -20,7 +22,7 @@ struct pd_write_behind *pd_write_behind_new(size_t size, pd_byte_sink *sink, voi
 	if (!behind)
 		return NULL;
 	*behind = (struct pd_write_behind){ .sink = sink, .context = context };
-	for (size_t i = 0; i < PD_WORKER_TASKS; i++)
+	for (size_t i = 0; i < SLOTS; i++)
 		behind->slots[i] =
 			(struct slot){ .behind = behind, .buffer = pd_alloc(1, size, job) };
 	if (pd_failed(job)) {
@@ -36,7 +38,7 @@ void pd_write_behind_free(struct pd_write_behind *behind)
 	if (!behind)
 		return;
 	pd_worker_stop(&behind->worker);
-	for (size_t i = 0; i < PD_WORKER_TASKS; i++)
+	for (size_t i = 0; i < SLOTS; i++)
 		pd_free(behind->slots[i].buffer);
 	pd_free(behind);
 }
@@ -52,12 +54,13 @@ static void write_slot(void *argument)
 /* The slot whose turn it is has been written, since the worker holds fewer than there are. */
 char *pd_write_behind(struct pd_write_behind *behind, char *buffer, size_t count)
 {
-	struct slot *slot = &behind->slots[behind->turn++ % PD_WORKER_TASKS];
+	struct slot *slot = &behind->slots[behind->turn++ % SLOTS];
 	char *written = slot->buffer;
 
 	slot->buffer = buffer;
 	slot->count = count;
 	pd_worker_submit(&behind->worker, write_slot, slot);
+	pd_worker_wait_for_all_but(&behind->worker, SLOTS - 1);
 	return written;
 }
 

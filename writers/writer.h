@@ -14,6 +14,7 @@ struct pd_target {
 	const struct pd_write_options *options;
 	const struct pd_writer *writer;
 	struct pd_document *analyses; /* what the writer asked for; whole by its finish */
+	bool is_draft; /* it gets only samples that follow others, and is never finished */
 };
 
 #define pd_target_warn(target, ...)                                                                \

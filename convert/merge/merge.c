@@ -203,8 +203,8 @@ static struct pd_read_ahead *start_reading_samples(struct merge *merge)
 	struct pd_tee *tee = &merge->pipeline->tee;
 	unsigned threads = tee->consumers.count ? merge->survey.readers : 0;
 
-	/* With readers, this thread has nothing to do but run the consumers. */
-	if (threads)
+	/* With readers, this thread has nothing to do but run the consumers, or hand out drafts. */
+	if (threads && !(tee->drafters && pd_output_drafting_helpers(tee->target->output)))
 		tee->jobs = 1;
 	return start_reading(merge, (struct pd_read_plan){ .threads = threads,
 							   .fills_batches = true,

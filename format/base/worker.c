@@ -48,8 +48,21 @@ void pd_worker_start(struct pd_worker *worker, unsigned jobs)
 	pthread_attr_destroy(&attributes);
 }
 
-static void wait_for_all_but(struct pd_worker *worker, unsigned most_unfinished)
+size_t pd_worker_backlog(struct pd_worker *worker)
 {
+	if (!worker->is_running)
+		return 0;
+	pthread_mutex_lock(&worker->lock);
+	size_t backlog = (size_t)(worker->submitted - worker->finished);
+
+	pthread_mutex_unlock(&worker->lock);
+	return backlog;
+}
+
+void pd_worker_wait_for_all_but(struct pd_worker *worker, size_t most_unfinished)
+{
+	if (!worker->is_running)
+		return;
 	pthread_mutex_lock(&worker->lock);
 	while (worker->submitted - worker->finished > most_unfinished)
 		pthread_cond_wait(&worker->changed, &worker->lock);
@@ -70,7 +83,6 @@ static void submit(struct pd_worker *worker, struct pd_worker_task task, unsigne
 	/* Outside the lock, or the worker would wake only to wait for that. */
 	if (wakes)
 		pthread_cond_signal(&worker->changed);
-	wait_for_all_but(worker, PD_WORKER_TASKS - 1);
 }
 
 void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument)
@@ -88,7 +100,7 @@ void pd_worker_wait(struct pd_worker *worker)
 	if (!worker->is_running)
 		return;
 	pthread_cond_signal(&worker->changed);
-	wait_for_all_but(worker, 0);
+	pd_worker_wait_for_all_but(worker, 0);
 }
 
 void pd_worker_stop(struct pd_worker *worker)

@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#define PD_WORKER_TASKS 4
+#define PD_WORKER_TASKS 16
 /* The usual 8 MiB would be a quarter of a small board's address space. */
 #define PD_STACK_SIZE (1 << 20)
 
@@ -30,10 +30,13 @@ unsigned pd_count_cores(unsigned jobs);
 
 /* Does nothing if @jobs (0 for no preference) or the machine allows only one thread. */
 void pd_worker_start(struct pd_worker *worker, unsigned jobs);
-/* Returns once fewer than PD_WORKER_TASKS tasks are unfinished. */
+/* The caller sees to it that fewer than PD_WORKER_TASKS tasks are unfinished. */
 void pd_worker_submit(struct pd_worker *worker, void (*run)(void *argument), void *argument);
 /* The same, but an idle worker may sleep on until the next: waking it costs the caller dearly. */
 void pd_worker_queue(struct pd_worker *worker, void (*run)(void *argument), void *argument);
+/* How many tasks are unfinished. */
+size_t pd_worker_backlog(struct pd_worker *worker);
+void pd_worker_wait_for_all_but(struct pd_worker *worker, size_t most_unfinished);
 /* These return once every task is finished. */
 void pd_worker_wait(struct pd_worker *worker);
 void pd_worker_stop(struct pd_worker *worker);

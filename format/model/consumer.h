@@ -13,6 +13,11 @@
 struct pd_consumer {
 	unsigned parts;	  /* of enum pd_sample_part; @begin may still set it */
 	bool times_waits; /* so it must hear of those that cannot be timed */
+	/*
+	 * A writer's @begin may promise that each sample but the first gives the same text whatever
+	 * came before, and no note. Copies of it then share the work; see convert/drafters.h.
+	 */
+	bool samples_stand_alone;
 	/* Just before the first sample, or at the end: only then is a pipe's header known. */
 	bool (*begin)(struct pd_consumer *self);
 	/* Every sample that passes the filters, in time order: one by one, or else in runs. */
@@ -29,6 +34,10 @@ struct pd_consumer {
 	bool (*finish)(struct pd_consumer *self);
 	void (*close)(struct pd_consumer *self);
 };
+
+/* Calls whichever hook it has for @count samples, which is at least one. */
+bool pd_consumer_take_samples(struct pd_consumer *consumer, const struct pd_sample *samples,
+			      size_t count);
 
 /* A consumer that asks for @parts, and does nothing but call @finish at the end. */
 struct pd_consumer *pd_deferred_open(struct pd_job *job, unsigned parts,

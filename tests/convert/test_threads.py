@@ -84,14 +84,61 @@ def test_a_large_file_is_written_on_a_third_thread(output):
     assert cut.returncode == 2 and b"cannot write cut" in cut.stderr and not Path("cut").exists()
 
 
-def test_parquet_pages_on_a_third_thread():
+def run_behind_a_full_pipe(*arguments):
+    """The output waits until a third thread is there, which only a writer that is behind gets."""
+    with subprocess.Popen([PDCONV, *map(str, arguments), "-q"], stdout=subprocess.PIPE) as process:
+        deadline = clock.monotonic() + 120
+        while len(os.listdir(f"/proc/{process.pid}/task")) < 3:
+            assert clock.monotonic() < deadline and process.poll() is None
+            clock.sleep(0.01)
+        output = process.stdout.read()
+    assert process.returncode == 0
+    return output
+
+
+@pytest.mark.parametrize("options", ["-f json", "-f jsonl --label host=a", "-f csv --bom --separator ;", "-f tsv",
+                                     "-f script"])
+def test_text_is_formatted_on_several_threads(options):
+    command = [save_long_capture("app", 8000), *options.split()]
+    alone = pdconv(*command, "-j", 1).stdout
+    assert [run_behind_a_full_pipe(*command, "-j", jobs) for jobs in (3, 16)] == [alone] * 2
+    assert pdconv(*command, "-j", 2).stdout == alone
+
+
+def test_a_batch_whose_text_is_very_long():
     capture = Capture()
-    for time in range(1, 1001):
-        capture.sample(time, ip=time)
-    capture.records *= 150
+    for time in range(1, 12001):
+        capture.sample(time)
+    text = run_behind_a_full_pipe(capture.save(), "-f", "csv", "-F", "timestamp", "--label", "pad=" + "x" * 2000,
+                                  "-j", 4)
+    assert text.split()[1:] == [b'%d,"%s"' % (time, b"x" * 2000) for time in range(1, 12001)]
+
+
+def test_script_keeps_its_widths_for_any_jobs():
+    """data_src is padded to the longest so far, and an event to the longest that is known."""
+    common = c.BASIC | c.IDENTIFIER | c.DATA_SRC
+    capture, late = Capture("<", c.Event("a", common, ids=[1])), Capture("<", c.Event("longer", common, ids=[2]))
+    for time in range(1, 40001):
+        capture.sample(time, rest=capture.words(0x68100142 if time == 9000 else 0))
+        if time == 20000:
+            late.sample(time, rest=late.words(0))
+            capture.records += [capture.framed(68)] * 2 + [late.pipe_bytes()[16:]]
+    for fields in "event,time", "time,data_src":
+        command = [capture.save(as_pipe=True), "-f", "script", "-F", fields]
+        with subprocess.Popen([PDCONV, *command, "-j", "8"], stdout=subprocess.PIPE, bufsize=0) as process:
+            slowly_read = b"".join(iter(lambda: process.stdout.read(64), b""))
+        lines = slowly_read.splitlines()
+        assert len(lines[0]) < len(lines[-1]) and slowly_read == pdconv(*command, "-j", 1).stdout
+
+
+def test_parquet_columns_on_several_threads():
+    """Stacks that turn deep, and then shallow again, change how often the threads meet."""
+    capture = Capture("<", c.Event("cycles", c.BASIC | c.CALLCHAIN))
+    for time in range(1, 40001):
+        capture.sample(time, ip=time, rest=capture.callchain(*range(1, 120 if 17000 < time < 22000 else 2)))
     path = capture.save()
-    one, three = (pdconv(path, "-f", "parquet", "-j", jobs).stdout for jobs in (1, 3))
-    assert one == three
+    one, three, many = (pdconv(path, "-f", "parquet", "-j", jobs).stdout for jobs in (1, 3, 16))
+    assert one == three == many
 
 
 @pytest.mark.parametrize("options", [["-f", "csv", "-F", "callchain,user_stack,srcline", "--inline"],

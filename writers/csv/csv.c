@@ -82,6 +82,7 @@ static bool write_header(struct pd_consumer *self)
 	if (!pd_line_writer_init(&writer->line, writer->target, style))
 		return false;
 	self->parts = writer->line.selection.parts;
+	self->samples_stand_alone = true;
 	pd_for_each(column, &writer->line.selection.list)
 		pd_csv_heading(csv, column->name->text);
 	pd_csv_end_row(csv);

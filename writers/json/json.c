@@ -16,6 +16,7 @@ static bool begin_lines(struct pd_consumer *self)
 	bool ready = pd_json_samples_init(&writer->samples, writer->target);
 
 	self->parts = writer->samples.line.selection.parts;
+	self->samples_stand_alone = true;
 	return ready;
 }
 
@@ -34,6 +35,9 @@ static bool begin_object(struct pd_consumer *self)
 
 	if (!begin_lines(self))
 		return false;
+	writer->has_samples = writer->target->is_draft;
+	if (writer->target->is_draft)
+		return true;
 	pd_json_init(&writer->json, writer->target->output, PD_JSON_INDENTED);
 	pd_json_open(&writer->json, NULL, "{}");
 	pd_json_add_preamble(&writer->json, &writer->target->capture->header);

@@ -283,6 +283,12 @@ static bool begin(struct pd_consumer *self)
 	/* Records may have come before a pipe had named its events. */
 	script->fields_by_event.count = script->event_width = 0;
 	script->event = NULL;
+	if (!take_in_events(script, &capture->header))
+		return false;
+	/* data_src is padded to the longest so far. */
+	self->samples_stand_alone = true;
+	pd_for_each(fields, &script->fields_by_event)
+		self->samples_stand_alone &= !(*fields & PD_SCRIPT_DATA_SRC);
 	return pd_check_script_fields(&script->choice, capture);
 }
 
