@@ -35,7 +35,7 @@ static char *advise_on_kernel(const struct pd_dsos *dsos, const struct pd_dso *d
 			job,
 			"%s does not list %s as it was loaded, so copy it in the boot that records",
 			dsos->options.kallsyms, name);
-	if (pd_is_recording_host(dsos->capture))
+	if (pd_is_recording_host(dsos))
 		return pd_format(
 			job,
 			"record and read as root in one boot, or set kernel.kptr_restrict to 0");
@@ -48,7 +48,7 @@ static char *explain_unusable_file(const struct pd_dsos *dsos, const struct pd_d
 	struct pd_job *job = dsos->capture->job;
 	PD_AUTO_FREE char *in_symfs = pd_symfs_path(dsos, dso->path->text, dso->build_id.size);
 	const char *places[] = { in_symfs,
-				 pd_is_recording_host(dsos->capture) ? dso->path->text : NULL };
+				 pd_is_recording_host(dsos) ? dso->path->text : NULL };
 
 	for (size_t i = 0; i < PD_COUNT(places); i++)
 		if (places[i] && !access(places[i], F_OK))
@@ -105,7 +105,7 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 		return pd_format(job,
 				 "the vdso has no file, so use --embed-symbols where you record");
 	if (dso->kind == PD_DSO_JIT &&
-	    (dso->source || dsos->options.symfs || pd_is_recording_host(dsos->capture)))
+	    (dso->source || dsos->options.symfs || pd_is_recording_host(dsos)))
 		return advise_on_jit_code(dsos, dso);
 	if (dso->status == PD_SYMBOLS_STRIPPED)
 		return pd_format(job,
@@ -125,7 +125,7 @@ static char *advise_on_file(const struct pd_dsos *dsos, const struct pd_dso *dso
 		return pd_format(job, "%s is %s, so copy the recorded %.*s into %s", found,
 				 pd_symbol_status_text(dso->status), length, path,
 				 dsos->options.symfs);
-	if (pd_is_recording_host(dsos->capture))
+	if (pd_is_recording_host(dsos))
 		return pd_format(job,
 				 "%s has %s since it was recorded, so record again, or put the old "
 				 "file in a --symfs folder",

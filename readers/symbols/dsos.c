@@ -34,6 +34,7 @@ bool pd_dsos_init(struct pd_dsos *dsos, struct pd_capture *capture,
 	*dsos = (struct pd_dsos){ .capture = capture,
 				  .options = *options,
 				  .processes.capture = capture };
+	uname(&dsos->host);
 	return (!options->debuginfod || pd_debuginfod_check(capture->job)) &&
 	       check_option(dsos, "--symfs", options->symfs, true) &&
 	       check_option(dsos, "--buildid-dir", options->buildid_dir, true) &&

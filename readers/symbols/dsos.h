@@ -5,6 +5,8 @@
 #include "readers/symbols/shelf.h"
 #include "readers/symbols/stored/stored.h"
 
+#include <sys/utsname.h>
+
 struct pd_symbol_options {
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	bool no_symbols, no_demangle, signatures, debuginfod;
@@ -21,6 +23,7 @@ struct pd_known_dso {
 struct pd_dsos {
 	struct pd_capture *capture;
 	struct pd_symbol_options options;
+	struct utsname host; /* this one */
 	PD_VECTOR(struct pd_known_dso) known;
 	struct pd_slots by_identity; /* of those */
 	struct pd_dso_data *kernel;

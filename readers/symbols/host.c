@@ -11,7 +11,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 static bool is(const struct pd_name *recorded, const char *ours)
@@ -19,13 +18,12 @@ static bool is(const struct pd_name *recorded, const char *ours)
 	return recorded && !strcmp(recorded->text, ours);
 }
 
-bool pd_is_recording_host(const struct pd_capture *capture)
+bool pd_is_recording_host(const struct pd_dsos *dsos)
 {
-	struct utsname host;
+	const struct pd_header *header = &dsos->capture->header;
 
-	return !uname(&host) && is(capture->header.hostname, host.nodename) &&
-	       is(capture->header.os_release, host.release) &&
-	       is(capture->header.arch, host.machine);
+	return is(header->hostname, dsos->host.nodename) &&
+	       is(header->os_release, dsos->host.release) && is(header->arch, dsos->host.machine);
 }
 
 /*
@@ -132,9 +130,11 @@ bool pd_is_recorded_file(const struct pd_capture *capture, const struct pd_dso_d
 }
 
 /* The line is "pid (name) state ...", and its 22nd field is the start, in ticks since boot. */
-bool pd_is_recorded_process(const struct pd_capture *capture, s32 pid)
+bool pd_is_recorded_process(const struct pd_dsos *dsos, s32 pid)
 {
-	if (pid <= 0 || !pd_is_recording_host(capture))
+	const struct pd_capture *capture = dsos->capture;
+
+	if (pid <= 0 || !pd_is_recording_host(dsos))
 		return false;
 	PD_SCOPED(pd_proc_close)
 	struct pd_proc_file status = pd_proc_open(capture->job, "/proc/%d/stat", pid);

@@ -21,7 +21,7 @@ void pd_find_host_build_ids(struct pd_dsos *dsos)
 {
 	struct pd_capture *capture = dsos->capture;
 
-	if (!pd_is_recording_host(capture))
+	if (!pd_is_recording_host(dsos))
 		return;
 	for (size_t i = 0; i < capture->dsos.count; i++) {
 		struct pd_dso *dso = capture->dsos.items[i];

@@ -82,7 +82,7 @@ struct pd_process *pd_examine_process(struct pd_dsos *dsos, s32 pid)
 	if (!process || process->was_examined)
 		return process;
 	process->was_examined = true;
-	if (pd_is_recorded_process(dsos->capture, pid))
+	if (pd_is_recorded_process(dsos, pid))
 		examine(process, &view, dsos->capture->job);
 	return process;
 }

@@ -237,7 +237,7 @@ void pd_search_elf_files(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 		dsos,
 		dso_data,
 		.path = pd_plain_path(dsos, &dso_data->dso),
-		.is_on_recording_host = pd_is_recording_host(dsos->capture),
+		.is_on_recording_host = pd_is_recording_host(dsos),
 		.process = dso_data->dso.kind == PD_DSO_FILE
 				   ? pd_examine_process(dsos, dso_data->pid)
 				   : NULL,

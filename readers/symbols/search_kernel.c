@@ -180,7 +180,7 @@ static bool try_running_kernel(struct pd_dsos *dsos, struct pd_dso_data *kernel)
 	struct pd_build_id running = pd_build_id_of_notes("/sys/kernel/notes", dsos->capture->job);
 	bool same_build = pd_build_ids_match(&running, &dso->build_id);
 
-	if (dso->build_id.size ? !same_build : !pd_is_recording_host(dsos->capture))
+	if (dso->build_id.size ? !same_build : !pd_is_recording_host(dsos))
 		return false;
 	dsos->module_list_is_live =
 		try_list(dsos, kernel, LIVE_KALLSYMS, same_build ? SAME_BUILD : SAME_HOST);
@@ -259,7 +259,7 @@ void pd_search_kernel(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 static bool is_running_build(struct pd_dsos *dsos, const struct pd_dso *module)
 {
 	if (!module->build_id.size)
-		return pd_is_recording_host(dsos->capture);
+		return pd_is_recording_host(dsos);
 	PD_AUTO_FREE char *notes =
 		pd_format(dsos->capture->job, "/sys/module/%.*s/notes/.note.gnu.build-id",
 			  (int)module->name->length - 2, module->name->text + 1);

@@ -146,7 +146,7 @@ static bool try_pid(struct pd_dsos *dsos, struct pd_dso_data *dso_data, s32 pid,
 	snprintf(path, sizeof(path), PD_PERF_MAP_PATH, pid);
 	return try_path(dsos, dso_data, pd_symfs_path(dsos, path, false), must_fit) ||
 	       try_path(dsos, dso_data, pd_symfs_path(dsos, strrchr(path, '/'), false), must_fit) ||
-	       (pd_is_recording_host(dsos->capture) &&
+	       (pd_is_recording_host(dsos) &&
 		try_path(dsos, dso_data, pd_format(dsos->capture->job, "%s", path), must_fit));
 }
 

@@ -136,7 +136,7 @@ void pd_search_jitdump(struct pd_dsos *dsos, struct pd_dso_data *dso_data)
 	if (*path != '/' || try_path(dsos, dso_data, pd_symfs_path(dsos, path, false), false) ||
 	    try_path(dsos, dso_data, pd_symfs_path(dsos, strrchr(path, '/'), false), false))
 		return;
-	if (pd_is_recording_host(dsos->capture))
+	if (pd_is_recording_host(dsos))
 		try_host(dsos, dso_data);
 }
 
