@@ -187,12 +187,12 @@ where the capture has no build id, if these options name it;
 	after a second. Damage and failures are still reported.
 
 *-j*, *--jobs* _N_
-	Use at most _N_ threads. Most work has use for two, a large output file for three,
-	several inputs for nine and compression for 17, or fewer under a low limit on
-	memory. The output is the same. There are two exceptions. Reading several inputs
-	or a hardware trace takes up to _N_ by itself, and the threads that compress or
-	write the output come on top. With 1, _.zst_ still takes a thread of libzstd's,
-	which works while the first waits.
+	Use at most _N_ threads. A report has use for two, several inputs for nine, Parquet
+	for nine, JSON, CSV and *script* for eleven and compression for 20, or fewer under a
+	low limit on memory. The output is the same. There are two exceptions. Reading
+	several inputs or a hardware trace takes up to _N_ by itself, and the threads that
+	format, compress or write the output come on top. With 1, _.zst_ still takes a thread
+	of libzstd's, which works while the first waits.
 
 *--memory-limit* _SIZE_
 	The memory for records that wait to be put in time order, by default *6M*.

@@ -47,8 +47,7 @@ static char *explain_unusable_file(const struct pd_dsos *dsos, const struct pd_d
 {
 	struct pd_job *job = dsos->capture->job;
 	PD_AUTO_FREE char *in_symfs = pd_symfs_path(dsos, dso->path->text, dso->build_id.size);
-	const char *places[] = { in_symfs,
-				 pd_is_recording_host(dsos) ? dso->path->text : NULL };
+	const char *places[] = { in_symfs, pd_is_recording_host(dsos) ? dso->path->text : NULL };
 
 	for (size_t i = 0; i < PD_COUNT(places); i++)
 		if (places[i] && !access(places[i], F_OK))

@@ -7,7 +7,7 @@ FIRST_RELEASE := d9ec2d1
 BENCH_EARLIER ?= $(BUILD)/first-release/build/pdconv
 BENCH = PYTHONPATH=$(abspath tests) python3 -B -m
 
-.PHONY: bench bench-perf bench-paths bench-growth bench-workloads
+.PHONY: bench bench-perf bench-paths bench-growth bench-stages bench-workloads
 
 bench:
 	$(MAKE) bench-perf
@@ -30,6 +30,10 @@ $(BUILD)/first-release/build/pdconv:
 bench-paths: $(BENCH_EARLIER) $(BUILD)/pdconv
 	$(MAKE) bench-workloads
 	$(BENCH) bench.paths $(BUILD)/pdconv $(BENCH_EARLIER) $(BENCH_DIR) $(BENCH_RUNS)
+
+# After 'make bench-paths', which makes its inputs.
+bench-stages: $(BUILD)/pdconv
+	$(BENCH) bench.stages $(BUILD)/pdconv $(BENCH_DIR)
 
 bench-growth: bench-workloads
 	$(BENCH) bench.paths $(BUILD)/pdconv growth $(BENCH_DIR) 3

@@ -73,17 +73,25 @@ def make_larger(pdconv: str, folder: Path) -> None:
             repeat_ten_times(Path("out"), folder / name)
 
 
+def print_growth(title: str, command: str, runs: int) -> None:
+    """Ten runs last as long as the large one, and so meet as much of the machine's noise."""
+    ten_small, large = medians(runs, f"for i in $(seq 10); do {command}; done", f"cd tenfold && {command}")
+    print(f"| {title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} "
+          f"| {large.megabytes / ten_small.megabytes:.1f} |", flush=True)
+
+
 def growth(pdconv: str, runs: int) -> None:
     make_larger(pdconv, Path("tenfold"))
     print("\n| Work | Ten times the input: wall, CPU, peak | Times the CPU | Times the peak |\n|---|---|--:|--:|")
     for work in WORK:
-        if work.rival_title != "`dd`":  # those would fill a small disk, and show only its speed
-            command = f"{pdconv} {work.arguments}"
-            # Ten runs last as long as the large one, and so meet as much of the machine's noise.
-            ten_small, large = medians(runs, f"for i in $(seq 10); do {command} && rm -f out*; done",
-                                       f"cd tenfold && {command} && rm -f out*")
-            print(f"| {work.title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} "
-                  f"| {large.megabytes / ten_small.megabytes:.1f} |", flush=True)
+        if "kept" not in work.arguments:
+            print_growth(work.title, f"{pdconv} {work.arguments} && rm -f out*", runs)
+    # A file of 5 GB meets the limits of the disk and the page cache, and so does dd.
+    for title, command in (("Flat samples to JSON, replacing a file", f"{pdconv} flat.data -o kept.json"),
+                           ("`dd`, to a new file", f"{DD} of=out && rm out")):
+        print_growth(title, command, runs)
+    for kept in Path().glob("**/kept.json"):
+        kept.unlink()
 
 
 def main(pdconv: str, first: str, folder: str, runs: str) -> None:

@@ -234,7 +234,8 @@ bool pd_parquet_end_rows(struct pd_parquet *file, size_t count)
 		return !pd_failed(file->job);
 	fit_stride(file);
 	close_full_pages(file);
-	if (file->rows_in_group >= GROUP_ROWS || count_memory(file, false) >= GROUP_MEMORY)
+	if (file->rows_in_group + file->stride > GROUP_ROWS ||
+	    count_memory(file, false) >= GROUP_MEMORY)
 		write_row_group(file);
 	file->memory_before_stride = count_memory(file, true);
 	return !pd_failed(file->job);
