@@ -30,6 +30,12 @@ int pd_compare_keys(const struct pd_value *first, const struct pd_value *second,
 /* The text of @value as a name. */
 struct pd_value pd_keys_intern(struct pd_keys *keys, struct pd_value value);
 
+/* For a key that is no name: an unsigned number that sorts as it does among those of its kind. */
+static inline u64 pd_key_rank(struct pd_value key)
+{
+	return key.kind == PD_ABSENT ? 0 : pd_rank_of_number(key.kind, key.number);
+}
+
 /* Absent values go last, and names by their bytes. */
 static inline int pd_compare_key(struct pd_value first, struct pd_value second)
 {
@@ -37,9 +43,7 @@ static inline int pd_compare_key(struct pd_value first, struct pd_value second)
 		return PD_COMPARE(second.kind, first.kind);
 	if (first.kind == PD_NAME)
 		return first.name == second.name ? 0 : strcmp(first.name->text, second.name->text);
-	if (first.kind == PD_SIGNED)
-		return PD_COMPARE(first.signed_number, second.signed_number);
-	return first.kind == PD_ABSENT ? 0 : PD_COMPARE(first.number, second.number);
+	return PD_COMPARE(pd_key_rank(first), pd_key_rank(second));
 }
 
 /* Sets one of @values for each key: a name or a number, so that equal values have equal bits. */

@@ -8,7 +8,7 @@
 
 /* A row beside what it is sorted by, so that sorting need not fetch it. */
 struct entry {
-	u64 word;
+	u64 digit;
 	struct pd_row *row;
 };
 
@@ -51,8 +51,8 @@ static int compare_rows(const void *first_address, const void *second_address, v
 
 static int compare_names(const void *first, const void *second)
 {
-	return strcmp((*(const struct pd_name *const *)first)->text,
-		      (*(const struct pd_name *const *)second)->text);
+	return pd_compare_key(pd_name_value(*(const struct pd_name *const *)first),
+			      pd_name_value(*(const struct pd_name *const *)second));
 }
 
 /* By id, the place of each name among those that are keys. For the caller to free. */
@@ -65,6 +65,7 @@ static u32 *rank_names(const struct pd_hists *hists, struct pd_job *job)
 		for (size_t key = 0; key < hists->keys.count; key++) {
 			struct pd_value value = pd_row_key(hists, hists->rows.items[i], key);
 
+			/* Until they are sorted, a rank of 1 marks a name as listed. */
 			if (value.kind == PD_NAME && !ranks[value.name->id])
 				ranks[value.name->id] = pd_push(&names, value.name, job);
 		}
@@ -76,20 +77,25 @@ static u32 *rank_names(const struct pd_hists *hists, struct pd_job *job)
 	return ranks;
 }
 
-/* Words that order keys as pd_compare_key() does: each has one for its kind, and then another. */
-static inline u64 word_of_keys(const struct part *part, const struct pd_row *row, size_t index)
+/*
+ * The order of compare_rows() as a row of digits: the section, two for each leading key, the cost,
+ * and two for each other key. A key's are its kind and its rank.
+ */
+static size_t count_digits(const struct part *part)
+{
+	return 2 + 2 * part->hists->keys.count;
+}
+
+static inline u64 digit_of_keys(const struct part *part, const struct pd_row *row, size_t index)
 {
 	struct pd_value key = pd_row_key(part->hists, row, index / 2);
 
 	if (index % 2 == 0)
 		return (u8)~key.kind;
-	if (key.kind == PD_NAME)
-		return part->name_ranks[key.name->id];
-	return key.kind == PD_SIGNED ? key.number ^ PD_BIT(63) : key.number;
+	return key.kind == PD_NAME ? part->name_ranks[key.name->id] : pd_key_rank(key);
 }
 
-/* Likewise for compare_rows(). */
-static inline u64 word_of_row(const struct part *part, const struct pd_row *row, size_t index)
+static inline u64 digit_of_row(const struct part *part, const struct pd_row *row, size_t index)
 {
 	size_t cost_index = 1 + 2 * part->leading_keys;
 
@@ -97,29 +103,36 @@ static inline u64 word_of_row(const struct part *part, const struct pd_row *row,
 		return row->section;
 	if (index == cost_index)
 		return ~row->cost;
-	return word_of_keys(part, row, index - (index < cost_index ? 1 : 2));
+	return digit_of_keys(part, row, index - (index < cost_index ? 1 : 2));
+}
+
+/* Not inlined, or its counts would lie in every frame of the recursion. */
+static __attribute__((noinline)) void sort_entries(struct part *part, size_t first, size_t end,
+						   size_t index)
+{
+	for (size_t i = first; i < end; i++)
+		part->entries[i] =
+			(struct entry){ digit_of_row(part, part->rows[i], index), part->rows[i] };
+	pd_radix_sort(part->entries + first, part->spare, end - first, sizeof(struct entry));
 }
 
 /*
- * Sorts rows that tie in their words before @index. Comparing many would fetch each row again and
- * again, so they go by one word at a time until few are left.
+ * Sorts rows that tie in their digits before @index. Comparing many would fetch each row again and
+ * again, so they go by one digit at a time until few are left.
  */
 static void sort_range(struct part *part, size_t first, size_t end, size_t index)
 {
-	struct entry *entries = part->entries;
+	const struct entry *entries = part->entries;
 
-	if (end - first < ROWS_WORTH_RADIX || index == 2 + 2 * part->hists->keys.count) {
+	if (end - first < ROWS_WORTH_RADIX || index == count_digits(part)) {
 		pd_prefetch_rows(part->hists, part->rows + first, end - first);
 		qsort_r(part->rows + first, end - first, sizeof(struct pd_row *), compare_rows,
 			part);
 		return;
 	}
-	for (size_t i = first; i < end; i++)
-		entries[i] =
-			(struct entry){ word_of_row(part, part->rows[i], index), part->rows[i] };
-	pd_radix_sort(entries + first, part->spare, end - first, sizeof(*entries));
+	sort_entries(part, first, end, index);
 	for (size_t tie = first, next = first; tie < end; tie = next) {
-		for (; next < end && entries[next].word == entries[tie].word; next++)
+		for (; next < end && entries[next].digit == entries[tie].digit; next++)
 			part->rows[next] = entries[next].row;
 		if (next - tie > 1)
 			sort_range(part, tie, next, index + 1);
@@ -163,7 +176,8 @@ bool pd_rank_rows(struct pd_hists *hists, size_t leading_keys)
 	struct pd_worker *worker = &job->worker;
 
 	pd_hists_drop_slots(hists);
-	PD_AUTO_FREE u32 *name_ranks = rank_names(hists, job);
+	PD_AUTO_FREE u32 *name_ranks =
+		hists->rows.count < ROWS_WORTH_RADIX ? NULL : rank_names(hists, job);
 	PD_AUTO_FREE struct entry *entries = pd_alloc(hists->rows.count, 2 * sizeof(*entries), job);
 
 	if (pd_failed(job))

@@ -1,5 +1,7 @@
 #include "convert/cli/heap.h"
 
+#include "format/base/memory.h"
+
 #include <malloc.h>
 #include <sys/resource.h>
 
@@ -10,9 +12,7 @@
 static void share_arena_if_limited(void)
 {
 #ifdef M_ARENA_MAX
-	struct rlimit space;
-
-	if (getrlimit(RLIMIT_AS, &space) || space.rlim_cur != RLIM_INFINITY)
+	if (pd_resource_limit(RLIMIT_AS) != RLIM_INFINITY)
 		mallopt(M_ARENA_MAX, 1);
 #endif
 }
@@ -22,6 +22,7 @@ static void map_blocks_from(int size)
 {
 #ifdef M_MMAP_THRESHOLD
 	mallopt(M_MMAP_THRESHOLD, size);
+	/* Setting that would also pin this at 128 KiB, and the heap would shrink and grow anew. */
 	mallopt(M_TRIM_THRESHOLD, 8 << 20);
 #endif
 }
@@ -29,10 +30,11 @@ static void map_blocks_from(int size)
 void cli_tune_heap(void)
 {
 	share_arena_if_limited();
-	/* Mapping anew what every input allocates would make many small ones far slower. */
+	/* Each input has buffers below this size, and mapping those anew slows a merge of many. */
 	map_blocks_from(4 << 20);
 }
 
+/* Its buffers are mapped only once, so smaller holes are worth avoiding too. */
 void cli_tune_heap_for_one_input(void)
 {
 	map_blocks_from(1 << 20);

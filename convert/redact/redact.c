@@ -89,6 +89,7 @@ static struct pd_read_options options_for_rereading(struct redaction *redaction)
 	struct pd_read_options options = redaction->original->options;
 
 	options.redact = false;
+	/* The copy has no trace, and what there was to say of one has been said. */
 	options.resolver.itrace = (struct pd_itrace_options){ .is_off = true };
 	options.resolver.symbols.only_stored = true;
 	options.resolver.data_src_layout = PD_DATA_SRC_CANONICAL;
@@ -142,6 +143,7 @@ static bool check_filters(const struct redaction *redaction)
 /* The copy has a trace's samples, but cannot say that they are all that ran, or where not. */
 static void pass_on_trace(const struct pd_capture *original, struct pd_capture *redacted)
 {
+	/* For advice to the user. It may name a folder, so no output may take it. */
 	redacted->trace.why_undecoded = original->trace.why_undecoded;
 	if (!original->trace.is_decoded)
 		return;

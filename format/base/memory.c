@@ -12,6 +12,8 @@
 #define ARENA_BLOCK_SIZE 32768
 /* From this size a block is worth huge pages, though the last may be mostly unused. */
 #define LARGE_BLOCK_SIZE (16 << 20)
+/* An arena grows by such blocks once an unused one would add only a quarter. */
+#define LARGE_ARENA_SIZE (64 << 20)
 /* More than a library that ran out is likely to have freed since. */
 #define PROBE_SIZE (2 << 20)
 
@@ -73,13 +75,16 @@ bool pd_memory_remains(struct pd_job *job)
 
 /*
  * Tables this large are reached at random, and miss the TLB each time. The advice covers the whole
- * of the block's mapping, which realloc() could not move once it was split.
+ * of the block's mapping, which realloc() could not move once it was split. Where the block is
+ * part of the heap instead, the advice outlasts it, which costs at most those pages.
  */
 static void ask_for_huge_pages(void *block)
 {
 	size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+	int earlier = errno;
 
 	madvise((u8 *)block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+	errno = earlier; /* a kernel may refuse, and pd_memory_remains() reads this */
 }
 
 /* Returns NULL, and leaves @memory as it is, on failure. Only a new block can be zeroed. */
@@ -196,7 +201,7 @@ void *pd_arena_alloc(struct pd_arena *arena, size_t size, struct pd_job *job)
 {
 	size = pd_round_up(size, sizeof(u64));
 	if (!arena->newest || size > arena->unused) {
-		bool is_large = arena->size >= 4 * LARGE_BLOCK_SIZE;
+		bool is_large = arena->size >= LARGE_ARENA_SIZE;
 		size_t block_size = PD_MAX(size, is_large ? LARGE_BLOCK_SIZE : ARENA_BLOCK_SIZE);
 		struct pd_arena_block *block = pd_alloc(1, sizeof(*block) + block_size, job);
 

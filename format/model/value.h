@@ -31,6 +31,15 @@ struct pd_value {
 	};
 };
 
+/* An unsigned number that sorts where the number with these @bits does. */
+static inline u64 pd_rank_of_number(enum pd_value_kind kind, u64 bits)
+{
+	if (kind == PD_REAL && bits & PD_BIT(63))
+		return ~bits;
+	return kind == PD_REAL || kind == PD_SIGNED || kind == PD_SECONDS ? bits ^ PD_BIT(63)
+									  : bits;
+}
+
 #define PD_NO_VALUE ((struct pd_value){ .kind = PD_ABSENT })
 
 static inline struct pd_value pd_present_if(bool is_present, struct pd_value value)
