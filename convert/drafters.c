@@ -4,7 +4,7 @@
 
 /* Several times the usual. What long names push past it is left to the writer itself. */
 #define LONGEST_DRAFT (2 << 20)
-#define SAMPLES_AT_ONCE 128
+#define RUNS_IN_A_DRAFT 16
 
 struct draft {
 	struct pd_drafters *drafters;
@@ -36,6 +36,7 @@ static bool open_copy(struct copy *copy, const struct pd_target *target)
 		return false;
 	output->fd = target->output->fd; /* a terminal gets other text */
 	output->memory = &heading;
+	output->memory_limit = LONGEST_DRAFT;
 	copy->target = *target;
 	copy->target.output = output;
 	copy->target.is_draft = true;
@@ -79,22 +80,26 @@ void pd_drafters_close(struct pd_drafters *drafters)
 	pd_free(drafters);
 }
 
+/* It keeps the runs of samples that end within the limit. */
 static void make_draft(void *context, size_t member)
 {
 	struct draft *draft = context;
 	const struct copy *copy = &draft->drafters->copies[member];
-	const struct pd_sample *samples = draft->batch->samples.items;
-	size_t total = draft->batch->samples.count, done = 0;
+	struct pd_output *output = copy->target.output;
+	size_t total = draft->batch->samples.count, done = 0, size = 0;
+	u64 start = pd_output_offset(output);
 
-	copy->target.output->memory = &draft->text;
+	output->memory = &draft->text;
 	draft->text.count = 0;
-	while (done < total && draft->text.count < LONGEST_DRAFT && !pd_failed(copy->target.job)) {
-		size_t count = PD_MIN(total - done, SAMPLES_AT_ONCE);
-
-		pd_consumer_take_samples(copy->writer, samples + done, count);
-		done += count;
+	for (size_t run; done < total && !pd_failed(output->job); done += run) {
+		run = PD_MIN(total - done, total / RUNS_IN_A_DRAFT + 1);
+		pd_consumer_take_samples(copy->writer, draft->batch->samples.items + done, run);
+		if (pd_output_offset(output) - start > LONGEST_DRAFT)
+			break;
+		size = (size_t)(pd_output_offset(output) - start);
 	}
-	pd_output_drain(copy->target.output);
+	pd_output_drain(output);
+	draft->text.count = PD_MIN(draft->text.count, size);
 	draft->sample_count = done;
 }
 

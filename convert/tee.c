@@ -1,8 +1,12 @@
 #include "convert/tee.h"
 
+#include "writers/helpers.h"
+
 /* With this many batches unfinished, the second thread is what the job waits for. */
 #define LONG_BACKLOG 3
 #define MOST_DRAFTING_HELPERS 8
+
+_Static_assert(LONG_BACKLOG + 1 + MOST_DRAFTING_HELPERS < PD_WORKER_TASKS, "each batch is a task");
 
 static bool pass_samples(struct pd_consumer *consumer, const struct pd_batch *batch, size_t first,
 			 size_t end)
@@ -123,7 +127,10 @@ void pd_tee_drain(struct pd_tee *tee)
 		consume(current_slot(tee));
 }
 
-/* Copies of the writer would meet a change at different samples. Pieces change only places. */
+/*
+ * Copies of the writer would notice a change at different samples. The pieces of one recording
+ * all have the same events and features, so a new piece changes nothing for them.
+ */
 static void drain_before_change(void *context)
 {
 	struct pd_tee *tee = context;
@@ -146,6 +153,7 @@ static void close_drafters(struct pd_tee *tee)
 	pd_drafters_close(tee->drafters);
 	tee->drafters = NULL;
 	tee->may_draft = false;
+	tee->target = NULL;
 }
 
 void pd_tee_close_consumers(struct pd_tee *tee)
@@ -205,10 +213,9 @@ void pd_tee_drop(struct pd_tee *tee, struct pd_consumer *consumer)
 static bool open_drafters(struct pd_tee *tee)
 {
 	const struct pd_output *output = tee->target->output;
-	size_t helpers = PD_MIN(pd_output_drafting_helpers(output), MOST_DRAFTING_HELPERS);
+	size_t helpers = PD_MIN(pd_drafting_helpers(output), MOST_DRAFTING_HELPERS);
 
-	/* Without helpers it is for the first thread, whose idle time a compressor needs more. */
-	if (!helpers && (output->compression || !pd_output_helpers(output)))
+	if (!pd_may_draft(output))
 		return true;
 	tee->drafters = pd_drafters_open(tee->target, helpers);
 	tee->depth += helpers;

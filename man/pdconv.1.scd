@@ -188,7 +188,7 @@ where the capture has no build id, if these options name it;
 
 *-j*, *--jobs* _N_
 	Use at most _N_ threads. A report has use for two, several inputs for nine, Parquet
-	for nine, JSON, CSV and *script* for eleven and compression for 20, or fewer under a
+	for nine, JSON, CSV and *script* for eleven and compression for 25, or fewer under a
 	low limit on memory. The output is the same. There are two exceptions. Reading
 	several inputs or a hardware trace takes up to _N_ by itself, and the threads that
 	format, compress or write the output come on top. With 1, _.zst_ still takes a thread

@@ -2,6 +2,7 @@
 
 #include "format/base/files.h"
 #include "format/base/read_files.h"
+#include "writers/helpers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +14,6 @@
 #define BUFFER_SIZE 131072
 #define BUFFERS_BEFORE_A_THREAD 32
 #define ZSTD_LEVEL 2
-/* A helper needs some 4 MiB. Under a limit on memory, the job's own work comes first. */
-#define LIMIT_PER_HELPER (64 << 20)
 
 static bool write_failed(struct pd_output *output)
 {
@@ -75,7 +74,8 @@ static void deliver(void *context, struct pd_span bytes)
 	if (pd_failed(output->job))
 		return;
 	if (output->memory) {
-		pd_buffer_append(output->memory, bytes, output->job);
+		if (!output->memory_limit || output->memory->count < output->memory_limit)
+			pd_buffer_append(output->memory, bytes, output->job);
 		return;
 	}
 	pd_new_file_expect(&output->file, output->fd, bytes.size);
@@ -83,31 +83,10 @@ static void deliver(void *context, struct pd_span bytes)
 		write_failed(output);
 }
 
-/*
- * --jobs also counts the first thread and the consumers', which pd_convert() gives up if there are
- * only two. Without it, a helper uses the CPU that the first leaves idle.
- */
-size_t pd_output_helpers(const struct pd_output *output)
-{
-	unsigned jobs = output->jobs;
-	u64 allowed = jobs > 2 ? jobs - 2 : pd_count_cores(jobs) - 1;
-
-	return (size_t)PD_MIN(allowed, pd_memory_allowed(output->job) / LIMIT_PER_HELPER);
-}
-
-/* Compressing takes three to ten times as long as formatting, and a file needs its writer. */
-size_t pd_output_drafting_helpers(const struct pd_output *output)
-{
-	size_t spare =
-		PD_MIN(pd_output_helpers(output), PD_MAX(pd_count_cores(output->jobs), 2) - 2);
-
-	return output->compression ? spare / 6 : spare - (spare && output->file.path);
-}
-
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression)
 {
 	output->compression = compression;
-	size_t helpers = pd_output_helpers(output) - pd_output_drafting_helpers(output);
+	size_t helpers = pd_take_helpers(output);
 	/* The writer takes its share of deflating, but not of zstd, so that gets its CPU too. */
 	size_t zstd_helpers = helpers + (helpers && !output->jobs);
 
@@ -143,12 +122,10 @@ static void pass_on(struct pd_output *output, size_t kept)
 	output->limit = output->buffer + BUFFER_SIZE;
 }
 
-/* Reading and formatting keep two cores busy, so it takes a third. */
 static void start_writing_behind(struct pd_output *output)
 {
 	if (output->flushed / BUFFER_SIZE == BUFFERS_BEFORE_A_THREAD && !output->behind &&
-	    output->file.path && !output->compression && pd_count_cores(output->jobs) > 2 &&
-	    pd_output_helpers(output))
+	    pd_may_write_behind(output))
 		output->behind = pd_write_behind_new(BUFFER_SIZE + PD_OUTPUT_ROOM, deliver, output,
 						     output->job);
 }

@@ -26,23 +26,21 @@ struct pd_output {
 	int fd;
 	bool owns_fd;
 	struct pd_buffer *memory; /* if set, it takes the bytes instead */
+	size_t memory_limit;	  /* if set, it drops what comes once it has this many */
 	struct pd_new_file file;  /* without a path if the output is a stream */
 	enum pd_compression compression;
 	struct pd_compressor *zstd;
 	struct pd_deflater *deflater;
 	struct pd_write_behind *behind; /* for a large file that is not compressed */
 	unsigned jobs;			/* the most threads for the whole job, or 0 */
-	u64 flushed;			/* bytes so far, before compression */
+	bool helpers_are_taken;
+	u64 flushed; /* bytes so far, before compression */
 };
 
 /* @path may be NULL or "-" for standard output. */
 struct pd_output *pd_output_open(const char *path, struct pd_job *job);
 struct pd_output *pd_output_open_as(const char *path, struct pd_file_options options,
 				    struct pd_job *job);
-/* How many threads may compress beside the one that writes. */
-size_t pd_output_helpers(const struct pd_output *output);
-/* And how many may format, beside the first and the consumers'. */
-size_t pd_output_drafting_helpers(const struct pd_output *output);
 /* Call before anything is written. */
 bool pd_output_compress(struct pd_output *output, enum pd_compression compression);
 /* Writes out the rest, and puts the file in its place. */
@@ -56,6 +54,12 @@ void pd_output_drain(struct pd_output *output);
 void pd_output_flush(struct pd_output *output);
 void pd_output_write_long(struct pd_output *output, struct pd_span bytes);
 bool pd_output_write_spool(struct pd_output *output, const struct pd_spool *spool);
+
+/* How many bytes have been written, before compression. */
+static inline u64 pd_output_offset(const struct pd_output *output)
+{
+	return output->flushed + (u64)(output->next - output->buffer);
+}
 
 /* Room for PD_OUTPUT_ROOM bytes. Set output->next to the end of those that you wrote. */
 static inline char *pd_output_room(struct pd_output *output)

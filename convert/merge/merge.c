@@ -4,6 +4,7 @@
 #include "convert/merge/read_ahead.h"
 #include "convert/redact/paths.h"
 #include "convert/redact/redact.h"
+#include "writers/helpers.h"
 
 struct merge {
 	struct pd_feeder feeder;
@@ -204,7 +205,7 @@ static struct pd_read_ahead *start_reading_samples(struct merge *merge)
 	unsigned threads = tee->consumers.count ? merge->survey.readers : 0;
 
 	/* With readers, this thread has nothing to do but run the consumers, or hand out drafts. */
-	if (threads && !(tee->drafters && pd_output_drafting_helpers(tee->target->output)))
+	if (threads && !(tee->drafters && pd_drafting_helpers(tee->target->output)))
 		tee->jobs = 1;
 	return start_reading(merge, (struct pd_read_plan){ .threads = threads,
 							   .fills_batches = true,

@@ -14,7 +14,7 @@
 typedef void pd_crew_work(void *context, size_t member);
 typedef void pd_crew_step(void *context, size_t member, size_t index);
 
-/* It starts zeroed, and must not move. */
+/* It must not move. One that is only zeroed can be stopped, and no more. */
 struct pd_crew {
 	size_t most_helpers, helper_count; /* for the one thread that queues */
 	struct pd_helper {
@@ -24,7 +24,7 @@ struct pd_crew {
 
 	pthread_mutex_t lock; /* for what follows */
 	pthread_cond_t has_queued, has_done;
-	u64 queued, taken, retired;
+	u64 queued, taken, retired; /* the one thread that changes the first or last may read it */
 	size_t idle_helpers;
 	bool must_stop;
 	struct pd_crew_task {

@@ -37,7 +37,7 @@ def test_many_mappings_processes_and_cpus():
 @unsanitized
 @pytest.mark.parametrize("has_rounds", [True, False])
 def test_memory_does_not_follow_the_length(has_rounds):
-    peaks = []
+    peaks, with_drafts = [], []
     for rounds in (200, 2000):
         capture = Capture("<", c.Event(sample_type=c.TIME))
         head = capture.framed(9, bytes(8), c.USER)[:8]
@@ -45,10 +45,36 @@ def test_memory_does_not_follow_the_length(has_rounds):
             capture.records += [head + time.to_bytes(8, "little") for cpu in (0, 1)
                                 for time in range(start + cpu, start + 1000, 2)]
             capture.records += [capture.framed(68)] * has_rounds
-        peaks.append(peak_kilobytes(capture.save(), "--memory-limit", "1M"))
+        peaks.append(peak_kilobytes(capture.save(), "--memory-limit", "1M", "--jobs", "1"))
+        with_drafts.append(peak_kilobytes("capture.data", "--memory-limit", "1M", "--jobs", "2"))
     # The merge may take up the limit, and musl's malloc() rounds its buffers up further.
     room = 2048 if b"ld-musl" in Path(PDCONV).read_bytes() else 1024
     assert peaks[1] < peaks[0] + room < 16000
+    # Timing decides how many of four drafts exist. Each has 2,048 lines of under 150 bytes, and half as much to spare.
+    assert with_drafts[1] < with_drafts[0] + room + 4 * 450 < 16000
+
+
+@unsanitized
+def test_drafts_do_not_follow_the_length_of_names():
+    capture = Capture("<", c.Event(sample_type=c.BASIC | c.CALLCHAIN))
+    capture.mmap("/" + "n" * 4000, 0, 1 << 20)
+    for time in range(1, 701):
+        capture.sample(time, ip=1, rest=capture.callchain(*range(1, 128)))
+    alone, shared = (peak_kilobytes(capture.save(), "--jobs", jobs) for jobs in ("1", "16"))
+    assert shared < alone + 12 * 3300  # twelve batches, each with a draft of up to 2 MiB and half as much to spare
+
+
+@unsanitized
+def test_parquet_keeps_its_memory_when_stacks_turn_deep():
+    peaks = []
+    for shallow in (0, 16384):
+        capture = Capture("<", c.Event(sample_type=c.BASIC | c.CALLCHAIN))
+        chains = capture.callchain(1), capture.callchain(*range(1, 128))
+        for time in range(shallow + 8192):
+            capture.sample(1 + time, rest=chains[time >= shallow])
+        tool("time", "-f", "%M", "-o", "peak", PDCONV, capture.save(), "-j", "1", "-o", "out.parquet")
+        peaks.append(int(Path("peak").read_text()))
+    assert max(peaks) < 20000 and peaks[1] < peaks[0] + 3000
 
 
 @unsanitized

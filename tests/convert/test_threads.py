@@ -1,7 +1,9 @@
 """Any number of threads gives the same bytes. 'make test-threads' runs these under TSan."""
 import os
+import random
 import re
 import resource
+import select
 import subprocess
 import time as clock
 from pathlib import Path
@@ -9,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import capture as c
 from support.capture import Capture
-from support.commands import PDCONV, TESTDATA, as_json, pdconv, samples, symbol_options
+from support.commands import PDCONV, SANITIZED, TESTDATA, as_json, pdconv, samples, symbol_options
 from support.hardware_traces import known
 
 EXTENDED = PDCONV + "-extended"  # see extension.mk
@@ -22,7 +24,7 @@ def formats_of(command):
     return re.findall(r"^  (\w+)", listing, re.M)
 
 
-def save_rich_capture():
+def save_rich_capture(count=COUNT, changes_header=True):
     """Several batches of every sort of sample, between switches and changes to the header."""
     common = c.BASIC | c.IDENTIFIER
     capture = Capture("<", c.Event("cycles", common | c.CALLCHAIN, ids=[1]),
@@ -30,7 +32,7 @@ def save_rich_capture():
                       c.Event("instructions", common | c.RAW | c.BRANCH_STACK | c.REGS_USER, config=1, regs_user=3,
                               ids=[3]))
     capture.mmap("/bin/app", 0, 1 << 20)
-    for time in range(1, COUNT + 1):
+    for time in range(1, count + 1):
         rest = (capture.callchain(*range(time, time + time % 5)), capture.words(time % 97, 0x68100142),
                 capture.pack("II", 4, time) + capture.words(1, time, time + 1, 1) + capture.words(2, time, 7))
         capture.sample(time, ip=time, pid=1 + time % 2, addr=64 * time, event=time % 3, rest=rest[time % 3])
@@ -38,7 +40,7 @@ def save_rich_capture():
             capture.record(SWITCH, capture.pack("iiQQQ", 1, 1, time, 0, 1), misc=(time % 100 == 0) << 13)
             capture.comm(f"name{time % 7}", time=time)
             capture.round()
-        if time % 2500 == 0:
+        if time % 2500 == 0 and changes_header:
             capture.record(EVENT_UPDATE, capture.words(2, 2) + c.padded(f"loads{time}"))
             capture.record(FEATURE, capture.words(3) + capture.string(f"host{time}"))
     return capture.save(as_pipe=True)
@@ -60,8 +62,8 @@ def test_every_writer(output):
 @pytest.mark.parametrize("extension", ["gz", "zst"])
 def test_compression(extension):
     """More chunks than the ring of two threads holds."""
-    command = [save_rich_capture(), "--label", "pad=" + "abcdefg" * 150]
-    for jobs in 1, 2, 5:
+    command = [save_rich_capture(changes_header=False), "--label", "pad=" + "abcdefg" * 150]
+    for jobs in 1, 2, 5, 16:
         pdconv(*command, "-j", jobs, "-o", f"{jobs}.json.{extension}")
     assert len({path.read_bytes() for path in Path().glob("*." + extension)}) == 1
 
@@ -84,25 +86,50 @@ def test_a_large_file_is_written_on_a_third_thread(output):
     assert cut.returncode == 2 and b"cannot write cut" in cut.stderr and not Path("cut").exists()
 
 
+def thread_states(process):
+    try:
+        return [(task / "stat").read_text().rpartition(") ")[2][0]
+                for task in Path(f"/proc/{process.pid}/task").iterdir()]
+    except OSError:  # one has ended meanwhile
+        return []
+
+
 def run_behind_a_full_pipe(*arguments):
-    """The output waits until a third thread is there, which only a writer that is behind gets."""
+    """The output waits until every thread sleeps, by when drafts have been made for all batches that may wait."""
     with subprocess.Popen([PDCONV, *map(str, arguments), "-q"], stdout=subprocess.PIPE) as process:
         deadline = clock.monotonic() + 120
-        while len(os.listdir(f"/proc/{process.pid}/task")) < 3:
+        select.select([process.stdout], [], [])
+        while set(states := thread_states(process)) != {"S"}:
             assert clock.monotonic() < deadline and process.poll() is None
             clock.sleep(0.01)
+        assert len(states) > 2
         output = process.stdout.read()
     assert process.returncode == 0
     return output
 
 
 @pytest.mark.parametrize("options", ["-f json", "-f jsonl --label host=a", "-f csv --bom --separator ;", "-f tsv",
-                                     "-f script"])
+                                     "-f script -F comm,tid,time,event,ip,sym,dso,brstack,uregs,weight"])
 def test_text_is_formatted_on_several_threads(options):
-    command = [save_long_capture("app", 8000), *options.split()]
+    command = [save_rich_capture(16000, changes_header=False), *options.split()]
     alone = pdconv(*command, "-j", 1).stdout
     assert [run_behind_a_full_pipe(*command, "-j", jobs) for jobs in (3, 16)] == [alone] * 2
     assert pdconv(*command, "-j", 2).stdout == alone
+
+
+@pytest.mark.skipif(SANITIZED, reason="TSan has a thread of its own")
+@pytest.mark.parametrize("name", ["out.json", "out.json.gz", "out.json.zst", "out.parquet", "out.xlsx"])
+def test_no_more_threads_than_jobs(name):
+    capture = Capture("<", c.Event(sample_type=c.BASIC | c.RAW))
+    for time in range(1, 12001):
+        capture.sample(time, rest=capture.pack("I", 1020) + random.Random(time).randbytes(1020))
+    for jobs in 3, 9:
+        most = 0
+        with subprocess.Popen([PDCONV, capture.save(), "-q", "-j", str(jobs), "-o", name]) as process:
+            while process.poll() is None:
+                most = max(most, len(thread_states(process)))
+                clock.sleep(0.001)
+        assert process.returncode == 0 and most <= jobs
 
 
 def test_a_batch_whose_text_is_very_long():

@@ -1,15 +1,13 @@
 #include "writers/parquet/file.h"
 
 #include "format/base/cursor.h"
+#include "writers/helpers.h"
 
 #define MAGIC "PAR1"
 #define FORMAT_VERSION 2
 /* Engines share a file out by row groups, and a small board must hold one. */
 #define GROUP_ROWS (1 << 18)
 #define GROUP_MEMORY (6 << 20)
-/* Long strides keep threads busy between their meetings, but overshoot the limits by this much. */
-#define STRIDE_MEMORY (1 << 20)
-#define SHORTEST_STRIDE 128
 
 enum repetition {
 	REQUIRED,
@@ -36,11 +34,10 @@ enum logical_type {
 void pd_parquet_open(struct pd_parquet *file, struct pd_output *output)
 {
 	/* Two threads are better spent on reading and on filling the columns. */
-	size_t helpers = output->jobs == 2 ? 0 : pd_output_helpers(output);
+	size_t helpers = output->jobs == 2 ? 0 : pd_take_helpers(output);
 
 	file->job = file->schema.job = file->row_groups.job = output->job;
 	file->output = output;
-	file->stride = SHORTEST_STRIDE;
 	pd_crew_init(&file->crew, PD_MIN(helpers, PD_PARQUET_HELPERS));
 	pd_output_text(output, MAGIC);
 }
@@ -147,10 +144,10 @@ void pd_parquet_define_map(struct pd_parquet *file, const char *name, enum pd_va
 			 .path = { name, "key_value", "value" }, .kind = kind, .value_level = 3 });
 }
 
-void pd_parquet_share(struct pd_parquet *file, u64 rows, size_t count, pd_crew_step *step,
+void pd_parquet_share(struct pd_parquet *file, size_t rows, size_t count, pd_crew_step *step,
 		      void *context)
 {
-	if (rows > SHORTEST_STRIDE)
+	if (rows > PD_PARQUET_SHORTEST_STRIDE)
 		return pd_crew_for_each(&file->crew, count, step, context);
 	for (size_t i = 0; i < count; i++)
 		step(context, PD_CREW_OWNER, i);
@@ -198,8 +195,7 @@ static void close_full_pages(struct pd_parquet *file)
 		pd_crew_for_each(&file->crew, file->columns.count, close_if_full, file);
 }
 
-/* Sizes that are the same on every host, since they decide where pages and row groups end. */
-static size_t count_memory(const struct pd_parquet *file, bool with_open_pages)
+static size_t group_memory(const struct pd_parquet *file)
 {
 	size_t memory = 0;
 
@@ -208,36 +204,19 @@ static size_t count_memory(const struct pd_parquet *file, bool with_open_pages)
 
 		memory += chunk->pages.count +
 			  (chunk->dictionary ? pd_dictionary_memory(chunk->dictionary) : 0);
-		if (with_open_pages)
-			memory +=
-				column->page.numbers.count * sizeof(u64) + column->page.bytes.count;
 	}
 	return memory;
 }
 
-static void fit_stride(struct pd_parquet *file)
-{
-	size_t growth = count_memory(file, true) - file->memory_before_stride;
-
-	if (growth < STRIDE_MEMORY / 2 && file->stride < PD_PARQUET_LONGEST_STRIDE &&
-	    file->rows % (2 * file->stride) == 0)
-		file->stride *= 2;
-	for (; growth > STRIDE_MEMORY && file->stride > SHORTEST_STRIDE; growth /= 2)
-		file->stride /= 2;
-}
-
-bool pd_parquet_end_rows(struct pd_parquet *file, size_t count)
+bool pd_parquet_end_rows(struct pd_parquet *file, size_t count, bool ends_stride)
 {
 	file->rows += count;
 	file->rows_in_group += count;
-	if (file->rows % file->stride)
+	if (!ends_stride)
 		return !pd_failed(file->job);
-	fit_stride(file);
 	close_full_pages(file);
-	if (file->rows_in_group + file->stride > GROUP_ROWS ||
-	    count_memory(file, false) >= GROUP_MEMORY)
+	if (file->rows_in_group >= GROUP_ROWS || group_memory(file) >= GROUP_MEMORY)
 		write_row_group(file);
-	file->memory_before_stride = count_memory(file, true);
 	return !pd_failed(file->job);
 }
 

@@ -11,6 +11,11 @@
 
 /* Beyond these, the busiest column takes longer than each thread's share. */
 #define PD_PARQUET_HELPERS 7
+/*
+ * Pages end only where a stride of rows does: at a multiple of the shortest, which the rows alone
+ * decide. So the file is the same however they arrive. Threads meet less often in long strides.
+ */
+#define PD_PARQUET_SHORTEST_STRIDE 128
 #define PD_PARQUET_LONGEST_STRIDE 4096
 
 struct pd_parquet {
@@ -22,10 +27,8 @@ struct pd_parquet {
 	const char *open_list;
 	struct pd_thrift schema, row_groups; /* the elements of those lists in the footer */
 	size_t schema_size, top_level_size, row_group_count;
-	u64 rows, rows_in_group;
-	/* Pages end only at multiples of @stride, so the file is the same however its rows arrive.
-	 */
-	size_t stride, memory_before_stride;
+	u64 rows;
+	size_t rows_in_group;
 };
 
 /* @file starts zeroed, and must not move. */
@@ -42,9 +45,9 @@ void pd_parquet_define_member(struct pd_parquet *file, const char *name, enum pd
 void pd_parquet_define_map(struct pd_parquet *file, const char *name, enum pd_value_kind kind);
 
 /* Like pd_crew_for_each(), but wakes no thread for work on only a few @rows. */
-void pd_parquet_share(struct pd_parquet *file, u64 rows, size_t count, pd_crew_step *step,
+void pd_parquet_share(struct pd_parquet *file, size_t rows, size_t count, pd_crew_step *step,
 		      void *context);
-/* Once each leaf has had the values of @count more rows, which must not cross a stride. */
-bool pd_parquet_end_rows(struct pd_parquet *file, size_t count);
+/* Once each leaf has had the values of @count more rows. */
+bool pd_parquet_end_rows(struct pd_parquet *file, size_t count, bool ends_stride);
 /* @metadata goes under the key "pdconv". */
 bool pd_parquet_finish(struct pd_parquet *file, struct pd_span metadata);

@@ -20,12 +20,10 @@ struct page_kind {
 	size_t slots;
 };
 
-/* A number that sorts, as an unsigned one, where the value does. */
+/* A column holds seconds as reals. */
 static inline u64 rank_of(enum pd_value_kind kind, u64 bits)
 {
-	if (kind == PD_SECONDS || kind == PD_REAL)
-		return bits & SIGN ? ~bits : bits ^ SIGN;
-	return kind == PD_SIGNED ? bits ^ SIGN : bits;
+	return pd_rank_of_number(kind == PD_SECONDS ? PD_REAL : kind, bits);
 }
 
 static void widen(u64 range[2], enum pd_value_kind kind, u64 bits)
@@ -233,21 +231,16 @@ static void describe_chunk(const struct pd_parquet_column *column, u64 start, u6
 	pd_thrift_close(footer);
 }
 
-static u64 offset_of(const struct pd_output *output)
-{
-	return output->flushed + (u64)(output->next - output->buffer);
-}
-
 u64 pd_write_chunk(struct pd_output *output, struct pd_parquet_column *column,
 		   struct pd_thrift *footer)
 {
 	struct pd_chunk *chunk = &column->chunk;
-	u64 start = offset_of(output);
+	u64 start = pd_output_offset(output);
 
 	if (pd_failed(column->job))
 		return 0;
 	pd_output_write(output, pd_buffer_span(&chunk->dictionary_page));
-	describe_chunk(column, start, offset_of(output), footer);
+	describe_chunk(column, start, pd_output_offset(output), footer);
 	pd_output_write(output, pd_buffer_span(&chunk->pages));
 	u64 size = chunk->unpacked_size;
 

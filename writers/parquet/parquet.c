@@ -124,7 +124,7 @@ static bool write_document(const struct pd_target *target, const struct pd_docum
 	for (size_t row = 0; row < pd_table_row_count(table) && !pd_failed(file.job); row++) {
 		for (size_t i = 0; i < table->columns.count; i++)
 			add_cell(&file.columns.items[i], pd_table_cell(table, row, i));
-		pd_parquet_end_rows(&file, 1);
+		pd_parquet_end_rows(&file, 1, (row + 1) % PD_PARQUET_SHORTEST_STRIDE == 0);
 	}
 	return !pd_failed(file.job) && finish_file(&file, target, document);
 }

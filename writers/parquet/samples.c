@@ -3,7 +3,9 @@
 #include "format/model/batch.h"
 #include "writers/parquet/lists.h"
 
-#define SLICE_SAMPLES 128
+#define SLICE_SAMPLES PD_PARQUET_SHORTEST_STRIDE
+/* A stride ends early at this weight, since nothing limits the pages within one. */
+#define HEAVIEST_STRIDE (1 << 19)
 #define TASK_SLOTS 64
 
 /* Samples whose values a column takes in one go. */
@@ -11,6 +13,7 @@ struct pd_parquet_slice {
 	const struct pd_sample *samples;
 	size_t count;
 	u32 recorded; /* by any of them */
+	size_t weight;
 	/* Half of the columns depend only on the task, and a slice has few. */
 	size_t task_count;
 	const struct pd_sample *tasks[SLICE_SAMPLES]; /* a sample of each */
@@ -92,6 +95,21 @@ void pd_parquet_samples_free(struct pd_parquet_samples *rows)
 	pd_free(rows->slices.items);
 }
 
+/* Roughly the bytes that its lists and texts add to the columns, but the same on every host. */
+static inline size_t weight_of(const struct pd_sample *sample)
+{
+	const struct pd_sample_details *details = sample->details;
+	size_t weight = 32 * (size_t)sample->depth;
+
+	if (details == &pd_no_details)
+		return weight;
+	for (int group = 0; group < PD_DYNAMIC_GROUPS; group++)
+		if (details->dynamic_values[group])
+			weight += 16 * sample->sampled_event->dynamic_names[group].count;
+	return weight + 80 * details->branch_count + details->raw.size + details->user_stack.size +
+	       details->aux.size + details->trace_text.size;
+}
+
 /* Tasks that share a slot are listed more than once, which does no harm. */
 static void survey(struct pd_parquet_slice *slice)
 {
@@ -109,6 +127,7 @@ static void survey(struct pd_parquet_slice *slice)
 			slice->recorded |= sample->recorded;
 		}
 		slice->task_of[i] = *task;
+		slice->weight += weight_of(sample);
 	}
 }
 
@@ -208,29 +227,45 @@ static void add_field(void *context, size_t member, size_t turn)
 			add_scalars(leaf, &rows->contexts[member], ref, slice);
 }
 
-static void cut_into_slices(struct pd_parquet_samples *rows, const struct pd_sample *samples,
-			    size_t count)
+static bool ends_stride(const struct pd_parquet_samples *rows, size_t more_rows)
 {
-	rows->slices.count = 0;
-	for (size_t at = 0; at < count; at += SLICE_SAMPLES) {
-		struct pd_parquet_slice *slice = &rows->slices.items[rows->slices.count++];
+	size_t row = rows->file.rows_in_group + more_rows;
 
-		*slice = (struct pd_parquet_slice){ .samples = samples + at,
-						    .count = PD_MIN(count - at, SLICE_SAMPLES) };
+	return row % PD_PARQUET_LONGEST_STRIDE == 0 ||
+	       (row % PD_PARQUET_SHORTEST_STRIDE == 0 && rows->stride_weight >= HEAVIEST_STRIDE);
+}
+
+/* Takes samples up to the end of a stride, and returns how many. */
+static size_t cut_into_slices(struct pd_parquet_samples *rows, const struct pd_sample *samples,
+			      size_t count)
+{
+	size_t taken = 0;
+
+	rows->slices.count = 0;
+	do {
+		struct pd_parquet_slice *slice = &rows->slices.items[rows->slices.count++];
+		size_t room = SLICE_SAMPLES - (rows->file.rows_in_group + taken) % SLICE_SAMPLES;
+
+		*slice = (struct pd_parquet_slice){ .samples = samples + taken,
+						    .count = PD_MIN(count - taken, room) };
 		survey(slice);
-	}
+		rows->stride_weight += slice->weight;
+		taken += slice->count;
+	} while (taken < count && !ends_stride(rows, taken));
+	return taken;
 }
 
 bool pd_parquet_add_samples(struct pd_parquet_samples *rows, const struct pd_sample *samples,
 			    size_t count)
 {
-	struct pd_parquet *file = &rows->file;
-
 	for (size_t at = 0, run; at < count; at += run) {
-		run = PD_MIN(count - at, file->stride - (size_t)(file->rows % file->stride));
-		cut_into_slices(rows, samples + at, run);
-		pd_parquet_share(file, run, rows->selection.list.count, add_field, rows);
-		if (!pd_parquet_end_rows(file, run))
+		run = cut_into_slices(rows, samples + at, count - at);
+		bool is_end = ends_stride(rows, run);
+
+		pd_parquet_share(&rows->file, run, rows->selection.list.count, add_field, rows);
+		if (is_end)
+			rows->stride_weight = 0;
+		if (!pd_parquet_end_rows(&rows->file, run, is_end))
 			return false;
 	}
 	return true;

@@ -3,6 +3,7 @@
 
 #include "format/base/cursor.h"
 #include "format/base/files.h"
+#include "writers/helpers.h"
 
 #define LOCAL_HEADER 0x04034b50
 #define DIRECTORY_HEADER 0x02014b50
@@ -40,6 +41,7 @@ bool pd_zip_open(struct pd_zip *zip, struct pd_output *archive)
 	zip->piece->fd = pd_open_scratch(archive->job);
 	zip->piece->owns_fd = true;
 	zip->piece->jobs = archive->jobs;
+	zip->piece->helpers_are_taken = !pd_take_helpers(archive);
 	return zip->piece->fd >= 0 && pd_output_compress(zip->piece, PD_DEFLATE);
 }
 
