@@ -10,7 +10,7 @@ from bench.measure import medians
 STAGES = ["Reading", "Formatting", "Passing on", "Compressing", "Writing"]
 # A sample counts for the first of these that has a function on its stack.
 MARKS = [
-    ("Compressing", {"deflate", "close_chunk", "close_if_full"}),
+    ("Compressing", {"deflate", "pd_close_page", "pd_close_chunk"}),
     ("Writing", {"pd_write_all"}),
     ("Formatting", {"make_draft", "add_field"}),
     ("Passing on", {"pd_deflater_write", "pd_compress", "pd_parquet_add_samples", "pd_drafters_write"}),
