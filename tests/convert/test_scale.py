@@ -17,8 +17,8 @@ def last_sample_within(seconds, capture):
     return result.stdout.split()[-1].decode()
 
 
-def peak_kilobytes(*arguments):
-    tool("time", "-f", "%M", "-o", "peak", PDCONV, *arguments, "-f", "json", "-o", "/dev/null")
+def peak_kilobytes(*arguments, output=("-f", "json", "-o", "/dev/null")):
+    tool("time", "-f", "%M", "-o", "peak", PDCONV, *arguments, *output)
     return int(Path("peak").read_text())
 
 
@@ -37,7 +37,7 @@ def test_many_mappings_processes_and_cpus():
 @unsanitized
 @pytest.mark.parametrize("has_rounds", [True, False])
 def test_memory_does_not_follow_the_length(has_rounds):
-    peaks, with_drafts = [], []
+    peaks, with_drafts, with_most_drafts = [], [], []
     for rounds in (200, 2000):
         capture = Capture("<", c.Event(sample_type=c.TIME))
         head = capture.framed(9, bytes(8), c.USER)[:8]
@@ -47,11 +47,13 @@ def test_memory_does_not_follow_the_length(has_rounds):
             capture.records += [capture.framed(68)] * has_rounds
         peaks.append(peak_kilobytes(capture.save(), "--memory-limit", "1M", "--jobs", "1"))
         with_drafts.append(peak_kilobytes("capture.data", "--memory-limit", "1M", "--jobs", "2"))
+        with_most_drafts.append(peak_kilobytes("capture.data", "--memory-limit", "1M", "--jobs", "16"))
     # The merge may take up the limit, and musl's malloc() rounds its buffers up further.
     room = 2048 if b"ld-musl" in Path(PDCONV).read_bytes() else 1024
     assert peaks[1] < peaks[0] + room < 16000
     # Timing decides how many of four drafts exist. Each has 2,048 lines of under 150 bytes, and half as much to spare.
     assert with_drafts[1] < with_drafts[0] + room + 4 * 450 < 16000
+    assert with_most_drafts[1] < with_most_drafts[0] + room + 12 * 450 < 32000
 
 
 @unsanitized
@@ -72,8 +74,7 @@ def test_parquet_keeps_its_memory_when_stacks_turn_deep():
         chains = capture.callchain(1), capture.callchain(*range(1, 128))
         for time in range(shallow + 8192):
             capture.sample(1 + time, rest=chains[time >= shallow])
-        tool("time", "-f", "%M", "-o", "peak", PDCONV, capture.save(), "-j", "1", "-o", "out.parquet")
-        peaks.append(int(Path("peak").read_text()))
+        peaks.append(peak_kilobytes(capture.save(), "--jobs", "1", output=("-o", "out.parquet")))
     assert max(peaks) < 20000 and peaks[1] < peaks[0] + 3000
 
 
