@@ -80,7 +80,7 @@ void pd_drafters_close(struct pd_drafters *drafters)
 	pd_free(drafters);
 }
 
-/* It keeps the runs of samples that end within the limit. */
+/* The output stops storing at the limit, even within a sample. Only whole runs are kept. */
 static void make_draft(void *context, size_t member)
 {
 	struct draft *draft = context;

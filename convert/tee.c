@@ -44,7 +44,7 @@ static bool pass_batch(struct pd_consumer *consumer, const struct pd_batch *batc
 	return pass_samples(consumer, batch, passed, batch->samples.count);
 }
 
-/* All that the second thread does. */
+/* The second thread's task for each batch. */
 static void consume(void *argument)
 {
 	struct pd_tee_slot *slot = argument;

@@ -134,7 +134,7 @@ static void start_writing_behind(struct pd_output *output)
 void pd_output_flush(struct pd_output *output)
 {
 	size_t size = (size_t)(output->next - output->buffer);
-	size_t excess = (size_t)((output->flushed + size) % BUFFER_SIZE);
+	size_t excess = (size_t)(pd_output_offset(output) % BUFFER_SIZE);
 
 	start_writing_behind(output);
 	pass_on(output, excess < size && excess <= BUFFER_SIZE / 2 ? excess : 0);

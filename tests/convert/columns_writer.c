@@ -29,7 +29,7 @@ static bool take_samples(struct pd_consumer *self, const struct pd_sample *sampl
 	for (size_t column = 0; column < selection->list.count; column++) {
 		for (size_t i = 0; i < count; i++) {
 			struct pd_value value = pd_cell_value(
-				selection, &selection->list.items[column], &samples[i]);
+				&selection->context, &selection->list.items[column], &samples[i]);
 
 			pd_buffer_join(&columns->lines[column], " ", pd_span_of(""), job);
 			pd_append_value(&columns->lines[column], value, '.', job);

@@ -96,7 +96,7 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 
 	/* A row of one empty cell would be a blank line, which readers skip. */
 	if (columns->list.count == 1 &&
-	    pd_cell_value(columns, columns->list.items, sample).kind == PD_ABSENT)
+	    pd_cell_value(&columns->context, columns->list.items, sample).kind == PD_ABSENT)
 		pd_output_text(writer->csv.output, "\"\"");
 	pd_write_line(&writer->line, sample);
 	pd_csv_end_row(&writer->csv);

@@ -131,22 +131,13 @@ static void survey(struct pd_parquet_slice *slice)
 	}
 }
 
-static inline struct pd_value value_of(struct pd_field_context *context,
-				       const struct pd_field_ref *ref,
-				       const struct pd_sample *sample)
-{
-	struct pd_site site = pd_site_of(sample);
-
-	return pd_field_value(ref, context, &site);
-}
-
 static bool add_by_task(struct pd_parquet_column *column, struct pd_field_context *context,
 			const struct pd_field_ref *ref, const struct pd_parquet_slice *slice)
 {
 	struct pd_value values[SLICE_SAMPLES];
 
 	for (size_t i = 0; i < slice->task_count; i++)
-		values[i] = value_of(context, ref, slice->tasks[i]);
+		values[i] = pd_cell_value(context, ref, slice->tasks[i]);
 	return pd_parquet_add_picks(column, values, slice->task_count, slice->task_of,
 				    slice->count);
 }
@@ -166,7 +157,7 @@ static void add_scalars(struct pd_parquet_column *column, struct pd_field_contex
 	    add_by_task(column, context, ref, slice))
 		return;
 	for (size_t i = 0; i < slice->count; i++) {
-		values[count] = value_of(context, ref, &slice->samples[i]);
+		values[count] = pd_cell_value(context, ref, &slice->samples[i]);
 		/* A text lasts only until the next call. */
 		if (values[count++].kind == PD_TEXT) {
 			pd_parquet_add(column, values, count);
@@ -196,20 +187,25 @@ static void add_map_row(struct pd_parquet_column *keys, enum pd_dynamic_group gr
 	pd_parquet_add(keys + 1, values, count);
 }
 
-static void add_nested(struct pd_parquet_column *leaf, const struct pd_field *field,
-		       const struct pd_parquet_slice *slice)
+static void add_maps(struct pd_parquet_column *keys, const struct pd_field *field,
+		     const struct pd_parquet_slice *slice)
 {
-	if (pd_field_is_recorded(field, slice->recorded)) {
-		if (field->shape != PD_SHAPE_DYNAMIC)
-			pd_parquet_add_items(leaf, field, slice->samples, slice->count);
-		for (size_t i = 0; field->shape == PD_SHAPE_DYNAMIC && i < slice->count; i++)
-			add_map_row(leaf, field->members, &slice->samples[i]);
-	} else if (field->shape != PD_SHAPE_DYNAMIC) {
-		pd_parquet_add_no_items(leaf, field, PD_PARQUET_NULL, slice->count);
-	} else {
-		pd_parquet_add_blanks(leaf, PD_PARQUET_NULL, slice->count);
-		pd_parquet_add_blanks(leaf + 1, PD_PARQUET_NULL, slice->count);
+	if (!pd_field_is_recorded(field, slice->recorded)) {
+		pd_parquet_add_blanks(keys, PD_PARQUET_NULL, slice->count);
+		pd_parquet_add_blanks(keys + 1, PD_PARQUET_NULL, slice->count);
+		return;
 	}
+	for (size_t i = 0; i < slice->count; i++)
+		add_map_row(keys, field->members, &slice->samples[i]);
+}
+
+static void add_lists(struct pd_parquet_column *leaf, const struct pd_field *field,
+		      const struct pd_parquet_slice *slice)
+{
+	if (pd_field_is_recorded(field, slice->recorded))
+		pd_parquet_add_items(leaf, field, slice->samples, slice->count);
+	else
+		pd_parquet_add_no_items(leaf, field, PD_PARQUET_NULL, slice->count);
 }
 
 /* Lists take the longest and come late, so the last field is begun first. */
@@ -221,10 +217,12 @@ static void add_field(void *context, size_t member, size_t turn)
 	struct pd_parquet_column *leaf = &rows->file.columns.items[rows->first_leaves.items[index]];
 
 	pd_for_each(slice, &rows->slices)
-		if (is_nested(ref))
-			add_nested(leaf, ref->field, slice);
-		else
+		if (!is_nested(ref))
 			add_scalars(leaf, &rows->contexts[member], ref, slice);
+		else if (ref->field->shape == PD_SHAPE_DYNAMIC)
+			add_maps(leaf, ref->field, slice);
+		else
+			add_lists(leaf, ref->field, slice);
 }
 
 static bool ends_stride(const struct pd_parquet_samples *rows, size_t more_rows)

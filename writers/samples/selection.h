@@ -11,8 +11,8 @@
 
 struct pd_selection {
 	PD_VECTOR(struct pd_field_ref) list;
-	unsigned parts; /* of enum pd_sample_part */
-	struct pd_field_context context;
+	unsigned parts;			 /* of enum pd_sample_part */
+	struct pd_field_context context; /* for a writer with one thread */
 };
 
 /* @selection starts zeroed. As columns, a field with members becomes one column for each. */
@@ -20,12 +20,12 @@ bool pd_select_fields(struct pd_selection *selection, const struct pd_target *ta
 		      bool as_columns);
 void pd_selection_free(struct pd_selection *selection);
 
-/* @column is one of the selection's. A text lasts until the next call. */
-static inline struct pd_value pd_cell_value(struct pd_selection *selection,
+/* A text lasts until the next call with the same @context. */
+static inline struct pd_value pd_cell_value(struct pd_field_context *context,
 					    const struct pd_field_ref *column,
 					    const struct pd_sample *sample)
 {
 	struct pd_site site = pd_site_of(sample);
 
-	return pd_field_value(column, &selection->context, &site);
+	return pd_field_value(column, context, &site);
 }

@@ -58,7 +58,8 @@ static bool write_row(struct pd_consumer *self, const struct pd_sample *sample)
 	if (!pd_sheet_add_row(&writer->samples))
 		return false;
 	pd_for_each(column, &writer->columns.list)
-		pd_sheet_add_cell(&writer->samples, pd_cell_value(&writer->columns, column, sample),
+		pd_sheet_add_cell(&writer->samples,
+				  pd_cell_value(&writer->columns.context, column, sample),
 				  PD_COLUMN_PLAIN);
 	return !pd_failed(writer->target->job);
 }

@@ -59,7 +59,10 @@ void pd_merger_advance(struct pd_merger *merger)
 		sink(merger, 0);
 }
 
-/* --jobs counts this thread and the consumers'. By default, a helper shares the latter's CPU. */
+/*
+ * --jobs counts this thread and the consumers', which is not given up for decoding as it is for
+ * compressing. By default, a helper shares its CPU.
+ */
 static size_t count_helpers(unsigned jobs)
 {
 	return jobs ? PD_MAX(jobs, 2) - 2 : pd_count_cores(0) - 1;
