@@ -93,7 +93,7 @@ static void draft_if_behind(struct pd_tee *tee, struct pd_worker *worker)
 	size_t backlog = pd_worker_backlog(worker);
 
 	if (backlog < LONG_BACKLOG || !tee->may_draft || !tee->has_passed_samples ||
-	    tee->filling->first)
+	    tee->filling->first || tee->capture->header.events.count != tee->known_events)
 		return;
 	current_slot(tee)->has_draft = true;
 	pd_drafters_queue(tee->drafters, tee->filling);
@@ -129,7 +129,7 @@ void pd_tee_drain(struct pd_tee *tee)
 
 /*
  * Copies of the writer would notice a change at different samples. The pieces of one recording
- * all have the same events and features, so a new piece changes nothing for them.
+ * repeat the first one's header, so drafts go on unless they add an event.
  */
 static void drain_before_change(void *context)
 {
@@ -219,6 +219,7 @@ static bool open_drafters(struct pd_tee *tee)
 		return true;
 	tee->drafters = pd_drafters_open(tee->target, helpers);
 	tee->depth += helpers;
+	tee->known_events = tee->capture->header.events.count;
 	return tee->may_draft = tee->drafters;
 }
 

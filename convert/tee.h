@@ -23,6 +23,7 @@ struct pd_tee {
 	const struct pd_target *target; /* of the writer among the consumers, if there is one */
 	struct pd_drafters *drafters;
 	bool may_draft;
+	size_t known_events;   /* to the copies of the writer */
 	struct pd_notes notes; /* the consumers', until they are merged into the capture's */
 };
 

@@ -16,7 +16,8 @@ from support.hardware_traces import known
 
 EXTENDED = PDCONV + "-extended"  # see extension.mk
 COUNT = 6000
-SWITCH, EVENT_UPDATE, FEATURE = 14, 78, 80
+SWITCH, ATTR, FINISHED_ROUND, EVENT_UPDATE, FEATURE = 14, 64, 68, 78, 80
+CMDLINE = 11
 
 
 def formats_of(command):
@@ -139,6 +140,27 @@ def test_a_batch_whose_text_is_very_long():
     text = run_behind_a_full_pipe(capture.save(), "-f", "csv", "-F", "timestamp", "--label", "pad=" + "x" * 2000,
                                   "-j", 4)
     assert text.split()[1:] == [b'%d,"%s"' % (time, b"x" * 2000) for time in range(1, 12001)]
+
+
+def test_an_event_that_a_later_piece_adds():
+    common = c.BASIC | c.IDENTIFIER
+    late = Capture("<", c.Event("longer", common, config=1, ids=[2]))
+    late.sample(30000)
+    for name, times in ("first.data", range(1, 20001)), ("second.data", range(20001, 70001)):
+        piece = Capture("<", c.Event("a", common, ids=[1]))
+        piece.features[CMDLINE] = piece.pack("I", 1) + piece.string("perf")
+        for time in times:
+            piece.sample(time)
+            if time == 30000:
+                piece.records += [piece.framed(FINISHED_ROUND)] * 2
+                piece.records += [late.framed(ATTR, late.attr(late.events[0]) + late.words(2)), *late.records]
+            if time % 1000 == 0:
+                piece.round()
+        piece.save(name)
+    command = ["first.data", "second.data", "-f", "script", "-F", "event,time"]
+    alone = pdconv(*command, "-j", 1).stdout
+    assert len({len(line) for line in alone.splitlines()[-40000:]}) == 1
+    assert run_behind_a_full_pipe(*command, "-j", 4) == alone
 
 
 def test_script_keeps_its_widths_for_any_jobs():
