@@ -79,6 +79,16 @@ def test_parquet_keeps_its_memory_when_stacks_turn_deep():
 
 
 @unsanitized
+def test_parquet_keeps_its_memory_with_long_stacks_as_text():
+    capture = Capture("<", c.Event(sample_type=c.BASIC | c.CALLCHAIN))
+    capture.mmap("/" + "n" * 4000, 0, 1 << 20)
+    for time in range(1, 8193):
+        capture.sample(time, rest=capture.callchain(*range(time, time + 4)))
+    # Each stack is 16 KB of text, and the longest stride would hold 65 MB.
+    assert peak_kilobytes(capture.save(), "--jobs", "1", "-F", "stack", output=("-o", "out.parquet")) < 32000
+
+
+@unsanitized
 def test_static_data_is_small():
     sizes = dict(line.split()[:2] for line in tool("size", "-A", PDCONV).splitlines() if line.startswith("."))
     assert sum(int(size) for name, size in sizes.items() if name.startswith((".data", ".bss"))) < 65536

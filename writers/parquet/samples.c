@@ -13,7 +13,6 @@ struct pd_parquet_slice {
 	const struct pd_sample *samples;
 	size_t count;
 	u32 recorded; /* by any of them */
-	size_t weight;
 	/* Half of the columns depend only on the task, and a slice has few. */
 	size_t task_count;
 	const struct pd_sample *tasks[SLICE_SAMPLES]; /* a sample of each */
@@ -78,9 +77,11 @@ bool pd_parquet_define_samples(struct pd_parquet_samples *rows, const struct pd_
 	pd_parquet_open(&rows->file, target->output);
 	for (size_t i = 0; i < PD_COUNT(rows->contexts); i++)
 		rows->contexts[i].job = target->job;
-	pd_for_each(ref, &rows->selection.list)
+	pd_for_each(ref, &rows->selection.list) {
+		rows->has_stack_text |= ref->field->shape == PD_SHAPE_CALLCHAIN && !is_nested(ref);
 		if (pd_push(&rows->first_leaves, rows->file.columns.count, target->job))
 			define_column(&rows->file, ref);
+	}
 	return pd_reserve(&rows->slices, PD_PARQUET_LONGEST_STRIDE / SLICE_SAMPLES, target->job) &&
 	       !pd_failed(target->job);
 }
@@ -110,10 +111,11 @@ static inline size_t weight_of(const struct pd_sample *sample)
 	       details->aux.size + details->trace_text.size;
 }
 
-/* Tasks that share a slot are listed more than once, which does no harm. */
-static void survey(struct pd_parquet_slice *slice)
+/* Returns its weight. Tasks that share a slot are listed more than once, which does no harm. */
+static size_t survey(struct pd_parquet_slice *slice)
 {
 	u8 latest[TASK_SLOTS] = { 0 };
+	size_t weight = 0;
 
 	for (size_t i = 0; i < slice->count; i++) {
 		const struct pd_sample *sample = &slice->samples[i];
@@ -127,8 +129,9 @@ static void survey(struct pd_parquet_slice *slice)
 			slice->recorded |= sample->recorded;
 		}
 		slice->task_of[i] = *task;
-		slice->weight += weight_of(sample);
+		weight += weight_of(sample);
 	}
+	return weight;
 }
 
 static bool add_by_task(struct pd_parquet_column *column, struct pd_field_context *context,
@@ -228,9 +231,10 @@ static void add_field(void *context, size_t member, size_t turn)
 static bool ends_stride(const struct pd_parquet_samples *rows, size_t more_rows)
 {
 	size_t row = rows->file.rows_in_group + more_rows;
+	/* A stack as text repeats its names, so its depth says little of its weight. */
+	bool is_heavy = rows->has_stack_text || rows->stride_weight >= HEAVIEST_STRIDE;
 
-	return row % PD_PARQUET_LONGEST_STRIDE == 0 ||
-	       (row % PD_PARQUET_SHORTEST_STRIDE == 0 && rows->stride_weight >= HEAVIEST_STRIDE);
+	return row % (is_heavy ? PD_PARQUET_SHORTEST_STRIDE : PD_PARQUET_LONGEST_STRIDE) == 0;
 }
 
 /* Takes samples up to the end of a stride, and returns how many. */
@@ -246,8 +250,7 @@ static size_t cut_into_slices(struct pd_parquet_samples *rows, const struct pd_s
 
 		*slice = (struct pd_parquet_slice){ .samples = samples + taken,
 						    .count = PD_MIN(count - taken, room) };
-		survey(slice);
-		rows->stride_weight += slice->weight;
+		rows->stride_weight += survey(slice);
 		taken += slice->count;
 	} while (taken < count && !ends_stride(rows, taken));
 	return taken;

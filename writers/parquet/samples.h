@@ -11,7 +11,8 @@ struct pd_parquet_samples {
 	PD_VECTOR(size_t) first_leaves; /* by selected field */
 	struct pd_field_context contexts[1 + PD_PARQUET_HELPERS];
 	PD_VECTOR(struct pd_parquet_slice) slices; /* of the samples that are being added */
-	size_t stride_weight;			   /* of the samples since a stride ended */
+	bool has_stack_text;
+	size_t stride_weight; /* of the samples since a stride ended */
 };
 
 bool pd_parquet_define_samples(struct pd_parquet_samples *rows, const struct pd_target *target);
