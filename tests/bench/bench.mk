@@ -7,7 +7,7 @@ FIRST_RELEASE := d9ec2d1
 BENCH_EARLIER ?= $(BUILD)/first-release/build/pdconv
 BENCH = PYTHONPATH=$(abspath tests) python3 -B -m
 
-.PHONY: bench bench-perf bench-paths bench-growth bench-stages bench-workloads
+.PHONY: bench bench-perf bench-paths bench-growth bench-instructions bench-stages bench-workloads
 
 bench:
 	$(MAKE) bench-perf
@@ -37,3 +37,7 @@ bench-stages: $(BUILD)/pdconv
 
 bench-growth: bench-workloads
 	$(BENCH) bench.paths $(BUILD)/pdconv growth $(BENCH_DIR) 3
+
+bench-instructions: bench-workloads
+	@.ci/install-packages valgrind
+	$(BENCH) bench.instructions $(BUILD)/pdconv $(BENCH_DIR)
