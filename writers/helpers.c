@@ -5,7 +5,7 @@
 /* Compressing takes three to ten times as long as formatting. */
 #define HELPERS_PER_DRAFTER 6
 
-/* With --jobs 2 there is one, since pd_convert() then gives up the consumers' thread. */
+/* With --jobs 2 the first thread drafts, or a compressor replaces the consumers' thread. */
 static size_t count_helpers(const struct pd_output *output)
 {
 	unsigned jobs = output->jobs;

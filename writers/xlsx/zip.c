@@ -41,6 +41,7 @@ bool pd_zip_open(struct pd_zip *zip, struct pd_output *archive)
 	zip->piece->fd = pd_open_scratch(archive->job);
 	zip->piece->owns_fd = true;
 	zip->piece->jobs = archive->jobs;
+	/* The piece gets the archive's helpers, unless a compressor has them. */
 	zip->piece->helpers_are_taken = !pd_take_helpers(archive);
 	return zip->piece->fd >= 0 && pd_output_compress(zip->piece, PD_DEFLATE);
 }

@@ -60,8 +60,8 @@ void pd_merger_advance(struct pd_merger *merger)
 }
 
 /*
- * --jobs counts this thread and the consumers', which is not given up for decoding as it is for
- * compressing. By default, a helper shares its CPU.
+ * --jobs counts this thread and the consumers', which keeps running while traces are decoded.
+ * Without --jobs, one helper shares a CPU with the consumers' thread.
  */
 static size_t count_helpers(unsigned jobs)
 {
