@@ -70,7 +70,9 @@ def make_larger(pdconv: str, folder: Path) -> None:
     for name in ("flat.data", "stacks.data"):
         if not (folder / name).exists():
             subprocess.run(f"{pdconv} {name} -q -f perf | cat > out", shell=True, check=True)
-            repeat_ten_times(Path("out"), folder / name)
+            repeat_ten_times(Path("out"), Path("out.pipe"))
+            # A file again, like the usual one: a pipe's samples take a fifth more instructions.
+            subprocess.run([pdconv, "out.pipe", "-q", "-o", folder / name], check=True)
 
 
 def print_growth(title: str, command: str, runs: int) -> None:
