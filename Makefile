@@ -113,3 +113,4 @@ clean:
 # Each folder that needs rules of its own keeps them beside its files.
 include $(sort $(shell find $(LAYERS) tests -name '*.mk'))
 -include $(CLI_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d)
+-include $(patsubst %.c,$(BUILD)/%.d,$(shell find tests -name '*.c'))

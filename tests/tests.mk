@@ -43,5 +43,3 @@ coverage:
 test-sanitized: export LSAN_OPTIONS = suppressions=$(abspath tests/opencsd.supp):print_suppressions=0
 test-sanitized:
 	PDCONV_SANITIZED=1 $(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -Werror $(SANITIZERS)' test
-
--include $(UNIT_TESTS:=.d)
