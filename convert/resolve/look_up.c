@@ -71,7 +71,7 @@ static bool name_frame(struct pd_address_cache *addresses, const struct pd_threa
 		pd_dso_data_of(frame->dso)->pid = thread->pid;
 	if (!is_jit)
 		pd_dsos_name_frame(dsos, frame);
-	if (is_jit || (!frame->symbol && pd_is_memfd(pd_name_span(frame->dso->path))))
+	if (is_jit || (!frame->symbol && pd_dso_data_of(frame->dso)->is_memfd))
 		lasts = name_jit_code(dsos, thread, frame);
 	if (!frame->symbol && frame->dso == mapping->dso && is_anonymous(frame->dso))
 		pd_machine_name_zero_filled(addresses->machine, thread, frame);
@@ -126,7 +126,7 @@ struct pd_symbol_range pd_range_of_frame(const struct pd_address_cache *addresse
 	struct pd_symbol_range range = { within, PD_ADDRESS_BLOCK - within };
 
 	if (!mapping || mapping->dso != frame->dso || mapping->dso->kind == PD_DSO_KERNEL_CODE ||
-	    is_anonymous(mapping->dso) || pd_is_memfd(pd_name_span(mapping->dso->path)) ||
+	    is_anonymous(mapping->dso) || pd_dso_data_of(mapping->dso)->is_memfd ||
 	    !has_whole_block(addresses, thread, mapping, frame))
 		return PD_ONE_BYTE;
 	if (!frame->symbol && has_simpleperf_map(addresses, thread))

@@ -61,16 +61,33 @@ static inline size_t branch_for(const struct inner *inner, u64 address)
 	return found;
 }
 
+static inline const struct pd_maps *step_down(const struct pd_maps *maps, u64 address)
+{
+	const struct inner *inner = (const struct inner *)maps;
+	const struct pd_maps *child = inner->branches[branch_for(inner, address)].maps;
+
+	pd_prefetch(child, sizeof(*inner), 0);
+	return child;
+}
+
+void pd_maps_narrow(struct pd_maps_search *searches, size_t count)
+{
+	for (bool has_moved = true; has_moved;) {
+		has_moved = false;
+		for (struct pd_maps_search *search = searches; search < searches + count; search++)
+			if (search->maps && search->maps->height) {
+				search->maps = step_down(search->maps, search->address);
+				has_moved = true;
+			}
+	}
+}
+
 const struct pd_mapping *pd_maps_at_or_before(const struct pd_maps *maps, u64 address)
 {
 	if (!maps)
 		return NULL;
-	while (maps->height) {
-		const struct inner *inner = (const struct inner *)maps;
-
-		maps = inner->branches[branch_for(inner, address)].maps;
-		pd_prefetch(maps, sizeof(*inner), 0);
-	}
+	while (maps->height)
+		maps = step_down(maps, address);
 	const struct pd_mapping *found = ((const struct leaf *)maps)->mappings;
 
 	for (size_t left = maps->count; left > 1; left -= left / 2)

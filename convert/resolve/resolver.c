@@ -1,5 +1,6 @@
 #include "convert/resolve/resolver.h"
 
+#include "convert/resolve/expect.h"
 #include "convert/resolve/samples.h"
 #include "format/base/text.h"
 

@@ -303,30 +303,6 @@ bool pd_resolve_sample(struct pd_resolver *resolver, const struct pd_record *rec
 	return true;
 }
 
-void pd_expect_samples(const struct pd_resolver *resolver, const struct pd_record *records,
-		       size_t count)
-{
-	const u64 needed = PD_SAMPLE_IP | PD_SAMPLE_TID, type = resolver->plan->recorded;
-	const size_t ip_at = type & PD_SAMPLE_IDENTIFIER ? sizeof(u64) : 0;
-	const size_t tid_at = ip_at + sizeof(u64) + sizeof(u32);
-
-	if ((type & needed) != needed)
-		return;
-	/* A record of another kind makes for a wrong guess, which does no harm. */
-	for (const struct pd_record *record = records; record < records + count; record++) {
-		if (record->body.size < tid_at + sizeof(u32))
-			continue;
-		u32 tid = pd_load_u32(record->body.data + tid_at, record->order);
-		const struct pd_thread *thread =
-			resolver->machine.recent_threads[tid % PD_RECENT_THREADS];
-
-		if (thread && thread->space)
-			pd_address_cache_expect(
-				&resolver->addresses, thread,
-				pd_load_u64(record->body.data + ip_at, record->order));
-	}
-}
-
 size_t pd_resolve_flat_samples(struct pd_resolver *resolver, const struct pd_record *records,
 			       size_t count, struct pd_batch *batch)
 {

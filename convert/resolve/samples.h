@@ -47,8 +47,5 @@ bool pd_resolve_sample(struct pd_resolver *resolver, const struct pd_record *rec
 /* The same for the first of @records that are flat samples of the last event. Returns how many. */
 size_t pd_resolve_flat_samples(struct pd_resolver *resolver, const struct pd_record *records,
 			       size_t count, struct pd_batch *batch);
-/* Starts to fetch what @records will need. It changes no result. */
-void pd_expect_samples(const struct pd_resolver *resolver, const struct pd_record *records,
-		       size_t count);
 /* For pd_off_cpu.deliver. */
 void pd_deliver_sample(void *context, const struct pd_sample *sample, struct pd_batch *batch);

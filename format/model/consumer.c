@@ -2,7 +2,7 @@
 
 #include "format/model/batch.h"
 
-#define LOOKAHEAD 16
+#define LOOKAHEAD 32
 
 /* A sample leads to its symbol and dso, and those to names. Each is likely to miss the cache. */
 static PD_ALWAYS_INLINE void fetch_ahead(const struct pd_sample *sample)

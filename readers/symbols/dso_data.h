@@ -33,6 +33,7 @@ struct pd_dso_data {
 	bool is_ambiguous : 1; /* the capture has several build ids for its path */
 	bool is_in_apk : 1;    /* its path is the APK's, and its offsets are in that */
 	bool is_injected : 1;  /* 'perf inject --jit' wrote its file */
+	bool is_memfd : 1;     /* a JIT may keep its code there */
 	bool searched : 1;
 	bool has_overlap : 1;	    /* its perf map gives some address several names */
 	s32 pid;		    /* of a process that has it, or 0 */

@@ -100,6 +100,7 @@ struct pd_dso_data *pd_dsos_find_or_add(struct pd_dsos *dsos, struct pd_dso dso,
 		return NULL;
 	wanted.dso_data->dso = dso;
 	wanted.dso_data->identity = identity;
+	wanted.dso_data->is_memfd = pd_is_memfd(pd_name_span(dso.path));
 	pd_fill_slot(slots, slot, hash);
 	return wanted.dso_data;
 }

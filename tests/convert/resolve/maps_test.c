@@ -98,10 +98,38 @@ static void a_tall_tree_and_its_fork(void **state)
 	assert_int_equal(job.budget.held, 0);
 }
 
+static void searches_in_trees_of_any_height(void **state)
+{
+	const u64 sizes[] = { 0, 1, 40, 30000 };
+	struct pd_maps *trees[PD_COUNT(sizes)] = { 0 };
+	struct pd_maps_search searches[PD_COUNT(sizes)];
+	struct pd_dso dso;
+
+	for (size_t i = 0; i < PD_COUNT(sizes); i++)
+		for (u64 page = 0; page < sizes[i]; page++)
+			assert_true(pd_maps_insert(
+				&trees[i], (struct pd_mapping){ page, page + 1, page, &dso },
+				&job));
+	for (u64 page = 0; page <= 30000; page++) {
+		for (size_t i = 0; i < PD_COUNT(sizes); i++)
+			searches[i] = (struct pd_maps_search){ trees[i], page };
+		pd_maps_narrow(searches, PD_COUNT(searches));
+		assert_ptr_not_equal(searches[3].maps, trees[3]);
+		for (size_t i = 0; i < PD_COUNT(sizes); i++) {
+			const struct pd_mapping *mapping = pd_maps_find(searches[i].maps, page);
+
+			assert_int_equal(mapping && mapping->offset == page, page < sizes[i]);
+		}
+	}
+	for (size_t i = 0; i < PD_COUNT(sizes); i++)
+		pd_maps_drop(trees[i]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(overlapping_maps_and_forks),
-					    cmocka_unit_test(a_tall_tree_and_its_fork) };
+					    cmocka_unit_test(a_tall_tree_and_its_fork),
+					    cmocka_unit_test(searches_in_trees_of_any_height) };
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
