@@ -87,13 +87,19 @@ struct pd_batch *pd_tee_exchange(struct pd_tee *tee, struct pd_batch *full)
 	return empty;
 }
 
+/* Copies of the writer would notice a change to the header at different samples. */
+static bool may_draft(const struct pd_tee *tee)
+{
+	return tee->drafters && tee->drafters_revision == tee->capture->header.revision &&
+	       tee->has_passed_samples && !tee->filling->first;
+}
+
 /* Rather than wait for an empty batch, this thread drafts too. */
 static void draft_if_behind(struct pd_tee *tee, struct pd_worker *worker)
 {
 	size_t backlog = pd_worker_backlog(worker);
 
-	if (backlog < LONG_BACKLOG || !tee->may_draft || !tee->has_passed_samples ||
-	    tee->filling->first || tee->capture->header.events.count != tee->known_events)
+	if (backlog < LONG_BACKLOG || !may_draft(tee))
 		return;
 	current_slot(tee)->has_draft = true;
 	pd_drafters_queue(tee->drafters, tee->filling);
@@ -127,16 +133,9 @@ void pd_tee_drain(struct pd_tee *tee)
 		consume(current_slot(tee));
 }
 
-/*
- * Copies of the writer would notice a change at different samples. The pieces of one recording
- * repeat the first one's header, so drafts go on unless they add an event.
- */
-static void drain_before_change(void *context)
+static void drain_before_change(void *tee)
 {
-	struct pd_tee *tee = context;
-
 	pd_tee_drain(tee);
-	tee->may_draft &= tee->capture->header.pieces.count > 0;
 }
 
 void pd_tee_init(struct pd_tee *tee, struct pd_capture *capture, unsigned jobs)
@@ -152,7 +151,6 @@ static void close_drafters(struct pd_tee *tee)
 {
 	pd_drafters_close(tee->drafters);
 	tee->drafters = NULL;
-	tee->may_draft = false;
 	tee->target = NULL;
 }
 
@@ -219,8 +217,8 @@ static bool open_drafters(struct pd_tee *tee)
 		return true;
 	tee->drafters = pd_drafters_open(tee->target, helpers);
 	tee->depth += helpers;
-	tee->known_events = tee->capture->header.events.count;
-	return tee->may_draft = tee->drafters;
+	tee->drafters_revision = tee->capture->header.revision;
+	return tee->drafters;
 }
 
 bool pd_tee_begin(struct pd_tee *tee)

@@ -22,8 +22,7 @@ struct pd_tee {
 	bool has_handed_over, has_passed_samples;
 	const struct pd_target *target; /* of the writer among the consumers, if there is one */
 	struct pd_drafters *drafters;
-	bool may_draft;
-	size_t known_events;   /* to the copies of the writer */
+	u64 drafters_revision; /* of the header, when they opened */
 	struct pd_notes notes; /* the consumers', until they are merged into the capture's */
 };
 

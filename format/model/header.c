@@ -37,6 +37,7 @@ struct pd_event *pd_header_add_event(struct pd_header *header, const struct pd_a
 
 	if (!event || !newer_fields)
 		return NULL;
+	header->revision++;
 	event->header = header;
 	event->index = (u32)header->events.count;
 	event->attr = *attr;

@@ -50,6 +50,7 @@ struct pd_header {
 	/* The pipeline's, or NULL: it returns once consumers have had all earlier samples. */
 	void (*before_change)(void *context);
 	void *context;
+	u64 revision; /* rises with each change that a writer could notice */
 
 	const char *container;			   /* the name of its reader */
 	const struct pd_name *kcore_dir;	   /* of 'perf record --kcore', or NULL */
@@ -87,10 +88,12 @@ struct pd_header {
 
 void pd_header_free(struct pd_header *header);
 
-static inline void pd_header_will_change(const struct pd_header *header)
+static inline void pd_header_will_change(struct pd_header *header)
 {
 	if (header->before_change)
 		header->before_change(header->context);
+	/* The pieces of one recording repeat the first one's header. A new event counts anyway. */
+	header->revision += !header->pieces.count;
 }
 
 struct pd_event *pd_header_add_event(struct pd_header *header, const struct pd_attr *attr);

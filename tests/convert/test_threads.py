@@ -16,7 +16,7 @@ from support.hardware_traces import known
 
 EXTENDED = PDCONV + "-extended"  # see extension.mk
 COUNT = 6000
-SWITCH, ATTR, FINISHED_ROUND, EVENT_UPDATE, FEATURE = 14, 64, 68, 78, 80
+SWITCH, FINISHED_ROUND, EVENT_UPDATE, FEATURE = 14, 68, 78, 80
 CMDLINE = 11
 
 
@@ -152,8 +152,7 @@ def test_an_event_that_a_later_piece_adds():
         for time in times:
             piece.sample(time)
             if time == 30000:
-                piece.records += [piece.framed(FINISHED_ROUND)] * 2
-                piece.records += [late.framed(ATTR, late.attr(late.events[0]) + late.words(2)), *late.records]
+                piece.records += [piece.framed(FINISHED_ROUND)] * 2 + [late.pipe_bytes()[16:]]
             if time % 1000 == 0:
                 piece.round()
         piece.save(name)
@@ -171,7 +170,7 @@ def test_script_keeps_its_widths_for_any_jobs():
         capture.sample(time, rest=capture.words(0x68100142 if time == 9000 else 0))
         if time == 20000:
             late.sample(time, rest=late.words(0))
-            capture.records += [capture.framed(68)] * 2 + [late.pipe_bytes()[16:]]
+            capture.records += [capture.framed(FINISHED_ROUND)] * 2 + [late.pipe_bytes()[16:]]
     for fields in "event,time", "time,data_src":
         command = [capture.save(as_pipe=True), "-f", "script", "-F", fields]
         with subprocess.Popen([PDCONV, *command, "-j", "8"], stdout=subprocess.PIPE, bufsize=0) as process:
@@ -229,7 +228,8 @@ def test_an_event_is_renamed_between_the_same_samples():
         is_rich = time % 7001 == 0
         capture.sample(time, ip=time, event=is_rich, rest=capture.callchain(*range(0 if is_rich else time % 5)))
         if time == 15000:
-            capture.records += [capture.framed(68)] * 2 + [capture.framed(78, capture.words(2, 1) + c.padded("new"))]
+            capture.records += [capture.framed(FINISHED_ROUND)] * 2
+            capture.records.append(capture.framed(EVENT_UPDATE, capture.words(2, 1) + c.padded("new")))
     alone = samples(capture.save(as_pipe=True), "--jobs", "1")
     assert [sample["timestamp"] for sample in alone] == list(range(1, 30000))
     assert (alone[14999]["event"], alone[15000]["event"]) == ("plain", "new")
@@ -292,7 +292,7 @@ def test_the_failure_is_that_of_the_first_input_to_have_one():
         late = Capture("<", c.Event(name, c.BASIC | c.IDENTIFIER, config=count, ids=[2]))
         for time in range(1, count + 1):
             capture.sample(time)
-        capture.records += [capture.framed(68)] * 2
+        capture.records += [capture.framed(FINISHED_ROUND)] * 2
         late.sample(count + 1)
         Path(name).write_bytes(capture.pipe_bytes() + late.pipe_bytes()[16:])
         return name
