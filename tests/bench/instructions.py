@@ -8,10 +8,8 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from bench import big_captures
-from bench.paths import WORK, Work, make_larger
+from bench.paths import WORK, Work, make_both_sizes
 
 COUNTER = "valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null"
 
@@ -33,11 +31,12 @@ def row(pdconv: str, work: Work) -> str:
 def main(pdconv: str, folder: str) -> None:
     pdconv = os.path.abspath(pdconv)
     os.chdir(folder)
-    big_captures.make(Path(), 1)
-    make_larger(pdconv, Path("tenfold"))
+    make_both_sizes(pdconv)
+    # Plain JSON takes the same instructions wherever it goes.
+    works = [work for work in WORK if not work.arguments.endswith(".json")]
     print("\n| Work | Billions of instructions | For ten times the input | Times as many |\n|---|--:|--:|--:|")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for line in pool.map(lambda work: row(pdconv, work), [work for work in WORK if "kept" not in work.arguments]):
+        for line in pool.map(lambda work: row(pdconv, work), works):
             print(line, flush=True)
 
 

@@ -13,6 +13,7 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     megabytes: float
+    user_seconds: float  # the CPU time outside the kernel
 
 
 def measure(command: str) -> Cost:
@@ -24,7 +25,7 @@ def measure(command: str) -> Cost:
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     seconds = time.perf_counter() - start
     user, system, kibibytes = map(float, Path("cost").read_text().split())
-    return Cost(seconds, user + system, kibibytes * 1024 / 1e6)
+    return Cost(seconds, user + system, kibibytes * 1024 / 1e6, user)
 
 
 def medians(runs: int, *commands: str) -> list[Cost]:

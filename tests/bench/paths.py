@@ -52,6 +52,7 @@ def size_of_output(command: str) -> tuple[float, str]:
 
 
 def race(pdconv: str, first: str, runs: int) -> None:
+    big_captures.make(Path(), 1)
     measure(f"{pdconv} flat.data -o kept.json")
     print("\n| Work | pdconv: wall, CPU, peak | File | Held against | Theirs | Their file | Ratio |")
     print("|---|---|--:|---|---|--:|--:|")
@@ -65,7 +66,9 @@ def race(pdconv: str, first: str, runs: int) -> None:
         kept.unlink()
 
 
-def make_larger(pdconv: str, folder: Path) -> None:
+def make_both_sizes(pdconv: str) -> None:
+    folder = Path("tenfold")
+    big_captures.make(Path(), 1)
     big_captures.make(folder, 10)
     for name in ("flat.data", "stacks.data"):
         if not (folder / name).exists():
@@ -78,13 +81,15 @@ def make_larger(pdconv: str, folder: Path) -> None:
 def print_growth(title: str, command: str, runs: int) -> None:
     """Ten runs last as long as the large one, and so meet as much of the machine's noise."""
     ten_small, large = medians(runs, f"for i in $(seq 10); do {command}; done", f"cd tenfold && {command}")
-    print(f"| {title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} "
+    outside = f"{10 * large.user_seconds / ten_small.user_seconds:.1f}" if not command.startswith("dd ") else ""
+    print(f"| {title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} | {outside} "
           f"| {large.megabytes / ten_small.megabytes:.1f} |", flush=True)
 
 
 def growth(pdconv: str, runs: int) -> None:
-    make_larger(pdconv, Path("tenfold"))
-    print("\n| Work | Ten times the input: wall, CPU, peak | Times the CPU | Times the peak |\n|---|---|--:|--:|")
+    make_both_sizes(pdconv)
+    print("\n| Work | Ten times the input: wall, CPU, peak | Times the CPU | Outside the kernel | Times the peak |")
+    print("|---|---|--:|--:|--:|")
     for work in WORK:
         if "kept" not in work.arguments:
             print_growth(work.title, f"{pdconv} {work.arguments} && rm -f out*", runs)
@@ -99,7 +104,6 @@ def growth(pdconv: str, runs: int) -> None:
 def main(pdconv: str, first: str, folder: str, runs: str) -> None:
     pdconv, wants_growth, first = os.path.abspath(pdconv), first == "growth", os.path.abspath(first)
     os.chdir(folder)
-    big_captures.make(Path(), 1)
     if wants_growth:
         growth(pdconv, int(runs))
     else:
