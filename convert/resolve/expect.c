@@ -1,15 +1,16 @@
 #include "convert/resolve/expect.h"
 
-/* Fewer stay in the cache with their mappings. A JIT may have a file for each function. */
+#include "readers/source.h"
+
+/* Below this, dsos and their mappings stay in the cache. A JIT may have one for each function. */
 #define MANY_DSOS 16384
-#define MOST_SEARCHES 64
 
 struct place {
 	const struct pd_thread *thread; /* NULL if there is no telling */
 	u64 ip;
 };
 
-/* As a sample of the last event would have it. Any other makes a wrong guess, which is harmless. */
+/* As if @record were a sample of the last event. A wrong guess does no harm. */
 static PD_ALWAYS_INLINE struct place guess_place(const struct pd_resolver *resolver,
 						 const struct pd_record *record)
 {
@@ -28,10 +29,10 @@ static PD_ALWAYS_INLINE struct place guess_place(const struct pd_resolver *resol
 static PD_RARE void expect_dsos(const struct pd_resolver *resolver, const struct pd_record *records,
 				size_t count)
 {
-	struct pd_maps_search searches[MOST_SEARCHES];
+	struct pd_maps_search searches[PD_BATCH_RECORDS];
 	size_t used = 0;
 
-	for (size_t i = 0; i < count && used < MOST_SEARCHES; i++) {
+	for (size_t i = 0; i < count && used < PD_COUNT(searches); i++) {
 		struct place place = guess_place(resolver, &records[i]);
 
 		if (place.thread && records[i].type == PD_RECORD_SAMPLE)

@@ -50,7 +50,7 @@ struct pd_header {
 	/* The pipeline's, or NULL: it returns once consumers have had all earlier samples. */
 	void (*before_change)(void *context);
 	void *context;
-	u64 revision; /* rises with each change that a writer could notice */
+	u64 revision; /* counts new events, and announced changes unless it is in pieces */
 
 	const char *container;			   /* the name of its reader */
 	const struct pd_name *kcore_dir;	   /* of 'perf record --kcore', or NULL */

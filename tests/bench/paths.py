@@ -81,7 +81,8 @@ def make_both_sizes(pdconv: str) -> None:
 def print_growth(title: str, command: str, runs: int) -> None:
     """Ten runs last as long as the large one, and so meet as much of the machine's noise."""
     ten_small, large = medians(runs, f"for i in $(seq 10); do {command}; done", f"cd tenfold && {command}")
-    outside = f"{10 * large.user_seconds / ten_small.user_seconds:.1f}" if not command.startswith("dd ") else ""
+    # dd spends too little time there to measure.
+    outside = f"{10 * large.user_seconds / ten_small.user_seconds:.1f}" if ten_small.user_seconds > 0.5 else ""
     print(f"| {title} | {shown(large)} | {10 * large.cpu_seconds / ten_small.cpu_seconds:.1f} | {outside} "
           f"| {large.megabytes / ten_small.megabytes:.1f} |", flush=True)
 
